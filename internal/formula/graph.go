@@ -1,0 +1,214 @@
+// Package formula turns the text of a formula and its box into a graph of shared terms.
+package formula
+
+import (
+	"encoding/binary"
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/taylor"
+)
+
+// ID names a node of a Graph. A node's arguments have smaller IDs than the node.
+type ID int
+
+// Node is one term. Equal terms share one node.
+type Node struct {
+	Op   Op
+	Args []ID
+
+	Input      int             // Input: its place in the box
+	Value      *big.Rat        // Number: its exact value. Power: the exponent.
+	Weights    []float64       // Sum: one for each argument
+	Offset     float64         // Sum: the constant
+	Activation sigma.Func      // Activation
+	Curve      taylor.Function // Curve
+
+	Constant bool // the term depends on no input and no unknown
+	Span     Span // where the term first stands in the text; zero for a term added later
+}
+
+// Span is a stretch of the formula's text, in bytes.
+type Span struct{ Start, End int }
+
+// Graph is a set of terms. Nodes 0 to d−1 are the d inputs, in box order.
+type Graph struct {
+	Nodes []Node
+	index map[string]ID
+}
+
+// NewGraph returns a graph that holds only the inputs.
+func NewGraph(inputs int) *Graph {
+	g := &Graph{index: map[string]ID{}}
+	for i := range inputs {
+		g.Nodes = append(g.Nodes, Node{Op: Input, Input: i})
+	}
+	return g
+}
+
+// Clone returns a graph with the same IDs, which can grow without changing g.
+func (g *Graph) Clone() *Graph {
+	index := make(map[string]ID, len(g.index))
+	for key, id := range g.index {
+		index[key] = id
+	}
+	return &Graph{Nodes: slices.Clone(g.Nodes), index: index}
+}
+
+// Number returns the node of an exact constant.
+func (g *Graph) Number(value *big.Rat) ID { return g.intern(Node{Op: Number, Value: value}) }
+
+// Integer returns the node of a whole number.
+func (g *Graph) Integer(n int64) ID { return g.Number(big.NewRat(n, 1)) }
+
+// Power returns base^exponent for a rational exponent.
+func (g *Graph) Power(base ID, exponent *big.Rat) ID {
+	return g.intern(Node{Op: Power, Args: []ID{base}, Value: exponent})
+}
+
+// Sum returns offset + Σ weights[k]·args[k]. The numbers must be finite.
+func (g *Graph) Sum(offset float64, weights []float64, args []ID) ID {
+	if len(args) == 1 && weights[0] == 1 && offset == 0 {
+		return args[0]
+	}
+	return g.intern(Node{Op: Sum, Args: slices.Clone(args), Weights: slices.Clone(weights), Offset: offset})
+}
+
+// Activate returns σ(arg).
+func (g *Graph) Activate(f sigma.Func, arg ID) ID {
+	return g.intern(Node{Op: Activation, Args: []ID{arg}, Activation: f})
+}
+
+// Curve returns a new node for f(arg), where f is defined on all reals.
+func (g *Graph) Curve(f taylor.Function, arg ID) ID {
+	g.Nodes = append(g.Nodes, Node{Op: Curve, Args: []ID{arg}, Curve: f, Constant: g.Nodes[arg].Constant})
+	return ID(len(g.Nodes) - 1)
+}
+
+// Unknown returns a new node for a quantity that has no formula.
+func (g *Graph) Unknown() ID {
+	g.Nodes = append(g.Nodes, Node{Op: Unknown})
+	return ID(len(g.Nodes) - 1)
+}
+
+// Apply returns op(args...), for an op that needs nothing but op.Arity() arguments.
+// Arithmetic on numbers is done at once, exactly; t·t becomes t², and a rational exponent a Power.
+func (g *Graph) Apply(op Op, args ...ID) ID {
+	if value := g.fold(op, args); value != nil {
+		return g.Number(value)
+	}
+	switch {
+	case op == Mul && args[0] == args[1]:
+		return g.Power(args[0], big.NewRat(2, 1))
+	case op == Pow && g.Nodes[args[1]].Op == Number:
+		return g.Power(args[0], g.Nodes[args[1]].Value)
+	}
+	return g.intern(Node{Op: op, Args: slices.Clone(args)})
+}
+
+// maxFoldBits keeps a tower of powers from growing an enormous number.
+const maxFoldBits = 1 << 13
+
+// fold returns the exact value of op on numbers, or nil.
+func (g *Graph) fold(op Op, args []ID) *big.Rat {
+	var v [2]*big.Rat
+	bits := 0
+	for k, arg := range args {
+		if g.Nodes[arg].Op != Number {
+			return nil
+		}
+		v[k] = g.Nodes[arg].Value
+		bits += v[k].Num().BitLen() + v[k].Denom().BitLen()
+	}
+	if bits > maxFoldBits {
+		return nil
+	}
+	z := new(big.Rat)
+	switch op {
+	case Neg:
+		return z.Neg(v[0])
+	case Add:
+		return z.Add(v[0], v[1])
+	case Sub:
+		return z.Sub(v[0], v[1])
+	case Mul:
+		return z.Mul(v[0], v[1])
+	case Div:
+		if v[1].Sign() != 0 {
+			return z.Quo(v[0], v[1])
+		}
+	case Pow:
+		n, ok := SmallInteger(v[1])
+		if !ok || v[0].Sign() == 0 || max(n, -n) > maxFoldBits/bits {
+			return nil
+		}
+		e := big.NewInt(int64(max(n, -n)))
+		z.SetFrac(new(big.Int).Exp(v[0].Num(), e, nil), new(big.Int).Exp(v[0].Denom(), e, nil))
+		if n < 0 {
+			z.Inv(z)
+		}
+		return z
+	}
+	return nil
+}
+
+// SmallInteger returns r if it is a whole number below 2³⁰ in size.
+func SmallInteger(r *big.Rat) (int, bool) {
+	if !r.IsInt() || r.Num().BitLen() > 30 {
+		return 0, false
+	}
+	return int(r.Num().Int64()), true
+}
+
+func (g *Graph) intern(n Node) ID {
+	key := []byte{byte(n.Op)}
+	key = binary.AppendUvarint(key, uint64(len(n.Args)))
+	n.Constant = true
+	for _, arg := range n.Args {
+		key = binary.AppendUvarint(key, uint64(arg))
+		n.Constant = n.Constant && g.Nodes[arg].Constant
+	}
+	switch n.Op {
+	case Number, Power:
+		key = append(key, n.Value.RatString()...)
+	case Sum:
+		key = binary.LittleEndian.AppendUint64(key, math.Float64bits(n.Offset))
+		for _, w := range n.Weights {
+			key = binary.LittleEndian.AppendUint64(key, math.Float64bits(w))
+		}
+	case Activation:
+		key = append(key, n.Activation.String()...)
+	}
+	if id, ok := g.index[string(key)]; ok {
+		return id
+	}
+	g.Nodes = append(g.Nodes, n)
+	g.index[string(key)] = ID(len(g.Nodes) - 1)
+	return ID(len(g.Nodes) - 1)
+}
+
+// Cone returns, in rising order, the roots and the nodes that they read, stopping at the leaves.
+func (g *Graph) Cone(roots, leaves []ID) []ID {
+	seen := map[ID]bool{}
+	stop := make(map[ID]bool, len(leaves))
+	for _, leaf := range leaves {
+		stop[leaf] = true
+	}
+	var cone []ID
+	for stack := slices.Clone(roots); len(stack) > 0; {
+		id := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		if seen[id] {
+			continue
+		}
+		seen[id] = true
+		cone = append(cone, id)
+		if !stop[id] {
+			stack = append(stack, g.Nodes[id].Args...)
+		}
+	}
+	slices.Sort(cone)
+	return cone
+}

@@ -1,0 +1,115 @@
+// Package network holds feed-forward networks: plain chains of sparse affine maps and entrywise activations.
+package network
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/sigma"
+)
+
+// Weight is one entry of an affine map.
+type Weight struct {
+	From  int // a neuron of the layer before, or an input
+	Value float64
+}
+
+// Neuron is one row of an affine map.
+type Neuron struct {
+	Weights []Weight
+	Bias    float64
+}
+
+// Layer is an affine map, followed by an activation on each of its neurons.
+type Layer struct {
+	Neurons    []Neuron
+	Activation activation.Activation
+}
+
+// Network is a chain of layers, of which the last gives the outputs and has no activation.
+// It never changes, so it is safe to use from many goroutines.
+type Network struct {
+	inputs    int
+	precision Precision
+	layers    []Layer
+}
+
+// New returns the network with the given layers. It copies them, rounds each number to the
+// precision, sorts each neuron's weights by their source and drops those that are zero.
+func New(inputs int, precision Precision, layers []Layer) (*Network, error) {
+	switch {
+	case inputs < 1:
+		return nil, fmt.Errorf("a network needs at least one input, not %d", inputs)
+	case precision != Float64 && precision != Float32:
+		return nil, fmt.Errorf("unknown precision %d: use Float64 or Float32", precision)
+	case len(layers) == 0:
+		return nil, errors.New("a network needs at least its output layer")
+	case !sigma.Func(layers[len(layers)-1].Activation).IsIdentity():
+		return nil, errors.New("the last layer has an activation: add an affine output layer after it")
+	}
+	n := &Network{inputs: inputs, precision: precision, layers: cloneLayers(layers)}
+	sources := inputs
+	for l, layer := range n.layers {
+		if len(layer.Neurons) == 0 {
+			return nil, fmt.Errorf("layer %d has no neurons: give it one or remove it", l+1)
+		}
+		for i := range layer.Neurons {
+			if err := layer.Neurons[i].normalise(sources, precision); err != nil {
+				return nil, fmt.Errorf("layer %d, neuron %d: %w", l+1, i+1, err)
+			}
+		}
+		sources = len(layer.Neurons)
+	}
+	return n, nil
+}
+
+func (n *Neuron) normalise(sources int, precision Precision) error {
+	slices.SortFunc(n.Weights, func(a, b Weight) int { return cmp.Compare(a.From, b.From) })
+	for k, w := range n.Weights {
+		switch {
+		case w.From < 0 || w.From >= sources:
+			return fmt.Errorf("a weight reads source %d, but the sources are 0 to %d", w.From, sources-1)
+		case k > 0 && w.From == n.Weights[k-1].From:
+			return fmt.Errorf("two weights read source %d: merge them", w.From)
+		case !finite(precision.Round(w.Value)):
+			return fmt.Errorf("the weight %v is not a finite %v", w.Value, precision)
+		}
+		n.Weights[k].Value = precision.Round(w.Value)
+	}
+	n.Weights = slices.DeleteFunc(n.Weights, func(w Weight) bool { return w.Value == 0 })
+	if !finite(precision.Round(n.Bias)) {
+		return fmt.Errorf("the bias %v is not a finite %v", n.Bias, precision)
+	}
+	n.Bias = precision.Round(n.Bias) + 0 // adding 0 turns −0 into 0
+	return nil
+}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+func cloneLayers(layers []Layer) []Layer {
+	layers = slices.Clone(layers)
+	for l := range layers {
+		neurons := slices.Clone(layers[l].Neurons)
+		for i := range neurons {
+			neurons[i].Weights = slices.Clone(neurons[i].Weights)
+		}
+		layers[l].Neurons = neurons
+	}
+	return layers
+}
+
+// Layers returns a copy of the layers: the hidden ones, then the output layer.
+func (n *Network) Layers() []Layer { return cloneLayers(n.layers) }
+
+// Inputs returns the number of inputs.
+func (n *Network) Inputs() int { return n.inputs }
+
+// Outputs returns the number of outputs.
+func (n *Network) Outputs() int { return len(n.layers[len(n.layers)-1].Neurons) }
+
+// Precision returns the number format of the weights.
+func (n *Network) Precision() Precision { return n.precision }
