@@ -1,10 +1,6 @@
 package formula
 
-import (
-	"math"
-
-	"github.com/epsnet/epsnet/internal/sigma"
-)
+import "math"
 
 // Op is the operation of a node.
 type Op uint8
@@ -94,12 +90,4 @@ func OpNamed(name string) (Op, bool) {
 		}
 	}
 	return 0, false
-}
-
-func mustActivation(name string) sigma.Func {
-	f, err := sigma.Parse(name)
-	if err != nil {
-		panic(err)
-	}
-	return f
 }

@@ -1,5 +1,11 @@
 package formula
 
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
 // Problem is a formula on a box.
 type Problem struct {
 	Text    string // the formula, as given
@@ -24,4 +30,111 @@ func (p *Problem) InputNames() []string {
 		names[i] = side.Name
 	}
 	return names
+}
+
+// Describe returns a term's text, shortened for a message.
+func (p *Problem) Describe(id ID) string {
+	node := p.Graph.Nodes[id]
+	switch {
+	case node.Op == Input:
+		return shorten(p.Box[node.Input].Name)
+	case node.Span != Span{}:
+		return shorten(strings.Join(strings.Fields(printable(p.Text[node.Span.Start:node.Span.End])), " "))
+	case node.Op == Number:
+		return shorten(node.Value.RatString())
+	case len(node.Args) == 0:
+		return node.Op.String()
+	}
+	return node.Op.String() + "(...)"
+}
+
+// Column returns the column at which a term starts in its line of the formula, or 0 if it is not in the text.
+func (p *Problem) Column(id ID) int {
+	span := p.Graph.Nodes[id].Span
+	if span == (Span{}) {
+		return 0
+	}
+	_, column, _ := source{text: p.Text}.position(span.Start)
+	return column
+}
+
+// Parse reads a formula and its box. It does not check that the formula is defined on the box.
+func Parse(text, box string) (*Problem, error) {
+	problem, err := ParseBox(box)
+	if err != nil {
+		return nil, err
+	}
+	problem.Text = text
+	p, err := newParser(source{"formula", text}, problem.Graph)
+	if err != nil {
+		return nil, err
+	}
+	for i, side := range problem.Box {
+		p.names[side.Name] = ID(i)
+	}
+	if p.statements(problem); p.err != nil {
+		return nil, p.err
+	}
+	problem.nameOutputs()
+	return problem, nil
+}
+
+func (p *parser) statements(problem *Problem) {
+	var defined []string
+	for p.peek().kind != endToken {
+		first, start := p.peek(), p.next
+		switch {
+		case p.accept(";"):
+			continue
+		case first.kind == nameToken && p.tokens[p.next+1].is("="):
+			p.next += 2
+			if _, taken := p.names[first.text]; taken {
+				p.fail(first, fmt.Sprintf("%s is already an input or a named term", shorten(first.text)), "give this term another name")
+			}
+			p.names[first.text] = p.expression()
+			defined = append(defined, first.text)
+		default:
+			id, name := p.expression(), ""
+			if _, named := p.names[first.text]; named && p.next == start+1 {
+				name = first.text
+			}
+			problem.Outputs, problem.OutputNames = append(problem.Outputs, id), append(problem.OutputNames, name)
+		}
+		if p.peek().kind != endToken && !p.peek().is(";") {
+			p.stray()
+		}
+	}
+	if len(problem.Outputs) == 0 {
+		// In "f = sin(x); g = cos(x)" the terms that nothing reads are the outputs.
+		for _, name := range defined {
+			if !p.used[name] {
+				problem.Outputs, problem.OutputNames = append(problem.Outputs, p.names[name]), append(problem.OutputNames, name)
+			}
+		}
+	}
+	switch n := len(problem.Outputs); {
+	case n == 0:
+		p.fail(p.peek(), "the formula is empty", "give one such as sin(x)*y")
+	case n > MaxOutputs:
+		p.fail(p.peek(), fmt.Sprintf("there are %d outputs and the limit is %d", n, MaxOutputs), "split the formula")
+	}
+}
+
+// nameOutputs gives each output a name that no input and no other output has, whatever the letter case.
+func (p *Problem) nameOutputs() {
+	taken := map[string]bool{}
+	for _, side := range p.Box {
+		taken[strings.ToLower(side.Name)] = true
+	}
+	for i, name := range p.OutputNames {
+		if name == "" || taken[strings.ToLower(name)] {
+			if name = "f"; len(p.Outputs) > 1 {
+				name += strconv.Itoa(i + 1)
+			}
+			for taken[name] {
+				name += "_"
+			}
+		}
+		p.OutputNames[i], taken[strings.ToLower(name)] = name, true
+	}
 }

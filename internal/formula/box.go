@@ -1,0 +1,90 @@
+package formula
+
+import (
+	"fmt"
+	"math"
+)
+
+const boxExample = "write a box as x=0:1,y=-pi:pi"
+
+// ParseBox reads a box alone. The problem has no outputs.
+func ParseBox(text string) (*Problem, error) {
+	p, err := newParser(source{"box", text}, nil)
+	if err != nil {
+		return nil, err
+	}
+	inputs := 0
+	for _, t := range p.tokens {
+		if t.is("=") {
+			inputs++
+		}
+	}
+	if inputs > MaxInputs {
+		return nil, p.errorAt(0, fmt.Sprintf("there are %d inputs and the limit is %d", inputs, MaxInputs), "split the problem")
+	}
+	p.graph = NewGraph(inputs)
+	problem := &Problem{BoxText: text, Graph: p.graph}
+	seen := map[string]bool{}
+	for more := true; more; more = p.peek().kind != endToken {
+		name := p.peek()
+		problem.Box = append(problem.Box, p.side())
+		if seen[name.text] {
+			p.fail(name, fmt.Sprintf("%s has two ranges", shorten(name.text)), "remove one")
+		}
+		seen[name.text] = true
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	return problem, nil
+}
+
+func (p *parser) side() Side {
+	name := p.take()
+	switch {
+	case name.kind == numberToken && p.next > 1:
+		p.fail(name, "an input's name is due", "write decimals with a point, and "+boxExample)
+	case name.kind != nameToken:
+		p.fail(name, "an input's name is due", boxExample)
+	case !p.accept("="):
+		p.fail(p.peek(), fmt.Sprintf("= is due after %s", shorten(name.text)), boxExample)
+	}
+	first := p.peek()
+	side := Side{Name: name.text, Lo: p.expression()}
+	if t := p.peek(); !p.accept(":") {
+		if t.kind != symbolToken && t.kind != endToken {
+			p.stray()
+		}
+		p.fail(t, "a colon is due between the two ends", "write decimals with a point, and "+boxExample)
+	}
+	side.Hi = p.expression()
+	last := p.tokens[max(p.next-1, 0)]
+	if t := p.peek(); !p.accept(",") && !p.accept(";") && t.kind != endToken {
+		if t.kind == nameToken && p.tokens[p.next+1].is("=") {
+			p.fail(t, "a comma is due before this input", boxExample)
+		}
+		p.stray()
+	}
+	if p.err != nil {
+		return side
+	}
+
+	// The checker compares the ends exactly. This catches the plain slips, while their place is known.
+	lo, hi := p.graph.Value(side.Lo), p.graph.Value(side.Hi)
+	written := shorten(printable(p.text[first.span.Start:last.span.End]))
+	switch {
+	case !(math.Abs(lo) <= math.MaxFloat64 && math.Abs(hi) <= math.MaxFloat64):
+		p.fail(first, fmt.Sprintf("the range %s of %s is not finite", written, shorten(name.text)), "keep both ends within ±1e308")
+	case lo-hi > 1e-12*math.Abs(lo):
+		p.fail(first, fmt.Sprintf("the range %s of %s runs backwards", written, shorten(name.text)), "put the lower end first")
+	}
+	return side
+}
+
+// Ranges returns floats near the ends of each side, for builders and plots. They prove nothing.
+func (p *Problem) Ranges() (lo, hi []float64) {
+	for _, side := range p.Box {
+		lo, hi = append(lo, p.Graph.Value(side.Lo)), append(hi, p.Graph.Value(side.Hi))
+	}
+	return lo, hi
+}

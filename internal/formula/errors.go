@@ -1,0 +1,99 @@
+package formula
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Error is a fault in the text of a formula or a box.
+type Error struct {
+	In           string // "formula" or "box"
+	Line, Column int    // counted from 1, in characters
+	Cause, Mend  string
+	excerpt      string
+}
+
+func (e *Error) Error() string {
+	place := fmt.Sprintf("column %d", e.Column)
+	if e.Line > 1 {
+		place = fmt.Sprintf("line %d, %s", e.Line, place)
+	}
+	return fmt.Sprintf("%s, %s: %s; %s%s", e.In, place, e.Cause, e.Mend, e.excerpt)
+}
+
+// source is a text with the word that errors call it by.
+type source struct{ name, text string }
+
+func (s source) position(at int) (line, column, lineStart int) {
+	lineStart = strings.LastIndexByte(s.text[:at], '\n') + 1
+	return strings.Count(s.text[:at], "\n") + 1, utf8.RuneCountInString(s.text[lineStart:at]) + 1, lineStart
+}
+
+func (s source) errorAt(at int, cause, mend string) *Error {
+	const context = 36
+	line, column, lineStart := s.position(at)
+	text, _, _ := strings.Cut(s.text[lineStart:], "\n")
+	shown := []rune(printable(text))
+	from := max(column-1-context, 0)
+	shown = shown[from:min(len(shown), column+context)]
+	e := &Error{In: s.name, Line: line, Column: column, Cause: cause, Mend: mend}
+	if strings.TrimSpace(text) != "" {
+		e.excerpt = fmt.Sprintf("\n  %s\n  %s^", strings.TrimRight(string(shown), " "), strings.Repeat(" ", column-1-from))
+	}
+	return e
+}
+
+// printable keeps a file's control characters away from the terminal.
+func printable(s string) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) {
+			return ' '
+		}
+		return r
+	}, s)
+}
+
+func shorten(s string) string {
+	const most = 60
+	if r := []rune(s); len(r) > most {
+		return string(r[:most-3]) + "..."
+	}
+	return s
+}
+
+// closest returns the candidate that word is most likely a slip for, or "".
+func closest(word string, candidates []string) string {
+	best, least := "", min(len(word)/3, 2)+1
+	for _, c := range candidates {
+		if len(word) > 40 || len(c) > 40 {
+			continue
+		}
+		if d := editDistance(strings.ToLower(word), strings.ToLower(c)); d < least {
+			best, least = c, d
+		}
+	}
+	return best
+}
+
+// editDistance counts insertions, deletions, replacements and swaps of neighbours.
+func editDistance(a, b string) int {
+	d := make([][]int, len(a)+1)
+	for i := range d {
+		d[i] = make([]int, len(b)+1)
+		for j := range d[i] {
+			switch {
+			case i == 0 || j == 0:
+				d[i][j] = i + j
+			case a[i-1] == b[j-1]:
+				d[i][j] = d[i-1][j-1]
+			case i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1]:
+				d[i][j] = d[i-2][j-2] + 1
+			default:
+				d[i][j] = min(d[i-1][j], d[i][j-1], d[i-1][j-1]) + 1
+			}
+		}
+	}
+	return d[len(a)][len(b)]
+}

@@ -1,0 +1,131 @@
+package formula
+
+import (
+	"math"
+	"math/big"
+	"strings"
+
+	"github.com/epsnet/epsnet/internal/sigma"
+)
+
+// function is one row of the language: how a call turns into nodes.
+type function struct {
+	least, most int
+	usage       string
+	build       func(g *Graph, args []ID) ID
+}
+
+func functionNamed(name string) (function, bool) {
+	f, ok := functions[strings.ReplaceAll(strings.ToLower(name), "-", "_")]
+	return f, ok
+}
+
+var functions = map[string]function{
+	"sin": plain(Sin), "cos": plain(Cos), "tan": plain(Tan),
+	"asin": plain(Asin), "acos": plain(Acos), "atan": plain(Atan), "arctan": plain(Atan),
+	"sinh": plain(Sinh), "cosh": plain(Cosh), "tanh": plain(Tanh),
+	"exp": plain(Exp), "expm1": plain(Expm1), "log": plain(Log), "ln": plain(Log), "log1p": plain(Log1p),
+	"sqrt": plain(Sqrt), "cbrt": plain(Cbrt), "abs": plain(Abs), "erf": plain(Erf),
+	"log2": logarithm(2), "log10": logarithm(10),
+	"min": extremum(Min), "max": extremum(Max),
+	"atan2": {2, 2, "y, x", func(g *Graph, a []ID) ID { return g.Apply(Atan2, a...) }},
+	"pow":   {2, 2, "x, y", func(g *Graph, a []ID) ID { return power(g, a[0], a[1]) }},
+	"hypot": {2, math.MaxInt, "x, y, ...", func(g *Graph, a []ID) ID {
+		sum := g.Apply(Mul, a[0], a[0])
+		for _, x := range a[1:] {
+			sum = g.Apply(Add, sum, g.Apply(Mul, x, x))
+		}
+		return g.Apply(Sqrt, sum)
+	}},
+
+	"relu":    {1, 1, "x", func(g *Graph, a []ID) ID { return positive(g, a[0]) }},
+	"sigmoid": tabled("sigmoid"), "softplus": tabled("softplus"), "swish": tabled("swish"),
+	"softsign": tabled("softsign"), "sqnl": tabled("sqnl"), "gelu": tabled("gelu"),
+
+	// An activation with a parameter is written out, so that the parameter keeps its exact value.
+	"leaky_relu": shaped(big.NewRat(1, 100), func(g *Graph, x, a ID) ID {
+		return g.Apply(Add, positive(g, x), g.Apply(Mul, a, negative(g, x)))
+	}),
+	"elu": shaped(big.NewRat(1, 1), func(g *Graph, x, a ID) ID {
+		return g.Apply(Add, positive(g, x), g.Apply(Mul, a, g.Apply(Expm1, negative(g, x))))
+	}),
+	"isru": shaped(big.NewRat(1, 1), isru),
+	"isrlu": shaped(big.NewRat(1, 1), func(g *Graph, x, a ID) ID {
+		return g.Apply(Add, positive(g, x), isru(g, negative(g, x), a))
+	}),
+	"repu": shaped(big.NewRat(2, 1), func(g *Graph, x, k ID) ID { return g.Apply(Pow, positive(g, x), k) }),
+	"soft_clipping": shaped(big.NewRat(10, 1), func(g *Graph, x, a ID) ID {
+		ramp := func(t ID) ID { return g.Activate(mustActivation("softplus"), g.Apply(Mul, a, t)) }
+		return g.Apply(Div, g.Apply(Sub, ramp(x), ramp(g.Apply(Sub, x, g.Integer(1)))), a)
+	}),
+}
+
+// otherSpellings gives the mend for functions that other languages have.
+var otherSpellings = map[string]string{
+	"arcsin": "write asin", "arccos": "write acos", "arctan2": "write atan2", "fabs": "write abs", "power": "write pow",
+	"sec": "write 1/cos(x)", "csc": "write 1/sin(x)", "cot": "write cos(x)/sin(x)", "sech": "write 1/cosh(x)",
+	"coth": "write 1/tanh(x)", "asinh": "write log(x+sqrt(x^2+1))", "acosh": "write log(x+sqrt(x^2-1))",
+	"atanh": "write log((1+x)/(1-x))/2", "erfc": "write 1-erf(x)", "silu": "write swish", "sqr": "write x^2 or sqrt(x)",
+	"clamp": "write min(max(x, lo), hi)", "clip": "write min(max(x, lo), hi)", "sinc": "write sin(x)/x, on a box without 0",
+	"sign": jumps, "sgn": jumps, "floor": jumps, "ceil": jumps, "round": jumps, "mod": jumps, "step": jumps, "heaviside": jumps,
+	"pwl": "write it as a sum of relu terms",
+}
+
+const jumps = "a network cannot follow a jump: use a steep ramp made of min and max"
+
+func plain(op Op) function {
+	return function{1, 1, "x", func(g *Graph, a []ID) ID { return g.Apply(op, a[0]) }}
+}
+
+func logarithm(base int64) function {
+	return function{1, 1, "x", func(g *Graph, a []ID) ID {
+		return g.Apply(Div, g.Apply(Log, a[0]), g.Apply(Log, g.Integer(base)))
+	}}
+}
+
+func extremum(op Op) function {
+	var balanced func(g *Graph, a []ID) ID
+	balanced = func(g *Graph, a []ID) ID {
+		if len(a) == 1 {
+			return a[0]
+		}
+		return g.Apply(op, balanced(g, a[:len(a)/2]), balanced(g, a[len(a)/2:]))
+	}
+	return function{2, math.MaxInt, "x, y, ...", balanced}
+}
+
+func tabled(name string) function {
+	return function{1, 1, "x", func(g *Graph, a []ID) ID { return g.Activate(mustActivation(name), a[0]) }}
+}
+
+func shaped(usual *big.Rat, build func(g *Graph, x, parameter ID) ID) function {
+	return function{1, 2, "x, parameter", func(g *Graph, a []ID) ID {
+		if len(a) == 1 {
+			return build(g, a[0], g.Number(usual))
+		}
+		return build(g, a[0], a[1])
+	}}
+}
+
+func mustActivation(name string) sigma.Func {
+	f, err := sigma.Parse(name)
+	if err != nil {
+		panic(err)
+	}
+	return f
+}
+
+func power(g *Graph, base, exponent ID) ID {
+	if g.Nodes[base].Op == E {
+		return g.Apply(Exp, exponent)
+	}
+	return g.Apply(Pow, base, exponent)
+}
+
+func positive(g *Graph, x ID) ID { return g.Apply(Max, x, g.Integer(0)) }
+
+func negative(g *Graph, x ID) ID { return g.Apply(Min, x, g.Integer(0)) }
+
+func isru(g *Graph, x, a ID) ID {
+	return g.Apply(Div, x, g.Apply(Sqrt, g.Apply(Add, g.Integer(1), g.Apply(Mul, a, g.Apply(Mul, x, x)))))
+}

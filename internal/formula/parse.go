@@ -1,0 +1,246 @@
+package formula
+
+import (
+	"fmt"
+	"maps"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// The limits on a formula and its box.
+const (
+	MaxLength  = 1 << 20 // bytes
+	MaxNesting = 1000    // brackets, signs and powers inside one another
+	MaxInputs  = 10000
+	MaxOutputs = 10000
+
+	maxDigits   = 1000
+	maxExponent = 2000
+)
+
+// parser reads expressions by precedence climbing. After the first error it sees only the end of the text.
+type parser struct {
+	source
+	tokens []token
+	next   int
+	depth  int
+	err    *Error
+
+	graph *Graph
+	names map[string]ID
+	used  map[string]bool
+}
+
+func newParser(s source, g *Graph) (*parser, error) {
+	if len(s.text) > MaxLength {
+		return nil, &Error{In: s.name, Line: 1, Column: 1, Mend: "name repeated terms, as in t = x*y; sin(t)+t",
+			Cause: fmt.Sprintf("the text has %d bytes and the limit is %d", len(s.text), MaxLength)}
+	}
+	tokens, err := s.scan()
+	return &parser{source: s, tokens: tokens, graph: g, names: map[string]ID{}, used: map[string]bool{}}, err
+}
+
+func (p *parser) peek() token { return p.tokens[p.next] }
+
+func (p *parser) take() token {
+	t := p.peek()
+	if t.kind != endToken {
+		p.next++
+	}
+	return t
+}
+
+func (p *parser) accept(symbol string) bool {
+	found := p.peek().is(symbol)
+	if found {
+		p.next++
+	}
+	return found
+}
+
+// fail records the first error, and returns a term so that the callers can unwind without checks.
+func (p *parser) fail(t token, cause, mend string) ID {
+	if p.err == nil {
+		p.err = p.errorAt(t.span.Start, cause, mend)
+	}
+	p.next = len(p.tokens) - 1
+	return p.graph.Integer(0)
+}
+
+// mark gives the text read since start to the term, and to those of its parts that have none.
+func (p *parser) mark(id ID, start int) ID {
+	if node := &p.graph.Nodes[id]; p.name == "formula" && p.err == nil && node.Span == (Span{}) {
+		node.Span = Span{start, p.tokens[p.next-1].span.End}
+		for _, arg := range node.Args {
+			p.mark(arg, start)
+		}
+	}
+	return id
+}
+
+func (p *parser) expression() ID { return p.chain(p.product, "+", Add, "-", Sub) }
+
+func (p *parser) product() ID { return p.chain(p.signed, "*", Mul, "/", Div) }
+
+func (p *parser) chain(operand func() ID, symbol string, op Op, inverseSymbol string, inverse Op) ID {
+	start := p.peek().span.Start
+	left := operand()
+	for {
+		switch {
+		case p.accept(symbol):
+			left = p.mark(p.graph.Apply(op, left, operand()), start)
+		case p.accept(inverseSymbol):
+			left = p.mark(p.graph.Apply(inverse, left, operand()), start)
+		default:
+			return left
+		}
+	}
+}
+
+func (p *parser) signed() ID {
+	first := p.peek()
+	p.depth++
+	defer func() { p.depth-- }()
+	switch {
+	case p.depth > MaxNesting:
+		return p.fail(first, fmt.Sprintf("terms are nested more than %d deep", MaxNesting), "name an inner term, as in t = x*y; sin(t)")
+	case p.accept("+"):
+		return p.signed()
+	case p.accept("-"):
+		return p.mark(p.graph.Apply(Neg, p.signed()), first.span.Start)
+	}
+	base := p.mark(p.primary(), first.span.Start)
+	if p.accept("^") {
+		return p.mark(power(p.graph, base, p.signed()), first.span.Start)
+	}
+	return base
+}
+
+func (p *parser) primary() ID {
+	t := p.take()
+	switch {
+	case t.kind == numberToken:
+		value, err := ParseNumber(t.text)
+		if err != nil {
+			return p.fail(t, err.Error(), "write a shorter or less extreme number")
+		}
+		return p.graph.Number(value)
+	case t.kind == nameToken && p.peek().is("("):
+		return p.call(t)
+	case t.kind == nameToken:
+		return p.lookUp(t)
+	case t.is("("):
+		inner := p.expression()
+		p.close(t)
+		return inner
+	case t.kind == endToken:
+		return p.fail(t, "the text ends where a term is due", "add a number or a name, or remove the last operator")
+	}
+	return p.fail(t, fmt.Sprintf("%q stands where a term is due", t.text), "put a number or a name before it, or remove it")
+}
+
+// ParseNumber returns the exact value of a decimal literal.
+func ParseNumber(text string) (*big.Rat, error) {
+	text = strings.ReplaceAll(strings.ToLower(text), "−", "-")
+	digits, exponent, scaled := strings.Cut(text, "e")
+	if len(digits) > maxDigits {
+		return nil, fmt.Errorf("a number has more than %d digits", maxDigits)
+	}
+	if n, err := strconv.Atoi(exponent); scaled && (err != nil || n > maxExponent || n < -maxExponent) {
+		return nil, fmt.Errorf("the exponent of %s is beyond ±%d", shorten(text), maxExponent)
+	}
+	value, ok := new(big.Rat).SetString(text)
+	if !ok || strings.Trim(digits, "+-.0123456789") != "" {
+		return nil, fmt.Errorf("%q is not a number", shorten(text))
+	}
+	return value, nil
+}
+
+func (p *parser) close(open token) {
+	switch t := p.peek(); {
+	case p.accept(")"):
+	case t.kind == endToken || t.is(";") || t.is(":"):
+		_, column, _ := p.position(open.span.Start)
+		p.fail(t, fmt.Sprintf("the ( at column %d is never closed", column), "add a )")
+	default:
+		p.stray()
+	}
+}
+
+// stray reports the next token, which follows a whole expression and cannot continue it.
+func (p *parser) stray() {
+	t, before := p.peek(), p.tokens[max(p.next-1, 0)]
+	switch {
+	case t.is(")"):
+		p.fail(t, "this ) closes nothing", "remove it, or add a ( before it")
+	case t.is(","):
+		p.fail(t, "a comma cannot stand here", "separate outputs with ; and write decimals with a point")
+	case t.is("="):
+		p.fail(t, "only a plain name can stand before =", "give the right-hand side alone, or name a term as in t = x*y; sin(t)")
+	case t.kind == symbolToken && !t.is("("):
+		p.fail(t, fmt.Sprintf("%q cannot stand here", t.text), "remove it")
+	case strings.Contains(p.text[before.span.End:t.span.Start], "\n"):
+		p.fail(t, "a new line starts with no operator", "end the line before it with ; to start another output")
+	default:
+		p.fail(t, fmt.Sprintf("an operator is missing between %s and %s", shorten(before.text), shorten(t.text)),
+			fmt.Sprintf("for a product, write %s*%s", shorten(before.text), shorten(t.text)))
+	}
+}
+
+func (p *parser) lookUp(t token) ID {
+	if id, ok := p.names[t.text]; ok {
+		p.used[t.text] = true
+		return id
+	}
+	name := shorten(t.text)
+	switch _, isFunction := functionNamed(t.text); {
+	case strings.EqualFold(t.text, "pi"):
+		return p.graph.Apply(Pi)
+	case t.text == "e":
+		return p.graph.Apply(E)
+	case isFunction:
+		return p.fail(t, fmt.Sprintf("the function %s needs brackets", name), fmt.Sprintf("write %s(x)", name))
+	case p.name == "box":
+		return p.fail(t, fmt.Sprintf("an end must be a finite constant, and %s is not one", name), "use numbers, pi and e")
+	}
+	mend := fmt.Sprintf("add its range to the box, as in %s=0:1", name)
+	if near := closest(t.text, slices.Sorted(maps.Keys(p.names))); near != "" {
+		mend = fmt.Sprintf("write %s if you mean that, or %s", near, mend)
+	}
+	return p.fail(t, fmt.Sprintf("%s is not in the box", name), mend)
+}
+
+func (p *parser) call(name token) ID {
+	f, ok := functionNamed(name.text)
+	if !ok {
+		return p.unknownFunction(name)
+	}
+	open := p.take()
+	var args []ID
+	for more := !p.peek().is(")"); more; more = p.accept(",") {
+		args = append(args, p.expression())
+	}
+	p.close(open)
+	if p.err != nil || len(args) < f.least || len(args) > f.most {
+		return p.fail(name, fmt.Sprintf("%s cannot take %d arguments", name.text, len(args)),
+			fmt.Sprintf("write %s(%s)", strings.ToLower(name.text), f.usage))
+	}
+	return f.build(p.graph, args)
+}
+
+func (p *parser) unknownFunction(t token) ID {
+	name := shorten(t.text)
+	if _, isTerm := p.names[t.text]; isTerm || strings.EqualFold(t.text, "pi") || t.text == "e" {
+		return p.fail(p.peek(), fmt.Sprintf("an operator is missing between %s and (", name), fmt.Sprintf("for a product, write %s*(", name))
+	}
+	known := slices.Sorted(maps.Keys(functions))
+	mend := "use one of " + strings.Join(known, " ")
+	if other := otherSpellings[strings.ToLower(t.text)]; other != "" {
+		mend = other
+	} else if near := closest(t.text, known); near != "" {
+		mend = fmt.Sprintf("write %s if you mean that", near)
+	}
+	return p.fail(t, fmt.Sprintf("there is no function %s", name), mend)
+}
