@@ -1,43 +1,187 @@
-// Package sigma holds the table of activations.
+// Package sigma holds the table of activations, with their values and their rigorous enclosures.
 package sigma
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/taylor"
+)
 
 // Func is an activation with its parameters. The zero value is the identity.
-type Func struct{ name string }
+type Func struct{ shape *shape }
+
+// shape is all that is known of one activation.
+type shape struct {
+	name         string
+	value, slope func(z float64) float64
+	lipschitz    float64 // an upper bound; +Inf if there is none
+
+	at     func(z interval.Interval) interval.Interval // encloses σ; tight only at a point
+	limits interval.Interval                           // contains every value
+	dip    interval.Interval                           // if set, σ falls until a point in it; otherwise σ never falls
+	pieces []expansion                                 // σ's series between the breaks; the value term is ignored
+	breaks []float64
+	smooth int // the highest derivative that is continuous at the breaks
+
+	hinges *Hinges // set for piecewise-linear ones
+}
+
+type expansion func(x interval.Interval, n int) taylor.Series
+
+var relu, identity = leaky("relu", 0), piecewiseLinear("identity", []point{{0, 0}, {1, 1}})
 
 // ReLU returns max(z, 0).
-func ReLU() Func { return Func{"relu"} }
+func ReLU() Func { return Func{relu} }
 
-// Parse reads a name such as "tanh" or "leaky-relu:0.1".
-func Parse(text string) (Func, error) {
-	switch text {
-	case "relu":
-		return ReLU(), nil
-	case "identity":
-		return Func{}, nil
+func (f Func) get() *shape {
+	if f.shape == nil {
+		return identity
 	}
-	return Func{}, fmt.Errorf("unknown activation %q", text)
+	return f.shape
+}
+
+// Parse reads a name such as "tanh" or "leaky-relu:0.1". A parameter is rounded to the nearest
+// float32, so that a file in either precision holds exactly the function that was proved.
+func Parse(text string) (Func, error) {
+	name, parameter, given := strings.Cut(strings.ToLower(strings.TrimSpace(text)), ":")
+	switch name = strings.ReplaceAll(name, "_", "-"); {
+	case name == "identity" && !given:
+		return Func{}, nil
+	case name == "pwl":
+		s, err := parsePoints(parameter)
+		return Func{s}, err
+	}
+	for _, row := range rows {
+		if row.name != name {
+			continue
+		}
+		a := float64(float32(row.usual))
+		if given {
+			var err error
+			if row.allows == nil {
+				return Func{}, fmt.Errorf("activation %q: %s takes no parameter; remove the colon and what follows", text, name)
+			} else if a, err = parseParameter(parameter); err != nil || !row.allows(a) {
+				return Func{}, fmt.Errorf("activation %q: the parameter must be %s, as in %s:%v", text, row.needs, name, row.usual)
+			}
+		}
+		s := row.build(a)
+		if s != relu {
+			if s.name = name; row.allows != nil {
+				s.name += ":" + formatParameter(a)
+			}
+		}
+		return Func{s}, nil
+	}
+	return Func{}, fmt.Errorf("unknown activation %q: use one of %s, or pwl:POINTS", text, strings.Join(Names(), " "))
+}
+
+func parseParameter(text string) (float64, error) {
+	return strconv.ParseFloat(strings.TrimSpace(text), 32)
+}
+
+func formatParameter(a float64) string { return strconv.FormatFloat(a, 'g', -1, 32) }
+
+// Names lists the table's activations.
+func Names() []string {
+	var names []string
+	for _, row := range rows {
+		names = append(names, row.name)
+	}
+	return names
 }
 
 // String returns the text that Parse reads back exactly.
-func (f Func) String() string {
-	if f.IsIdentity() {
-		return "identity"
-	}
-	return f.name
-}
+func (f Func) String() string { return f.get().name }
 
 // IsIdentity reports whether f leaves its argument as it is.
-func (f Func) IsIdentity() bool { return f.name == "" }
+func (f Func) IsIdentity() bool { return f.shape == nil }
 
 // IsReLU reports whether f is max(z, 0).
-func (f Func) IsReLU() bool { return f.name == "relu" }
+func (f Func) IsReLU() bool { return f.shape == relu }
 
 // Value returns σ(z).
-func (f Func) Value(z float64) float64 {
-	if f.IsReLU() {
-		return max(z, 0)
+func (f Func) Value(z float64) float64 { return f.get().value(z) }
+
+// Slope returns σ′(z), from either side at a kink.
+func (f Func) Slope(z float64) float64 { return f.get().slope(z) }
+
+// Lipschitz bounds |σ′| on all reals. It is +Inf for RePU.
+func (f Func) Lipschitz() float64 { return f.get().lipschitz }
+
+// LipschitzOn bounds |σ′| on x.
+func (f Func) LipschitzOn(x interval.Interval) float64 {
+	if s := f.Series(x, 2); s.N == 2 {
+		return min(s.C[1].Mag(), f.Lipschitz())
 	}
-	return z
+	return f.Lipschitz()
 }
+
+// Breaks returns the points at which σ or one of its derivatives has a kink. The caller must not change them.
+func (f Func) Breaks() []float64 { return f.get().breaks }
+
+// Hinges returns a piecewise-linear activation as a sum of hinges, and nil for any other.
+func (f Func) Hinges() *Hinges { return f.get().hinges }
+
+// Enclose contains σ(z) for every z of x.
+func (f Func) Enclose(x interval.Interval) interval.Interval {
+	s := f.get()
+	switch {
+	case !(x.Lo <= x.Hi):
+		return interval.Entire()
+	case f.IsIdentity():
+		return x
+	case f.IsReLU():
+		return x.Max(interval.Interval{})
+	case !x.IsFinite():
+		return s.limits
+	}
+	y := s.at(interval.Point(x.Lo))
+	if x.Lo < x.Hi {
+		y = y.Hull(s.at(interval.Point(x.Hi)))
+	}
+	if s.hinges != nil {
+		for _, knot := range s.breaks {
+			if x.Contains(knot) {
+				y = y.Hull(s.at(interval.Point(knot)))
+			}
+		}
+	}
+	if !s.dip.IsZero() && x.Lo < x.Hi && x.Lo <= s.dip.Hi && s.dip.Lo <= x.Hi {
+		y.Lo = s.limits.Lo
+	}
+	return y.Intersect(s.limits)
+}
+
+// Series makes f a taylor.Function.
+func (f Func) Series(x interval.Interval, n int) taylor.Series {
+	s := f.get()
+	series := taylor.Series{}
+	for k, piece := range s.pieces {
+		part := x
+		if k > 0 {
+			part.Lo = max(part.Lo, s.breaks[k-1])
+		}
+		if k < len(s.breaks) {
+			part.Hi = min(part.Hi, s.breaks[k])
+		}
+		switch {
+		case !(part.Lo <= part.Hi) || part.Lo == part.Hi && x.Lo < x.Hi:
+		case series.N == 0:
+			series = piece(part, n)
+		default:
+			other := piece(part, n)
+			series.N = min(series.N, other.N, s.smooth+2)
+			for j := range series.N {
+				series.C[j] = series.C[j].Hull(other.C[j])
+			}
+		}
+	}
+	series.C[0], series.N = f.Enclose(x), max(series.N, 1)
+	return series
+}
+
+var unbounded = math.Inf(1)

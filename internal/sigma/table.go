@@ -1,0 +1,194 @@
+package sigma
+
+import (
+	"math"
+
+	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/taylor"
+)
+
+// row is one activation, or one family with a parameter.
+type row struct {
+	name   string
+	usual  float64
+	needs  string
+	allows func(a float64) bool // nil if there is no parameter
+	build  func(a float64) *shape
+}
+
+type span = interval.Interval
+
+const moderate = "a number from 0.001 to 1000"
+
+func isModerate(a float64) bool { return a >= 0.001 && a <= 1000 }
+
+var rows = []row{
+	{name: "relu", build: func(float64) *shape { return relu }},
+	{"leaky-relu", 0.01, "between 0 and 1", func(a float64) bool { return a > 0 && a < 1 },
+		func(a float64) *shape { return leaky("", a) }},
+	{name: "sigmoid", build: func(float64) *shape {
+		return &shape{
+			value: sigmoid, slope: func(z float64) float64 { return sigmoid(z) * sigmoid(-z) }, lipschitz: 0.25,
+			at: sigmoidAt, limits: span{Lo: 0, Hi: 1}, pieces: []expansion{sigmoidSeries},
+		}
+	}},
+	{name: "tanh", build: func(float64) *shape {
+		return &shape{
+			value: math.Tanh, slope: func(z float64) float64 { return 4 * sigmoid(2*z) * sigmoid(-2*z) }, lipschitz: 1,
+			at: span.Tanh, limits: interval.Symmetric(1), pieces: []expansion{taylor.Tanh.Series},
+		}
+	}},
+	{"isru", 1, moderate, isModerate, isru},
+	{"soft-clipping", 10, moderate, isModerate, func(a float64) *shape {
+		return &shape{
+			value:     func(z float64) float64 { return min(max(z, 0), 1) + (bump(a*z)-bump(a*(z-1)))/a },
+			slope:     func(z float64) float64 { return sigmoid(a*z) - sigmoid(a*(z-1)) },
+			lipschitz: interval.Point(a / 4).Tanh().Hi, limits: span{Lo: 0, Hi: 1},
+			at: func(z span) span {
+				bumps := bumpAt(z.Scale(a)).Sub(bumpAt(z.Shift(-1).Scale(a)))
+				return z.Max(span{}).Min(interval.One).Add(bumps.Div(interval.Point(a)))
+			},
+			pieces: []expansion{func(x span, n int) taylor.Series {
+				rise, fall := sigmoidSeries(x.Scale(a), max(n-1, 1)), sigmoidSeries(x.Shift(-1).Scale(a), n-1)
+				return rise.Add(fall.Scale(interval.Point(-1))).Stretch(interval.Point(a)).Integral(x)
+			}},
+		}
+	}},
+	{name: "softplus", build: func(float64) *shape {
+		return &shape{
+			value: func(z float64) float64 { return max(z, 0) + bump(z) }, slope: sigmoid, lipschitz: 1,
+			at: func(z span) span { return z.Max(span{}).Add(bumpAt(z)) }, limits: span{Lo: 0, Hi: unbounded},
+			pieces: []expansion{func(x span, n int) taylor.Series { return sigmoidSeries(x, n-1).Integral(x) }},
+		}
+	}},
+	{name: "swish", build: func(float64) *shape {
+		return &shape{
+			value: func(z float64) float64 { return z * sigmoid(z) },
+			slope: func(z float64) float64 { return sigmoid(z) * (1 + z*sigmoid(-z)) }, lipschitz: 1.0999,
+			at:  func(z span) span { return z.Mul(sigmoidAt(z)) },
+			dip: span{Lo: -1.27846455, Hi: -1.27846454}, limits: span{Lo: -0.278464542761074, Hi: unbounded},
+			pieces: []expansion{func(x span, n int) taylor.Series { return taylor.Variable(x, n).Mul(sigmoidSeries(x, n)) }},
+		}
+	}},
+	{"repu", 2, "a whole number from 2 to 8", func(k float64) bool { return k >= 2 && k <= 8 && k == math.Trunc(k) },
+		func(k float64) *shape {
+			return &shape{
+				value: func(z float64) float64 { return math.Pow(max(z, 0), k) },
+				slope: func(z float64) float64 { return k * math.Pow(max(z, 0), k-1) }, lipschitz: unbounded,
+				at: func(z span) span { return z.Max(span{}).PowInt(int(k)) }, limits: span{Lo: 0, Hi: unbounded},
+				pieces: []expansion{line(span{}), taylor.IntegerPower(int(k)).Series}, breaks: []float64{0}, smooth: int(k) - 1,
+			}
+		}},
+	{"elu", 1, moderate, isModerate, func(a float64) *shape {
+		s := linearAboveZero(&shape{
+			value: func(z float64) float64 { return a * math.Expm1(z) },
+			slope: func(z float64) float64 { return a * math.Exp(z) }, lipschitz: max(a, 1),
+			at: func(z span) span { return z.Expm1().Scale(a) }, limits: span{Lo: -a},
+			pieces: []expansion{func(x span, n int) taylor.Series { return taylor.Exp.Series(x, n).Scale(interval.Point(a)) }},
+		})
+		if a == 1 {
+			s.smooth = 1
+		}
+		return s
+	}},
+	{"isrlu", 1, moderate, isModerate, func(a float64) *shape {
+		s := linearAboveZero(isru(a))
+		s.smooth = 2
+		return s
+	}},
+	{name: "softsign", build: func(float64) *shape {
+		side := func(sign float64) expansion {
+			return func(x span, n int) taylor.Series {
+				return taylor.IntegerPower(-2).Series(x.Abs().Shift(1), n-1).Stretch(interval.Point(sign)).Integral(x)
+			}
+		}
+		return &shape{
+			value: func(z float64) float64 { return z / (1 + math.Abs(z)) },
+			slope: func(z float64) float64 { return 1 / ((1 + math.Abs(z)) * (1 + math.Abs(z))) }, lipschitz: 1,
+			at: func(z span) span { return z.Div(z.Abs().Shift(1)) }, limits: interval.Symmetric(1),
+			pieces: []expansion{side(-1), side(1)}, breaks: []float64{0}, smooth: 1,
+		}
+	}},
+	{name: "sqnl", build: func(float64) *shape {
+		side := func(c float64) expansion {
+			return func(x span, n int) taylor.Series {
+				return taylor.Variable(x, n).Sqr().Scale(interval.Point(c)).Add(taylor.Variable(x, n))
+			}
+		}
+		return &shape{
+			value: func(z float64) float64 { z = min(max(z, -2), 2); return z - z*math.Abs(z)/4 },
+			slope: func(z float64) float64 { return max(1-math.Abs(z)/2, 0) }, lipschitz: 1,
+			at: func(z span) span {
+				z = z.Max(interval.Point(-2)).Min(interval.Point(2))
+				return z.Sub(z.Mul(z.Abs()).Scale(0.25))
+			},
+			limits: interval.Symmetric(1), breaks: []float64{-2, 0, 2}, smooth: 1,
+			pieces: []expansion{line(span{}), side(0.25), side(-0.25), line(span{})},
+		}
+	}},
+	{name: "arctan", build: func(float64) *shape {
+		return &shape{
+			value: math.Atan, slope: func(z float64) float64 { return 1 / (1 + z*z) }, lipschitz: 1,
+			at: span.Atan, limits: interval.Symmetric(interval.Pi.Hi / 2), pieces: []expansion{taylor.Atan.Series},
+		}
+	}},
+	{name: "gelu", build: func(float64) *shape {
+		normal := func(z float64) float64 { return math.Erfc(-z/math.Sqrt2) / 2 }
+		rootHalf := interval.Point(0.5).Sqrt()
+		return &shape{
+			value:     func(z float64) float64 { return z * normal(z) },
+			slope:     func(z float64) float64 { return normal(z) + z*math.Exp(-z*z/2)/(math.Sqrt2*math.SqrtPi) },
+			lipschitz: 1.129, at: func(z span) span { return z.Mul(z.Mul(rootHalf).Neg().Erfc()).Scale(0.5) },
+			dip: span{Lo: -0.75179153, Hi: -0.75179152}, limits: span{Lo: -0.169971207479904, Hi: unbounded},
+			pieces: []expansion{func(x span, n int) taylor.Series {
+				erf := taylor.Erf.Series(x.Mul(rootHalf), n).Stretch(rootHalf)
+				return taylor.Variable(x, n).Mul(erf.Shift(1)).Scale(interval.Point(0.5))
+			}},
+		}
+	}},
+}
+
+func sigmoid(z float64) float64 { return 1 / (1 + math.Exp(-z)) }
+
+func sigmoidAt(z span) span { return z.Neg().Exp().Shift(1).Recip() }
+
+func sigmoidSeries(x span, n int) taylor.Series {
+	half := interval.Point(0.5)
+	s := taylor.Tanh.Series(x.Scale(0.5), n).Stretch(half).Scale(half)
+	s.C[0] = sigmoidAt(x)
+	return s
+}
+
+// bump is softplus less ReLU, which cannot overflow.
+func bump(z float64) float64 { return math.Log1p(math.Exp(-math.Abs(z))) }
+
+func bumpAt(z span) span { return z.Abs().Neg().Exp().Log1p() }
+
+func isru(a float64) *shape {
+	root := math.Sqrt(a)
+	return &shape{
+		value: func(z float64) float64 { return z / math.Hypot(1, root*z) },
+		slope: func(z float64) float64 { return math.Pow(1+a*z*z, -1.5) }, lipschitz: 1,
+		at:     func(z span) span { return z.Div(z.Sqr().Scale(a).Shift(1).Sqrt()) },
+		limits: interval.Symmetric(interval.Point(a).Sqrt().Recip().Hi),
+		pieces: []expansion{func(x span, n int) taylor.Series {
+			return taylor.Variable(x, n-1).Sqr().Scale(interval.Point(a)).Shift(1).Power(interval.Point(-1.5)).Integral(x)
+		}},
+	}
+}
+
+// linearAboveZero returns the activation that is left below 0 and the identity above.
+func linearAboveZero(left *shape) *shape {
+	return &shape{
+		value: func(z float64) float64 { return max(z, 0) + left.value(min(z, 0)) },
+		slope: func(z float64) float64 {
+			if z > 0 {
+				return 1
+			}
+			return left.slope(z)
+		},
+		at:        func(z span) span { return z.Max(span{}).Add(left.at(z.Min(span{}))) },
+		lipschitz: left.lipschitz, limits: span{Lo: left.limits.Lo, Hi: unbounded},
+		pieces: []expansion{left.pieces[0], line(interval.One)}, breaks: []float64{0},
+	}
+}
