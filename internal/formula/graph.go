@@ -162,13 +162,46 @@ func SmallInteger(r *big.Rat) (int, bool) {
 	return int(r.Num().Int64()), true
 }
 
+// Reciprocal returns b⁻¹.
+func (g *Graph) Reciprocal(b ID) ID { return g.Power(b, big.NewRat(-1, 1)) }
+
+// FindReciprocal is Reciprocal, if the graph holds that term.
+func (g *Graph) FindReciprocal(b ID) (ID, bool) {
+	return g.find(Node{Op: Power, Args: []ID{b}, Value: big.NewRat(-1, 1)})
+}
+
+// Excess returns max(a−b, 0).
+func (g *Graph) Excess(a, b ID) ID { return g.Apply(Max, g.Apply(Sub, a, b), g.Integer(0)) }
+
+// FindExcess is Excess, if the graph holds that term.
+func (g *Graph) FindExcess(a, b ID) (ID, bool) {
+	gap, hasGap := g.find(Node{Op: Sub, Args: []ID{a, b}})
+	zero, hasZero := g.find(Node{Op: Number, Value: new(big.Rat)})
+	excess, ok := g.find(Node{Op: Max, Args: []ID{gap, zero}})
+	return excess, hasGap && hasZero && ok
+}
+
+func (g *Graph) find(n Node) (ID, bool) {
+	id, ok := g.index[n.key()]
+	return id, ok
+}
+
 func (g *Graph) intern(n Node) ID {
+	key := n.key()
+	if id, ok := g.index[key]; ok {
+		return id
+	}
+	n.Constant = !slices.ContainsFunc(n.Args, func(arg ID) bool { return !g.Nodes[arg].Constant })
+	g.Nodes = append(g.Nodes, n)
+	g.index[key] = ID(len(g.Nodes) - 1)
+	return ID(len(g.Nodes) - 1)
+}
+
+func (n Node) key() string {
 	key := []byte{byte(n.Op)}
 	key = binary.AppendUvarint(key, uint64(len(n.Args)))
-	n.Constant = true
 	for _, arg := range n.Args {
 		key = binary.AppendUvarint(key, uint64(arg))
-		n.Constant = n.Constant && g.Nodes[arg].Constant
 	}
 	switch n.Op {
 	case Number, Power:
@@ -181,12 +214,7 @@ func (g *Graph) intern(n Node) ID {
 	case Activation:
 		key = append(key, n.Activation.String()...)
 	}
-	if id, ok := g.index[string(key)]; ok {
-		return id
-	}
-	g.Nodes = append(g.Nodes, n)
-	g.index[string(key)] = ID(len(g.Nodes) - 1)
-	return ID(len(g.Nodes) - 1)
+	return string(key)
 }
 
 // Cone returns, in rising order, the roots and the nodes that they read, stopping at the leaves.
@@ -211,4 +239,17 @@ func (g *Graph) Cone(roots, leaves []ID) []ID {
 	}
 	slices.Sort(cone)
 	return cone
+}
+
+// IsLinear reports whether a node is a sum of constant multiples of its arguments.
+func (g *Graph) IsLinear(id ID) bool {
+	switch n := &g.Nodes[id]; n.Op {
+	case Neg, Add, Sub, Sum:
+		return true
+	case Mul:
+		return g.Nodes[n.Args[0]].Constant || g.Nodes[n.Args[1]].Constant
+	case Div:
+		return g.Nodes[n.Args[1]].Constant
+	}
+	return false
 }

@@ -101,7 +101,9 @@ func (p *Program) enclose(s *step) interval.Interval {
 	return Node(s.node, p.args)
 }
 
-func (s *step) outside(arg interval.Interval) bool { return arg.Hi < s.domain.Lo || arg.Lo > s.domain.Hi }
+func (s *step) outside(arg interval.Interval) bool {
+	return arg.Hi < s.domain.Lo || arg.Lo > s.domain.Hi
+}
 
 // Intervals encloses each root on the cell. It returns false if some term is defined nowhere on it.
 func (p *Program) Intervals(dst, cell []interval.Interval) bool {

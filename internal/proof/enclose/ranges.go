@@ -47,3 +47,27 @@ func (r *Ranges) Narrow(id formula.ID, x interval.Interval) {
 	narrowed := r.Of(id).Intersect(x)
 	r.ranges[id] = narrowed
 }
+
+// Linear returns a linear node as offset + Σ terms.
+func (r *Ranges) Linear(id formula.ID) (offset interval.Interval, terms []Term) {
+	switch n := &r.graph.Nodes[id]; {
+	case n.Op == formula.Neg:
+		terms = []Term{{n.Args[0], minusOne}}
+	case n.Op == formula.Add:
+		terms = []Term{{n.Args[0], interval.One}, {n.Args[1], interval.One}}
+	case n.Op == formula.Sub:
+		terms = []Term{{n.Args[0], interval.One}, {n.Args[1], minusOne}}
+	case n.Op == formula.Div:
+		terms = []Term{{n.Args[0], r.Of(n.Args[1]).Recip()}}
+	case n.Op == formula.Mul && r.graph.Nodes[n.Args[0]].Constant:
+		terms = []Term{{n.Args[1], r.Of(n.Args[0])}}
+	case n.Op == formula.Mul:
+		terms = []Term{{n.Args[0], r.Of(n.Args[1])}}
+	default:
+		offset = interval.Point(n.Offset)
+		for k, w := range n.Weights {
+			terms = append(terms, Term{n.Args[k], interval.Point(w)})
+		}
+	}
+	return offset, terms
+}

@@ -1,0 +1,142 @@
+package replay
+
+import (
+	"encoding/binary"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/witness"
+)
+
+// monomial is a product of atoms: their IDs as four bytes each, in rising order, repeated by their powers.
+type monomial string
+
+// polynomial gives each monomial's coefficient.
+type polynomial map[monomial]interval.Interval
+
+// The limits on one algebra step.
+const (
+	maxDegree   = 64
+	maxProducts = 2_000_000
+)
+
+// algebra derives term = form + r by expanding their difference, and bounding what does not cancel by its range.
+func (s *pass) algebra(step *witness.Step) error {
+	f := s.form(step.Form)
+	e := &expander{pass: s, done: map[formula.ID]polynomial{}}
+	for _, id := range s.ids(step.Over) {
+		e.done[id] = atom(id)
+	}
+	difference := polynomial{"": f.rest.Neg()}
+	for _, term := range f.minus(s.terms[step.Term]).terms {
+		e.add(difference, term.Weight.Neg(), e.expand(term.ID))
+	}
+	if e.work > maxProducts {
+		return errors.New("the polynomial is too large")
+	}
+	for _, m := range slices.Sorted(maps.Keys(difference)) {
+		bound := difference[m]
+		for ; m != ""; m = m[4:] {
+			bound = bound.Mul(s.ranges.Of(formula.ID(binary.BigEndian.Uint32([]byte(m[:4])))))
+		}
+		f.rest = f.rest.Add(bound)
+	}
+	s.learn(s.terms[step.Term], f)
+	return nil
+}
+
+func atom(id formula.ID) polynomial {
+	return polynomial{monomial(binary.BigEndian.AppendUint32(nil, uint32(id))): interval.One}
+}
+
+type expander struct {
+	*pass
+	done map[formula.ID]polynomial
+	work int
+}
+
+func (e *expander) add(dst polynomial, weight interval.Interval, p polynomial) {
+	if e.work += len(p); e.work <= maxProducts {
+		for m, c := range p {
+			dst[m] = dst[m].Add(c.Mul(weight))
+		}
+	}
+}
+
+func (e *expander) multiply(p, q polynomial) polynomial {
+	product := polynomial{}
+	if e.work += len(p) * len(q); e.work > maxProducts {
+		return product
+	}
+	for _, left := range slices.Sorted(maps.Keys(p)) {
+		for b, c := range q {
+			var merged []byte
+			a := left
+			for a != "" && b != "" {
+				if b[:4] < a[:4] {
+					a, b = b, a
+				}
+				merged, a = append(merged, a[:4]...), a[4:]
+			}
+			m := monomial(merged) + a + b
+			if len(m) > 4*maxDegree {
+				e.work = maxProducts + 1
+			}
+			product[m] = product[m].Add(p[left].Mul(c))
+		}
+	}
+	return product
+}
+
+func (e *expander) expand(id formula.ID) polynomial {
+	p, ok := e.done[id]
+	if !ok {
+		p = e.spell(id)
+		e.done[id] = p
+	}
+	return p
+}
+
+// spell knows sums, products, whole powers, a/b = a·b⁻¹, and max(a, b) = b + max(a−b, 0) = a + b − min(a, b).
+// Any other term is an atom, and so is b⁻¹ or max(a−b, 0) if the witness holds no such term.
+func (e *expander) spell(id formula.ID) polynomial {
+	node, result := &e.graph.Nodes[id], polynomial{}
+	switch {
+	case node.Constant:
+		return polynomial{"": e.ranges.Of(id)}
+	case e.graph.IsLinear(id):
+		offset, terms := e.ranges.Linear(id)
+		result[""] = offset
+		for _, term := range terms {
+			e.add(result, term.Weight, e.expand(term.ID))
+		}
+		return result
+	case node.Op == formula.Mul:
+		return e.multiply(e.expand(node.Args[0]), e.expand(node.Args[1]))
+	case node.Op == formula.Div:
+		if inverse, ok := e.graph.FindReciprocal(node.Args[1]); ok {
+			return e.multiply(e.expand(node.Args[0]), e.expand(inverse))
+		}
+	case node.Op == formula.Power:
+		if n, whole := formula.SmallInteger(node.Value); whole && n >= 0 && n <= maxDegree {
+			for result[""] = interval.One; n > 0; n-- {
+				result = e.multiply(result, e.expand(node.Args[0]))
+			}
+			return result
+		}
+	case node.Op == formula.Max || node.Op == formula.Min:
+		if excess, ok := e.graph.FindExcess(node.Args[0], node.Args[1]); ok {
+			base, sign := node.Args[1], interval.One
+			if node.Op == formula.Min {
+				base, sign = node.Args[0], sign.Neg()
+			}
+			e.add(result, interval.One, e.expand(base))
+			e.add(result, sign, atom(excess))
+			return result
+		}
+	}
+	return atom(id)
+}

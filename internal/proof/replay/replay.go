@@ -1,0 +1,130 @@
+// Package replay checks a witness, and derives from it bounds on a network's error.
+//
+// Every term, wire and port is a real function on the box. The checker keeps two kinds of fact, both true
+// at every point of the box: a range for each, and rules "p = Σ c·q + r", in which each c and r lies in a known
+// interval. The steps of the witness say which facts to derive, never what is true. At the end, the rules
+// turn an output less its formula into an interval. A wrong witness gives a wide interval or an error.
+package replay
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/proof/enclose"
+	"github.com/epsnet/epsnet/internal/proof/rounding"
+	"github.com/epsnet/epsnet/internal/witness"
+	"github.com/epsnet/epsnet/network"
+)
+
+// Bounds is what a witness proves.
+type Bounds struct {
+	Error    []interval.Interval // for each output, contains N − f in real arithmetic
+	RunError []interval.Interval // the same with N run in its own precision
+}
+
+// Check replays a witness. The formula must be known to be defined on the box, and the network must have
+// the formula's inputs and outputs.
+func Check(ctx context.Context, p *formula.Problem, net *network.Network, w *witness.Witness) (*Bounds, error) {
+	proof, err := load(ctx, p, net, w)
+	if err != nil {
+		return nil, err
+	}
+	var bounds Bounds
+	if bounds.Error, err = proof.replay(ctx, false); err != nil {
+		return nil, err
+	}
+	if bounds.RunError, err = proof.replay(ctx, true); err != nil {
+		return nil, err
+	}
+	return &bounds, nil
+}
+
+// pass is one replay, of the network in real arithmetic or as it runs.
+type pass struct {
+	*proof
+	ctx     context.Context
+	running bool
+	ranges  *enclose.Ranges
+	rules   map[formula.ID]form
+	ports   map[formula.ID]*port // by wire
+	// neurons[l] holds the range of each value that layer l reads; it is unbounded until a group claims it.
+	neurons [][]interval.Interval
+}
+
+func (p *proof) replay(ctx context.Context, running bool) ([]interval.Interval, error) {
+	s := &pass{
+		proof: p, ctx: ctx, running: running, ranges: enclose.BoxRanges(p.problem, p.graph),
+		rules: map[formula.ID]form{}, ports: map[formula.ID]*port{},
+	}
+	s.receiveInputs()
+	for i := range p.witness.Steps {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if err := s.step(i); err != nil {
+			return nil, fmt.Errorf("witness step %d (%.20s): %w", i+1, p.witness.Steps[i].Kind, err)
+		}
+	}
+	return s.outputs()
+}
+
+// receiveInputs starts the wires. A running network may be given an end of the box once rounded.
+func (s *pass) receiveInputs() {
+	inputs := len(s.problem.Box)
+	gaps := make([]float64, inputs)
+	if s.running {
+		gaps = rounding.Ends(s.problem, s.precision)
+	}
+	s.neurons = [][]interval.Interval{make([]interval.Interval, inputs)}
+	for i, gap := range gaps {
+		wire := s.terms[inputs+i]
+		s.learn(wire, single(formula.ID(i)).plus(interval.Symmetric(gap)))
+		s.learn(s.portIDs[wire], single(wire))
+		s.ports[wire] = &port{first: i, weights: []float64{1}}
+		s.neurons[0][i] = s.ranges.Of(wire)
+	}
+	for _, layer := range s.layers {
+		unclaimed := make([]interval.Interval, len(layer.Neurons))
+		for i := range unclaimed {
+			unclaimed[i] = interval.Entire()
+		}
+		s.neurons = append(s.neurons, unclaimed)
+	}
+}
+
+func (s *pass) step(i int) error {
+	switch step := &s.witness.Steps[i]; step.Kind {
+	case witness.Neurons:
+		return s.group(step.Group)
+	case witness.Search:
+		return s.search(i)
+	case witness.Range:
+		return s.narrow(i)
+	case witness.Algebra:
+		return s.algebra(step)
+	case witness.Product:
+		s.product(step)
+		return nil
+	}
+	return fmt.Errorf("this version does not know that kind of step")
+}
+
+func (s *pass) outputs() ([]interval.Interval, error) {
+	last := len(s.layers) - 1
+	errs := make([]interval.Interval, len(s.problem.Outputs))
+	for o, claimed := range s.witness.Outputs {
+		ports, row, err := s.read(claimed, last)
+		if err != nil {
+			return nil, fmt.Errorf("witness output %d: %w", o+1, err)
+		}
+		neuron := s.layers[last].Neurons[o]
+		errs[o] = s.reduce(ports.minus(s.problem.Outputs[o]), false).Add(s.defect(neuron, last, row, 1, 0))
+		if s.running {
+			noise, _ := rounding.Neuron(s.precision, neuron, s.neurons[last])
+			errs[o] = errs[o].Widen(noise)
+		}
+	}
+	return errs, nil
+}
