@@ -19,6 +19,8 @@ type Model struct {
 	Certificate *Certificate     // nil if the model claims nothing
 	Witness     *witness.Witness // may be nil
 	Slack       []proof.Slack    // for an imported network, one for each layer; else nil
+
+	Fitted *Fitted // set if the network was estimated from a table
 }
 
 // Certificate is the claim that a model makes. A file's claim counts for nothing until it is checked.
