@@ -53,8 +53,16 @@ func parsePoints(text string) (*shape, error) {
 func leaky(name string, a float64) *shape {
 	s := piecewiseLinear(name, []point{{-1, -a}, {0, 0}, {1, 1}})
 	s.value = func(z float64) float64 { return max(z, a*z) }
+	s.slope = func(z float64) float64 {
+		if z > 0 {
+			return 1
+		}
+		return a
+	}
+	s.graph = func(g *graph, z term) term { return g.add(Step{Op: "LeakyRelu", Args: []term{z}, Value: a}) }
+	s.accuracy, s.reach = accuracy{rel: 1}, nil
 	if a == 0 {
-		s.value = func(z float64) float64 { return max(z, 0) }
+		s.value, s.graph = func(z float64) float64 { return max(z, 0) }, operator("Relu")
 	}
 	return s
 }
@@ -89,7 +97,60 @@ func piecewiseLinear(name string, points []point) *shape {
 		k := sort.SearchFloat64s(s.breaks, z.Lo)
 		return z.Shift(-anchors[k].x).Mul(slopes[k]).Shift(anchors[k].y)
 	}
+	s.graph = func(g *graph, z term) term { return g.pieces(z, points) }
+	s.accuracy = piecesAccuracy(points)
+	s.reach = func(huge float64) float64 {
+		return huge/max(s.lipschitz, 1) - max(1, -points[0].x, points[len(points)-1].x)
+	}
 	return s
+}
+
+// pieces starts from the first break, and adds what σ gains on each piece on the way to z. The graph
+// works out each slope from its two points, since a slope need not be a float.
+func (g *graph) pieces(z term, points []point) term {
+	if p := points; len(p) == 4 && p[0].y == p[1].y && p[1].y == p[1].x && p[2].x == p[2].y && p[2].y == p[3].y {
+		return g.clip(z, p[1].x, p[2].x)
+	}
+	sum := g.number(points[1].y)
+	for k, right := range points[1:] {
+		left := points[k]
+		var run term
+		switch {
+		case left.y == right.y:
+			continue
+		case k == 0:
+			run = g.with("Sub", g.with("Min", z, right.x), right.x)
+		case k == len(points)-2:
+			run = g.with("Sub", g.with("Max", z, left.x), left.x)
+		default:
+			run = g.with("Sub", g.clip(z, left.x, right.x), left.x)
+		}
+		slope := g.op("Div", g.with("Sub", g.number(right.y), left.y), g.with("Sub", g.number(right.x), left.x))
+		sum = g.op("Add", sum, g.op("Mul", run, slope))
+	}
+	return sum
+}
+
+// piecesAccuracy bounds the rounding in pieces. A term meets 5 roundings of its own and one for each piece.
+// The start and the inner terms total at most some size v; at most one outer term is not 0, and it is at
+// most |σ(z)| + v. The roundings to spare cover terms of second order and the evaluator's own slopes.
+func piecesAccuracy(points []point) accuracy {
+	v := math.Abs(points[1].y)
+	for k := 2; k < len(points)-1; k++ {
+		underflow := 0x1p-100 * (points[k].x - points[k-1].x) // of the slope
+		v += math.Abs(points[k].y-points[k-1].y) + underflow
+	}
+	roundings := float64(len(points) + 8)
+	return accuracy{abs: 2*roundings*v + 0x1p-100*max(-points[0].x, points[len(points)-1].x), rel: roundings}
+}
+
+// Clip returns min(max(z, lo), hi) as a pwl activation. The ends must be float32 numbers, with lo < hi.
+func Clip(lo, hi float64) (Func, error) {
+	if float64(float32(lo)) != lo || float64(float32(hi)) != hi || !(lo < hi) {
+		return Func{}, fmt.Errorf("a clip from %v to %v: the ends must be float32 numbers, the lower one first", lo, hi)
+	}
+	step := max(1, -lo, hi)
+	return Parse(fmt.Sprintf("pwl:%v:%v,%[2]v:%[2]v,%[3]v:%[3]v,%v:%[3]v", lo-step, lo, hi, hi+step))
 }
 
 func line(slope interval.Interval) expansion {

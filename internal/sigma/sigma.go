@@ -28,6 +28,12 @@ type shape struct {
 	smooth int // the highest derivative that is continuous at the breaks
 
 	hinges *Hinges // set for piecewise-linear ones
+
+	square, carrier float64 // see Expansion
+
+	graph    func(g *graph, z term) term
+	accuracy accuracy
+	reach    func(huge float64) float64 // set if a step can pass huge sooner than 1000·z² does
 }
 
 type expansion func(x interval.Interval, n int) taylor.Series
@@ -102,6 +108,30 @@ func (f Func) IsIdentity() bool { return f.shape == nil }
 
 // IsReLU reports whether f is max(z, 0).
 func (f Func) IsReLU() bool { return f.shape == relu }
+
+// Class is one of the two kinds of activation for which Ohn and Kim prove their theorem.
+type Class int
+
+// The classes.
+const (
+	PiecewiseLinear Class = iota
+	LocallyQuadratic
+)
+
+func (c Class) String() string { return [...]string{"piecewise linear", "locally quadratic"}[c] }
+
+// Class returns the activation's class.
+func (f Func) Class() Class {
+	if f.Hinges() != nil {
+		return PiecewiseLinear
+	}
+	return LocallyQuadratic
+}
+
+// Expansion returns the points about which a second difference of σ best gives a square, and a central
+// difference the identity. At square σ′ and σ″ are not 0, and σ⁗ is 0 where that can be had; at carrier σ′ is
+// not 0. A piecewise-linear activation has no such points, and gives zeros.
+func (f Func) Expansion() (square, carrier float64) { return f.get().square, f.get().carrier }
 
 // Value returns σ(z).
 func (f Func) Value(z float64) float64 { return f.get().value(z) }

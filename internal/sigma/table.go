@@ -30,12 +30,14 @@ var rows = []row{
 		return &shape{
 			value: sigmoid, slope: func(z float64) float64 { return sigmoid(z) * sigmoid(-z) }, lipschitz: 0.25,
 			at: sigmoidAt, limits: span{Lo: 0, Hi: 1}, pieces: []expansion{sigmoidSeries},
+			square: -2.292432, carrier: -1.316958, graph: operator("Sigmoid"), accuracy: accuracy{abs: 6},
 		}
 	}},
 	{name: "tanh", build: func(float64) *shape {
 		return &shape{
 			value: math.Tanh, slope: func(z float64) float64 { return 4 * sigmoid(2*z) * sigmoid(-2*z) }, lipschitz: 1,
 			at: span.Tanh, limits: interval.Symmetric(1), pieces: []expansion{taylor.Tanh.Series},
+			square: 1.146216, graph: operator("Tanh"), accuracy: accuracy{rel: 16},
 		}
 	}},
 	{"isru", 1, moderate, isModerate, isru},
@@ -52,6 +54,12 @@ var rows = []row{
 				rise, fall := sigmoidSeries(x.Scale(a), max(n-1, 1)), sigmoidSeries(x.Shift(-1).Scale(a), n-1)
 				return rise.Add(fall.Scale(interval.Point(-1))).Stretch(interval.Point(a)).Integral(x)
 			}},
+			square: softClippingZero(a, 3, -2.3, -1.3), carrier: softClippingZero(a, 2, -1.4, 0),
+			graph: func(g *graph, z term) term {
+				bumps := g.op("Sub", g.bump(g.times(z, a)), g.bump(g.times(g.with("Sub", z, 1), a)))
+				return g.op("Add", g.clip(z, 0, 1), g.with("Div", bumps, a))
+			},
+			accuracy: accuracy{abs: 10 / a, rel: 3},
 		}
 	}},
 	{name: "softplus", build: func(float64) *shape {
@@ -59,6 +67,13 @@ var rows = []row{
 			value: func(z float64) float64 { return max(z, 0) + bump(z) }, slope: sigmoid, lipschitz: 1,
 			at: func(z span) span { return z.Max(span{}).Add(bumpAt(z)) }, limits: span{Lo: 0, Hi: unbounded},
 			pieces: []expansion{func(x span, n int) taylor.Series { return sigmoidSeries(x, n-1).Integral(x) }},
+			square: -1.316958, accuracy: accuracy{abs: 5, rel: 3},
+			graph: func(g *graph, z term) term {
+				if g.single {
+					return g.op("Softplus", z)
+				}
+				return g.op("Add", g.op("Relu", z), g.bump(z))
+			},
 		}
 	}},
 	{name: "swish", build: func(float64) *shape {
@@ -68,15 +83,30 @@ var rows = []row{
 			at:  func(z span) span { return z.Mul(sigmoidAt(z)) },
 			dip: span{Lo: -1.27846455, Hi: -1.27846454}, limits: span{Lo: -0.278464542761074, Hi: unbounded},
 			pieces: []expansion{func(x span, n int) taylor.Series { return taylor.Variable(x, n).Mul(sigmoidSeries(x, n)) }},
+			square: -1.031958, accuracy: accuracy{rel: 10},
+			// onnxruntime fuses z·Sigmoid(z) into an operator that it lacks in float64.
+			graph: func(g *graph, z term) term {
+				return g.op("Div", g.op("Mul", z, g.op("Exp", g.with("Min", z, 0))), g.onePlusDecay(z))
+			},
 		}
 	}},
 	{"repu", 2, "a whole number from 2 to 8", func(k float64) bool { return k >= 2 && k <= 8 && k == math.Trunc(k) },
 		func(k float64) *shape {
 			return &shape{
-				value: func(z float64) float64 { return math.Pow(max(z, 0), k) },
-				slope: func(z float64) float64 { return k * math.Pow(max(z, 0), k-1) }, lipschitz: unbounded,
+				value: func(z float64) float64 { return power(max(z, 0), int(k)) },
+				slope: func(z float64) float64 { return k * power(max(z, 0), int(k)-1) }, lipschitz: unbounded,
 				at: func(z span) span { return z.Max(span{}).PowInt(int(k)) }, limits: span{Lo: 0, Hi: unbounded},
 				pieces: []expansion{line(span{}), taylor.IntegerPower(int(k)).Series}, breaks: []float64{0}, smooth: int(k) - 1,
+				square: 1, carrier: 1, accuracy: accuracy{rel: k},
+				reach: func(huge float64) float64 { return math.Ldexp(1, math.Ilogb(huge)/int(k)) },
+				graph: func(g *graph, z term) term {
+					base := g.op("Relu", z)
+					product := base
+					for range int(k) - 1 {
+						product = g.op("Mul", product, base)
+					}
+					return product
+				},
 			}
 		}},
 	{"elu", 1, moderate, isModerate, func(a float64) *shape {
@@ -86,6 +116,13 @@ var rows = []row{
 			at: func(z span) span { return z.Expm1().Scale(a) }, limits: span{Lo: -a},
 			pieces: []expansion{func(x span, n int) taylor.Series { return taylor.Exp.Series(x, n).Scale(interval.Point(a)) }},
 		})
+		s.square, s.accuracy = -0.5, accuracy{abs: 4 * a, rel: 3}
+		s.graph = func(g *graph, z term) term {
+			if g.single {
+				return g.add(Step{Op: "Elu", Args: []term{z}, Value: a})
+			}
+			return g.op("Add", g.op("Relu", z), g.times(g.with("Sub", g.op("Exp", g.with("Min", z, 0)), 1), a))
+		}
 		if a == 1 {
 			s.smooth = 1
 		}
@@ -93,7 +130,8 @@ var rows = []row{
 	}},
 	{"isrlu", 1, moderate, isModerate, func(a float64) *shape {
 		s := linearAboveZero(isru(a))
-		s.smooth = 2
+		s.smooth, s.square, s.accuracy = 2, -0.866025/math.Sqrt(a), accuracy{rel: 6}
+		s.graph = func(g *graph, z term) term { return g.overRoot(z, g.with("Min", z, 0), a) }
 		return s
 	}},
 	{name: "softsign", build: func(float64) *shape {
@@ -107,6 +145,13 @@ var rows = []row{
 			slope: func(z float64) float64 { return 1 / ((1 + math.Abs(z)) * (1 + math.Abs(z))) }, lipschitz: 1,
 			at: func(z span) span { return z.Div(z.Abs().Shift(1)) }, limits: interval.Symmetric(1),
 			pieces: []expansion{side(-1), side(1)}, breaks: []float64{0}, smooth: 1,
+			square: 0.25, accuracy: accuracy{rel: 5},
+			graph: func(g *graph, z term) term {
+				if g.single {
+					return g.op("Softsign", z)
+				}
+				return g.op("Div", z, g.with("Add", g.op("Abs", z), 1))
+			},
 		}
 	}},
 	{name: "sqnl", build: func(float64) *shape {
@@ -124,12 +169,18 @@ var rows = []row{
 			},
 			limits: interval.Symmetric(1), breaks: []float64{-2, 0, 2}, smooth: 1,
 			pieces: []expansion{line(span{}), side(0.25), side(-0.25), line(span{})},
+			square: 1, carrier: 1, accuracy: accuracy{rel: 4},
+			graph: func(g *graph, z term) term {
+				c := g.clip(z, -2, 2)
+				return g.op("Sub", c, g.times(g.op("Mul", c, g.op("Abs", c)), 0.25))
+			},
 		}
 	}},
 	{name: "arctan", build: func(float64) *shape {
 		return &shape{
 			value: math.Atan, slope: func(z float64) float64 { return 1 / (1 + z*z) }, lipschitz: 1,
 			at: span.Atan, limits: interval.Symmetric(interval.Pi.Hi / 2), pieces: []expansion{taylor.Atan.Series},
+			square: 1, graph: operator("Atan"), accuracy: accuracy{rel: 8},
 		}
 	}},
 	{name: "gelu", build: func(float64) *shape {
@@ -144,11 +195,37 @@ var rows = []row{
 				erf := taylor.Erf.Series(x.Mul(rootHalf), n).Stretch(rootHalf)
 				return taylor.Variable(x, n).Mul(erf.Shift(1)).Scale(interval.Point(0.5))
 			}},
+			square: -0.792287, accuracy: accuracy{abs: 8, rel: 5},
+			graph: func(g *graph, z term) term {
+				erf := g.op("Erf", g.with("Div", z, math.Sqrt2))
+				return g.times(g.op("Mul", z, g.with("Add", erf, 1)), 0.5)
+			},
 		}
 	}},
 }
 
 func sigmoid(z float64) float64 { return 1 / (1 + math.Exp(-z)) }
+
+func power(z float64, k int) float64 {
+	product := z
+	for range k - 1 {
+		product *= z
+	}
+	return product
+}
+
+// softClippingZero returns the z, with a·z between lo and hi, at which the slope's derivative of the given order is 0.
+func softClippingZero(a float64, order int, lo, hi float64) float64 {
+	derivative := func(x float64) float64 { return sigmoidSeries(interval.Point(x), order+1).C[order].Mid() }
+	for range 24 {
+		if middle := (lo + hi) / 2; derivative(middle) > derivative(middle-a) {
+			lo = middle
+		} else {
+			hi = middle
+		}
+	}
+	return hi / a
+}
 
 func sigmoidAt(z span) span { return z.Neg().Exp().Shift(1).Recip() }
 
@@ -168,12 +245,14 @@ func isru(a float64) *shape {
 	root := math.Sqrt(a)
 	return &shape{
 		value: func(z float64) float64 { return z / math.Hypot(1, root*z) },
-		slope: func(z float64) float64 { return math.Pow(1+a*z*z, -1.5) }, lipschitz: 1,
+		slope: func(z float64) float64 { return power(1/math.Sqrt(1+a*z*z), 3) }, lipschitz: 1,
 		at:     func(z span) span { return z.Div(z.Sqr().Scale(a).Shift(1).Sqrt()) },
 		limits: interval.Symmetric(interval.Point(a).Sqrt().Recip().Hi),
 		pieces: []expansion{func(x span, n int) taylor.Series {
 			return taylor.Variable(x, n-1).Sqr().Scale(interval.Point(a)).Shift(1).Power(interval.Point(-1.5)).Integral(x)
 		}},
+		square: 0.866025 / root, accuracy: accuracy{rel: 6},
+		graph: func(g *graph, z term) term { return g.overRoot(z, z, a) },
 	}
 }
 
@@ -189,6 +268,6 @@ func linearAboveZero(left *shape) *shape {
 		},
 		at:        func(z span) span { return z.Max(span{}).Add(left.at(z.Min(span{}))) },
 		lipschitz: left.lipschitz, limits: span{Lo: left.limits.Lo, Hi: unbounded},
-		pieces: []expansion{left.pieces[0], line(interval.One)}, breaks: []float64{0},
+		pieces: []expansion{left.pieces[0], line(interval.One)}, breaks: []float64{0}, carrier: 1,
 	}
 }

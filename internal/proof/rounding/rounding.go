@@ -52,12 +52,16 @@ func Neuron(p network.Precision, neuron network.Neuron, sources []interval.Inter
 	return bound(size), bound(min(size, interval.MulUp(3, positive)))
 }
 
-// Activation bounds the error of evaluating f at an argument in z. It is +Inf where none is known.
-func Activation(_ network.Precision, f sigma.Func, _ interval.Interval) float64 {
+// Activation bounds the error of evaluating f at an argument in z. It is +Inf where that could overflow.
+func Activation(p network.Precision, f sigma.Func, z interval.Interval) float64 {
 	if f.IsIdentity() || f.IsReLU() {
 		return 0
 	}
-	return math.Inf(1)
+	if reach := f.Reach(p == network.Float32); !(-reach <= z.Lo && z.Hi <= reach) {
+		return math.Inf(1)
+	}
+	abs, rel := f.RunError(p == network.Float32)
+	return interval.AddUp(abs, interval.MulUp(rel, f.Enclose(z).Mag()))
 }
 
 // Ends bounds, for each input, the distance from an end of the box to that end once rounded. An end may be
