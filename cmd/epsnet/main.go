@@ -1,0 +1,128 @@
+// Command epsnet compiles a formula into a small neural network and proves its worst-case error.
+//
+// Each command has one file, which calls register in its init function.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/proof/domain"
+)
+
+// The exit statuses.
+const (
+	exitDone        = 0
+	exitRefuted     = 1 // also a tolerance that is not met
+	exitBadInput    = 2
+	exitUndecided   = 3
+	exitInterrupted = 130
+)
+
+// exitStatus ends a command that has already printed its result.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+var commands []func() *cobra.Command
+
+// register adds a command. Its RunE prints through emit, and its error picks the exit status: see statusOf.
+func register(build func() *cobra.Command) { commands = append(commands, build) }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, func() {
+		stop()
+		// A command that waits for input cannot notice the context.
+		time.Sleep(2 * time.Second)
+		writing.Lock()
+		os.Exit(exitInterrupted)
+	})
+	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "epsnet",
+		Short: "Compile a formula into a small neural network, and prove its worst-case error",
+		Long: `epsnet compiles a formula into a small neural network, and proves how far the
+network can be from the formula, anywhere in a box.
+
+Exit status: 0 done or proved, 1 refuted or tolerance not met, 2 bad input, 3 undecided.`,
+		Example: `  epsnet compile 'sin(x)*exp(-y^2)' --box x=-pi:pi,y=-2:2 --eps 1e-4 -o net.onnx
+  epsnet verify net.onnx`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().Bool("json", false, "print the result as one JSON object")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	for _, build := range commands {
+		root.AddCommand(build())
+	}
+	return root
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root, out := newRoot(), &watchedWriter{Writer: stdout}
+	root.SetIn(stdin)
+	root.SetOut(out)
+	root.SetErr(stderr)
+	root.SetArgs(protectFormula(root, args))
+	err := root.ExecuteContext(ctx)
+	if status, printed := errors.AsType[exitStatus](err); out.err == nil && (err == nil || printed) {
+		return int(status)
+	}
+	if out.err != nil {
+		err = fmt.Errorf("cannot write the result: %w", out.err)
+	}
+	status, message := statusOf(err), err.Error()
+	if status == exitInterrupted {
+		message = "interrupted"
+	}
+	fmt.Fprintln(stderr, "epsnet:", printable(message))
+	if asksForJSON(args) && !out.written {
+		failure := struct {
+			Verdict string `json:"verdict,omitempty"`
+			Error   string `json:"error"`
+		}{Error: message}
+		if status == exitUndecided {
+			failure.Verdict = "undecided"
+		}
+		_ = writeJSON(out, failure) // the error is on stderr already
+	}
+	return status
+}
+
+func statusOf(err error) int {
+	_, unmet := errors.AsType[*compile.UnmetError](err)
+	_, unsettled := errors.AsType[*domain.Unsettled](err)
+	switch {
+	case errors.Is(err, context.Canceled):
+		return exitInterrupted
+	case unmet:
+		return exitRefuted
+	case unsettled || errors.Is(err, context.DeadlineExceeded):
+		return exitUndecided
+	}
+	return exitBadInput
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

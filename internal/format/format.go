@@ -1,0 +1,105 @@
+// Package format loads and saves models, in the format that a file's extension names.
+package format
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/epsnet/epsnet/internal/format/native"
+	"github.com/epsnet/epsnet/internal/model"
+)
+
+// kind is one file format.
+type kind struct {
+	extension string
+	// decode is nil for a format that is only written. Files that the data names are in the folder.
+	decode func(data []byte, folder string) (*model.Model, error)
+	encode func(m *model.Model) (data []byte, warnings []string, err error)
+}
+
+var kinds = []kind{
+	{".json", fromText(native.Decode), withoutWarnings(native.Encode)},
+}
+
+func fromText(decode func(text []byte) (*model.Model, error)) func([]byte, string) (*model.Model, error) {
+	return func(data []byte, _ string) (*model.Model, error) {
+		text, err := toUTF8(data)
+		if err != nil {
+			return nil, err
+		}
+		return decode(text)
+	}
+}
+
+func withoutWarnings(encode func(*model.Model) ([]byte, error)) func(*model.Model) ([]byte, []string, error) {
+	return func(m *model.Model) ([]byte, []string, error) {
+		data, err := encode(m)
+		return data, nil, err
+	}
+}
+
+// Extensions lists the formats that Load reads, or those that Save writes.
+func Extensions(reading bool) []string {
+	var extensions []string
+	for _, k := range kinds {
+		if k.decode != nil || !reading {
+			extensions = append(extensions, k.extension)
+		}
+	}
+	return extensions
+}
+
+func kindOf(path string, reading bool) (kind, error) {
+	for _, k := range kinds {
+		if strings.EqualFold(filepath.Ext(path), k.extension) && (k.decode != nil || !reading) {
+			return k, nil
+		}
+	}
+	verb := "writes"
+	if reading {
+		verb = "reads"
+	}
+	return kind{}, fmt.Errorf("%s: the extension picks the format, and epsnet %s %s", path, verb, strings.Join(Extensions(reading), " "))
+}
+
+// Load reads a model. Its inputs and outputs always have names. Any claim in it is unchecked.
+func Load(path string) (*model.Model, error) {
+	k, err := kindOf(path, true)
+	if err != nil {
+		return nil, err
+	}
+	data, err := readFile(path)
+	if err != nil {
+		return nil, err
+	}
+	m, err := k.decode(data, filepath.Dir(path))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return m.Named(), nil
+}
+
+// CheckPath reports what would stop Save from writing to the path, so that long work is not lost.
+func CheckPath(path string) error {
+	if _, err := kindOf(path, false); err != nil {
+		return err
+	}
+	return CheckWritable(path)
+}
+
+// Save writes a model, atomically. The warnings say what other programs cannot do with the file.
+func Save(path string, m *model.Model) (warnings []string, err error) {
+	k, err := kindOf(path, false)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.Consistent(); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	data, warnings, err := k.encode(m.Named())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return warnings, WriteFile(path, data)
+}

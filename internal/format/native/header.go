@@ -1,0 +1,209 @@
+package native
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/witness"
+	"github.com/epsnet/epsnet/network"
+)
+
+const formatName = "epsnet"
+
+// header is all of a model but its network.
+type header struct {
+	Format      string           `json:"format"`
+	Version     int              `json:"version"`
+	Inputs      []string         `json:"inputs"`
+	Outputs     []string         `json:"outputs"`
+	Method      string           `json:"method,omitempty"`
+	Formula     string           `json:"formula,omitempty"`
+	Box         string           `json:"box,omitempty"`
+	Certificate *certificate     `json:"certificate,omitempty"`
+	Slack       []proof.Slack    `json:"slack,omitempty"`
+	Fitted      *model.Fitted    `json:"fitted,omitempty"`
+	Witness     *witness.Witness `json:"witness,omitempty"`
+}
+
+type certificate struct {
+	Ideal   bool    `json:"ideal"`
+	Side    string  `json:"side,omitempty"`
+	Outputs []claim `json:"outputs"`
+}
+
+// claim has nil for a figure that is not stated.
+type claim struct {
+	Eps      *float64 `json:"eps"`
+	Bound    *float64 `json:"bound"`
+	RunBound *float64 `json:"run_bound"`
+	Attained float64  `json:"attained"`
+	At       []number `json:"at"`
+}
+
+var sides = []string{proof.Either: "", proof.Over: "over", proof.Under: "under"}
+
+func headerOf(m *model.Model) header {
+	h := header{
+		Format: formatName, Version: Version, Inputs: m.Inputs, Outputs: m.Outputs, Method: m.Method,
+		Formula: m.Formula, Box: m.Box, Slack: m.Slack, Fitted: m.Fitted, Witness: m.Witness,
+	}
+	if m.Certificate == nil {
+		return h
+	}
+	stated := func(x float64) *float64 {
+		if math.IsInf(x, 1) {
+			return nil
+		}
+		return &x
+	}
+	h.Certificate = &certificate{Ideal: m.Certificate.Ideal, Side: sides[m.Certificate.Side]}
+	for _, c := range m.Certificate.Outputs {
+		h.Certificate.Outputs = append(h.Certificate.Outputs,
+			claim{stated(c.Eps), stated(c.Bound), stated(c.RunBound), c.Attained, convert[number](c.At)})
+	}
+	return h
+}
+
+// admit takes the error of reading h. Another format or version explains it best, so these come first.
+func (h *header) admit(err error) error {
+	switch {
+	case errors.Is(err, errSyntax):
+		return err
+	case h.Format != formatName:
+		return fmt.Errorf(`this is not an epsnet network: it lacks "format": %q`, formatName)
+	case h.Version > Version:
+		return fmt.Errorf("the file has format version %d, and this epsnet reads version %d; update epsnet", h.Version, Version)
+	case err == nil && h.Version != Version:
+		return fmt.Errorf(`the file lacks "version": %d`, Version)
+	}
+	return err
+}
+
+func (h *header) model(n *network.Network) (*model.Model, error) {
+	m := &model.Model{
+		Network: n, Inputs: h.Inputs, Outputs: h.Outputs, Method: h.Method,
+		Formula: h.Formula, Box: h.Box, Slack: h.Slack, Fitted: h.Fitted, Witness: h.Witness,
+	}
+	if c := h.Certificate; c != nil {
+		stated := func(x *float64) float64 {
+			if x == nil {
+				return math.Inf(1)
+			}
+			return *x
+		}
+		m.Certificate = &model.Certificate{Ideal: c.Ideal, Side: proof.Side(slices.Index(sides, c.Side))}
+		for _, o := range c.Outputs {
+			m.Certificate.Outputs = append(m.Certificate.Outputs, model.Claim{
+				Eps: stated(o.Eps), Bound: stated(o.Bound), RunBound: stated(o.RunBound), Attained: o.Attained, At: convert[float64](o.At),
+			})
+		}
+	}
+	return m, m.Consistent()
+}
+
+type field struct {
+	key   string
+	value json.RawMessage
+}
+
+// fields returns the header's fields as JSON, in order.
+func (h header) fields() ([]field, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(h); err != nil {
+		return nil, fmt.Errorf("the model cannot be written: %w", err)
+	}
+	decoder := json.NewDecoder(&text)
+	_, err := decoder.Token()
+	var fields []field
+	for err == nil && decoder.More() {
+		var key json.Token
+		if key, err = decoder.Token(); err == nil {
+			f := field{key: fmt.Sprint(key)}
+			err = decoder.Decode(&f.value)
+			fields = append(fields, f)
+		}
+	}
+	return fields, err
+}
+
+// Property is one field of a model, for a format that keeps pairs of strings beside its network.
+// The value is JSON, but for the fields that are plain text.
+type Property struct{ Key, Value string }
+
+const propertyPrefix = "epsnet."
+
+var plainText = []string{"format", "method", "formula", "box"}
+
+// Properties returns all of a named model but its network.
+func Properties(m *model.Model) ([]Property, error) {
+	fields, err := headerOf(m).fields()
+	properties := make([]Property, len(fields))
+	for i, f := range fields {
+		properties[i] = Property{propertyPrefix + f.key, string(f.value)}
+		if slices.Contains(plainText, f.key) {
+			err = errors.Join(err, json.Unmarshal(f.value, &properties[i].Value))
+		}
+	}
+	return properties, err
+}
+
+// FromProperties joins a network to what Properties returned. It ignores the properties of other programs.
+func FromProperties(n *network.Network, properties []Property) (*model.Model, error) {
+	object := map[string]json.RawMessage{}
+	for _, p := range properties {
+		key, ours := strings.CutPrefix(p.Key, propertyPrefix)
+		switch {
+		case !ours:
+		case object[key] != nil:
+			return nil, fmt.Errorf("%q is given twice", p.Key)
+		case slices.Contains(plainText, key):
+			object[key], _ = json.Marshal(p.Value) // a string always has a JSON form
+		default:
+			object[key] = json.RawMessage(p.Value)
+		}
+	}
+	if len(object) == 0 {
+		return &model.Model{Network: n}, nil
+	}
+	text, err := json.Marshal(object)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", errSyntax, errors.Unwrap(err))
+	}
+	var h header
+	if err := h.admit(unmarshal(text, &h)); err != nil {
+		return nil, err
+	}
+	return h.model(n)
+}
+
+// number is a float64 that refuses null, which other programs write for NaN and encoding/json would read as 0.
+type number float64
+
+func (x number) append(out []byte) []byte { return strconv.AppendFloat(out, float64(x), 'g', -1, 64) }
+
+func (x *number) UnmarshalJSON(text []byte) error {
+	value, err := strconv.ParseFloat(string(text), 64)
+	if err != nil {
+		return fmt.Errorf("%.40s stands where a finite number is due", text)
+	}
+	*x = number(value)
+	return nil
+}
+
+func convert[To, From ~float64](values []From) []To {
+	var converted []To
+	for _, x := range values {
+		converted = append(converted, To(x))
+	}
+	return converted
+}

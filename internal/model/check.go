@@ -1,0 +1,74 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/epsnet/epsnet/internal/proof"
+)
+
+// Named returns a copy of the model in which inputs and outputs that have no names have the usual ones.
+func (m *Model) Named() *Model {
+	named := *m
+	if len(m.Inputs) == 0 {
+		named.Inputs = numbered("x", m.Network.Inputs())
+	}
+	if len(m.Outputs) == 0 {
+		named.Outputs = numbered("f", m.Network.Outputs())
+	}
+	return &named
+}
+
+func numbered(stem string, count int) []string {
+	if count == 1 {
+		return []string{stem}
+	}
+	names := make([]string, count)
+	for i := range names {
+		names[i] = stem + strconv.Itoa(i+1)
+	}
+	return names
+}
+
+// Consistent reports an error if the parts of the model do not fit one another. It proves nothing.
+func (m *Model) Consistent() error {
+	if m == nil || m.Network == nil || m.Network.Inputs() == 0 {
+		return errors.New("the model has no network")
+	}
+	inputs, outputs := m.Network.Inputs(), m.Network.Outputs()
+	switch {
+	case len(m.Inputs) != 0 && len(m.Inputs) != inputs:
+		return fmt.Errorf("there are %d input names, but the network has %d inputs", len(m.Inputs), inputs)
+	case len(m.Outputs) != 0 && len(m.Outputs) != outputs:
+		return fmt.Errorf("there are %d output names, but the network has %d outputs", len(m.Outputs), outputs)
+	case m.Slack != nil && len(m.Slack) != m.Network.Size().Depth+1:
+		return fmt.Errorf("slack is given for %d layers, but the network has %d", len(m.Slack), m.Network.Size().Depth+1)
+	}
+	for l, slack := range m.Slack {
+		if !(slack.Relative >= 0 && slack.Relative < 1) || slack.Roundings < 0 {
+			return fmt.Errorf("the slack of layer %d is out of range", l+1)
+		}
+	}
+	if m.Certificate == nil {
+		return nil
+	}
+	switch c := m.Certificate; {
+	case m.Formula == "" || m.Box == "":
+		return errors.New("there is a certificate, but no formula and box for it to speak of")
+	case len(c.Outputs) != outputs:
+		return fmt.Errorf("the certificate speaks of %d outputs, but the network has %d", len(c.Outputs), outputs)
+	case c.Side < proof.Either || c.Side > proof.Under:
+		return errors.New("the certificate's side is unknown")
+	}
+	for i, c := range m.Certificate.Outputs {
+		switch {
+		case !(c.Eps >= 0 && c.Bound >= 0 && c.RunBound >= 0 && c.Attained >= 0 && c.Attained <= math.MaxFloat64):
+			return fmt.Errorf("the certificate of output %d has a figure that is negative or not a number", i+1)
+		case len(c.At) != inputs && (len(c.At) != 0 || c.Attained != 0):
+			return fmt.Errorf("the certificate of output %d has a point of %d coordinates, but the network has %d inputs", i+1, len(c.At), inputs)
+		}
+	}
+	return nil
+}
