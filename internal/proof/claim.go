@@ -20,6 +20,8 @@ type Subject struct {
 type Slack struct {
 	Relative  float64 `json:"relative"`  // each true weight and bias is within this share of the stored one
 	Roundings int     `json:"roundings"` // roundings that a term can meet beyond those of a plain sum of products
+	// Uncovered says that the file computes the layer in a way that the run-time assumptions do not cover.
+	Uncovered bool `json:"uncovered,omitempty"`
 }
 
 // Goal says what to decide.
