@@ -1,0 +1,122 @@
+package dataset
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/epsnet/epsnet/internal/table"
+)
+
+// place is a cell's line and text, kept for a message.
+type place struct {
+	line int
+	text string
+}
+
+// tally counts cells of one kind, and remembers the first.
+type tally struct {
+	count int
+	first place
+}
+
+func (t *tally) add(line int, text string) {
+	if t.count++; t.count == 1 {
+		t.first = place{line, text}
+	}
+}
+
+// level is one of a column's distinct values.
+type level struct {
+	place           // where it first appears
+	other    string // a second spelling, if there is one
+	index    int
+	quantity float64 // NaN unless it is a number
+}
+
+// column gathers a column both as numbers and as categories, until the last row shows which it is.
+type column struct {
+	name   string
+	values []float64 // NaN where the cell is not a number
+	codes  []uint16  // each row's level; nil once there are too many
+	levels map[string]*level
+
+	numbers, empty, texts, units, garbled tally
+	ambiguity                             error
+}
+
+// withUnit matches amounts such as 12% and $3.50, which must not pass for categories.
+var withUnit = regexp.MustCompile(`^[-−(]?(\p{Sc}[\s\p{Z}]?[-−]?[\d.,\p{Z}]+|[\d.,\p{Z}]+[%\p{Sc}])\)?$`)
+
+func (c *column) add(r *table.Reader, index int) {
+	text := r.Text(index)
+	x, err := r.Parse(index)
+	switch err {
+	case nil:
+		c.numbers.add(r.Line(), text)
+	case table.ErrEmpty:
+		c.empty.add(r.Line(), text)
+	case table.ErrText:
+		c.texts.add(r.Line(), text)
+		if withUnit.MatchString(text) {
+			c.units.add(r.Line(), text)
+		} else if table.Garbled(text) {
+			c.garbled.add(r.Line(), text)
+		}
+	default:
+		if c.ambiguity == nil {
+			c.ambiguity = r.Errorf(index, "%v", err)
+		}
+	}
+	if err != nil {
+		x = math.NaN()
+	}
+	if c.values = append(c.values, x); c.levels == nil {
+		return
+	}
+	key := levelKey(text, x, err == nil)
+	l := c.levels[key]
+	if l == nil {
+		if len(c.levels) == MaxCategories {
+			c.levels, c.codes = nil, nil
+			return
+		}
+		if plain, ok := table.ParseNumber(text); err == nil && (!ok || plain != x || strings.ContainsAny(text, ",−")) {
+			text = key // so that the model does not depend on the file's notation
+		}
+		l = &level{place: place{r.Line(), strings.Clone(text)}, index: len(c.levels), quantity: x}
+		c.levels[key] = l
+	} else if err != nil && text != l.text {
+		l.other = text
+	}
+	c.codes = append(c.codes, uint16(l.index))
+}
+
+// levelKey is equal for two spellings of one category or label.
+func levelKey(text string, x float64, isNumber bool) string {
+	if isNumber {
+		return table.NumberCell(x + 0)
+	}
+	return table.Key(text)
+}
+
+// sortedLevels returns the numbers in rising order, after the texts in alphabetical order.
+func (c *column) sortedLevels() []*level {
+	var levels []*level
+	for _, key := range slices.Sorted(maps.Keys(c.levels)) {
+		levels = append(levels, c.levels[key])
+	}
+	slices.SortStableFunc(levels, func(a, b *level) int { return cmp.Compare(a.quantity, b.quantity) })
+	return levels
+}
+
+func spellings(levels []*level) []string {
+	var texts []string
+	for _, l := range levels {
+		texts = append(texts, l.text)
+	}
+	return texts
+}

@@ -1,0 +1,260 @@
+// Package dataset turns the columns of a table into a network's inputs and target, and says what it did with each.
+package dataset
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/table"
+)
+
+// Limits on a training table.
+const (
+	MaxCategories = 200
+	MaxInputs     = 2000
+	MaxCells      = 200_000_000
+)
+
+// Options says how to read a training table.
+type Options struct {
+	Name       string // the file's name, for messages
+	Target     string
+	Task       model.Task // if empty: classification for a target with two values, else regression
+	Ignore     []string   // columns to leave out
+	Categories []string   // columns to read as categories whatever they hold
+	Decimal    table.Mark
+}
+
+// Set is a table as numbers.
+type Set struct {
+	Schema model.Fitted // the task, target, labels and columns
+	X      []float64    // row-major, one value for each of Schema.InputNames
+	Y      []float64    // −1 or 1 for classes
+	Notes  []string     // all that was left out, filled in or reinterpreted
+
+	name string
+}
+
+func (s *Set) notef(format string, args ...any) {
+	s.Notes = append(s.Notes, fmt.Sprintf(format, args...))
+}
+
+func (s *Set) errorAt(c *column, at place, format string, args ...any) error {
+	return fmt.Errorf("%s, line %d, column %s: %s", s.name, at.line, table.Quote(c.name), fmt.Sprintf(format, args...))
+}
+
+// Read reads a training table.
+func Read(src io.Reader, opts Options) (*Set, error) {
+	r, err := table.NewReader(src, table.Options{Name: opts.Name, Wanted: []string{opts.Target}, MinWidth: 2, Decimal: opts.Decimal})
+	if err != nil {
+		return nil, err
+	}
+	ignored, err := table.Match(r.Header, opts.Ignore)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", opts.Name, err)
+	}
+	categorical, err := table.Match(r.Header, opts.Categories)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", opts.Name, err)
+	}
+	s, target := &Set{name: opts.Name}, r.Wanted[0]
+	if slices.Contains(ignored, target) {
+		return nil, fmt.Errorf("%s is the target, so it cannot be ignored", table.Quote(opts.Target))
+	}
+	if r.Skipped > 0 {
+		s.notef("skipped %s above the header", count(r.Skipped, "row"))
+	}
+	columns, err := gather(r, ignored)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.readTarget(columns[target], opts.Task)
+	if err != nil {
+		return nil, err
+	}
+	var inputs []input
+	for i, c := range columns {
+		if c == nil || i == target {
+			continue
+		} else if c.name == "" {
+			if c.numbers.count+c.texts.count > 0 {
+				s.notef("left out column %d, which has no name", i+1)
+			}
+			continue
+		}
+		read, err := s.readInput(c, rows, slices.Contains(categorical, i))
+		if err != nil {
+			return nil, err
+		}
+		inputs = append(inputs, read...)
+	}
+	if _, err := table.Match(r.Header, ColumnNames(s.Schema.Columns)); err != nil {
+		return nil, fmt.Errorf("%s: %w", opts.Name, err)
+	}
+	return s, s.fill(inputs, rows)
+}
+
+// gather reads every column that is not ignored.
+func gather(r *table.Reader, ignored []int) ([]*column, error) {
+	columns := make([]*column, len(r.Header))
+	for i, name := range r.Header {
+		if slices.Contains(ignored, i) {
+			continue
+		} else if table.Garbled(name) {
+			return nil, fmt.Errorf("%s: the name of column %d, %s, is not in UTF-8: save the file as CSV in UTF-8", r.Name(), i+1, table.Quote(name))
+		}
+		columns[i] = &column{name: name, levels: map[string]*level{}}
+	}
+	rows := 0
+	for ; r.Next(); rows++ {
+		if rows*len(columns) > MaxCells {
+			return nil, fmt.Errorf("%s has over %d million cells: fit a sample of its rows", r.Name(), MaxCells/1_000_000)
+		}
+		for i, c := range columns {
+			if c != nil {
+				c.add(r, i)
+			}
+		}
+	}
+	if r.Err() == nil && rows == 0 {
+		return nil, fmt.Errorf("%s has a header and no rows: add the data", r.Name())
+	}
+	return columns, r.Err()
+}
+
+// input gives one of the network's inputs for a row of the file.
+type input func(row int) float64
+
+// readInput adds a column to the schema, unless there is nothing to learn from it.
+func (s *Set) readInput(c *column, rows []int, categorical bool) ([]input, error) {
+	name := table.Quote(c.name)
+	switch {
+	case c.ambiguity != nil:
+		return nil, c.ambiguity
+	case categorical:
+		if c.levels == nil {
+			return nil, fmt.Errorf("%s: column %s has over %d categories: group them, or leave it out with --ignore", s.name, name, MaxCategories)
+		}
+	case c.units.count > c.texts.count/2:
+		return nil, s.errorAt(c, c.units.first, "%s has a unit: save the column as plain numbers, or name it in --categories or --ignore", table.Quote(c.units.first.text))
+	case c.texts.count == 0:
+		return s.readNumbers(c, rows), nil
+	case c.numbers.count >= c.texts.count:
+		return nil, s.errorAt(c, c.texts.first, "%s is not a finite number, as the column's other cells are: correct it, or name the column in --categories or --ignore", table.Quote(c.texts.first.text))
+	case c.levels == nil || len(c.levels) > max(len(rows)/2, 4):
+		s.notef("left out column %s: it is text with too many different values to be categories, such as %s", name, table.Quote(c.texts.first.text))
+		return nil, nil
+	}
+	if c.garbled.count > 0 {
+		return nil, s.errorAt(c, c.garbled.first, "%s is not in UTF-8: save the file as CSV in UTF-8", table.Quote(c.garbled.first.text))
+	}
+	return s.readCategories(c, rows), nil
+}
+
+func (s *Set) readNumbers(c *column, rows []int) []input {
+	known := make([]float64, 0, len(rows))
+	for _, row := range rows {
+		if x := c.values[row]; !math.IsNaN(x) {
+			known = append(known, x)
+		}
+	}
+	if len(known) == 0 {
+		s.notef("left out column %s, which is empty", table.Quote(c.name))
+		return nil
+	}
+	described := Describe(c.name, known)
+	if described.Lo == described.Hi {
+		s.notef("left out column %s, which is constant", table.Quote(c.name))
+		return nil
+	}
+	if empty := len(rows) - len(known); empty > 0 {
+		s.notef("column %s: filled %s with the median, %v (first on line %d)", table.Quote(c.name), count(empty, "empty cell"), described.Median, c.empty.first.line)
+	}
+	s.Schema.Columns = append(s.Schema.Columns, described)
+	return []input{func(row int) float64 {
+		if x := c.values[row]; !math.IsNaN(x) {
+			return x
+		}
+		return described.Median
+	}}
+}
+
+// Describe summarises a column of numbers, which it sorts.
+func Describe(name string, values []float64) model.Column {
+	slices.Sort(values)
+	return model.Column{Name: name, Lo: values[0], Hi: values[len(values)-1], Median: values[len(values)/2]}
+}
+
+func (s *Set) readCategories(c *column, rows []int) []input {
+	var seen [MaxCategories]bool
+	for _, row := range rows {
+		seen[c.codes[row]] = true
+	}
+	levels := slices.DeleteFunc(c.sortedLevels(), func(l *level) bool { return !seen[l.index] })
+	if len(levels) < 2 {
+		s.notef("left out column %s, which is constant", table.Quote(c.name))
+		return nil
+	}
+	s.notef("column %s: read as %d categories: %s", table.Quote(c.name), len(levels), table.List(spellings(levels)))
+	s.noteSpellings(c, levels)
+	s.Schema.Columns = append(s.Schema.Columns, model.Column{Name: c.name, Hi: 1, Categories: spellings(levels)})
+	var inputs []input
+	for _, l := range levels {
+		if l.text == "" {
+			s.notef("column %s: empty cells are a category of their own (first on line %d)", table.Quote(c.name), l.line)
+		}
+		inputs = append(inputs, func(row int) float64 { return indicator(int(c.codes[row]) == l.index) })
+	}
+	return inputs
+}
+
+func (s *Set) noteSpellings(c *column, levels []*level) {
+	for _, l := range levels {
+		if l.other != "" {
+			s.notef("column %s: read %s as %s", table.Quote(c.name), table.Quote(l.other), table.Quote(l.text))
+		}
+	}
+}
+
+func (s *Set) fill(inputs []input, rows []int) error {
+	switch {
+	case len(inputs) == 0:
+		return fmt.Errorf("%s has no column to predict from: besides the target, it needs one of numbers or categories that varies", s.name)
+	case len(inputs) > MaxInputs || len(inputs)*len(rows) > MaxCells:
+		return fmt.Errorf("%s gives %d inputs on %d rows, and the limits are %d inputs and %d million values: leave columns out with --ignore",
+			s.name, len(inputs), len(rows), MaxInputs, MaxCells/1_000_000)
+	}
+	s.X = make([]float64, 0, len(inputs)*len(rows))
+	for _, row := range rows {
+		for _, in := range inputs {
+			s.X = append(s.X, in(row))
+		}
+	}
+	return nil
+}
+
+// ColumnNames lists the columns' names.
+func ColumnNames(columns []model.Column) []string {
+	var names []string
+	for _, c := range columns {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+func indicator(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

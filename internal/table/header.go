@@ -1,0 +1,160 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// maxTitleRows is how many rows may stand above the header.
+const maxTitleRows = 100
+
+type record struct {
+	cells  []string
+	filled int
+	line   int
+	end    int64 // the offset just past it
+}
+
+// layout is one way to read the start of a file.
+type layout struct {
+	separator rune
+	header    record
+	skipped   int
+	missing   []string // wanted names that the header lacks
+	rows      []record
+}
+
+// findLayout picks the separator and the header that hold the most wanted names; then the earliest; then the widest.
+// A table of one column thus gets the first separator, the semicolon, and may have decimal commas.
+func findLayout(head []byte, opts Options) (layout, error) {
+	var best layout
+	for _, separator := range ";,\t|" {
+		rows := split(head, separator)
+		for i, row := range rows[:min(len(rows), maxTitleRows+1)] {
+			l := layout{separator, row, i, missing(row.cells, opts.Wanted), rows[i+1:]}
+			if row.filled >= opts.MinWidth && (best.separator == 0 || l.betterThan(best, len(opts.Wanted))) {
+				best = l
+			}
+		}
+	}
+	switch {
+	case len(bytes.TrimSpace(head)) == 0:
+		return best, errors.New("there is no header: the first row must name the columns, and be under 256 KiB")
+	case best.separator == 0:
+		return best, fmt.Errorf("no row has %d cells: separate the columns with commas, semicolons or tabs", max(opts.MinWidth, 1))
+	case len(best.missing) > 0:
+		return best, fmt.Errorf("no column is named %s: the header (line %d) has %s; rename a column, or add a header if there is none%s",
+			List(best.missing), best.header.line, List(best.header.cells), encodingHint(best.header.cells))
+	}
+	return best, nil
+}
+
+func (l layout) betterThan(other layout, wanted int) bool {
+	switch {
+	case len(l.missing) != len(other.missing):
+		return len(l.missing) < len(other.missing)
+	case len(l.missing) < wanted && l.header.line != other.header.line:
+		return l.header.line < other.header.line
+	case l.header.filled != other.header.filled:
+		return l.header.filled > other.header.filled && (len(l.missing) < wanted || other.header.filled < 2 || l.header.line == other.header.line)
+	}
+	return len(l.header.cells) > len(other.header.cells) && l.header.line == other.header.line
+}
+
+func encodingHint(cells []string) string {
+	if slices.ContainsFunc(cells, Garbled) {
+		return "; the file is not UTF-8, so save it as that"
+	}
+	return ""
+}
+
+// Garbled reports whether text came from bytes that are not UTF-8.
+func Garbled(text string) bool { return strings.ContainsRune(text, unicode.ReplacementChar) }
+
+// split returns the rows of head that are neither blank nor malformed.
+func split(head []byte, separator rune) []record {
+	var rows []record
+	r := newCSV(bytes.NewReader(head), separator)
+	for {
+		cells, err := r.Read()
+		if err == io.EOF {
+			return rows
+		}
+		if filled := trim(cells); err == nil && filled > 0 {
+			line, _ := r.FieldPos(0)
+			rows = append(rows, record{cells, filled, line, r.InputOffset()})
+		}
+	}
+}
+
+func missing(header, wanted []string) []string {
+	has := map[string]bool{}
+	for _, name := range header {
+		has[Key(name)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return has[Key(name)] })
+}
+
+// Key is equal for two names or labels that differ only in letter case, spaces, underscores or Unicode form.
+func Key(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || r == '_' || unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFKC.String(name))
+}
+
+// Match finds each name's column: the one that is spelled the same, or else the one with the same Key.
+func Match(header, names []string) ([]int, error) {
+	exact, loose := map[string][]int{}, map[string][]int{}
+	for i, name := range header {
+		exact[name], loose[Key(name)] = append(exact[name], i), append(loose[Key(name)], i)
+	}
+	var columns []int
+	taken := map[int]string{}
+	for _, name := range names {
+		found := exact[name]
+		if found == nil {
+			found = loose[Key(name)]
+		}
+		if len(found) == 0 {
+			return nil, fmt.Errorf("no column is named %s: the header has %s", Quote(name), List(header))
+		} else if len(found) > 1 {
+			return nil, fmt.Errorf("columns %d and %d are both named %s: rename one", found[0]+1, found[1]+1, Quote(name))
+		} else if other, ok := taken[found[0]]; ok && other != name {
+			return nil, fmt.Errorf("column %d could be %s or %s: give each its own column, spelled exactly so", found[0]+1, Quote(other), Quote(name))
+		}
+		columns, taken[found[0]] = append(columns, found[0]), name
+	}
+	return columns, nil
+}
+
+// Quote shortens and quotes a user's text for a message.
+func Quote(text string) string {
+	if letters := []rune(text); len(letters) > 40 {
+		text = string(letters[:37]) + "..."
+	}
+	return strconv.Quote(text)
+}
+
+// List quotes the first few of some names for a message.
+func List(names []string) string {
+	const shown = 12
+	var quoted []string
+	for _, name := range names[:min(len(names), shown)] {
+		quoted = append(quoted, Quote(name))
+	}
+	if len(names) > shown {
+		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-shown))
+	}
+	return strings.Join(quoted, ", ")
+}
