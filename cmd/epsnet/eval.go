@@ -1,0 +1,274 @@
+package main
+
+import (
+	"cmp"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/epsnet/epsnet/internal/dataset"
+	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/table"
+	"github.com/epsnet/epsnet/network"
+)
+
+func init() { register(evalCommand) }
+
+// batchValues is about how many inputs and outputs eval holds at a time.
+const batchValues = 1 << 15
+
+func evalCommand() *cobra.Command {
+	var intervals bool
+	cmd := &cobra.Command{
+		Use:   "eval NET [POINTS.csv]",
+		Short: "Evaluate a network on the rows of a CSV file",
+		Long: `Evaluate a network, in its own precision, on each row of a CSV file or of standard input.
+Columns are matched to the network's inputs by name, and others are ignored.
+The result is CSV with one column for each output, and digits that read back exactly.`,
+		Example: `  epsnet eval net.onnx points.csv
+  printf 'x,y\n0.5,1\n' | epsnet eval net.onnx
+  epsnet eval model.json rows.csv --intervals`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) < 1 || len(args) > 2 {
+				return errors.New("eval takes a network's file and at most one CSV file; see epsnet eval --help")
+			}
+			return nil
+		},
+	}
+	decimal := addDecimal(cmd)
+	cmd.Flags().BoolVar(&intervals, "intervals", false, "for a fitted regression, add the ends of each prediction interval")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		m, err := format.Load(args[0])
+		if err != nil {
+			return err
+		}
+		e, err := newEvaluation(m, intervals)
+		if err != nil {
+			return fmt.Errorf("%s: %w", args[0], err)
+		}
+		path := "-"
+		if len(args) == 2 {
+			path = args[1]
+		} else if file, ok := cmd.InOrStdin().(*os.File); ok && isTerminal(file) {
+			warn(cmd, "reading CSV from standard input: give a header with "+table.List(dataset.ColumnNames(e.columns))+", then rows, then end of file")
+		}
+		src, name, err := openTable(cmd, path)
+		if err != nil {
+			return err
+		}
+		defer src.Close()
+		r, err := table.NewReader(src, table.Options{Name: name, Wanted: dataset.ColumnNames(e.columns), Decimal: table.Mark(*decimal)})
+		if err != nil {
+			return err
+		}
+		return e.run(cmd, r)
+	}
+	return cmd
+}
+
+// evaluation is a model with the columns that it reads and writes.
+type evaluation struct {
+	*model.Model
+	columns  []model.Column
+	header   []string
+	labels   []string        // set for a classifier
+	interval *model.Interval // set if intervals are wanted
+}
+
+func newEvaluation(m *model.Model, intervals bool) (*evaluation, error) {
+	e := &evaluation{Model: m, header: m.Outputs}
+	if intervals && (m.Fitted == nil || m.Fitted.Interval == nil) {
+		return nil, errors.New("only a regression made by epsnet fit has prediction intervals: leave out --intervals")
+	}
+	if f := m.Fitted; f != nil {
+		e.columns, e.header = f.Columns, []string{f.Target}
+		if f.Task == model.Classification {
+			e.labels = f.Labels
+		} else if intervals {
+			e.header, e.interval = append(e.header, f.Target+"_low", f.Target+"_high"), f.Interval
+		}
+		return e, f.Check(m.Network.Inputs(), m.Network.Outputs())
+	}
+	for _, name := range m.Inputs {
+		e.columns = append(e.columns, model.Column{Name: name, Lo: math.Inf(-1), Hi: math.Inf(1)})
+	}
+	if m.Box == "" {
+		return e, nil
+	}
+	box, err := formula.ParseBox(m.Box)
+	if err != nil {
+		return nil, err
+	}
+	lo, hi := box.Ranges()
+	if len(lo) != len(e.columns) {
+		return nil, fmt.Errorf("the box has %s and the network %d: compile it again", counted(len(lo), "input"), len(e.columns))
+	}
+	round := m.Network.Precision().Round
+	for i := range e.columns {
+		e.columns[i].Lo, e.columns[i].Hi = min(lo[i], round(lo[i])), max(hi[i], round(hi[i]))
+	}
+	return e, nil
+}
+
+// evalResult is the result under --json.
+type evalResult struct {
+	Columns  []string          `json:"columns"`
+	Rows     []json.RawMessage `json:"rows"`
+	Outside  int               `json:"outside"`
+	Warnings []string          `json:"warnings"`
+}
+
+func (e *evaluation) run(cmd *cobra.Command, r *table.Reader) error {
+	result := evalResult{Columns: e.header, Rows: []json.RawMessage{}, Warnings: []string{}}
+	out, encoder := csv.NewWriter(cmd.OutOrStdout()), dataset.NewEncoder(r, e.columns, e.Fitted != nil)
+	write := func(outputs []float64) error { return out.Write(e.csvRow(outputs)) }
+	if wantsJSON(cmd) {
+		write = func(outputs []float64) error {
+			row, err := e.jsonRow(outputs)
+			result.Rows = append(result.Rows, row)
+			return err
+		}
+	} else if err := out.Write(textCells(e.header)); err != nil {
+		return err
+	}
+	overflows, err := e.stream(cmd, r, encoder, write, out.Flush)
+	if err != nil {
+		return err
+	}
+	result.Outside, result.Warnings = encoder.Outside, append(result.Warnings, encoder.Warnings()...)
+	if overflows > 0 {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("the network overflows %v in %s", e.Network.Precision(), counted(overflows, "output")))
+	}
+	warn(cmd, result.Warnings...)
+	if wantsJSON(cmd) {
+		return writeJSON(cmd.OutOrStdout(), result)
+	}
+	return out.Error()
+}
+
+// stream writes the rows' outputs a batch at a time, and counts those that are not finite.
+func (e *evaluation) stream(cmd *cobra.Command, r *table.Reader, encoder *dataset.Encoder, write func([]float64) error, flush func()) (overflows int, err error) {
+	inputs, outputs := e.Network.Inputs(), e.Network.Outputs()
+	batch := max(batchValues/(inputs+outputs), 64)
+	var points []float64
+	for more := true; more; points = points[:0] {
+		for len(points) < batch*inputs && more {
+			if more = r.Next(); more {
+				if points, err = encoder.Append(points); err != nil {
+					return 0, err
+				}
+			}
+		}
+		values := make([]float64, len(points)/inputs*outputs)
+		if err := cmp.Or(r.Err(), cmd.Context().Err(), evalInPrecision(e.Network, values, points)); err != nil {
+			return 0, err
+		}
+		for row := range slices.Chunk(values, outputs) {
+			for _, y := range row {
+				if math.IsNaN(y) || math.IsInf(y, 0) {
+					overflows++
+				}
+			}
+			if e.interval != nil {
+				row = append(row, row[0]-e.interval.HalfWidth, row[0]+e.interval.HalfWidth)
+			}
+			if err := write(row); err != nil {
+				return 0, err
+			}
+		}
+		flush()
+	}
+	return overflows, nil
+}
+
+func evalInPrecision(n *network.Network, dst, points []float64) error {
+	if n.Precision() == network.Float64 {
+		return n.Eval(dst, points)
+	}
+	dst32, points32 := make([]float32, len(dst)), make([]float32, len(points))
+	for i, x := range points {
+		points32[i] = float32(x)
+	}
+	err := n.Eval32(dst32, points32)
+	for i, y := range dst32 {
+		dst[i] = float64(y)
+	}
+	return err
+}
+
+func (e *evaluation) label(score float64) string {
+	if score > 0 {
+		return e.labels[1]
+	}
+	return e.labels[0]
+}
+
+func (e *evaluation) csvRow(outputs []float64) []string {
+	if e.labels != nil {
+		return []string{table.TextCell(e.label(outputs[0]))}
+	}
+	cells := make([]string, len(outputs))
+	for i, y := range outputs {
+		cells[i] = table.NumberCell(y)
+	}
+	return cells
+}
+
+func (e *evaluation) jsonRow(outputs []float64) (json.RawMessage, error) {
+	if e.labels != nil {
+		return json.Marshal([]string{e.label(outputs[0])})
+	}
+	cells := make([]finite, len(outputs))
+	for i, y := range outputs {
+		cells[i] = finite(y)
+	}
+	return json.Marshal(cells)
+}
+
+func textCells(texts []string) []string {
+	cells := make([]string, len(texts))
+	for i, text := range texts {
+		cells[i] = table.TextCell(text)
+	}
+	return cells
+}
+
+// openTable opens a file, or standard input for "-", and gives its name for messages.
+func openTable(cmd *cobra.Command, path string) (io.ReadCloser, string, error) {
+	if path == "-" {
+		return io.NopCloser(cmd.InOrStdin()), "standard input", nil
+	}
+	file, err := os.Open(path)
+	return file, path, err
+}
+
+// decimalMark is the value of a --decimal flag.
+type decimalMark table.Mark
+
+func addDecimal(cmd *cobra.Command) *decimalMark {
+	mark := new(decimalMark)
+	cmd.Flags().Var(mark, "decimal", "the decimal mark, point or comma, where the file's numbers leave it in doubt")
+	completeFlag(cmd, "decimal", "point", "comma")
+	return mark
+}
+
+func (d *decimalMark) Set(text string) error {
+	mark, err := table.ParseMark(text)
+	*d = decimalMark(mark)
+	return err
+}
+
+func (d *decimalMark) String() string {
+	return map[table.Mark]string{table.Point: "point", table.Comma: "comma"}[table.Mark(*d)]
+}
+
+func (d *decimalMark) Type() string { return "mark" }

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/plot"
+	"github.com/epsnet/epsnet/internal/study"
+)
+
+func init() { register(studyCommand) }
+
+var studies []func() *cobra.Command
+
+// registerStudy adds a subcommand of study, which newStudy completes.
+func registerStudy(build func() *cobra.Command) { studies = append(studies, build) }
+
+func studyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "study NAME",
+		Short:   "Measure the theory's rates, as a table, CSV and a plot",
+		Example: "  epsnet study regression --alpha 1 --csv risk.csv --plot risk.svg",
+		Args:    cobra.ArbitraryArgs,
+	}
+	var names []string
+	for _, build := range studies {
+		sub := build()
+		cmd.AddCommand(sub)
+		names = append(names, sub.Name())
+	}
+	cmd.RunE = func(*cobra.Command, []string) error {
+		return fmt.Errorf("name a study, one of: %s; see epsnet study --help", strings.Join(names, ", "))
+	}
+	return cmd
+}
+
+// newStudy gives a study's command its --csv and --plot flags, and prints and saves what measure returns.
+func newStudy(cmd *cobra.Command, measure func(cmd *cobra.Command, args []string, show func(stage string)) (*study.Result, error)) *cobra.Command {
+	csvPath := cmd.Flags().String("csv", "", "write the measurements to this CSV file")
+	plotPath := cmd.Flags().String("plot", "", "draw the plot in this .svg or .png file")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		image, err := plot.FormatOf(*plotPath)
+		if *plotPath != "" && err != nil {
+			return err
+		}
+		for _, path := range []string{*csvPath, *plotPath} {
+			if path == "" {
+				continue
+			} else if err := format.CheckWritable(path); err != nil {
+				return err
+			}
+		}
+		line := startProgress(cmd)
+		result, err := measure(cmd, args, line.show)
+		line.stop()
+		if err != nil {
+			return err
+		}
+		return cmp.Or(
+			emit(cmd, result, func(w io.Writer) { _ = result.WriteText(w) }), // emit's buffer cannot fail
+			writeIfNamed(*csvPath, result.Data.WriteCSV),
+			writeIfNamed(*plotPath, func(w io.Writer) error { return result.Figure.Write(w, image) }),
+		)
+	}
+	return cmd
+}
+
+func writeIfNamed(path string, write func(io.Writer) error) error {
+	if path == "" {
+		return nil
+	}
+	var data bytes.Buffer
+	if err := write(&data); err != nil {
+		return err
+	}
+	writing.Lock()
+	defer writing.Unlock()
+	return format.WriteFile(path, data.Bytes())
+}
