@@ -1,0 +1,124 @@
+package oracle
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/epsnet/epsnet/internal/interval"
+)
+
+// Random draws the cases of a property test.
+type Random struct{ *rand.Rand }
+
+// NewRandom returns a source that always gives the same cases for a seed.
+func NewRandom(seed int) Random { return Random{rand.New(rand.NewPCG(uint64(seed), 1788))} }
+
+// Cases returns how many cases a property test should try: the usual number, times $EPSNET_CASES if that is set.
+func Cases(usual int) int {
+	if factor, err := strconv.ParseFloat(os.Getenv("EPSNET_CASES"), 64); err == nil {
+		return int(math.Ceil(float64(usual) * factor))
+	}
+	return usual
+}
+
+// Pick returns one of the choices.
+func Pick[T any](r Random, choices ...T) T { return choices[r.IntN(len(choices))] }
+
+// Number returns a finite float: often ordinary, often at or next to a place where an algorithm changes course.
+func (r Random) Number() float64 {
+	var x float64
+	switch r.IntN(8) {
+	case 0:
+		x = math.Ldexp(r.Float64(), r.IntN(2098)-1074)
+	case 1:
+		x = Pick(r, 0, 1, 2, 0.5, 0.3, 0.36, 0.7071, 2.5, 28, 709.782712893384, 710, 745.1332191019412, 746,
+			0x1p-1074, 0x1p-1022, 0x1p-900, 0x1p-450, 0x1p50, 0x1p512, math.MaxFloat64)
+	case 2:
+		x = float64(r.IntN(1<<r.IntN(30))) * Pick(r, 1, math.Pi/4, math.Ln2/2)
+	case 3, 4:
+		x = math.Ldexp(r.Float64(), r.IntN(70)-55)
+	default:
+		x = r.Float64() * Pick(r, 1.0, 4, 30)
+	}
+	for range Pick(r, 0, 0, 1, 2) {
+		x = math.Nextafter(x, Pick(r, 0, math.MaxFloat64))
+	}
+	return x * Pick(r, 1.0, -1)
+}
+
+// Interval returns a finite interval of any place and width.
+func (r Random) Interval() interval.Interval {
+	a, b := r.Number(), r.Number()
+	switch r.IntN(3) {
+	case 0:
+		b = a
+	case 1:
+		b = a - math.Ldexp(a*r.Float64(), -r.IntN(53))
+	}
+	return interval.Interval{Lo: min(a, b), Hi: max(a, b)}
+}
+
+// Cell returns a proper interval of ordinary size, which often ends at a whole number.
+func (r Random) Cell() interval.Interval {
+	start, width := r.NormFloat64()*Pick(r, 0.3, 1, 5), math.Ldexp(1+r.Float64(), 2-r.IntN(12))
+	if r.IntN(4) == 0 {
+		start = math.Round(start)
+	}
+	before := Pick(r, 0, 1, r.Float64())
+	return interval.Interval{Lo: start - before*width, Hi: start + (1-before)*width}
+}
+
+// In returns a point of a finite interval, often an end.
+func (r Random) In(x interval.Interval) float64 {
+	share := Pick(r, 0, 1, r.Float64(), r.Float64(), r.Float64(), math.Ldexp(1, -r.IntN(40)))
+	return min(max(x.Lo*(1-share)+x.Hi*share, x.Lo), x.Hi)
+}
+
+// Point returns a point of a box.
+func (r Random) Point(box []interval.Interval) []float64 {
+	point := make([]float64, len(box))
+	for v, side := range box {
+		point[v] = r.In(side)
+	}
+	return point
+}
+
+var inputNames = []string{"x", "y", "z", "w"}
+
+// Box returns the text of a box with up to four inputs.
+func (r Random) Box(inputs int) string {
+	var sides []string
+	for _, name := range inputNames[:inputs] {
+		sides = append(sides, name+"="+Pick(r, "0:1", "-1:1", "-2:2", "0.1:0.9", "1:3", "-pi:pi", "0:pi/2", "-3:-0.5",
+			"-0.3:0.7", "0.5:2", "1/3:2/3", "0:0.001", "10:10.5"))
+	}
+	return strings.Join(sides, ",")
+}
+
+// Formula returns the text of a formula, nested at most depth deep, that may be undefined in places.
+func (r Random) Formula(inputs, depth int) string {
+	constant := func() string { return Pick(r, "1", "2", "3", "0.5", "0.1", "0.3", "1.7", "pi", "e", "(1/3)") }
+	if depth == 0 {
+		return Pick(r, inputNames[:inputs]...)
+	}
+	a, b := r.Formula(inputs, depth-1), r.Formula(inputs, r.IntN(depth))
+	switch r.IntN(10) {
+	case 0, 1, 2:
+		return fmt.Sprintf("%s(%s)", Pick(r, functionNames...), a)
+	case 3, 4:
+		return fmt.Sprintf(Pick(r, "(%s+%s)", "(%s-%s)", "(%s*%s)", "(%s*%s)"), a, b)
+	case 5, 6:
+		return fmt.Sprintf(Pick(r, "(%s/%s)", "(%s/(1+%s^2))", "min(%s,%s)", "max(%s,%s)", "hypot(%s,%s)",
+			"atan2(%s,%s)", "pow(%s,%s)", "(%[1]s*%[2]s-%[1]s)"), a, b)
+	case 7:
+		return fmt.Sprintf("(%s^%s)", a, Pick(r, "2", "2", "3", "4", "7", "-1", "-2", "0.5", "1.5", "(1/3)", "-0.5", "2.5", "0", "1"))
+	}
+	return fmt.Sprintf(Pick(r, "(%s+%s)", "(%s-%s)", "(%[2]s-%[1]s)", "(%s*%s)", "(%s/%s)", "(-%s*%s)", "min(%s,%s)"), a, constant())
+}
+
+var functionNames = strings.Fields(`sin cos tan asin acos atan sinh cosh tanh exp expm1 log log1p log2 log10 sqrt cbrt abs erf
+	sin cos exp abs sqrt relu leaky_relu sigmoid isru soft_clipping softplus swish repu elu isrlu softsign sqnl gelu`)
