@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -76,6 +77,20 @@ func (r Random) Cell() interval.Interval {
 func (r Random) In(x interval.Interval) float64 {
 	share := Pick(r, 0, 1, r.Float64(), r.Float64(), r.Float64(), math.Ldexp(1, -r.IntN(40)))
 	return min(max(x.Lo*(1-share)+x.Hi*share, x.Lo), x.Hi)
+}
+
+// Distinct returns n different points of a proper interval, often bunched together.
+func (r Random) Distinct(x interval.Interval, n int) []float64 {
+	if centre := r.In(x); r.IntN(2) == 0 {
+		x = x.Intersect(interval.Point(centre).Widen(x.Rad() / 64))
+	}
+	var points []float64
+	for len(points) < n {
+		if t := r.In(x); !slices.Contains(points, t) {
+			points = append(points, t)
+		}
+	}
+	return points
 }
 
 // Point returns a point of a box.

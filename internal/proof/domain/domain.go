@@ -138,10 +138,28 @@ func (c *checker) term(id formula.ID) (found finding, cause, mend string) {
 	case formula.Pow:
 		return c.prove(x, c.prove(y, true).verdict != holds), "has a base of zero or less", avoid
 	case formula.Atan2:
-		// Only the origin and the negative x axis have neither x > 0 nor y ≠ 0.
-		return c.prove(g.Apply(formula.Max, y, g.Apply(formula.Abs, x)), true), "is undefined or jumps", "keep the box off the origin and the negative x axis"
+		return c.angle(x, y), "is undefined or jumps", "keep the box off the origin and the negative x axis"
 	}
 	return finding{verdict: holds}, "", ""
+}
+
+// angle shows that atan2(y, x) is defined and continuous.
+func (c *checker) angle(y, x formula.ID) finding {
+	g := c.graph
+	// Only the origin and the negative x axis have neither x > 0 nor y ≠ 0.
+	clearance := g.Apply(formula.Max, x, g.Apply(formula.Abs, y))
+	found := c.prove(clearance, true)
+	if found.verdict == holds {
+		return found
+	}
+	// The angle on that axis is π, so it may be reached from above.
+	if c.prove(y, false).verdict == holds {
+		return c.prove(g.Apply(formula.Max, y, g.Apply(formula.Abs, x)), true)
+	}
+	if found.verdict == open && found.point != nil && c.newSearch(clearance, true).crossesCut(y, x, found.point) {
+		found.verdict = fails
+	}
+	return found
 }
 
 // nonzero shows that u has no zero. It is continuous and the box is connected, so it must keep one sign.

@@ -1,12 +1,10 @@
 package domain
 
 import (
-	"fmt"
 	"math"
 	"math/big"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
@@ -25,7 +23,7 @@ const (
 type finding struct {
 	verdict verdict
 	place   string
-	point   []coordinate      // where it fails
+	point   []coordinate      // where it fails, or is in doubt
 	value   interval.Interval // the term's value there
 }
 
@@ -35,6 +33,9 @@ const maxWork = 400_000
 // prove shows that u > 0 on the box if strict, and otherwise that u ≥ 0.
 func (c *checker) prove(u formula.ID, strict bool) finding {
 	if r := c.ranges.Of(u); r.Lo > 0 || !strict && r.Lo == 0 || c.graph.Nodes[u].Op == formula.Exp {
+		return finding{verdict: holds}
+	}
+	if !strict && c.isSumOfSquares(u) {
 		return finding{verdict: holds}
 	}
 	if s := c.newSearch(u, strict); s != nil {
@@ -128,12 +129,12 @@ func (s *search) run() finding {
 		}
 		centre := b.centre()
 		for _, point := range [][]coordinate{centre, b.lo, b.hi} {
-			if value := s.at(point); value.Hi < 0 || s.strict && value.Hi == 0 {
-				return finding{fails, s.describe(point, "at"), point, value}
+			if found := s.try(point); found.verdict == fails {
+				return found
 			}
 		}
 		if work > maxWork || s.ctx.Err() != nil {
-			return finding{place: s.describe(centre, "near")}
+			return s.giveUp(centre)
 		}
 		if face, moved := s.lowestFace(b, sides); moved {
 			queue = append(queue, face)
@@ -153,7 +154,7 @@ func (s *search) run() finding {
 		}
 	}
 	if doubt != nil || len(s.inputs) == 0 && !s.enough(s.at(nil).Lo) {
-		return finding{place: s.describe(doubt, "near")}
+		return s.giveUp(doubt)
 	}
 	return finding{verdict: holds}
 }
@@ -224,35 +225,4 @@ func (s *search) slope(sides []interval.Interval, variable int) interval.Interva
 		slopes[id] = slope
 	}
 	return slopes[s.term]
-}
-
-// crossing names the place between two points at which the term changes sign.
-func (s *search) crossing(positive, negative []coordinate) string {
-	for range 60 {
-		middle := slices.Clone(positive)
-		for v := range middle {
-			middle[v] = rational(new(big.Rat).SetFloat64(positive[v].near.Hull(negative[v].near).Mid()))
-		}
-		if s.at(middle).Mid() > 0 {
-			positive = middle
-		} else {
-			negative = middle
-		}
-	}
-	return s.describe(positive, "near")
-}
-
-func (s *search) describe(point []coordinate, word string) string {
-	var parts []string
-	for v, x := range point {
-		value := x.near.Mid()
-		if word == "near" && math.Abs(value) < 1e-15*s.root.sides()[v].Width() {
-			value = 0
-		}
-		parts = append(parts, fmt.Sprintf("%s = %.7g", s.problem.Box[s.inputs[v]].Name, value))
-	}
-	if len(parts) == 0 {
-		return ""
-	}
-	return " " + word + " " + strings.Join(parts, ", ")
 }
