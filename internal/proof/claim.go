@@ -26,12 +26,15 @@ type Slack struct {
 
 // Goal says what to decide.
 type Goal struct {
-	// Eps has a tolerance for each output. With none, the error is bracketed to within 10%.
+	// Eps has a tolerance for each output. With none, the error is bracketed to within 10%, or to the level of rounding.
+	// Each may be a decimal rounded down, so only an error above the next float refutes it.
 	Eps []float64
-	// RunEps has, for each output, a tolerance that RunBound must meet too. It may be nil.
+	// RunEps has, for each output, a tolerance that RunBound must meet too. It may be nil, and +Inf demands nothing.
 	RunEps []float64
-	// Side, if set, also demands that the network never lies on the other side of the formula.
+	// Side, if set, also demands that the network never lies on the other side of the formula, in real arithmetic.
 	Side Side
+	// WitnessOnly forbids branch and bound. What the witness does not prove is then refuted or undecided.
+	WitnessOnly bool
 	// MaxBoxes limits branch and bound. Zero means no limit but the context's.
 	MaxBoxes int
 	// Progress, if set, is told the share of the box that is settled.
@@ -75,13 +78,18 @@ func (o Output) Bound() float64 { return max(-o.Error.Lo, o.Error.Hi) }
 // RunBound returns the proved bound on |f − N| with rounding in N, or +Inf.
 func (o Output) RunBound() float64 { return max(-o.RunError.Lo, o.RunError.Hi) }
 
+// The routes to a bound.
+const (
+	ByWitness = "witness"
+	BySearch  = "branch and bound"
+)
+
 // Result is the checker's report.
 type Result struct {
 	Verdict Verdict // Refuted if any output is, Proved if all are
 	Outputs []Output
-	Route   string  // "witness" or "branch and bound"
+	Route   string  // ByWitness or BySearch
 	Share   float64 // the share of the box on which the goal is proved
 	Reason  string  // why the verdict is Undecided
-	// Ranges[l][i] contains the argument of the activation of neuron i in layer l, in real arithmetic.
-	Ranges [][]interval.Interval
+	Boxes   int     // the cells that branch and bound looked at
 }

@@ -37,12 +37,17 @@ func limits(p network.Precision) (tiny, huge float64) {
 // The second bound is for a ReLU neuron's output. If N ≥ 2P and γ ≤ ⅓, the computed sum is at most
 // P − N + γ(P+N) ≤ 0 but for underflow, and both outputs are 0. Otherwise P+N < 3P.
 func Neuron(p network.Precision, neuron network.Neuron, sources []interval.Interval) (sum, rectified float64) {
+	return Folded(p, neuron, sources, 0)
+}
+
+// Folded is Neuron for a sum in which each term may meet some further roundings.
+func Folded(p network.Precision, neuron network.Neuron, sources []interval.Interval, further int) (sum, rectified float64) {
 	size, positive := math.Abs(neuron.Bias), max(neuron.Bias, 0)
 	for _, w := range neuron.Weights {
 		term := sources[w.From].Scale(w.Value)
 		size, positive = interval.AddUp(size, term.Mag()), interval.AddUp(positive, max(term.Hi, 0))
 	}
-	k := float64(len(neuron.Weights) + 1)
+	k := float64(len(neuron.Weights)+1) + float64(further)
 	gamma := interval.DivUp(k*Unit(p), interval.AddDown(1, -k*Unit(p)))
 	tiny, huge := limits(p)
 	if !(k*Unit(p) < 0.2 && size < huge/2) {

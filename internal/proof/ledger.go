@@ -1,0 +1,193 @@
+package proof
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/interval"
+)
+
+// ledger holds what has been proved so far. Verdicts are read from it alone, so no choice
+// that a search makes, of where to look or when to stop, can make one false.
+type ledger struct {
+	*instance
+	goal     Goal
+	accounts []account
+
+	route     string
+	share     float64
+	boxes     int
+	rejection string // why the witness was of no use
+	obstacle  string // what cut the work short
+}
+
+// account is what is known of one output's error, N − f.
+type account struct {
+	bound, runBound interval.Interval
+	extremes        [2]extreme // for each of signs, the point at which sign·error is greatest
+
+	noise float64 // bounds how far running the network moves this output
+	grain float64 // the width that the checker's own rounding gives to a bound; it proves nothing
+}
+
+var signs = [2]float64{-1, 1}
+
+type extreme struct {
+	at    []float64
+	value interval.Interval // contains sign·error there
+}
+
+func newLedger(in *instance, goal Goal) *ledger {
+	all := interval.Entire()
+	start := extreme{in.centre(), all}
+	blank := account{bound: all, runBound: all, extremes: [2]extreme{start, start}, noise: math.Inf(1)}
+	return &ledger{instance: in, goal: goal, accounts: slices.Repeat([]account{blank}, in.outputs), route: BySearch}
+}
+
+// narrow enters further enclosures. One with a NaN changes nothing.
+func (a *account) narrow(bound, runBound interval.Interval) {
+	a.bound = a.bound.Intersect(bound)
+	a.runBound = a.runBound.Intersect(runBound).Intersect(a.bound.Widen(a.noise))
+}
+
+// certify enters the errors at a point.
+func (l *ledger) certify(point []float64) {
+	if !l.holds(point) {
+		return
+	}
+	point = slices.Clone(point)
+	for o, err := range l.errorsAt(point) {
+		for k, sign := range signs {
+			if best, value := &l.accounts[o].extremes[k], err.Scale(sign); value.Lo > best.value.Lo {
+				*best = extreme{point, value}
+			}
+		}
+	}
+}
+
+func (a *account) worst() extreme {
+	if a.extremes[0].value.Lo > a.extremes[1].value.Lo {
+		return a.extremes[0]
+	}
+	return a.extremes[1]
+}
+
+func (a *account) attained() float64 { return max(a.worst().value.Lo, 0) }
+
+// bracket returns a bound that is close enough to the attained error. It stays under 1.1 times that when
+// printed to three digits, unless the error is so small that the checker's own rounding hides it.
+func (a *account) bracket() float64 {
+	return max(1.085*a.attained(), a.attained()+float64(4*a.grain), 32*a.grain)
+}
+
+// allowed returns the errors that the goal allows in real arithmetic.
+func (l *ledger) allowed(o int) interval.Interval {
+	limit := l.accounts[o].bracket()
+	if len(l.goal.Eps) > 0 {
+		limit = l.goal.Eps[o]
+	}
+	allowed := interval.Symmetric(min(limit, math.MaxFloat64))
+	switch l.goal.Side {
+	case Over:
+		allowed.Lo = 0
+	case Under:
+		allowed.Hi = 0
+	}
+	return allowed
+}
+
+func (l *ledger) meetsBound(o int) bool {
+	return l.accounts[o].bound.IsFinite() && l.allowed(o).Encloses(l.accounts[o].bound)
+}
+
+func (l *ledger) meetsRunBound(o int) bool {
+	runBound := l.accounts[o].runBound
+	return len(l.goal.RunEps) == 0 || runBound.Mag() <= l.goal.RunEps[o]
+}
+
+// refutation returns a point at which the goal fails, if one is known.
+func (l *ledger) refutation(o int) (extreme, bool) {
+	switch a := &l.accounts[o]; {
+	case len(l.goal.Eps) > 0 && a.attained() > interval.NextUp(l.goal.Eps[o]):
+		return a.worst(), true
+	case l.goal.Side == Over && a.extremes[0].value.Lo > 0:
+		return a.extremes[0], true
+	case l.goal.Side == Under && a.extremes[1].value.Lo > 0:
+		return a.extremes[1], true
+	}
+	return extreme{}, false
+}
+
+func (l *ledger) verdictOf(o int) Verdict {
+	if _, refuted := l.refutation(o); refuted {
+		return Refuted
+	}
+	if l.meetsBound(o) && l.meetsRunBound(o) {
+		return Proved
+	}
+	return Undecided
+}
+
+func (l *ledger) verdict() Verdict {
+	verdict := Proved
+	for o := range l.accounts {
+		switch l.verdictOf(o) {
+		case Refuted:
+			return Refuted
+		case Undecided:
+			verdict = Undecided
+		}
+	}
+	return verdict
+}
+
+func (l *ledger) result() (Result, error) {
+	r := Result{Verdict: l.verdict(), Route: l.route, Share: min(l.share, 1), Boxes: l.boxes}
+	for o := range l.accounts {
+		a := &l.accounts[o]
+		if a.extremes[0].value.Lo > -a.bound.Lo || a.extremes[1].value.Lo > a.bound.Hi {
+			return Result{}, fmt.Errorf("the checker contradicts itself: output %d errs by more than its bound at a point; please report this with the network and the formula", o+1)
+		}
+		point, refuted := l.refutation(o)
+		if !refuted {
+			point = a.worst()
+		}
+		r.Outputs = append(r.Outputs, Output{l.verdictOf(o), a.bound, a.runBound, max(point.value.Lo, 0), slices.Clone(point.at)})
+		if r.Verdict == Undecided && r.Reason == "" && l.verdictOf(o) == Undecided {
+			r.Reason = l.reason(o)
+		}
+	}
+	if r.Verdict == Proved {
+		r.Share = 1
+	}
+	return r, nil
+}
+
+// reason says why an output is undecided.
+func (l *ledger) reason(o int) string {
+	var reason string
+	switch a := &l.accounts[o]; {
+	case l.obstacle != "":
+		reason = l.obstacle
+	case l.goal.WitnessOnly && l.route != ByWitness:
+		reason = "there is no valid witness"
+	case l.meetsBound(o) && !a.runBound.IsFinite():
+		reason = fmt.Sprintf("the bound holds in real arithmetic, but none is known for running the network in %v", l.net.Precision())
+	case l.meetsBound(o):
+		reason = fmt.Sprintf("the bound holds in real arithmetic, but the rounding of %v takes it past the tolerance", l.net.Precision())
+	case l.goal.WitnessOnly:
+		reason = "the witness's bound does not meet the goal"
+	case !a.bound.IsFinite():
+		reason = "the values overflow"
+	default:
+		reason = "the error is within rounding of its limit, too close to tell"
+	}
+	if l.outputs > 1 && l.obstacle == "" {
+		reason = fmt.Sprintf("output %d: %s", o+1, reason)
+	}
+	if l.rejection != "" {
+		reason += " (" + l.rejection + ")"
+	}
+	return reason
+}
