@@ -36,6 +36,8 @@ type Network struct {
 	inputs    int
 	precision Precision
 	layers    []Layer
+	plan64    plan[float64]
+	plan32    plan[float32]
 }
 
 // New returns the network with the given layers. It copies them, rounds each number to the

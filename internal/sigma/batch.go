@@ -1,15 +1,41 @@
 package sigma
 
-// Apply replaces each z by σ(z).
-func (f Func) Apply(z []float64) {
-	for i := range z {
-		z[i] = f.Value(z[i])
-	}
-}
+import (
+	"strings"
+
+	"github.com/epsnet/epsnet/internal/kernel"
+)
+
+// Apply replaces each z by σ(z), to within RunError.
+func (f Func) Apply(z []float64) { NewBatch[float64](f).Apply(z) }
 
 // Apply32 is Apply in float32.
-func (f Func) Apply32(z []float32) {
+func (f Func) Apply32(z []float32) { NewBatch[float32](f).Apply(z) }
+
+// Batch is an activation that is ready to run on many slices in one precision.
+type Batch[T kernel.Float] struct {
+	f         Func
+	family    string
+	parameter T
+}
+
+// NewBatch prepares f.
+func NewBatch[T kernel.Float](f Func) Batch[T] {
+	family, text, given := strings.Cut(f.String(), ":")
+	if given {
+		if a, err := parseParameter(text); err == nil {
+			return Batch[T]{f, family, T(a)}
+		}
+	}
+	return Batch[T]{f: f, family: family}
+}
+
+// Apply replaces each z by σ(z). It takes the vector path of the activation or of its family, if there is one.
+func (b Batch[T]) Apply(z []T) {
+	if b.f.IsIdentity() || kernel.Curve(b.family, b.parameter, z) || kernel.Curve(b.f.String(), b.parameter, z) {
+		return
+	}
 	for i := range z {
-		z[i] = float32(f.Value(float64(z[i])))
+		z[i] = T(b.f.Value(float64(z[i])))
 	}
 }

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# The committed kernels are what their generator writes, and the plain Go twins serve where there are none.
+set -euo pipefail
+
+fresh=$(mktemp -d)
+trap 'rm -rf "$fresh"' EXIT
+go vet -C internal/kernel/gen .
+go run -C internal/kernel/gen . "$fresh"
+for file in "$fresh"/*; do
+	if ! cmp "$file" "internal/kernel/${file##*/}"; then
+		echo "the kernels are stale: run go generate ./internal/kernel" >&2
+		exit 1
+	fi
+done
+
+# The generator hands out these when a formula needs more than 16, but they exist only with AVX-512.
+if grep -nE '\b[XY](1[6-9]|[23][0-9])\b' internal/kernel/*.s; then
+	echo "a kernel needs too many registers: lower its inFlight" >&2
+	exit 1
+fi
+
+GOARCH=arm64 go build ./...
+GOARCH=arm64 go vet ./internal/kernel ./internal/sigma ./network
+EPSNET_KERNELS=go go test -count=1 ./...

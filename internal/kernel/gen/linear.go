@@ -1,0 +1,177 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// These equal the constants of the same names in package kernel, whose types state what each routine does.
+const (
+	blockRows    = 4
+	panelVectors = 3 // 4×3 sums, 3 vectors of b and one entry of a fill AVX2's 16 registers
+	tileVectors  = 12
+	runBytes     = 128
+)
+
+// panel emits a panelFunc that keeps a block of rows × vectors sums in registers.
+func (e *emitter) panel(rows, vectors int) string {
+	name := e.begin(fmt.Sprintf("Panel%dx%d", rows, vectors),
+		"c, a, b, bias []T, rows, depth, cStride, aRow, aColumn, bStride int, floor T")
+	c, a, bias := e.pointer("c"), e.pointer("a"), e.pointer("bias")
+	cStride, aRow, aColumn, bStride := e.stride("cStride"), e.stride("aRow"), e.stride("aColumn"), e.stride("bStride")
+	thirdRow := e.GP64()
+	e.LEAQ(operand.Mem{Base: aRow, Index: aRow, Scale: 2}, thirdRow)
+
+	e.repeat("block", e.integer("rows"), rows, func() {
+		sums := make([][]reg.Register, rows)
+		e.TESTQ(bias.Base, bias.Base)
+		e.JZ(operand.LabelRef("resume"))
+		for i := range sums {
+			sums[i] = e.vectors(vectors)
+			e.fill(bias.Offset(i*e.size), sums[i])
+		}
+		e.advance(bias, rows*e.size)
+		e.JMP(operand.LabelRef("started"))
+		e.Label("resume")
+		row := operand.Mem{Base: e.copyOf(c.Base)}
+		for i := range sums {
+			e.load(row, sums[i])
+			e.ADDQ(cStride, row.Base)
+		}
+		e.Label("started")
+
+		column, b := operand.Mem{Base: e.copyOf(a.Base)}, e.pointer("b")
+		entries := [blockRows]operand.Mem{column, column.Idx(aRow, 1), column.Idx(aRow, 2), column.Idx(thirdRow, 1)}
+		e.repeat("term", e.integer("depth"), 1, func() {
+			values := e.vectors(vectors)
+			e.load(b, values)
+			for i := range sums {
+				weight := e.spread(entries[i])
+				for j, sum := range sums[i] {
+					e.vaccumulate(values[j], weight, sum)
+				}
+			}
+			e.ADDQ(aColumn, column.Base)
+			e.ADDQ(bStride, b.Base)
+		})
+
+		floor := e.spread(e.address("floor"))
+		for i := range sums {
+			e.storeAbove(floor, sums[i], c)
+			e.ADDQ(cStride, c.Base)
+		}
+		e.LEAQ(a.Idx(aRow, uint8(rows)), a.Base)
+	})
+	e.end()
+	return name
+}
+
+// sparse emits a sparseFunc for rows of the given number of vectors.
+func (e *emitter) sparse(vectors int) string {
+	name := e.begin(fmt.Sprintf("Sparse%d", vectors), "dst, src, bias, weights []T, sources, counts []uint32, floor T")
+	dst, src, bias, weights := e.pointer("dst"), e.pointer("src"), e.pointer("bias"), e.pointer("weights")
+	sources, counts, floor := e.pointer("sources"), e.pointer("counts"), e.spread(e.address("floor"))
+	e.repeat("row", e.length("counts"), 1, func() {
+		sums, count := e.vectors(vectors), e.GP64()
+		e.fill(bias, sums)
+		e.MOVL(counts, count.As32())
+		e.repeat("term", count, 1, func() {
+			source := e.GP64()
+			e.MOVL(sources, source.As32())
+			e.IMUL3Q(operand.U32(vectors*e.width), source, source)
+			e.ADDQ(src.Base, source)
+			weight := e.spread(weights)
+			for j, sum := range sums {
+				e.vaccumulate(operand.Mem{Base: source, Disp: j * e.width}, weight, sum)
+			}
+			e.advance(sources, 4)
+			e.advance(weights, e.size)
+		})
+		e.storeAbove(floor, sums, dst)
+		e.advance(dst, vectors*e.width)
+		e.advance(bias, e.size)
+		e.advance(counts, 4)
+	})
+	e.end()
+	return name
+}
+
+// dot emits the routine that sums products in runBytes of lanes, whatever the width, so that all sets agree.
+func (e *emitter) dot() string {
+	name := e.begin("Dot", "x, y []T) (sum T")
+	x, y, sums := e.pointer("x"), e.pointer("y"), e.vectors(runBytes/e.width)
+	e.fill(e.constant(0), sums)
+	e.repeat("run", e.length("x"), runBytes/e.size, func() {
+		values := e.vectors(len(sums))
+		e.load(x, values)
+		for j, sum := range sums {
+			e.vaccumulate(y.Offset(j*e.width), values[j], sum)
+		}
+		e.advance(x, runBytes)
+		e.advance(y, runBytes)
+	})
+	lanes := e.AllocLocal(runBytes)
+	e.store(sums, lanes)
+	e.VZEROUPPER()
+	move, add := byPrecision(e, e.MOVSD, e.MOVSS), byPrecision(e, e.ADDSD, e.ADDSS)
+	totals := []reg.Register{e.XMM(), e.XMM(), e.XMM(), e.XMM()}
+	for i := range runBytes / e.size {
+		if i < len(totals) {
+			move(lanes.Offset(i*e.size), totals[i])
+		} else {
+			add(lanes.Offset(i*e.size), totals[i%len(totals)])
+		}
+	}
+	for _, total := range totals[1:] {
+		add(total, totals[0])
+	}
+	e.Store(totals[0], e.Return("sum"))
+	e.RET()
+	return name
+}
+
+func (e *emitter) axpy() string {
+	name := e.begin("Axpy", "a T, x, y []T")
+	a, x, y := e.spread(e.address("a")), e.pointer("x"), e.pointer("y")
+	e.repeat("run", e.length("x"), runBytes/e.size, func() {
+		sums := e.vectors(runBytes / e.width)
+		e.load(y, sums)
+		for j, sum := range sums {
+			e.vaccumulate(x.Offset(j*e.width), a, sum)
+			e.vmove(sum, y.Offset(j*e.width))
+		}
+		e.advance(x, runBytes)
+		e.advance(y, runBytes)
+	})
+	e.end()
+	return name
+}
+
+// fill sets every lane of the registers to the number at an address.
+func (e *emitter) fill(address operand.Mem, registers []reg.Register) {
+	e.vbroadcast(address, registers[0])
+	for _, r := range registers[1:] {
+		e.vmove(registers[0], r)
+	}
+}
+
+func (e *emitter) load(address operand.Mem, registers []reg.Register) {
+	for j, r := range registers {
+		e.vmove(address.Offset(j*e.width), r)
+	}
+}
+
+func (e *emitter) store(registers []reg.Register, address operand.Mem) {
+	for j, r := range registers {
+		e.vmove(r, address.Offset(j*e.width))
+	}
+}
+
+func (e *emitter) storeAbove(floor reg.Register, registers []reg.Register, address operand.Mem) {
+	for j, r := range registers {
+		e.vmax(r, floor, r)
+		e.vmove(r, address.Offset(j*e.width))
+	}
+}

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// value is a quantity in a curve's formula. It takes several registers, one for each of the vectors that are
+// in flight together so that the processor need not wait on a long chain. Operations leave their operands whole.
+type value struct {
+	e         *emitter
+	registers []reg.Register
+}
+
+// uniform returns the value that has the number at an address in every lane. It takes one register.
+func (x value) uniform(address operand.Mem) value {
+	y, r := value{e: x.e}, x.e.spread(address)
+	for range x.registers {
+		y.registers = append(y.registers, r)
+	}
+	return y
+}
+
+func (x value) number(c float64) value { return x.uniform(x.e.constant(c)) }
+
+func (x value) parameter() value { return x.uniform(x.e.address("a")) }
+
+// each returns a new value, whose register i is set by emit.
+func (x value) each(emit func(i int, result reg.Register)) value {
+	y := value{x.e, x.e.vectors(len(x.registers))}
+	for i, r := range y.registers {
+		emit(i, r)
+	}
+	return y
+}
+
+func (x value) binary(op instruction, y value) value {
+	return x.each(func(i int, r reg.Register) { op(y.registers[i], x.registers[i], r) })
+}
+
+func (x value) add(y value) value { return x.binary(x.e.vadd, y) }
+func (x value) sub(y value) value { return x.binary(x.e.vsub, y) }
+func (x value) mul(y value) value { return x.binary(x.e.vmul, y) }
+func (x value) div(y value) value { return x.binary(x.e.vdiv, y) }
+
+// max, atLeast and atMost give NaN where x is NaN.
+func (x value) max(y value) value       { return y.binary(x.e.vmax, x) }
+func (x value) atLeast(c float64) value { return x.max(x.number(c)) }
+func (x value) atMost(c float64) value  { return x.number(c).binary(x.e.vmin, x) }
+
+func (x value) within(c float64) value { return x.atLeast(-c).atMost(c) }
+func (x value) plus(c float64) value   { return x.add(x.number(c)) }
+func (x value) times(c float64) value  { return x.mul(x.number(c)) }
+func (x value) neg() value             { return x.number(0).sub(x) }
+func (x value) abs() value             { return x.max(x.neg()) }
+
+func (x value) sqrt() value {
+	return x.each(func(i int, r reg.Register) { x.e.vsqrt(x.registers[i], r) })
+}
+
+func (x value) shiftBits(n int) value {
+	return x.each(func(i int, r reg.Register) { x.e.vshift(operand.U8(n), x.registers[i], r) })
+}
+
+// addProduct returns x + a·b, rounded once.
+func (x value) addProduct(a, b value) value {
+	return x.each(func(i int, r reg.Register) {
+		x.e.vmove(x.registers[i], r)
+		x.e.vaccumulate(a.registers[i], b.registers[i], r)
+	})
+}
+
+// polynomial returns c[0] + c[1]·x + …, of degree 1 or more.
+func (x value) polynomial(c ...float64) value {
+	last := len(c) - 1
+	var y value
+	if c[last] == 1 {
+		last--
+		y = x.plus(c[last])
+	} else {
+		y = value{x.e, x.e.vectors(len(x.registers))}
+		x.e.fill(x.e.constant(c[last]), y.registers)
+	}
+	for k := last - 1; k >= 0; k-- {
+		term := x.e.spread(x.e.constant(c[k]))
+		for i, r := range y.registers {
+			x.e.vhorner(term, x.registers[i], r)
+		}
+	}
+	return y
+}

@@ -1,0 +1,91 @@
+// Package kernel holds the inner loops of evaluation and fitting. Each runs on the calling goroutine.
+// Operands of the wrong shape are a bug, and panic.
+//
+// The loops exist in plain Go and, on amd64, for AVX2 and AVX-512. The widest set that the processor has is used,
+// unless EPSNET_KERNELS names a narrower one: go or avx2. The two vector sets do the same operations in the same
+// order. The plain one may differ from them by rounding, since it need not fuse a product with its sum.
+package kernel
+
+import (
+	"iter"
+	"os"
+)
+
+//go:generate go run -C gen . ..
+
+// Float is a precision.
+type Float interface{ float32 | float64 }
+
+const (
+	blockRows    = 4   // rows of a product that are summed together
+	panelVectors = 3   // the widest panel of columns
+	tileVectors  = 12  // a wide tile's row
+	runBytes     = 128 // dot and axpy take whole runs
+)
+
+// The routines check nothing: their callers in this package answer for every length.
+type (
+	// panelFunc sets c[i,j] = max(bias[i] + Σₖ a[i,k]·b[k,j], floor) for i < rows, k < depth and the j of one panel.
+	// With a nil bias the sum starts from c[i,j]. Entry a[i,k] is a[i*aRow+k*aColumn]. NaN passes the floor.
+	panelFunc[T Float] func(c, a, b, bias []T, rows, depth, cStride, aRow, aColumn, bStride int, floor T)
+
+	// sparseFunc sets row i of the tile dst to max(bias[i] + Σ weights[k]·(row sources[k] of src), floor),
+	// over the next counts[i] values of k.
+	sparseFunc[T Float] func(dst, src, bias, weights []T, sources, counts []uint32, floor T)
+
+	// curveFunc applies an activation with parameter a to z, which holds a multiple of tileVectors vectors.
+	curveFunc[T Float] func(z []T, a T)
+)
+
+// routines are one instruction set's loops in one precision.
+type routines[T Float] struct {
+	lanes                    int                        // numbers in a vector
+	blockPanels, rowPanels   [panelVectors]panelFunc[T] // by width; the first need rows to be a multiple of blockRows
+	narrowSparse, wideSparse sparseFunc[T]
+	dot                      func(x, y []T) T
+	axpy                     func(a T, x, y []T)
+	curves                   map[string]curveFunc[T]
+}
+
+type instructionSet struct {
+	name    string
+	float64 routines[float64]
+	float32 routines[float32]
+}
+
+var (
+	available = append([]*instructionSet{&plain}, vectorSets()...) // narrowest first
+	active    = choose(os.Getenv("EPSNET_KERNELS"))
+)
+
+func choose(name string) *instructionSet {
+	for _, set := range available {
+		if set.name == name {
+			return set
+		}
+	}
+	return available[len(available)-1]
+}
+
+func activeRoutines[T Float]() *routines[T] {
+	if r, ok := any(&active.float64).(*routines[T]); ok {
+		return r
+	}
+	return any(&active.float32).(*routines[T])
+}
+
+// Name returns the instruction set in use: "go", "avx2" or "avx512".
+func Name() string { return active.name }
+
+// EachSet puts each instruction set of this processor in use in turn, plain Go first, and yields its name.
+// It is for tests: no other goroutine may be running a kernel.
+func EachSet() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		defer func(set *instructionSet) { active = set }(active)
+		for _, active = range available {
+			if !yield(active.name) {
+				return
+			}
+		}
+	}
+}
