@@ -153,6 +153,9 @@ func (f Func) LipschitzOn(x interval.Interval) float64 {
 // Breaks returns the points at which σ or one of its derivatives has a kink. The caller must not change them.
 func (f Func) Breaks() []float64 { return f.get().breaks }
 
+// Smoothness returns the order of the highest derivative that is continuous at the Breaks, if there are any.
+func (f Func) Smoothness() int { return f.get().smooth }
+
 // Hinges returns a piecewise-linear activation as a sum of hinges, and nil for any other.
 func (f Func) Hinges() *Hinges { return f.get().hinges }
 
