@@ -46,7 +46,8 @@ const (
 	Dashed
 	Points
 	LinePoints
-	Band // the area from Y to Upper
+	Band  // the area from Y to Upper
+	Marks // black points with a white rim, which stand out against anything
 )
 
 // Series is one curve, cloud or band. Points that are not finite, or not positive on a log axis, are left out.
@@ -69,6 +70,7 @@ type Figure struct {
 	Title         string
 	X, Y          Axis
 	Series        []Series
+	Heat          *Heat   // drawn under the series, with its colour bar in the legend's place
 	Width, Height float64 // in points; by default 560 by 340
 }
 
@@ -79,15 +81,47 @@ var palette = []color.NRGBA{
 }
 
 // Write draws the figure.
-func (f Figure) Write(w io.Writer, format Format) error {
+func (f Figure) Write(w io.Writer, format Format) error { return WriteRow(w, format, f) }
+
+// WriteRow draws figures side by side, at the height of the first.
+func WriteRow(w io.Writer, format Format, figures ...Figure) error {
+	var width vg.Length
+	for _, f := range figures {
+		width += f.width()
+	}
+	canvas, err := draw.NewFormattedCanvas(width, vg.Length(cmp.Or(figures[0].Height, 340)), string(format))
+	if err != nil {
+		return err
+	}
+	rest := draw.New(canvas)
+	rest.SetColor(color.White)
+	rest.Fill(rest.Rectangle.Path())
+	for _, f := range figures {
+		if err := f.draw(draw.Crop(rest, 0, f.width()-rest.Size().X, 0, 0)); err != nil {
+			return err
+		}
+		rest = draw.Crop(rest, f.width(), 0, 0, 0)
+	}
+	_, err = canvas.WriteTo(w)
+	return err
+}
+
+func (f Figure) width() vg.Length { return vg.Length(cmp.Or(f.Width, 560)) }
+
+func (f Figure) draw(whole draw.Canvas) error {
 	p, legend := plot.New(), plot.NewLegend()
 	p.Title.Text, p.Title.Padding = f.Title, 8
 	p.Title.TextStyle.Font, legend.TextStyle.Font = sans(12), sans(9)
 	legend.Top, legend.Left, legend.Padding = true, true, 3
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{228}, color.Gray{228}
-	p.Add(grid)
 	legendWidth := vg.Length(0)
+	if f.Heat != nil {
+		p.Add(f.Heat.picture())
+		legendWidth = barWidth
+	} else {
+		p.Add(grid)
+	}
 	for i, s := range f.Series {
 		marks, err := f.marks(s, cmp.Or(s.Colour, i+1))
 		if err != nil {
@@ -106,19 +140,15 @@ func (f Figure) Write(w io.Writer, format Format) error {
 	f.X.apply(&p.X)
 	f.Y.apply(&p.Y)
 
-	width, height := vg.Length(cmp.Or(f.Width, 560)), vg.Length(cmp.Or(f.Height, 340))
-	canvas, err := draw.NewFormattedCanvas(width, height, string(format))
-	if err != nil {
-		return err
+	legendWidth = min(legendWidth, f.width()/2)
+	area := draw.Crop(whole, 6, -legendWidth-10, 6, -6)
+	p.Draw(area)
+	if f.Heat != nil {
+		f.Heat.drawBar(p.DataCanvas(area))
+	} else {
+		legend.Draw(draw.Crop(whole, f.width()-legendWidth, 0, 0, -28))
 	}
-	whole := draw.New(canvas)
-	whole.SetColor(color.White)
-	whole.Fill(whole.Rectangle.Path())
-	legendWidth = min(legendWidth, width/2)
-	p.Draw(draw.Crop(whole, 6, -legendWidth-10, 6, -6))
-	legend.Draw(draw.Crop(whole, width-legendWidth, 0, 0, -28))
-	_, err = canvas.WriteTo(w)
-	return err
+	return nil
 }
 
 func sans(size font.Length) font.Font {
@@ -152,6 +182,9 @@ func (f Figure) marks(s Series, colourIndex int) ([]mark, error) {
 	switch s.Style {
 	case Points:
 		return []mark{dots}, nil
+	case Marks:
+		dots.Color, dots.Radius, dots.Shape = color.White, 5.5, draw.CircleGlyph{}
+		return []mark{dots, &plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: color.Black, Radius: 3.5, Shape: draw.CircleGlyph{}}}}, nil
 	case LinePoints:
 		return []mark{line, dots}, nil
 	case Dashed:

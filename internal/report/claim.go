@@ -1,0 +1,141 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/proof"
+)
+
+// claim is the page's text.
+type claim struct {
+	Status      string // a verdict, "measured" or "no claim"
+	Sentence    string
+	Outputs     []outputRow
+	Facts       []fact
+	Assumptions []string
+}
+
+type outputRow struct{ Name, Verdict, Eps, Bound, RunBound, Attained, At string }
+
+type fact struct{ Name, Value string }
+
+func (r Report) claim() claim {
+	switch {
+	case r.Check != nil:
+		return r.checkedClaim()
+	case r.Model.Fitted != nil:
+		return fittedClaim(r.Model.Fitted)
+	}
+	return claim{Status: "no claim", Sentence: "The file names no formula, so nothing is proved of this network. Give --formula and --box to have it checked."}
+}
+
+func upper(bound float64) string {
+	if !(bound <= math.MaxFloat64) {
+		return "none"
+	}
+	return decimal.Up(bound, 4)
+}
+
+func (r Report) place(point []float64) string {
+	var parts []string
+	for i, x := range point {
+		parts = append(parts, r.Check.Problem.Box[i].Name+" = "+decimal.Exact(x))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (r Report) checkedClaim() claim {
+	result, precision := r.Check.Result, r.Model.Network.Precision()
+	c := claim{
+		Status: result.Verdict.String(),
+		Facts:  []fact{{"Formula", r.Check.Problem.Text}, {"Box", r.Check.Problem.BoxText}},
+	}
+	var bound, runBound float64
+	for k, o := range result.Outputs {
+		row := outputRow{r.Check.Problem.OutputNames[k], o.Verdict.String(), "none", upper(o.Bound()), upper(o.RunBound()), decimal.Down(o.Attained, 4), r.place(o.At)}
+		if k < len(r.Check.Eps) {
+			row.Eps = decimal.Tolerance(r.Check.Eps[k])
+		}
+		c.Outputs, bound, runBound = append(c.Outputs, row), max(bound, o.Bound()), max(runBound, o.RunBound())
+	}
+	switch result.Verdict {
+	case proof.Proved:
+		side := [...]string{proof.Over: ", and never below it", proof.Under: ", and never above it"}[r.Check.Side]
+		c.Sentence = fmt.Sprintf("At every point of the box, the network is within %s of the formula%s.", upper(bound), side)
+		if runBound <= math.MaxFloat64 {
+			c.Sentence += fmt.Sprintf(" Run in %v, it is within %s.", precision, upper(runBound))
+		}
+	case proof.Refuted:
+		c.Sentence = "The claim is false."
+		if k := slices.IndexFunc(c.Outputs, func(row outputRow) bool { return row.Verdict == c.Status && row.At != "" }); k >= 0 {
+			c.Sentence += fmt.Sprintf(" At %s, the error of %s is at least %s.", c.Outputs[k].At, c.Outputs[k].Name, c.Outputs[k].Attained)
+		}
+	default:
+		c.Sentence = "The claim was neither proved nor refuted: " + cmp.Or(result.Reason, "the search ended first") + "."
+	}
+	c.Assumptions = []string{
+		"The checker derived these figures from the file's weights when this page was made (route: " + result.Route + "). None is copied from the file.",
+		"The bound is for the saved weights in real arithmetic, at every real point of the box. Decimals in the formula and the box are exact. Nothing is claimed outside the box.",
+		fmt.Sprintf("The run bound adds the rounding of evaluation in IEEE %[1]v, in any order of summation, with or without FMA, at inputs that are already %[1]v numbers. An activation other than ReLU is assumed to meet its documented accuracy.", precision),
+		"The attained error is a proved lower bound at the worst point found. The curves and heat maps are sampled in float64, and prove nothing.",
+	}
+	return c
+}
+
+func short(x float64) string { return strconv.FormatFloat(x, 'g', 4, 64) }
+
+func fittedClaim(f *model.Fitted) claim {
+	score := func(s model.Score) string { return fmt.Sprintf("%s ± %.2g", short(s.Error), s.StandardError) }
+	measure := "root-mean-square error"
+	if f.Task == model.Classification {
+		measure = "share of wrong labels"
+	}
+	c := claim{
+		Status: "measured",
+		Sentence: fmt.Sprintf("On %d held-out rows, the %s in predicting %s is %s. A linear model's is %s.",
+			f.Validated.Rows, measure, f.Target, short(f.Validated.Error), short(f.Baseline.Error)),
+		Facts: []fact{{"Task", string(f.Task)}, {"Rows", strconv.Itoa(f.Rows)},
+			{"Network's error", score(f.Validated)}, {"Linear model's error", score(f.Baseline)}},
+		Assumptions: []string{
+			"Nothing here is proved. The figures were measured when the network was fitted, and are read from the file; ± gives a standard error.",
+			"They carry over only to new rows that are drawn like the table's, within the ranges of its columns.",
+		},
+	}
+	if i := f.Interval; i != nil {
+		c.Facts = append(c.Facts, fact{fmt.Sprintf("%.4g%% interval", 100*i.Level),
+			fmt.Sprintf("± %s, which covered %.1f%% of held-out rows", short(i.HalfWidth), 100*i.Coverage)})
+	}
+	var columns []string
+	for _, column := range f.Columns {
+		values := short(column.Lo) + " to " + short(column.Hi)
+		if len(column.Categories) > 0 {
+			values = strings.Join(column.Categories, ", ")
+		}
+		columns = append(columns, column.Name+" ("+values+")")
+	}
+	c.Facts = append(c.Facts, fact{"Columns", strings.Join(columns, "; ")})
+	return c
+}
+
+func (r Report) sizes() []fact {
+	n := r.Model.Network
+	var activations []string
+	for _, layer := range n.Layers() {
+		if name := layer.Activation.String(); name != "identity" && !slices.Contains(activations, name) {
+			activations = append(activations, name)
+		}
+	}
+	s := n.Size()
+	return []fact{
+		{"Activation", cmp.Or(strings.Join(activations, ", "), "none")}, {"Precision", n.Precision().String()},
+		{"Hidden neurons", strconv.Itoa(s.Neurons)}, {"Hidden layers", strconv.Itoa(s.Depth)}, {"Widest layer", strconv.Itoa(s.Width)},
+		{"Non-zero weights", strconv.Itoa(s.Nonzeros)}, {"Largest weight", upper(s.Magnitude)}, {"Method", cmp.Or(r.Model.Method, "unknown")},
+	}
+}
