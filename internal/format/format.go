@@ -4,10 +4,14 @@ package format
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/format/native"
+	"github.com/epsnet/epsnet/internal/format/nnet"
+	"github.com/epsnet/epsnet/internal/format/onnx"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/proof"
 )
 
 // kind is one file format.
@@ -20,6 +24,8 @@ type kind struct {
 
 var kinds = []kind{
 	{".json", fromText(native.Decode), withoutWarnings(native.Encode)},
+	{".onnx", onnx.Decode, onnx.Encode},
+	{".nnet", fromText(nnet.Decode), nnet.Encode},
 }
 
 func fromText(decode func(text []byte) (*model.Model, error)) func([]byte, string) (*model.Model, error) {
@@ -100,6 +106,9 @@ func Save(path string, m *model.Model) (warnings []string, err error) {
 	data, warnings, err := k.encode(m.Named())
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if k.extension != ".json" && slices.ContainsFunc(m.Slack, func(s proof.Slack) bool { return s.Relative > 0 }) {
+		warnings = append(warnings, "some factors of the imported network had to be rounded, so verify the new file itself")
 	}
 	return warnings, WriteFile(path, data)
 }

@@ -51,6 +51,11 @@ func (m *Model) Consistent() error {
 			return fmt.Errorf("the slack of layer %d is out of range", l+1)
 		}
 	}
+	if m.Fitted != nil {
+		if err := m.Fitted.Check(inputs, outputs); err != nil {
+			return err
+		}
+	}
 	if m.Certificate == nil {
 		return nil
 	}

@@ -1,0 +1,132 @@
+package nnet
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/format/native"
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/proof/enclose"
+	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/network"
+)
+
+const (
+	maxLine    = 40960   // bytes in a line that Marabou reads
+	maxEntries = 1 << 26 // weights, zeros included
+)
+
+// Encode returns the file of a named model. Its inputs are clamped to a range that contains the box.
+func Encode(m *model.Model) (data []byte, warnings []string, err error) {
+	layers := m.Network.Layers()
+	sizes, entries := []float64{float64(m.Network.Inputs())}, 0.0
+	for l, layer := range layers {
+		if l < len(layers)-1 && !sigma.Func(layer.Activation).IsReLU() {
+			return nil, nil, fmt.Errorf(".nnet holds only ReLU layers, and layer %d is %v; save to .onnx, or compile with --activation relu", l+1, layer.Activation)
+		}
+		sizes = append(sizes, float64(len(layer.Neurons)))
+		entries += sizes[l] * sizes[l+1]
+	}
+	if entries > maxEntries {
+		return nil, nil, fmt.Errorf(".nnet stores weights densely, which would be %.0f numbers, and the limit is %d; save to .json, which is sparse", entries, maxEntries)
+	}
+	lo, hi, err := limits(m)
+	if err != nil {
+		return nil, nil, err
+	}
+	w := &writer{}
+	if err := w.comments(m); err != nil {
+		return nil, nil, err
+	}
+	inputs := m.Network.Inputs()
+	w.line(float64(len(layers)), sizes[0], sizes[len(layers)], slices.Max(sizes))
+	w.line(sizes...)
+	w.line(0)
+	w.line(lo...)
+	w.line(hi...)
+	w.line(make([]float64, inputs+1)...)
+	w.line(slices.Repeat([]float64{1}, inputs+1)...)
+	for l, layer := range layers {
+		w.layer(int(sizes[l]), layer.Neurons)
+	}
+	if w.longest >= maxLine {
+		warnings = append(warnings, fmt.Sprintf("a line has %d bytes, and Marabou reads at most %d; give it an .onnx file in float32", w.longest, maxLine))
+	}
+	return w.out, warnings, nil
+}
+
+// limits returns the box with its ends rounded outwards, far enough to hold them once rounded to the precision.
+func limits(m *model.Model) (lo, hi []float64, err error) {
+	inputs := m.Network.Inputs()
+	if m.Box == "" {
+		return slices.Repeat([]float64{-math.MaxFloat32}, inputs), slices.Repeat([]float64{math.MaxFloat32}, inputs), nil
+	}
+	problem, err := formula.ParseBox(m.Box)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(problem.Box) != inputs {
+		return nil, nil, fmt.Errorf("the box has %d inputs, but the network has %d", len(problem.Box), inputs)
+	}
+	ranges, round := enclose.NewRanges(problem.Graph), m.Network.Precision().Round
+	for _, side := range problem.Box {
+		least, most := ranges.Of(side.Lo).Lo, ranges.Of(side.Hi).Hi
+		lo, hi = append(lo, min(least, round(least))), append(hi, max(most, round(most)))
+	}
+	return lo, hi, nil
+}
+
+type writer struct {
+	out     []byte
+	longest int
+}
+
+// comments names the problem, so that verify can take it up. The certificate speaks of the layers without
+// the clamp, so it is given only in words.
+func (w *writer) comments(m *model.Model) error {
+	w.out = append(w.out, "// A ReLU network written by epsnet.\n"...)
+	if m.Certificate != nil {
+		for i, claim := range m.Certificate.Outputs {
+			w.out = fmt.Appendf(w.out, "// Its certificate states that on the box, in real arithmetic, output %d is within %s of the formula.\n", i+1, decimal.Up(claim.Bound, 4))
+		}
+	}
+	properties, err := native.Properties(&model.Model{Inputs: m.Inputs, Outputs: m.Outputs, Method: m.Method, Formula: m.Formula, Box: m.Box})
+	for _, p := range properties {
+		if line := fmt.Sprintf("// %s = %+q\n", p.Key, p.Value); len(line) < maxLine {
+			w.out = append(w.out, line...)
+		}
+	}
+	return err
+}
+
+func (w *writer) line(values ...float64) {
+	start := len(w.out)
+	for _, x := range values {
+		if x == math.Trunc(x) && math.Abs(x) < 1e15 {
+			w.out = strconv.AppendFloat(w.out, x, 'f', 0, 64)
+		} else {
+			w.out = strconv.AppendFloat(w.out, x, 'g', 17, 64)
+		}
+		w.out = append(w.out, ',')
+	}
+	w.out = append(w.out, '\n')
+	w.longest = max(w.longest, len(w.out)-start)
+}
+
+func (w *writer) layer(sources int, neurons []network.Neuron) {
+	row := make([]float64, sources)
+	for _, n := range neurons {
+		clear(row)
+		for _, weight := range n.Weights {
+			row[weight.From] = weight.Value
+		}
+		w.line(row...)
+	}
+	for _, n := range neurons {
+		w.line(n.Bias)
+	}
+}

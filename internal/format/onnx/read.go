@@ -1,0 +1,137 @@
+package onnx
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/epsnet/epsnet/internal/format/native"
+	"github.com/epsnet/epsnet/internal/model"
+)
+
+// Before opset 7, broadcasting followed other rules.
+const oldestOpset = 7
+
+// Decode reads a file. The network always comes from the graph, and never from the metadata.
+// Weights that are stored apart must be in the folder.
+func Decode(data []byte, folder string) (*model.Model, error) {
+	p := &parser{}
+	m, err := decode(p.parse(data), folder)
+	if p.err != nil {
+		return nil, p.err
+	}
+	return m, err
+}
+
+func decode(file message, folder string) (*model.Model, error) {
+	version := int64(0)
+	for _, set := range file.children(modelOpset) {
+		if isStandard(set.text(opsetDomain)) {
+			version = set.int(opsetVersion)
+		}
+	}
+	switch {
+	case !file.has(modelGraph) || !file.has(modelOpset):
+		return nil, errDamaged
+	case version < oldestOpset:
+		return nil, fmt.Errorf("the file has opset %d, and the oldest that is read is %d; export it again", version, oldestOpset)
+	}
+
+	var properties []native.Property
+	var hints []string
+	own := false
+	for _, entry := range file.children(modelMetadata) {
+		if p := (native.Property{Key: entry.text(entryKey), Value: entry.text(entryValue)}); p.Key == activationsKey {
+			hints, own = strings.Fields(p.Value), true
+		} else {
+			properties = append(properties, p)
+		}
+	}
+	t, err := trace(file.child(modelGraph), folder)
+	if err != nil {
+		return nil, err
+	}
+	n, slack, err := t.layers(newSpellings(hints, own))
+	if err != nil {
+		return nil, err
+	}
+	m, err := native.FromProperties(n, properties)
+	if err != nil {
+		return nil, fmt.Errorf("metadata: %w", err)
+	}
+	m.Slack = slack
+	return m, nil
+}
+
+func isStandard(domain string) bool { return domain == "" || domain == "ai.onnx" }
+
+// node is one operator of the graph.
+type node struct {
+	op, name        string
+	inputs, outputs []string
+	attributes      map[string]message
+}
+
+const maxNodes = 1 << 17
+
+func (n *node) fault(err error) error { return fmt.Errorf("node %.80q (%.40s): %w", n.name, n.op, err) }
+
+// attribute returns an attribute if it is present. One of another type damages the file.
+func (n *node) attribute(name string, holds int64) (message, bool) {
+	a, present := n.attributes[name]
+	if present && a.int(attributeType) != holds {
+		a.parser.err = n.fault(fmt.Errorf("its attribute %s has the wrong type", name))
+	}
+	return a, present
+}
+
+func (n *node) float(name string, usual float64) float64 {
+	if a, present := n.attribute(name, holdsFloat); present {
+		return a.float(attributeFloat)
+	}
+	return usual
+}
+
+func (n *node) int(name string, usual int64) int64 {
+	if a, present := n.attribute(name, holdsInt); present {
+		return a.int(attributeInt)
+	}
+	return usual
+}
+
+// neededNodes returns, in order, the nodes on which the output depends.
+func neededNodes(graph message, output string) ([]*node, error) {
+	written := graph.children(graphNode)
+	if len(written) > maxNodes {
+		return nil, fmt.Errorf("the graph has %d nodes, and the limit is %d", len(written), maxNodes)
+	}
+	var nodes []*node
+	needed := map[string]bool{output: true}
+	for _, m := range slices.Backward(written) {
+		n := &node{op: m.text(nodeOp), name: m.text(nodeName), inputs: m.texts(nodeInput), outputs: m.texts(nodeOutput)}
+		if !slices.ContainsFunc(n.outputs, func(name string) bool { return name != "" && needed[name] }) {
+			continue
+		}
+		if domain := m.text(nodeDomain); !isStandard(domain) {
+			n.op = domain + "." + n.op
+		}
+		if n.name == "" {
+			n.name = n.outputs[0]
+		}
+		n.attributes = map[string]message{}
+		for _, a := range m.children(nodeAttribute) {
+			name := a.text(attributeName)
+			if _, twice := n.attributes[name]; twice {
+				return nil, n.fault(errors.New("it has an attribute twice"))
+			}
+			n.attributes[name] = a
+		}
+		for _, input := range n.inputs {
+			needed[input] = true
+		}
+		nodes = append(nodes, n)
+	}
+	slices.Reverse(nodes)
+	return nodes, nil
+}

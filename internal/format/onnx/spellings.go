@@ -1,0 +1,210 @@
+package onnx
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/format/chain"
+	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/sigma"
+)
+
+// An activation is recognised as a whole expression in its argument z. Equal expressions get equal numbers,
+// whatever the order of the nodes or of the operands of Add, Mul, Min and Max, so a match is one look-up.
+
+// term is the number of an expression. Zero is z.
+type term int
+
+type expression struct {
+	op    string
+	args  [3]term
+	value float64
+}
+
+// spelling is what an expression computes.
+type spelling struct {
+	f      sigma.Func
+	slack  proof.Slack // for the layer that has the activation
+	onward proof.Slack // for the layer that reads it
+}
+
+func (s spelling) apply(c *chain.Chain) {
+	c.Activate(activation.Activation(s.f))
+	c.Loosen(s.slack)
+	c.LoosenNext(s.onward)
+}
+
+type spelt struct {
+	term   term
+	single bool // in float32
+}
+
+type spellings struct {
+	terms   map[expression]term
+	known   map[spelt]spelling
+	learned map[string]bool
+	reach   int  // the most operations in any of them
+	own     bool // epsnet wrote the file
+}
+
+// maxLearned limits the activations that are tried on one file.
+const maxLearned = 4096
+
+// newSpellings starts with the usual activations and those that a file names. A name is only a hint: the graph must match it.
+func newSpellings(hints []string, own bool) *spellings {
+	s := &spellings{terms: map[expression]term{}, known: map[spelt]spelling{}, learned: map[string]bool{}, own: own}
+	for _, name := range slices.Concat(hints[:min(len(hints), 64)], sigma.Names()) {
+		s.learn(name)
+	}
+	s.learnOthers()
+	return s
+}
+
+func (s *spellings) term(op string, value float64, args ...term) term {
+	e := expression{op: op, value: value}
+	copy(e.args[:], args)
+	if op == "Add" || op == "Mul" || op == "Min" || op == "Max" {
+		slices.Sort(e.args[:2])
+	}
+	t, seen := s.terms[e]
+	if !seen {
+		t = term(len(s.terms) + 1)
+		s.terms[e] = t
+	}
+	return t
+}
+
+func (s *spellings) op(name string, args ...term) term { return s.term(name, 0, args...) }
+
+func (s *spellings) number(x float64) term { return s.term(sigma.Constant, x) }
+
+// learn adds the graphs that epsnet writes for an activation. The run-time assumptions cover only the one for each precision.
+func (s *spellings) learn(name string) {
+	if s.learned[name] || len(s.learned) == maxLearned {
+		return
+	}
+	s.learned[name] = true
+	f, err := sigma.Parse(name)
+	if err != nil || f.IsIdentity() {
+		return
+	}
+	for _, single := range []bool{false, true} {
+		terms := []term{0}
+		for _, step := range f.Graph(single)[1:] {
+			var args []term
+			for _, arg := range step.Args {
+				args = append(args, terms[arg])
+			}
+			terms = append(terms, s.term(step.Op, step.Value, args...))
+		}
+		s.reach = max(s.reach, len(terms))
+		s.known[spelt{last(terms), single}] = spelling{f: f}
+		if other := (spelt{last(terms), !single}); s.known[other].f.IsIdentity() {
+			s.known[other] = spelling{f: f, slack: uncovered}
+		}
+	}
+}
+
+// learnOthers adds the spellings of other exporters.
+func (s *spellings) learnOthers() {
+	const z term = 0
+	add := func(name string, t term, slack, onward proof.Slack) {
+		f, _ := sigma.Parse(name) // the names below are all in the table
+		for _, single := range []bool{false, true} {
+			found := spelling{f, slack, onward}
+			if ours, same := s.known[spelt{t, single}]; same && !ours.slack.Uncovered {
+				if s.own {
+					continue
+				}
+				found.slack.Uncovered = false
+			}
+			s.known[spelt{t, single}] = found
+		}
+	}
+	var none proof.Slack
+	add("relu", s.op("Max", z, s.number(0)), none, none)
+	add("relu", s.op("Clip", z, s.number(0), s.number(math.Inf(1))), none, none)
+	add("swish", s.op("Mul", z, s.op("Sigmoid", z)), uncovered, none)
+	add("gelu", s.op("Gelu", z), uncovered, none)
+
+	// PyTorch gives z itself above 20. That is softplus(z)·(1 − ρ) with 0 ≤ ρ < e⁻²⁰/20, which the next layer's weights absorb.
+	add("softplus", s.op("Where", s.op("Greater", z, s.number(20)), z, s.op("Softplus", z)), uncovered, proof.Slack{Relative: 1.04e-10})
+
+	// With its √2 rounded, the graph is z·Φ(k·z) = gelu(k·z)/k for a k near 1: the layers on both sides absorb k and 1/k.
+	root := interval.Point(2).Sqrt()
+	for _, c := range []float64{math.Sqrt2, float64(float32(math.Sqrt2)), math.Sqrt2 / 2, float64(float32(math.Sqrt2 / 2))} {
+		argument, k := s.op("Div", z, s.number(c)), root.Div(interval.Point(c))
+		if c < 1 {
+			argument, k = s.op("Mul", z, s.number(c)), root.Scale(c)
+		}
+		relative := k.Hull(k.Recip()).Shift(-1).Mag()
+		rise, half := s.op("Add", s.op("Erf", argument), s.number(1)), s.number(0.5)
+		for _, order := range [][3]term{{z, rise, half}, {z, half, rise}, {rise, half, z}} {
+			add("gelu", s.op("Mul", s.op("Mul", order[0], order[1]), order[2]), proof.Slack{Relative: relative, Uncovered: true}, proof.Slack{Relative: relative})
+		}
+	}
+}
+
+// guess learns the activations that could have a constant of the graph as their parameter.
+func (s *spellings) guess(op operation, constants []float64) {
+	switch op.kind {
+	case "LeakyRelu":
+		s.learn(fmt.Sprint("leaky-relu:", op.alpha))
+	case "Elu":
+		s.learn(fmt.Sprint("elu:", op.alpha))
+	case "Clip":
+		if len(constants) == 2 {
+			if f, err := sigma.Clip(constants[0], constants[1]); err == nil {
+				s.learn(f.String())
+			}
+		}
+	case "Mul":
+		for k := range 6 {
+			s.learn(fmt.Sprint("repu:", k+3))
+		}
+		for _, a := range constants {
+			for _, family := range []string{"isru:", "isrlu:", "elu:", "soft-clipping:"} {
+				s.learn(fmt.Sprint(family, a))
+			}
+		}
+	}
+}
+
+// longest returns the longest run of operations from the current value that is an activation, or a length of 0.
+func (s *spellings) longest(operations []operation, current int) (found spelling, length int) {
+	terms := []term{0}
+run:
+	for _, op := range operations[current:min(current+s.reach, len(operations))] {
+		if op.kind == "Gemm" || op.kind == "BatchNormalization" {
+			break
+		}
+		var args []term
+		var constants []float64
+		for _, arg := range op.args {
+			if !arg.isConstant() {
+				if arg.origin < current {
+					break run
+				}
+				args = append(args, terms[arg.origin-current])
+				continue
+			}
+			x, uniform := arg.uniform()
+			if !uniform {
+				break run
+			}
+			args, constants = append(args, s.number(x)), append(constants, x)
+		}
+		s.guess(op, constants)
+		terms = append(terms, s.term(op.kind, op.alpha, args...))
+	}
+	for length = len(terms) - 1; length > 0; length-- {
+		single := last(operations[current+length-1].args).element == float32s
+		if found, ok := s.known[spelt{terms[length], single}]; ok {
+			return found, length
+		}
+	}
+	return spelling{}, 0
+}
