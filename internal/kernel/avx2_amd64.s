@@ -4965,3 +4965,128 @@ GLOBL f32_60<>(SB), RODATA|NOPTR, $4
 
 DATA f32_61<>+0(SB)/4, $0xc4700000
 GLOBL f32_61<>(SB), RODATA|NOPTR, $4
+
+// func avx2AdamF32(w []float32, g []float32, m []float32, v []float32, mask []float32, gain1 float32, gain2 float32, shrink float32, rate float32, epsilon float32, limit float32, nudge float32)
+// Requires: AVX
+TEXT ·avx2AdamF32(SB), NOSPLIT, $0-148
+	MOVQ  w_base+0(FP), AX
+	MOVQ  g_base+24(FP), CX
+	MOVQ  m_base+48(FP), DX
+	MOVQ  v_base+72(FP), BX
+	MOVQ  mask_base+96(FP), SI
+	MOVQ  w_len+8(FP), DI
+	TESTQ DI, DI
+	JZ    run_done
+
+run:
+	VMOVUPS      (CX), Y0
+	VMOVUPS      32(CX), Y1
+	VBROADCASTSS nudge+144(FP), Y2
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y2, Y1, Y1
+	VMOVUPS      (DX), Y2
+	VMOVUPS      32(DX), Y3
+	VMOVUPS      (BX), Y4
+	VMOVUPS      32(BX), Y5
+	VSUBPS       Y2, Y0, Y6
+	VSUBPS       Y3, Y1, Y7
+	VBROADCASTSS gain1+120(FP), Y8
+	VMULPS       Y8, Y6, Y6
+	VMULPS       Y8, Y7, Y7
+	VADDPS       Y6, Y2, Y2
+	VADDPS       Y7, Y3, Y3
+	VMULPS       Y0, Y0, Y0
+	VMULPS       Y1, Y1, Y1
+	VSUBPS       Y4, Y0, Y0
+	VSUBPS       Y5, Y1, Y1
+	VBROADCASTSS gain2+124(FP), Y6
+	VMULPS       Y6, Y0, Y0
+	VMULPS       Y6, Y1, Y1
+	VADDPS       Y0, Y4, Y0
+	VADDPS       Y1, Y5, Y1
+	VMOVUPS      Y2, (DX)
+	VMOVUPS      Y3, 32(DX)
+	VMOVUPS      Y0, (BX)
+	VMOVUPS      Y1, 32(BX)
+	VBROADCASTSS rate+132(FP), Y4
+	VMULPS       Y4, Y2, Y2
+	VMULPS       Y4, Y3, Y3
+	VSQRTPS      Y0, Y0
+	VSQRTPS      Y1, Y1
+	VBROADCASTSS epsilon+136(FP), Y4
+	VADDPS       Y4, Y0, Y0
+	VADDPS       Y4, Y1, Y1
+	VDIVPS       Y0, Y2, Y0
+	VDIVPS       Y1, Y3, Y1
+	VMOVUPS      (AX), Y2
+	VMOVUPS      32(AX), Y3
+	VBROADCASTSS shrink+128(FP), Y4
+	VMULPS       Y4, Y2, Y2
+	VMULPS       Y4, Y3, Y3
+	VSUBPS       Y0, Y2, Y0
+	VSUBPS       Y1, Y3, Y1
+	VBROADCASTSS limit+140(FP), Y2
+	VBROADCASTSS f32_0<>+0(SB), Y3
+	VSUBPS       Y2, Y3, Y4
+	VSUBPS       Y2, Y3, Y3
+	VMAXPS       Y0, Y4, Y0
+	VMAXPS       Y1, Y3, Y1
+	VMINPS       Y0, Y2, Y0
+	VMINPS       Y1, Y2, Y1
+	VMOVUPS      (SI), Y2
+	VMOVUPS      32(SI), Y3
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y3, Y1, Y1
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, BX
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000010, DI
+	JG           run
+
+run_done:
+	VZEROUPPER
+	RET
+
+// func avx2SpinF64(rounds int)
+// Requires: AVX, FMA3
+TEXT ·avx2SpinF64(SB), NOSPLIT, $0-8
+	VBROADCASTSD f64_0<>+0(SB), Y12
+	VBROADCASTSD f64_0<>+0(SB), Y0
+	VMOVUPD      Y0, Y1
+	VMOVUPD      Y0, Y2
+	VMOVUPD      Y0, Y3
+	VMOVUPD      Y0, Y4
+	VMOVUPD      Y0, Y5
+	VMOVUPD      Y0, Y6
+	VMOVUPD      Y0, Y7
+	VMOVUPD      Y0, Y8
+	VMOVUPD      Y0, Y9
+	VMOVUPD      Y0, Y10
+	VMOVUPD      Y0, Y11
+	MOVQ         rounds+0(FP), AX
+	TESTQ        AX, AX
+	JZ           round_done
+
+round:
+	VFMADD231PD Y12, Y12, Y0
+	VFMADD231PD Y12, Y12, Y1
+	VFMADD231PD Y12, Y12, Y2
+	VFMADD231PD Y12, Y12, Y3
+	VFMADD231PD Y12, Y12, Y4
+	VFMADD231PD Y12, Y12, Y5
+	VFMADD231PD Y12, Y12, Y6
+	VFMADD231PD Y12, Y12, Y7
+	VFMADD231PD Y12, Y12, Y8
+	VFMADD231PD Y12, Y12, Y9
+	VFMADD231PD Y12, Y12, Y10
+	VFMADD231PD Y12, Y12, Y11
+	SUBQ        $0x00000001, AX
+	JG          round
+
+round_done:
+	VZEROUPPER
+	RET

@@ -4937,3 +4937,128 @@ GLOBL f32_60<>(SB), RODATA|NOPTR, $4
 
 DATA f32_61<>+0(SB)/4, $0xc4700000
 GLOBL f32_61<>(SB), RODATA|NOPTR, $4
+
+// func avx512AdamF32(w []float32, g []float32, m []float32, v []float32, mask []float32, gain1 float32, gain2 float32, shrink float32, rate float32, epsilon float32, limit float32, nudge float32)
+// Requires: AVX, AVX512F
+TEXT ·avx512AdamF32(SB), NOSPLIT, $0-148
+	MOVQ  w_base+0(FP), AX
+	MOVQ  g_base+24(FP), CX
+	MOVQ  m_base+48(FP), DX
+	MOVQ  v_base+72(FP), BX
+	MOVQ  mask_base+96(FP), SI
+	MOVQ  w_len+8(FP), DI
+	TESTQ DI, DI
+	JZ    run_done
+
+run:
+	VMOVUPS      (CX), Z0
+	VMOVUPS      64(CX), Z1
+	VBROADCASTSS nudge+144(FP), Z2
+	VADDPS       Z2, Z0, Z0
+	VADDPS       Z2, Z1, Z1
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	VSUBPS       Z2, Z0, Z6
+	VSUBPS       Z3, Z1, Z7
+	VBROADCASTSS gain1+120(FP), Z8
+	VMULPS       Z8, Z6, Z6
+	VMULPS       Z8, Z7, Z7
+	VADDPS       Z6, Z2, Z2
+	VADDPS       Z7, Z3, Z3
+	VMULPS       Z0, Z0, Z0
+	VMULPS       Z1, Z1, Z1
+	VSUBPS       Z4, Z0, Z0
+	VSUBPS       Z5, Z1, Z1
+	VBROADCASTSS gain2+124(FP), Z6
+	VMULPS       Z6, Z0, Z0
+	VMULPS       Z6, Z1, Z1
+	VADDPS       Z0, Z4, Z0
+	VADDPS       Z1, Z5, Z1
+	VMOVUPS      Z2, (DX)
+	VMOVUPS      Z3, 64(DX)
+	VMOVUPS      Z0, (BX)
+	VMOVUPS      Z1, 64(BX)
+	VBROADCASTSS rate+132(FP), Z4
+	VMULPS       Z4, Z2, Z2
+	VMULPS       Z4, Z3, Z3
+	VSQRTPS      Z0, Z0
+	VSQRTPS      Z1, Z1
+	VBROADCASTSS epsilon+136(FP), Z4
+	VADDPS       Z4, Z0, Z0
+	VADDPS       Z4, Z1, Z1
+	VDIVPS       Z0, Z2, Z0
+	VDIVPS       Z1, Z3, Z1
+	VMOVUPS      (AX), Z2
+	VMOVUPS      64(AX), Z3
+	VBROADCASTSS shrink+128(FP), Z4
+	VMULPS       Z4, Z2, Z2
+	VMULPS       Z4, Z3, Z3
+	VSUBPS       Z0, Z2, Z0
+	VSUBPS       Z1, Z3, Z1
+	VBROADCASTSS limit+140(FP), Z2
+	VBROADCASTSS f32_0<>+0(SB), Z3
+	VSUBPS       Z2, Z3, Z4
+	VSUBPS       Z2, Z3, Z3
+	VMAXPS       Z0, Z4, Z0
+	VMAXPS       Z1, Z3, Z1
+	VMINPS       Z0, Z2, Z0
+	VMINPS       Z1, Z2, Z1
+	VMOVUPS      (SI), Z2
+	VMOVUPS      64(SI), Z3
+	VMULPS       Z2, Z0, Z0
+	VMULPS       Z3, Z1, Z1
+	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z1, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000080, DX
+	ADDQ         $0x00000080, BX
+	ADDQ         $0x00000080, SI
+	SUBQ         $0x00000020, DI
+	JG           run
+
+run_done:
+	VZEROUPPER
+	RET
+
+// func avx512SpinF64(rounds int)
+// Requires: AVX, AVX512F
+TEXT ·avx512SpinF64(SB), NOSPLIT, $0-8
+	VBROADCASTSD f64_0<>+0(SB), Z12
+	VBROADCASTSD f64_0<>+0(SB), Z0
+	VMOVUPD      Z0, Z1
+	VMOVUPD      Z0, Z2
+	VMOVUPD      Z0, Z3
+	VMOVUPD      Z0, Z4
+	VMOVUPD      Z0, Z5
+	VMOVUPD      Z0, Z6
+	VMOVUPD      Z0, Z7
+	VMOVUPD      Z0, Z8
+	VMOVUPD      Z0, Z9
+	VMOVUPD      Z0, Z10
+	VMOVUPD      Z0, Z11
+	MOVQ         rounds+0(FP), AX
+	TESTQ        AX, AX
+	JZ           round_done
+
+round:
+	VFMADD231PD Z12, Z12, Z0
+	VFMADD231PD Z12, Z12, Z1
+	VFMADD231PD Z12, Z12, Z2
+	VFMADD231PD Z12, Z12, Z3
+	VFMADD231PD Z12, Z12, Z4
+	VFMADD231PD Z12, Z12, Z5
+	VFMADD231PD Z12, Z12, Z6
+	VFMADD231PD Z12, Z12, Z7
+	VFMADD231PD Z12, Z12, Z8
+	VFMADD231PD Z12, Z12, Z9
+	VFMADD231PD Z12, Z12, Z10
+	VFMADD231PD Z12, Z12, Z11
+	SUBQ        $0x00000001, AX
+	JG          round
+
+round_done:
+	VZEROUPPER
+	RET

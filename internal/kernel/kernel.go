@@ -51,6 +51,8 @@ type instructionSet struct {
 	name    string
 	float64 routines[float64]
 	float32 routines[float32]
+	adam    func(w, g, m, v, mask []float32, gain1, gain2, shrink, rate, epsilon, limit, nudge float32) // takes whole runs
+	spin    func(rounds int)                                                                            // does tileVectors multiply-adds of vectors in each round
 }
 
 var (
@@ -76,6 +78,16 @@ func activeRoutines[T Float]() *routines[T] {
 
 // Name returns the instruction set in use: "go", "avx2" or "avx512".
 func Name() string { return active.name }
+
+// Spin does nothing but multiply-adds, to measure the processor's peak rate. It returns how many operations
+// in float64 that came to; a vector holds twice as many in float32. It is 0 without a vector set.
+func Spin(rounds int) int {
+	if active.spin == nil {
+		return 0
+	}
+	active.spin(rounds)
+	return 2 * rounds * tileVectors * active.float64.lanes
+}
 
 // EachSet puts each instruction set of this processor in use in turn, plain Go first, and yields its name.
 // It is for tests: no other goroutine may be running a kernel.

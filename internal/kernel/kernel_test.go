@@ -120,6 +120,25 @@ func testAffine[T Float](t *testing.T, random *rand.Rand) {
 	}
 }
 
+func TestAdamAgreesWithItsTwin(t *testing.T) {
+	var want []float32
+	for name := range EachSet() {
+		random := rand.New(rand.NewPCG(3, 3))
+		const n = 107
+		state, mask := make([]float32, 3*n), wholeNumbers[float32](random, n)
+		copy(state, wholeNumbers[float32](random, n))
+		for range 5 {
+			step := AdamStep{Gain1: 0.1, Gain2: 0.01, Shrink: 0.99, Rate: 0.3, Epsilon: 0.001, Limit: 6, Nudge: 0.0001}
+			Adam(state[:n], wholeNumbers[float32](random, n), state[n:2*n], state[2*n:], mask, &step)
+		}
+		if want == nil {
+			want = state
+		} else if !slices.Equal(state, want) {
+			t.Errorf("%s gives\n%v, want\n%v", name, state, want)
+		}
+	}
+}
+
 func TestWrongShapesPanicBeforeTheyReachAssembly(t *testing.T) {
 	square := NewMatrix[float64](8, 8)
 	for name, call := range map[string]func(){

@@ -53,11 +53,7 @@ func (e *emitter) curve(c curve) string {
 	name := e.begin(title, "z []T, a T")
 	z := e.pointer("z")
 	e.repeat("run", e.length("z"), c.inFlight*e.width/e.size, func() {
-		result := c.formula(func() value {
-			x := value{e, e.vectors(c.inFlight)}
-			e.load(z, x.registers)
-			return x
-		})
+		result := c.formula(func() value { return e.value(z, c.inFlight) })
 		e.store(result.registers, z)
 		e.advance(z, c.inFlight*e.width)
 	})

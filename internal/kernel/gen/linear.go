@@ -149,6 +149,20 @@ func (e *emitter) axpy() string {
 	return name
 }
 
+// spin emits a loop of independent multiply-adds that touch no memory.
+func (e *emitter) spin() string {
+	name := e.begin("Spin", "rounds int")
+	sums, zero := e.vectors(tileVectors), e.spread(e.constant(0))
+	e.fill(e.constant(0), sums)
+	e.repeat("round", e.integer("rounds"), 1, func() {
+		for _, sum := range sums {
+			e.vaccumulate(zero, zero, sum)
+		}
+	})
+	e.end()
+	return name
+}
+
 // fill sets every lane of the registers to the number at an address.
 func (e *emitter) fill(address operand.Mem, registers []reg.Register) {
 	e.vbroadcast(address, registers[0])

@@ -35,9 +35,8 @@ func main() {
 func generate(directory string, set instructionSet) error {
 	context := build.NewContext()
 	table := fmt.Sprintf("var %s = instructionSet{\nname: %[1]q,\n", set.name)
-	for _, size := range []int{8, 4} {
-		table += routines(newEmitter(context, set, size))
-	}
+	double, single := newEmitter(context, set, 8), newEmitter(context, set, 4)
+	table += routines(double) + routines(single) + fmt.Sprintf("adam: %s,\nspin: %s,\n", single.adam(), double.spin())
 	file, err := context.Result()
 	if err != nil {
 		return err

@@ -12,6 +12,13 @@ type value struct {
 	registers []reg.Register
 }
 
+// value loads some vectors from an address.
+func (e *emitter) value(address operand.Mem, vectors int) value {
+	x := value{e, e.vectors(vectors)}
+	e.load(address, x.registers)
+	return x
+}
+
 // uniform returns the value that has the number at an address in every lane. It takes one register.
 func (x value) uniform(address operand.Mem) value {
 	y, r := value{e: x.e}, x.e.spread(address)
@@ -43,10 +50,11 @@ func (x value) sub(y value) value { return x.binary(x.e.vsub, y) }
 func (x value) mul(y value) value { return x.binary(x.e.vmul, y) }
 func (x value) div(y value) value { return x.binary(x.e.vdiv, y) }
 
-// max, atLeast and atMost give NaN where x is NaN.
+// These four give NaN where x is NaN.
 func (x value) max(y value) value       { return y.binary(x.e.vmax, x) }
+func (x value) min(y value) value       { return y.binary(x.e.vmin, x) }
 func (x value) atLeast(c float64) value { return x.max(x.number(c)) }
-func (x value) atMost(c float64) value  { return x.number(c).binary(x.e.vmin, x) }
+func (x value) atMost(c float64) value  { return x.min(x.number(c)) }
 
 func (x value) within(c float64) value { return x.atLeast(-c).atMost(c) }
 func (x value) plus(c float64) value   { return x.add(x.number(c)) }
