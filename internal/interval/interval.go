@@ -41,13 +41,14 @@ func Symmetric(r float64) Interval {
 
 // FromRat returns the tightest interval that contains r.
 func FromRat(r *big.Rat) Interval {
-	x, exact := r.Float64()
-	switch {
-	case exact:
-		return Point(x)
-	case math.IsInf(x, 0):
+	x, _ := r.Float64() // it can call a result exact that has underflowed
+	if math.IsInf(x, 0) {
 		return around(x)
-	case new(big.Rat).SetFloat64(x).Cmp(r) < 0:
+	}
+	switch new(big.Rat).SetFloat64(x).Cmp(r) {
+	case 0:
+		return Point(x)
+	case -1:
 		return Interval{x, NextUp(x)}
 	}
 	return Interval{NextDown(x), x}

@@ -78,6 +78,17 @@ func TestDecimalsAreEnclosed(t *testing.T) {
 	}
 }
 
+func TestRationalsAreEnclosedAsTheyUnderflow(t *testing.T) {
+	for shift := uint(1010); shift < 1140; shift++ {
+		for _, numerator := range []int64{1, -1, 3, 5, -7, 1<<53 + 1, 1<<54 - 1} {
+			value := new(big.Rat).SetFrac(big.NewInt(numerator), new(big.Int).Lsh(big.NewInt(1), shift))
+			if got := FromRat(value); !holds(got, value) {
+				t.Fatalf("%d/2^%d is not in %v", numerator, shift, got)
+			}
+		}
+	}
+}
+
 var unary = map[formula.Op]func(Interval) Interval{
 	formula.Sin: Interval.Sin, formula.Cos: Interval.Cos, formula.Tan: Interval.Tan,
 	formula.Asin: Interval.Asin, formula.Acos: Interval.Acos, formula.Atan: Interval.Atan,
