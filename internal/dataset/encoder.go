@@ -92,7 +92,7 @@ func (e *Encoder) Warnings() []string {
 		case len(c.Categories) > 0:
 			warn(c.outside, "with a category that training did not have, read as none of the known ones")
 		case e.fitted:
-			warn(c.outside, fmt.Sprintf("outside the training range %v:%v, predicted as at its nearer end", c.Lo, c.Hi))
+			warn(c.outside, fmt.Sprintf("outside the training range %v:%v, beyond which the prediction levels off", c.Lo, c.Hi))
 		default:
 			warn(c.outside, fmt.Sprintf("outside the box's range %v:%v, where no bound holds", c.Lo, c.Hi))
 		}

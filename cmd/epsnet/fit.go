@@ -1,0 +1,247 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/estimate"
+	"github.com/epsnet/epsnet/internal/dataset"
+	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/table"
+)
+
+func init() { register(fitCommand) }
+
+type fitFlags struct {
+	table                          dataset.Options
+	estimator                      estimate.Options
+	task, activation, test, output string
+	decimal                        *decimalMark
+}
+
+func fitCommand() *cobra.Command {
+	var f fitFlags
+	cmd := &cobra.Command{
+		Use:   "fit TRAIN.csv --target COLUMN",
+		Short: "Fit a network to a table: regression, or classification into two classes",
+		Long: `Fit a sparse, bounded network that predicts one column of a table from the others.
+Validation chooses the smoothness and the activation. The errors are measured, and nothing is proved.`,
+		Example: `  epsnet fit train.csv --target price -o model.json
+  epsnet fit train.csv --target passed --test test.csv --ignore id --max-nonzeros 2000 -o model.onnx`,
+		Args: oneArgument("a CSV file"),
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.table.Target, "target", "", "the column to predict")
+	flags.StringVarP(&f.output, "output", "o", "", "save the model here; the extension picks the format")
+	flags.StringVar(&f.task, "task", "", "regression or classification (default: classification if the target has two values)")
+	flags.StringVar(&f.test, "test", "", "also measure the error on this CSV file")
+	flags.StringSliceVar(&f.table.Ignore, "ignore", nil, "columns to leave out")
+	flags.StringSliceVar(&f.table.Categories, "categories", nil, "columns to read as categories, although they hold numbers")
+	flags.Float64Var(&f.estimator.Alpha, "alpha", 0, "the smoothness that sets the sizes (default: validation chooses 1, 4 or 8)")
+	flags.StringVar(&f.activation, "activation", "", "any Lipschitz activation (default: validation chooses relu or swish)")
+	flags.IntVar(&f.estimator.MaxNonzeros, "max-nonzeros", 0, "limit the network's non-zero weights and biases")
+	flags.Float64Var(&f.estimator.Level, "level", 0.9, "the share of new rows that a prediction interval should hold")
+	flags.Uint64Var(&f.estimator.Seed, "seed", 0, "the seed of the folds and of training")
+	f.decimal = addDecimal(cmd)
+	completeFlag(cmd, "task", string(model.Regression), string(model.Classification))
+	completeFlag(cmd, "activation", sigma.Names()...)
+	return cmd
+}
+
+// check reads the flags, and finds what would otherwise fail only after the fit.
+func (f *fitFlags) check(cmd *cobra.Command, path string) (err error) {
+	f.table.Task, f.table.Decimal = model.Task(strings.ToLower(f.task)), table.Mark(*f.decimal)
+	if strings.TrimSpace(f.table.Target) == "" {
+		return errors.New("name the column to predict, as in --target y")
+	}
+	if task := f.table.Task; task != "" && task != model.Regression && task != model.Classification {
+		return fmt.Errorf("unknown task %q: use regression or classification", f.task)
+	}
+	for _, name := range []string{"alpha", "max-nonzeros", "level"} {
+		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "0" {
+			return fmt.Errorf("--%s is 0: give a positive number, or leave it out", name)
+		}
+	}
+	if f.activation != "" {
+		if f.estimator.Activation, err = activation.Parse(f.activation); err != nil {
+			return err
+		} else if sigma.Func(f.estimator.Activation).IsIdentity() {
+			return errors.New("the identity would give a linear model: choose another activation, such as relu")
+		}
+	}
+	if f.output == "" {
+		return nil
+	}
+	if sameFile(f.output, path) || sameFile(f.output, f.test) {
+		return fmt.Errorf("%s holds the data: save the model under another name", f.output)
+	}
+	return format.CheckPath(f.output)
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// read reads the training table, and the test table if there is one.
+func (f *fitFlags) read(cmd *cobra.Command, path string) (training, test *dataset.Set, err error) {
+	src, name, err := openTable(cmd, path)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer src.Close()
+	f.table.Name = name
+	if training, err = dataset.Read(src, f.table); err != nil || f.test == "" {
+		return training, nil, err
+	}
+	more, name, err := openTable(cmd, f.test)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer more.Close()
+	if test, err = dataset.ReadLike(more, name, f.table.Decimal, &training.Schema); err != nil {
+		return nil, nil, err
+	}
+	for _, note := range test.Notes {
+		training.Notes = append(training.Notes, "in the test file, "+note)
+	}
+	return training, test, nil
+}
+
+func (f *fitFlags) run(cmd *cobra.Command, path string) error {
+	start := time.Now()
+	if err := f.check(cmd, path); err != nil {
+		return err
+	}
+	line := startProgress(cmd)
+	defer line.stop()
+	line.show("reading")
+	training, test, err := f.read(cmd, path)
+	if err != nil {
+		return err
+	}
+	estimator := estimate.Regression
+	if training.Schema.Task == model.Classification {
+		estimator = estimate.Classification
+	}
+	f.estimator.Progress = func(share float64) { line.show(fmt.Sprintf("fitting: %.0f%%", 100*share)) }
+	fit, err := estimator(cmd.Context(), training.X, training.Y, f.estimator)
+	if err != nil {
+		return err
+	}
+	m := fittedModel(training, fit)
+	result := newFitResult(m, fit.Class, training.Notes)
+	if test != nil {
+		score, coverage, err := fit.Test(test.X, test.Y)
+		if err != nil {
+			return fmt.Errorf("%s: %w", f.test, err)
+		}
+		if result.Test = new(model.Score(score)); result.Interval != nil {
+			result.TestCoverage = &coverage
+		}
+	}
+	line.stop()
+	warn(cmd, training.Notes...)
+	if f.output != "" {
+		if err := save(cmd, f.output, m); err != nil {
+			return err
+		}
+	}
+	result.Output, result.Seconds = f.output, time.Since(start).Seconds()
+	return emit(cmd, result, result.print)
+}
+
+func fittedModel(set *dataset.Set, fit *estimate.Fit) *model.Model {
+	f := set.Schema
+	f.Rows, f.Alpha, f.Validated, f.Baseline = len(set.Y), fit.Alpha, model.Score(fit.Validated), model.Score(fit.Baseline)
+	if f.Task == model.Regression {
+		f.Interval = new(model.Interval(fit.Interval))
+	}
+	for _, p := range fit.HeldOut[:min(len(fit.HeldOut), model.MaxHeldOut)] {
+		f.HeldOut = append(f.HeldOut, model.Pair{Actual: set.Y[p.Row], Predicted: p.Value})
+	}
+	return &model.Model{Network: fit.Network, Inputs: f.InputNames(), Outputs: []string{f.Target}, Method: "estimate", Fitted: &f}
+}
+
+type classLimits struct {
+	Depth     int     `json:"depth"`
+	Width     int     `json:"width"`
+	Nonzeros  int     `json:"nonzeros"`
+	Magnitude float64 `json:"magnitude"`
+}
+
+type fitResult struct {
+	Task         model.Task      `json:"task"`
+	Target       string          `json:"target"`
+	Labels       []string        `json:"labels,omitempty"`
+	Inputs       []string        `json:"inputs"`
+	Rows         int             `json:"rows"`
+	Validated    model.Score     `json:"validated"`
+	Baseline     model.Score     `json:"baseline"`
+	Test         *model.Score    `json:"test,omitempty"`
+	Interval     *model.Interval `json:"interval,omitempty"`
+	TestCoverage *float64        `json:"test_coverage,omitempty"`
+	Alpha        float64         `json:"alpha"`
+	sizes
+	Class    classLimits `json:"class"`
+	Warnings []string    `json:"warnings"`
+	Output   string      `json:"output,omitempty"`
+	Seconds  float64     `json:"seconds"`
+}
+
+func newFitResult(m *model.Model, class estimate.Class, notes []string) fitResult {
+	f := m.Fitted
+	return fitResult{
+		Task: f.Task, Target: f.Target, Labels: f.Labels, Inputs: m.Inputs, Rows: f.Rows,
+		Validated: f.Validated, Baseline: f.Baseline, Interval: f.Interval, Alpha: f.Alpha,
+		sizes: sizesOf(m.Network), Class: classLimits(class), Warnings: append([]string{}, notes...),
+	}
+}
+
+func (r fitResult) print(w io.Writer) {
+	measure, classes := "RMSE", ""
+	if r.Task == model.Classification {
+		measure, classes = "error rate", fmt.Sprintf(" (%s or %s)", r.Labels[0], r.Labels[1])
+	}
+	score := func(s model.Score) string {
+		return fmt.Sprintf("%s %s ± %s", measure, significant(s.Error, 3), significant(s.StandardError, 2))
+	}
+	fmt.Fprintf(w, "fitted     %s of %s%s on %s, from %d rows\n", r.Task, r.Target, classes, counted(len(r.Inputs), "input"), r.Rows)
+	fmt.Fprintf(w, "validated  %s (standard error), on %d held-out rows\n", score(r.Validated), r.Validated.Rows)
+	fmt.Fprintf(w, "linear     %s, as a baseline on the same rows\n", score(r.Baseline))
+	if r.Test != nil {
+		fmt.Fprintf(w, "test       %s, on %s\n", score(*r.Test), counted(r.Test.Rows, "row"))
+	}
+	if i := r.Interval; i != nil {
+		fmt.Fprintf(w, "interval   ± %s for %.4g%%; its coverage is %.1f%% of held-out rows", significant(i.HalfWidth, 3), 100*i.Level, 100*i.Coverage)
+		if r.TestCoverage != nil {
+			fmt.Fprintf(w, " and %.1f%% of test rows", 100**r.TestCoverage)
+		}
+		fmt.Fprintln(w)
+	}
+	fmt.Fprintf(w, "network    %v\n", r.sizes)
+	fmt.Fprintf(w, "class      checked for alpha %v: depth ≤ %d, width ≤ %d, non-zeros ≤ %d\n", r.Alpha, r.Class.Depth, r.Class.Width, r.Class.Nonzeros)
+	if r.Output == "" {
+		fmt.Fprintln(w, "not saved  add -o model.json to keep it")
+	} else {
+		fmt.Fprintf(w, "saved      %s\n", r.Output)
+	}
+}
+
+// significant rounds a measured figure to some digits.
+func significant(x float64, digits int) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
+	return table.NumberCell(rounded)
+}

@@ -1,0 +1,164 @@
+// Package estimate fits sparse, bounded networks to data: least squares with a clipped output, and the hinge loss
+// with a last ReLU stage. Their sizes follow Theorems 2 and 3 of Ohn and Kim, "Smooth function approximation by
+// deep neural networks with general activation functions". Training is by gradient descent, which need not find the
+// theorems' exact minimiser. Every error here is measured on rows, and none is proved.
+package estimate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/train"
+	"github.com/epsnet/epsnet/network"
+)
+
+// Options overrides what validation would choose. The zero value is a good start.
+type Options struct {
+	Alpha       float64               // the smoothness that sets the sizes
+	Activation  activation.Activation // any that is Lipschitz
+	MaxNonzeros int                   // a limit on the network's non-zero weights and biases
+	Level       float64               // the share of new rows that a prediction interval should hold; by default 0.9
+	Seed        uint64                // the same seed gives the same network on any number of cores
+	Progress    func(share float64)   // told the share of the work that is done, one call at a time
+}
+
+// Fit is a fitted network, with what was measured of it.
+type Fit struct {
+	// Network reads a row as it was given. A classifier's output is in [−1, 1], and predicts 1 where it is above 0.
+	Network *network.Network
+	Alpha   float64
+	Class   Class
+
+	// Validated is the error on held-out rows. It is that of networks trained on four fifths of the rows, and
+	// without the averaging that Network has, so it tends to be too high. Baseline is a linear model's on the same rows.
+	Validated, Baseline Score
+	HeldOut             []Prediction // in random order
+	Interval            Interval     // for regression
+
+	classifier bool
+}
+
+// Class holds the limits against which the network was checked.
+// Magnitude is for inputs scaled to [0, 1] and a standardised target, as in the theorems.
+type Class struct {
+	Depth, Width, Nonzeros int
+	Magnitude              float64
+}
+
+// Prediction is what a network that had not seen a row gave for it.
+type Prediction struct {
+	Row   int
+	Value float64
+}
+
+// Regression fits y by least squares. x is row-major, with a row for each y.
+func Regression(ctx context.Context, x, y []float64, opts Options) (*Fit, error) {
+	return fit(ctx, train.Data{X: x, Y: y}, opts)
+}
+
+// Classification fits labels y, each −1 or 1, by the hinge loss. x is row-major, with a row for each y.
+func Classification(ctx context.Context, x, y []float64, opts Options) (*Fit, error) {
+	return fit(ctx, train.Data{X: x, Y: y, Classify: true}, opts)
+}
+
+func fit(ctx context.Context, data train.Data, opts Options) (*Fit, error) {
+	if err := cmp.Or(opts.check(), checkData(data)); err != nil {
+		return nil, err
+	}
+	candidates, err := candidatesFor(data, opts)
+	if err != nil {
+		return nil, err
+	}
+	s := newSelection(data, candidates, opts)
+	winner, predictions, err := s.validate(ctx)
+	if err != nil {
+		return nil, err
+	}
+	f := &Fit{Alpha: winner.alpha, Class: Class(winner.plan.Class(len(data.Y), data.Inputs())), classifier: data.Classify}
+	if f.Network, err = s.refit(ctx, winner); err != nil {
+		return nil, err
+	}
+	var actual, baseline []float64
+	for _, fold := range s.folds {
+		linear, err := fitLinear(ctx, data, fold.training)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range fold.heldOut {
+			f.HeldOut = append(f.HeldOut, Prediction{row, predictions[len(actual)]})
+			actual, baseline = append(actual, data.Y[row]), append(baseline, linear.predict(data.Row(row)))
+		}
+	}
+	f.Validated, f.Baseline = f.score(actual, predictions), f.score(actual, baseline)
+	if !data.Classify {
+		f.Interval = newInterval(actual, predictions, cmp.Or(opts.Level, 0.9))
+	}
+	return f, nil
+}
+
+func (o Options) check() error {
+	switch f := sigma.Func(o.Activation); {
+	case math.IsInf(f.Lipschitz(), 1):
+		return fmt.Errorf("%v is not Lipschitz, which the theorems behind the estimators require: its slope grows without limit; use relu or swish", f)
+	case !(o.Alpha >= 0 && o.Alpha <= 100):
+		return fmt.Errorf("alpha is %v: give a smoothness above 0 and at most 100", o.Alpha)
+	case o.MaxNonzeros < 0:
+		return fmt.Errorf("the limit on non-zeros is %d: give a positive number", o.MaxNonzeros)
+	case !(o.Level >= 0 && o.Level < 1):
+		return fmt.Errorf("the level is %v: give a share between 0 and 1, such as 0.95", o.Level)
+	}
+	return nil
+}
+
+// extreme limits the data's sizes, so that squares and reciprocals stay finite.
+const extreme = 1e100
+
+func checkData(data train.Data) error {
+	if err := checkRows(data); err != nil {
+		return err
+	}
+	if len(data.Y) < foldCount {
+		return fmt.Errorf("validation needs at least %d rows, and there are %d: add more", foldCount, len(data.Y))
+	}
+	switch span := slices.Max(data.Y) - slices.Min(data.Y); {
+	case span == 0:
+		return errors.New("the target is the same in every row: there is nothing to learn")
+	case span < 1/extreme:
+		return fmt.Errorf("the target varies by only %v: rescale it", span)
+	}
+	for j, first := range data.Row(0) {
+		span := 0.0
+		for i := j; i < len(data.X); i += data.Inputs() {
+			span = max(span, math.Abs(data.X[i]-first))
+		}
+		if span > 0 && span < 1/extreme {
+			return fmt.Errorf("input %d varies by only %v: rescale it", j+1, span)
+		}
+	}
+	return nil
+}
+
+func checkRows(data train.Data) error {
+	if len(data.Y) == 0 || len(data.X) == 0 || len(data.X)%len(data.Y) != 0 {
+		return fmt.Errorf("%d values of x do not make %d rows: give one row for each y", len(data.X), len(data.Y))
+	}
+	for i, y := range data.Y {
+		if !(math.Abs(y) <= extreme) {
+			return fmt.Errorf("row %d: the target is %v: give a number within ±%v", i+1, y, extreme)
+		} else if data.Classify && y != 1 && y != -1 {
+			return fmt.Errorf("row %d: the label is %v: give −1 or 1", i+1, y)
+		}
+		for j, x := range data.Row(i) {
+			if !(math.Abs(x) <= extreme) {
+				return fmt.Errorf("row %d: input %d is %v: give a number within ±%v", i+1, j+1, x, extreme)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package estimate
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/train"
+)
+
+// recipe turns the theorems' number of units u into sizes. The orders of growth are theirs; the constants are empirical.
+type recipe struct {
+	alpha      float64
+	activation string
+	depth      int     // dense layers, up to e^10 rows
+	width      growth  // per unit
+	ramps      growth  // per unit and input
+	sparsity   float64 // per u·log n
+	rampGain   float64
+	decay      float64
+	effort     float64 // the share of the full number of steps
+}
+
+// growth is a size that is proportional to the number of units, up to a ceiling.
+type growth struct {
+	factor  float64
+	ceiling int
+}
+
+func (g growth) at(units float64) int { return min(int(math.Ceil(g.factor*units)), g.ceiling) }
+
+// recipes suit a rough function, a smooth one, and a simple one under much noise.
+var recipes = []recipe{
+	{1, "relu", 2, growth{2, 64}, growth{2, 128}, 3, 0.5, 0.2, 1},
+	{4, "swish", 3, growth{4, 32}, growth{16, 32}, 12, 0.1, 0.05, 1},
+	{8, "swish", 2, growth{8, 32}, growth{8, 8}, 12, 0.3, 3, 0.25},
+}
+
+const (
+	members     = 4
+	minSparsity = 2500
+	maxRamps    = 2048 // over all inputs
+)
+
+type candidate struct {
+	alpha float64
+	plan  train.Plan
+}
+
+func candidatesFor(data train.Data, opts Options) ([]candidate, error) {
+	n, d := len(data.Y), data.Inputs()
+	var candidates []candidate
+	for _, r := range recipes {
+		r.alpha = cmp.Or(opts.Alpha, r.alpha)
+		units := train.RegressionUnits(n, d, r.alpha)
+		if data.Classify {
+			units = train.ClassificationUnits(n, d, r.alpha, 0)
+		}
+		plan, ok := r.plan(n, d, units), true
+		if plan.Activation = sigma.Func(opts.Activation); plan.Activation.IsIdentity() {
+			var err error
+			if plan.Activation, err = sigma.Parse(r.activation); err != nil {
+				return nil, err
+			}
+		}
+		if opts.MaxNonzeros > 0 {
+			plan, ok = plan.Within(opts.MaxNonzeros, n, d)
+		}
+		if ok {
+			candidates = append(candidates, candidate{r.alpha, plan})
+		}
+	}
+	if candidates == nil {
+		return nil, fmt.Errorf("%d non-zeros are too few for a network that scales its inputs and clips its output: allow 100 or more", opts.MaxNonzeros)
+	}
+	return candidates, nil
+}
+
+func (r recipe) plan(n, d int, units float64) train.Plan {
+	log := math.Log(float64(n))
+	// A member sees about 30 passes over the rows, but from 256,000 to 4 million rows in all.
+	// Steps and batches grow alike.
+	scale := math.Sqrt(min(max(30*float64(n), 256e3), 4e6) / 256e3)
+	return train.Plan{
+		Members:  members,
+		Depth:    r.depth + max(int(log/5)-1, 0),
+		Width:    (r.width.at(units) + 7) / 8 * 8, // whole vectors
+		Ramps:    min(r.ramps.at(units/float64(d)), maxRamps/d),
+		Sparsity: max(minSparsity, int(math.Ceil(r.sparsity*units*log))),
+		RampGain: r.rampGain,
+		Decay:    r.decay / scale / scale,
+		Steps:    int(40*scale*r.effort) * train.ProgressSteps,
+		Batch:    int(8*scale) * 8,
+	}
+}

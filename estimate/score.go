@@ -1,0 +1,95 @@
+package estimate
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/epsnet/epsnet/internal/train"
+)
+
+// Score is a root-mean-square error or, for a classifier, the share of wrong labels.
+type Score struct {
+	Error         float64
+	StandardError float64
+	Rows          int
+}
+
+// Interval says that a prediction ± HalfWidth should hold a share Level of new rows that are drawn as the old were.
+type Interval struct {
+	Level     float64
+	HalfWidth float64
+	// Coverage is measured: the share of held-out rows within a width that was set on the other half of them.
+	Coverage float64
+}
+
+// Test scores the network on new rows. For regression, it also gives the share of them within their prediction intervals.
+func (f *Fit) Test(x, y []float64) (score Score, coverage float64, err error) {
+	if err := checkRows(train.Data{X: x, Y: y, Classify: f.classifier}); err != nil {
+		return Score{}, 0, err
+	}
+	predictions := make([]float64, len(y))
+	if err := f.Network.Eval(predictions, x); err != nil {
+		return Score{}, 0, fmt.Errorf("testing: %w", err)
+	}
+	if !f.classifier {
+		coverage = float64(countWithin(distances(y, predictions), f.Interval.HalfWidth)) / float64(len(y))
+	}
+	return f.score(y, predictions), coverage, nil
+}
+
+func (f *Fit) score(actual, predicted []float64) Score {
+	losses, n := distances(actual, predicted), float64(len(actual))
+	if f.classifier {
+		wrong := 0.0
+		for i, y := range actual {
+			if (predicted[i] > 0) != (y > 0) {
+				wrong++
+			}
+		}
+		return Score{wrong / n, math.Sqrt(wrong / n * (1 - wrong/n) / n), len(actual)}
+	}
+	largest := slices.Max(losses)
+	if largest == 0 {
+		return Score{Rows: len(actual)}
+	}
+	for i, distance := range losses {
+		losses[i] = math.Pow(distance/largest, 2) // scaled, since the variance has fourth powers
+	}
+	// The root's standard error follows from the mean square's by the delta method.
+	mean, deviation := stat.PopMeanStdDev(losses, nil)
+	return Score{largest * math.Sqrt(mean), largest * deviation / math.Sqrt(n) / (2 * math.Sqrt(mean)), len(actual)}
+}
+
+func newInterval(actual, predicted []float64, level float64) Interval {
+	residuals := distances(actual, predicted)
+	a, b := residuals[:len(residuals)/2], residuals[len(residuals)/2:]
+	covered := countWithin(a, conformalWidth(b, level)) + countWithin(b, conformalWidth(a, level))
+	return Interval{level, conformalWidth(residuals, level), float64(covered) / float64(len(residuals))}
+}
+
+// conformalWidth is residual number ⌈level·(m+1)⌉ of m: one more, drawn like them, is within it with at least that
+// probability. If m is too small for the level, it is the largest.
+func conformalWidth(residuals []float64, level float64) float64 {
+	rank := int(math.Ceil(level * float64(len(residuals)+1)))
+	return slices.Sorted(slices.Values(residuals))[min(rank, len(residuals))-1]
+}
+
+func distances(actual, predicted []float64) []float64 {
+	result := make([]float64, len(actual))
+	for i, y := range actual {
+		result[i] = math.Abs(y - predicted[i])
+	}
+	return result
+}
+
+func countWithin(residuals []float64, width float64) (count int) {
+	for _, r := range residuals {
+		if r <= width {
+			count++
+		}
+	}
+	return count
+}
