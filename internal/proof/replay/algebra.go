@@ -19,7 +19,7 @@ type polynomial map[monomial]interval.Interval
 
 // The limits on one algebra step.
 const (
-	maxDegree   = 64
+	maxDegree   = 1024
 	maxProducts = 2_000_000
 )
 

@@ -1,0 +1,182 @@
+// Package structural builds a network by following a formula's structure.
+//
+// It rewrites the formula as sums, functions of one term and products of two; shares the tolerance out
+// among them; builds each as the smallest block that it knows; and lays them out as a chain.
+// All of that is heuristic. What it claims goes into a witness, for the checker to prove.
+package structural
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/proof/enclose"
+	"github.com/epsnet/epsnet/internal/structural/circuit"
+	"github.com/epsnet/epsnet/internal/witness"
+	"github.com/epsnet/epsnet/network"
+)
+
+// Declined says why no network was built.
+type Declined struct{ Reason string }
+
+func (d *Declined) Error() string { return d.Reason }
+
+// Builder builds networks for one problem, at any tolerance. It remembers its blocks between calls.
+type Builder struct {
+	problem  *formula.Problem
+	parts    *circuit.Parts
+	maxDepth int
+	seed     uint64
+	plans    map[bool]*plan // by whether it is fused
+	squares  []attempt
+}
+
+// NewBuilder returns a builder. The formula must be defined on its box. A maxDepth of 0 means no limit.
+func NewBuilder(problem *formula.Problem, parts *circuit.Parts, maxDepth int, seed uint64) *Builder {
+	return &Builder{problem: problem, parts: parts, maxDepth: maxDepth, seed: seed, plans: map[bool]*plan{}}
+}
+
+// Candidate is a network that is yet to be proved.
+type Candidate struct {
+	Network  *network.Network
+	Witness  *witness.Witness
+	Expected []float64 // for each output, the bound that the builder expects, without rounding or carriers
+}
+
+// draft is a circuit with its layout.
+type draft struct {
+	circuit *circuit.Circuit
+	outputs []circuit.Value
+	layout  *circuit.Layout
+	neurons int
+}
+
+// largeEnough is the size above which the formula is also built operation by operation, which wins for
+// polynomials at small tolerances and for fast oscillations.
+const largeEnough = 120
+
+// Build returns the smallest network that it finds for a tolerance on each output.
+func (b *Builder) Build(ctx context.Context, eps []float64) (*Candidate, error) {
+	best, err := b.bestDraft(ctx, true, eps)
+	var declined *Declined
+	if errors.As(err, &declined) || err == nil && best.neurons > largeEnough && b.fusionMatters(best.neurons) {
+		if other, otherErr := b.bestDraft(ctx, false, eps); otherErr == nil && (err != nil || other.neurons < best.neurons) {
+			best, err = other, nil
+		}
+	}
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return nil, err
+	}
+	layout := best.circuit.Lay(best.outputs, min(400_000/(best.neurons+1)/(best.layout.Depth()+1), 400))
+	c := &Candidate{}
+	for _, v := range best.outputs {
+		c.Expected = append(c.Expected, v.Error)
+	}
+	if c.Network, c.Witness, err = layout.Emit(); err != nil {
+		return nil, &Declined{fmt.Sprintf("the weights do not fit %v (%v); rescale the formula or its inputs", b.parts.Precision, err)}
+	}
+	return c, nil
+}
+
+// fusionMatters reports whether the blocks are large enough that splitting them could pay.
+func (b *Builder) fusionMatters(neurons int) bool {
+	return neurons > largeEnough/2*len(slices.DeleteFunc(slices.Clone(b.plans[true].nodes), func(n *node) bool {
+		return n.kind != functionNode && n.kind != productNode
+	}))
+}
+
+// bestDraft tries the styles one trade-off at a time.
+func (b *Builder) bestDraft(ctx context.Context, fused bool, eps []float64) (*draft, error) {
+	p := b.plans[fused]
+	if p == nil {
+		var err error
+		if p, err = newPlan(ctx, b.problem, fused, slices.Min(eps)/100); err != nil {
+			return nil, err
+		}
+		b.plans[fused] = p
+	}
+	for _, n := range p.outputs {
+		if b.maxDepth > 0 && n.height > b.maxDepth {
+			return nil, &Declined{fmt.Sprintf("the formula nests %d functions and products, and each takes a layer, so the structural method "+
+				"cannot keep to --max-depth %d; allow at least %d", n.height, b.maxDepth, n.height)}
+		}
+	}
+
+	elasticity := slices.Repeat([]float64{3}, len(p.nodes))
+	hinged := b.parts.Activation.Hinges() != nil
+	var best *draft
+	chosen := style{layerCost: 1, greed: 1, centred: hinged}
+	try := func(st style) error {
+		choices, err := b.share(p, eps, st, elasticity)
+		if err != nil {
+			return err
+		}
+		if d := b.assemble(p, choices); best == nil || d.neurons < best.neurons {
+			best, chosen = d, st
+		}
+		return nil
+	}
+	if err := try(chosen); err != nil {
+		return nil, err
+	}
+	changes := []func(*style){func(*style) {}}
+	if slices.ContainsFunc(p.nodes, func(n *node) bool { return n.kind == productNode }) {
+		changes = append(changes, func(s *style) { s.centred = !s.centred }, func(s *style) { s.greed = 1.5 }, func(s *style) { s.greed = 0.65 })
+	}
+	if hinged {
+		changes = append(changes, func(s *style) { s.layerCost = 0.2 }, func(s *style) { s.layerCost = 2 }, func(s *style) { s.layerCost = 5 })
+	}
+	for _, change := range changes {
+		if best.neurons > 20_000 {
+			break
+		}
+		st := chosen
+		change(&st)
+		if err := try(st); ctx.Err() != nil {
+			return nil, err
+		}
+	}
+	return best, nil
+}
+
+// assemble builds the circuit of the choices.
+func (b *Builder) assemble(p *plan, choices []choice) *draft {
+	box, _ := enclose.Box(b.problem)
+	c := circuit.New(p.graph, box, b.parts)
+	for _, f := range p.facts {
+		c.State(f)
+	}
+	values := make([]circuit.Value, len(p.nodes))
+	for i, n := range p.nodes {
+		var args []circuit.Value
+		for _, arg := range n.args {
+			args = append(args, values[arg.index])
+		}
+		switch choice := choices[i]; {
+		case n.kind == inputNode:
+			values[i] = c.Input(int(n.term))
+		case n.kind == sumNode:
+			values[i] = c.Combine(n.offset, n.weights, args)
+		case choice.blocks == nil:
+			span := p.ranges.Of(n.term)
+			values[i] = c.Combine(span.Mid(), nil, nil)
+			values[i].Error = span.Rad()
+		case n.kind == functionNode:
+			values[i] = c.Apply(choice.blocks[0], args[0], n.term)
+		default:
+			choice.factors[0].Value, choice.factors[1].Value = args[0], args[1]
+			values[i] = c.Product(choice.factors[0], choice.factors[1], choice.blocks[0], choice.blocks[1])
+		}
+		values[i].Term = n.term
+	}
+	d := &draft{circuit: c}
+	for _, n := range p.outputs {
+		d.outputs = append(d.outputs, values[n.index])
+	}
+	d.layout = c.Lay(d.outputs, 0)
+	d.neurons = d.layout.Neurons()
+	return d
+}

@@ -1,0 +1,297 @@
+package structural
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/proof/enclose"
+	"github.com/epsnet/epsnet/internal/structural/circuit"
+	"github.com/epsnet/epsnet/internal/witness"
+)
+
+// plan is a formula rewritten as sums, one-variable functions and products of two, with the facts that tie it to the formula.
+type plan struct {
+	ctx     context.Context
+	problem *formula.Problem
+	graph   *formula.Graph
+	ranges  *enclose.Ranges
+	// fused is whether a term of one variable is always one block. Otherwise each operation is its own.
+	fused     bool
+	tolerance float64 // for the identities that are proved by search
+
+	nodes   []*node // each after those that it reads
+	outputs []*node
+	facts   []circuit.Fact
+	err     error
+
+	lowered   map[formula.ID]*node
+	products  map[[2]formula.ID]*node
+	bases     map[formula.ID]formula.ID
+	seen      map[formula.ID]interval.Interval // the values met by each term's range search
+	functions map[string]*function
+}
+
+type nodeKind int
+
+const (
+	inputNode nodeKind = iota
+	sumNode
+	functionNode
+	productNode
+)
+
+// node computes one term.
+type node struct {
+	kind     nodeKind
+	index    int
+	term     formula.ID
+	args     []*node
+	weights  []float64 // of a sum
+	offset   float64
+	function *function
+	height   int // the most functions and products on a path that ends here
+}
+
+func newPlan(ctx context.Context, problem *formula.Problem, fused bool, tolerance float64) (*plan, error) {
+	p := &plan{
+		ctx: ctx, problem: problem, graph: problem.Graph.Clone(), fused: fused, tolerance: tolerance,
+		lowered: map[formula.ID]*node{}, products: map[[2]formula.ID]*node{}, bases: map[formula.ID]formula.ID{},
+		seen: map[formula.ID]interval.Interval{}, functions: map[string]*function{},
+	}
+	p.ranges = enclose.BoxRanges(problem, p.graph)
+	for _, id := range problem.Outputs {
+		p.outputs = append(p.outputs, p.lower(id))
+	}
+	return p, cmp.Or(ctx.Err(), p.err)
+}
+
+func (p *plan) add(n *node) *node {
+	for _, arg := range n.args {
+		n.height = max(n.height, arg.height)
+	}
+	if n.kind == functionNode || n.kind == productNode {
+		n.height++
+	}
+	n.index, p.nodes = len(p.nodes), append(p.nodes, n)
+	return n
+}
+
+// base returns the innermost term of which id is a function: id itself if it joins several variables.
+func (p *plan) base(id formula.ID) formula.ID {
+	base, ok := p.bases[id]
+	if ok {
+		return base
+	}
+	n := p.graph.Nodes[id]
+	varying := slices.DeleteFunc(slices.Clone(n.Args), func(arg formula.ID) bool { return p.graph.Nodes[arg].Constant })
+	switch base = id; {
+	case len(varying) == 0 || !p.fused && (len(varying) > 1 || p.wholePower(id) > 2):
+	case !p.fused && !p.graph.IsLinear(id):
+		base = varying[0]
+	case !slices.ContainsFunc(varying, func(arg formula.ID) bool { return p.base(arg) != p.base(varying[0]) }):
+		base = p.base(varying[0])
+	}
+	p.bases[id] = base
+	return base
+}
+
+// wholePower returns n if the term is an n-th power for a small whole n > 0, and otherwise 0.
+func (p *plan) wholePower(id formula.ID) int {
+	if node := p.graph.Nodes[id]; node.Op == formula.Power {
+		if n, ok := formula.SmallInteger(node.Value); ok && n > 0 && n <= 32 {
+			return n
+		}
+	}
+	return 0
+}
+
+// part is one term of a sum.
+type part struct {
+	term   formula.ID
+	weight float64
+}
+
+// flatten writes a term as a constant plus multiples of terms that are not linear.
+func (p *plan) flatten(id formula.ID) (offset float64, parts []part) {
+	weights, sizes := map[formula.ID]float64{id: 1}, map[formula.ID]float64{id: 1}
+	// A node comes after its arguments, so taking the last first gathers each one's whole weight.
+	for pending := []formula.ID{id}; len(pending) > 0; {
+		top := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		switch weight := weights[top]; {
+		case p.graph.Nodes[top].Constant:
+			offset += weight * p.ranges.Of(top).Mid()
+		case p.graph.IsLinear(top):
+			constant, terms := p.ranges.Linear(top)
+			offset += weight * constant.Mid()
+			for _, term := range terms {
+				if at, found := slices.BinarySearch(pending, term.ID); !found {
+					pending = slices.Insert(pending, at, term.ID)
+				}
+				weights[term.ID] += weight * term.Weight.Mid()
+				sizes[term.ID] += math.Abs(weight * term.Weight.Mid())
+			}
+		case math.Abs(weight) > 1e-15*sizes[top]:
+			parts = append(parts, part{top, weight})
+		default:
+			parts = append(parts, part{top, 0})
+		}
+	}
+	slices.Reverse(parts)
+	return offset, parts
+}
+
+func (p *plan) sum(offset float64, parts []part) formula.ID {
+	var weights []float64
+	var terms []formula.ID
+	for _, part := range parts {
+		weights, terms = append(weights, part.weight), append(terms, part.term)
+	}
+	return p.graph.Sum(offset, weights, terms)
+}
+
+// lower returns the node that computes a term.
+func (p *plan) lower(id formula.ID) *node {
+	n, ok := p.lowered[id]
+	switch {
+	case ok:
+		return n
+	case p.ctx.Err() != nil || p.err != nil:
+		return p.add(&node{kind: sumNode, term: id})
+	case p.graph.Nodes[id].Op == formula.Input:
+		n = p.add(&node{kind: inputNode, term: id})
+	case p.graph.Nodes[id].Constant || p.graph.IsLinear(id):
+		n = p.lowerSum(id)
+	case p.base(id) != id:
+		n = p.lowerFunction(id, p.base(id))
+	default:
+		n = p.lowerJoin(id)
+	}
+	p.lowered[id] = n
+	return n
+}
+
+// lowerSum fuses the terms that are functions of one base into one block, and regroups the products.
+func (p *plan) lowerSum(id formula.ID) *node {
+	offset, parts := p.flatten(id)
+	var atoms, bases []formula.ID
+	var products []part
+	sum, byBase := &node{kind: sumNode, term: id, offset: offset}, map[formula.ID][]part{}
+	add := func(n *node, weight float64) {
+		sum.args, sum.weights = append(sum.args, n), append(sum.weights, weight)
+	}
+	for _, part := range parts {
+		atoms = append(atoms, part.term)
+		switch base := p.base(part.term); {
+		case part.weight == 0:
+		case base != part.term:
+			if byBase[base] == nil {
+				bases = append(bases, base)
+			}
+			byBase[base] = append(byBase[base], part)
+		case p.isProduct(part.term):
+			products = append(products, part)
+		default:
+			add(p.lower(part.term), part.weight)
+		}
+	}
+	for _, base := range bases {
+		if group := byBase[base]; len(group) == 1 {
+			add(p.lower(group[0].term), group[0].weight)
+		} else {
+			add(p.lowerFunction(p.sum(0, group), base), 1)
+		}
+	}
+	for _, part := range p.regroup(products) {
+		add(p.lower(part.term), part.weight)
+	}
+	if len(sum.args) == 1 && sum.args[0].term == id {
+		return sum.args[0]
+	}
+	return p.rename(sum, circuit.Fact{Kind: witness.Algebra, Over: atoms})
+}
+
+// rename adds a sum node, with the fact that its term equals that sum of its arguments' terms.
+func (p *plan) rename(sum *node, f circuit.Fact) *node {
+	f.Term, f.Weights, f.Offset = sum.term, sum.weights, sum.offset
+	bound := interval.Point(sum.offset).Add(f.Aim)
+	for k, arg := range sum.args {
+		f.Terms, bound = append(f.Terms, arg.term), bound.Add(p.ranges.Of(arg.term).Scale(sum.weights[k]))
+	}
+	for _, leaf := range f.Over {
+		p.tame(leaf, bound.Mag())
+	}
+	if !p.graph.Nodes[sum.term].Constant {
+		p.facts = append(p.facts, f)
+		p.ranges.Narrow(sum.term, bound)
+	}
+	return p.add(sum)
+}
+
+// as adds the node of a term that equals weight times another node, by the given kind of fact.
+func (p *plan) as(id formula.ID, weight float64, other *node, f circuit.Fact) *node {
+	if other.term == id {
+		return other
+	}
+	return p.rename(&node{kind: sumNode, term: id, args: []*node{other}, weights: []float64{weight}}, f)
+}
+
+// lowerJoin reduces an operation on several variables to sums, functions and products.
+func (p *plan) lowerJoin(id formula.ID) *node {
+	g, n := p.graph, p.graph.Nodes[id]
+	a, b := n.Args[0], n.Args[len(n.Args)-1]
+	switch n.Op {
+	case formula.Min, formula.Max:
+		excess := g.Excess(a, b)
+		other := g.Apply(formula.Add, b, excess)
+		if n.Op == formula.Min {
+			other = g.Apply(formula.Sub, a, excess)
+		}
+		return p.as(id, 1, p.lower(other), circuit.Fact{Kind: witness.Algebra, Over: []formula.ID{a, b, excess}})
+	case formula.Power:
+		k := p.wholePower(id)
+		other := p.lower(g.Power(g.Power(a, big.NewRat(int64(k/2), 1)), big.NewRat(2, 1)))
+		if k == 3 {
+			other = p.lower(g.Power(a, big.NewRat(2, 1)))
+		}
+		if k%2 == 1 {
+			other = p.product(other, p.lower(a))
+		}
+		return p.as(id, 1, other, circuit.Fact{Kind: witness.Algebra, Over: []formula.ID{a}})
+	case formula.Pow:
+		floor := a
+		if least := math.Pow(p.tolerance/2, 1/p.tighten(b, nil).Lo); p.tighten(a, nil).Lo <= 0 {
+			floor = g.Apply(formula.Max, a, g.Number(new(big.Rat).SetFloat64(min(max(least, 1e-300), 1))))
+		}
+		return p.searched(id, g.Apply(formula.Exp, g.Apply(formula.Mul, b, g.Apply(formula.Log, floor))), n.Args)
+	case formula.Atan2:
+		return p.lowerAngle(id, a, b)
+	}
+	return p.lowerProduct(id)
+}
+
+// lowerAngle takes atan2(y, x) from the half-plane that holds the range, or else by the half-angle formula.
+func (p *plan) lowerAngle(id, y, x formula.ID) *node {
+	g := p.graph
+	across, up := p.tighten(x, nil), p.tighten(y, nil)
+	if up.Mig() > 0 && up.Mig() > across.Lo {
+		axis := g.Apply(formula.Div, g.Apply(formula.Pi), g.Integer(int64(math.Copysign(2, up.Lo))))
+		return p.searched(id, g.Apply(formula.Sub, axis, g.Apply(formula.Atan, g.Apply(formula.Div, x, y))), []formula.ID{y, x})
+	}
+	if across.Lo > 0 {
+		return p.searched(id, g.Apply(formula.Atan, g.Apply(formula.Div, y, x)), []formula.ID{y, x})
+	}
+	radius := g.Apply(formula.Sqrt, g.Apply(formula.Add, g.Apply(formula.Mul, x, x), g.Apply(formula.Mul, y, y)))
+	half := g.Apply(formula.Atan, g.Apply(formula.Div, y, g.Apply(formula.Add, radius, x)))
+	return p.searched(id, g.Apply(formula.Mul, g.Integer(2), half), p.inputsOf(id))
+}
+
+// searched lowers a term as another that the checker shows, by search, to be all but equal to it.
+func (p *plan) searched(id, other formula.ID, over []formula.ID) *node {
+	return p.as(id, 1, p.lower(other), circuit.Fact{Kind: witness.Search, Over: over, Aim: interval.Symmetric(p.tolerance), Cells: 200_000})
+}

@@ -1,0 +1,143 @@
+package structural
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/proof/enclose"
+	"github.com/epsnet/epsnet/internal/structural/circuit"
+	"github.com/epsnet/epsnet/internal/witness"
+)
+
+// inputsOf returns the inputs that a term depends on.
+func (p *plan) inputsOf(id formula.ID) []formula.ID {
+	return slices.DeleteFunc(p.graph.Cone([]formula.ID{id}, nil), func(id formula.ID) bool { return p.graph.Nodes[id].Op != formula.Input })
+}
+
+// maxSearchedInputs is the most inputs over which a range is searched. Beyond it, plain intervals must do.
+const maxSearchedInputs = 16
+
+// tighten returns a term's range, and has the witness prove it where plain intervals overstate it.
+// If enough is set, the search goes on, within limits, until enough accepts the result beside the values met.
+func (p *plan) tighten(id formula.ID, enough func(proved, seen interval.Interval) bool) interval.Interval {
+	if n := p.graph.Nodes[id]; n.Op == formula.Input || n.Constant {
+		return p.ranges.Of(id)
+	}
+	over := []formula.ID{p.base(id)}
+	if over[0] != id {
+		p.tighten(over[0], nil)
+	} else if over = p.inputsOf(id); len(over) > maxSearchedInputs {
+		return p.ranges.Of(id)
+	}
+	for round, goal := range []enclose.Goal{{Tolerance: 0.004, MaxCells: 300}, {Tolerance: 1e-4, MaxCells: 4000}, {Tolerance: 1e-8, MaxCells: 40_000}} {
+		seen, searched := p.seen[id]
+		proved := p.ranges.Of(id)
+		plain := proved.IsFinite() && proved.Width() <= 2*seen.Width()+1e-12*seen.Mag()
+		if searched && (plain || round == 0 && proved.IsFinite()) && (enough == nil || enough(proved, seen)) {
+			break
+		}
+		if round > 0 || !searched {
+			p.search(id, over, goal)
+		}
+		if round > 0 && enough != nil && p.base(id) != id {
+			over = p.inputsOf(id)
+			over = over[:min(len(over), maxSearchedInputs)]
+		}
+	}
+	return p.ranges.Of(id)
+}
+
+func (p *plan) search(id formula.ID, over []formula.ID, goal enclose.Goal) {
+	var variables []enclose.Variable
+	for _, v := range over {
+		variables = append(variables, enclose.Variable{ID: v, Range: p.ranges.Of(v)})
+	}
+	if len(over) == 1 {
+		goal.MaxCells *= 10
+	}
+	found, err := enclose.Range(p.ctx, p.graph, []enclose.Term{{ID: id, Weight: interval.One}}, variables, goal)
+	if err != nil {
+		return
+	}
+	p.seen[id] = found.Seen.Hull(interval.Interval{Lo: found.Seen.Hi, Hi: found.Seen.Lo})
+	p.claim(id, over, found.Enclosure, 1000+4*found.Cells)
+}
+
+func (p *plan) claim(id formula.ID, over []formula.ID, x interval.Interval, cells int) {
+	if x.IsFinite() && !x.Encloses(p.ranges.Of(id)) {
+		p.facts = append(p.facts, circuit.Fact{Kind: witness.Range, Term: id, Over: over, Aim: x, Cells: cells})
+		p.ranges.Narrow(id, x)
+	}
+}
+
+// tame tightens a term's range if it is so loose that it would magnify the rounding of an identity of the given size.
+func (p *plan) tame(id formula.ID, size float64) {
+	if !(p.ranges.Of(id).Mag() <= 1e3*max(size, 1)) {
+		p.tighten(id, nil)
+	}
+}
+
+// lowerFunction returns the node for a term that is a function of the base alone.
+func (p *plan) lowerFunction(id, base formula.ID) *node {
+	if n := p.lowered[id]; n != nil {
+		return n
+	}
+	arg := p.lower(base)
+	evaluator := p.graph.Evaluator([]formula.ID{id}, []formula.ID{base})
+	program, _ := enclose.NewProgram(p.graph, []formula.ID{id}, []formula.ID{base})
+	// The range must not reach towards a pole, or anywhere that the function is much larger than it really gets.
+	span := p.tighten(base, func(proved, seen interval.Interval) bool {
+		size := math.Abs(evaluator.First(seen.Lo)) + math.Abs(evaluator.First(seen.Mid())) + math.Abs(evaluator.First(seen.Hi))
+		for _, margin := range []interval.Interval{{Lo: proved.Lo, Hi: seen.Lo}, {Lo: seen.Hi, Hi: proved.Hi}} {
+			image := make([]interval.Interval, 1)
+			if margin.Lo < margin.Hi && program.Intervals(image, []interval.Interval{margin}) && !(image[0].Width() <= size/4+margin.Width()) {
+				return false
+			}
+		}
+		return true
+	})
+
+	key := p.shape(id, base, span)
+	f := p.functions[key]
+	if f != nil {
+		p.seen[id] = f.image
+		p.claim(id, []formula.ID{base}, f.image, 20_000)
+	} else if span.IsFinite() {
+		p.bases[id] = base
+		point := []float64{0}
+		f = &function{span: span, image: p.tighten(id, nil), program: program, corners: corners(p.graph, id, base, span)}
+		f.at = func(t float64) float64 {
+			point[0] = t
+			return evaluator.First(point...)
+		}
+		p.functions[key] = f
+	}
+	if p.err == nil && (f == nil || !f.image.IsFinite()) {
+		named := *p.problem
+		named.Graph = p.graph
+		p.err = &Declined{fmt.Sprintf("%s cannot be bounded on this box: it overflows, or comes too near a pole; shrink the box or rescale the formula", named.Describe(id))}
+	}
+	p.lowered[id] = p.add(&node{kind: functionNode, term: id, args: []*node{arg}, function: f})
+	return p.lowered[id]
+}
+
+// shape spells out a function and its range, whatever its variable is called.
+func (p *plan) shape(id, base formula.ID, span interval.Interval) string {
+	var key strings.Builder
+	fmt.Fprint(&key, span)
+	place := map[formula.ID]int{base: -1}
+	for _, term := range p.graph.Cone([]formula.ID{id}, []formula.ID{base}) {
+		if n := p.graph.Nodes[term]; term != base {
+			place[term] = len(place)
+			fmt.Fprint(&key, ";", n.Op, n.Value, n.Weights, n.Offset, n.Activation)
+			for _, arg := range n.Args {
+				fmt.Fprint(&key, " ", place[arg])
+			}
+		}
+	}
+	return key.String()
+}
