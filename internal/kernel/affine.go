@@ -21,7 +21,7 @@ type Sparse[T Float] struct {
 // Each sum starts from the bias and adds the products in order.
 type Affine[T Float] struct {
 	sparse Sparse[T]
-	dense  Matrix[T] // set if that is the faster form
+	dense  []T // the weights, row-major, if that is the faster form
 	floor  T
 }
 
@@ -34,11 +34,11 @@ func NewAffine[T Float](s Sparse[T], rectify bool) *Affine[T] {
 	}
 	// The dense kernel loads half as much for each product, which pays for a few zeros.
 	if rows := len(s.Bias); rows >= blockRows && 4*float64(len(s.Weights)) > 3*float64(rows)*float64(s.Columns) {
-		a.dense = NewMatrix[T](rows, s.Columns)
+		a.dense = make([]T, rows*s.Columns)
 		k := 0
 		for i, count := range s.Counts {
 			for range count {
-				a.dense.Row(i)[s.Sources[k]] = s.Weights[k]
+				a.dense[i*s.Columns+int(s.Sources[k])] = s.Weights[k]
 				k++
 			}
 		}
@@ -68,10 +68,16 @@ func (a *Affine[T]) Apply(dst, src []T, points int) []T {
 	switch {
 	case points != r.lanes && points != tileVectors*r.lanes:
 		panic("kernel: a tile has the wrong number of points")
-	case a.dense.Rows > 0:
-		width, weights := min(points, panelVectors*r.lanes), a.dense.operand()
-		for j := 0; j < points; j += width {
-			r.panel(operand[T]{rows, width, points, 1, dst[j:]}, weights, operand[T]{s.Columns, width, points, 1, src[j:]}, s.Bias, a.floor)
+	case a.dense != nil:
+		vectors, depth, whole := panelVectors, s.Columns, rows-rows%blockRows
+		if points == r.lanes {
+			vectors = 1
+		}
+		for j := 0; j < points; j += vectors * r.lanes {
+			r.blockPanels[vectors-1](dst[j:], a.dense, src[j:], s.Bias, whole, depth, points, depth, 1, points, a.floor)
+			if whole < rows {
+				r.rowPanels[vectors-1](dst[whole*points+j:], a.dense[whole*depth:], src[j:], s.Bias[whole:], rows-whole, depth, points, depth, 1, points, a.floor)
+			}
 		}
 	case points == r.lanes:
 		r.narrowSparse(dst, src, s.Bias, s.Weights, s.Sources, s.Counts, a.floor)

@@ -130,21 +130,12 @@ func (r *routines[T]) addProduct(c, a, b operand[T], scratch []T) {
 	if width != c.cols || b.across != 1 {
 		b = b.packed(scratch, width)
 	}
-	r.panel(sums, a, b, nil, T(math.Inf(-1)))
+	kind, whole, floor := width/r.lanes-1, c.rows-c.rows%blockRows, T(math.Inf(-1))
+	r.blockPanels[kind](sums.data, a.data, b.data, nil, whole, a.cols, sums.down, a.down, a.across, b.down, floor)
+	if whole < c.rows {
+		r.rowPanels[kind](sums.data[whole*sums.down:], a.data[whole*a.down:], b.data, nil, c.rows-whole, a.cols, sums.down, a.down, a.across, b.down, floor)
+	}
 	if width != c.cols {
 		sums.part(0, 0, c.rows, c.cols).copyTo(c.data, c.down)
-	}
-}
-
-// panel runs a panelFunc over any number of rows. c and b are a whole number of vectors wide.
-func (r *routines[T]) panel(c, a, b operand[T], bias []T, floor T) {
-	kind, rest := c.cols/r.lanes-1, c.rows%blockRows
-	whole := c.rows - rest
-	r.blockPanels[kind](c.data, a.data, b.data, bias, whole, a.cols, c.down, a.down, a.across, b.down, floor)
-	if rest > 0 {
-		if bias != nil {
-			bias = bias[whole:]
-		}
-		r.rowPanels[kind](c.data[whole*c.down:], a.data[whole*a.down:], b.data, bias, rest, a.cols, c.down, a.down, a.across, b.down, floor)
 	}
 }

@@ -25,11 +25,11 @@ var curves = []curve{
 	}},
 	{"tanh", 3, func(z func() value) value {
 		x := z()
-		y := exp(x.within(byPrecision(x.e, 20.0, 10)), 2)
+		y := exp(x.within(byPrecision(x.e, 20.0, 10)), 2, false)
 		return y.minusOne().div(y.below.addProduct(y.scale, y.above))
 	}},
 	{"elu", 3, func(z func() value) value {
-		y := exp(z().atMost(0).atLeast(-40), 1)
+		y := exp(z().atMost(0).atLeast(-40), 1, false)
 		left := y.minusOne().div(y.below)
 		return z().atLeast(0).addProduct(left, left.parameter())
 	}},
@@ -70,8 +70,9 @@ type exponential struct {
 // exp returns e^(k·x), for k = ± a power of two and |k·x| ≤ largestExponent.
 //
 // With k·x = n·ln 2 + y and |y| ≤ ½ ln 2, it is 2ⁿ·P(y)/P(−y) for the Padé polynomial P. That of degree 6 is off
-// by 2e-19, and that of degree 3 by 6e-9.
-func exp(x value, k float64) exponential {
+// by 2e-19, and that of degree 3 by 6e-9. Without exactTail, rounding ln 2 adds a relative error of up to n/4
+// roundings, which is harmless where the curve flattens as n grows.
+func exp(x value, k float64, exactTail bool) exponential {
 	// Adding the shifter rounds to a whole number and leaves it in the low bits, with the exponent's bias added.
 	shifter, fraction := byPrecision(x.e, 0x1.8p52+1023, 0x1.8p23+127), byPrecision(x.e, 52, 23)
 	shifted := x.number(shifter).addProduct(x, x.number(k/math.Ln2))
@@ -80,7 +81,10 @@ func exp(x value, k float64) exponential {
 	if x.e.size == 4 {
 		head, tail = float64(float32(math.Ln2)), -1.904654323148236e-9
 	}
-	r := x.addProduct(n, x.number(-head/k)).addProduct(n, x.number(-tail/k)) // y/k
+	r := x.addProduct(n, x.number(-head/k)) // y/k
+	if exactTail {
+		r = r.addProduct(n, x.number(-tail/k))
+	}
 
 	pade := byPrecision(x.e, []float64{665280, 332640, 75600, 10080, 840, 42, 1}, []float64{120, 60, 12, 1})
 	var parts [2][]float64
@@ -102,13 +106,13 @@ func (x value) largestExponent() float64 { return byPrecision(x.e, 690.0, 80) }
 func (x value) exponent() value { return x.within(x.largestExponent()) }
 
 func sigmoid(x value) value {
-	y := exp(x, -1)
+	y := exp(x, -1, true)
 	return y.below.div(y.below.addProduct(y.scale, y.above))
 }
 
 // bump is log(1+t) for t = e^−|x|. That is 2·atanh(w) for w = t/(2+t) ≤ ⅓.
 func bump(x value) value {
-	y := exp(x.abs().atMost(x.largestExponent()/2), -1)
+	y := exp(x.abs().atMost(x.largestExponent()/2), -1, true)
 	t := y.scale.mul(y.above)
 	w := t.div(t.addProduct(y.below, x.number(2)))
 	return oddSeries(w, 1, byPrecision(x.e, 16, 7)).times(2)
@@ -148,6 +152,6 @@ func geluGap(x value) value {
 		0.26991467667273183, 0.04843399730157552, -0.13250683616921985, 0.022204340053078406,
 	})
 	factor := x.number(4).div(x.plus(4)).plus(-0.5).polynomial(coefficients...).mul(x)
-	y := exp(x.mul(x), -0.5)
+	y := exp(x.mul(x), -0.5, false)
 	return factor.mul(y.scale).mul(y.above).div(y.below).neg()
 }

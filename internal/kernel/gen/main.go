@@ -11,9 +11,11 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/pass"
 	"github.com/mmcloughlin/avo/printer"
 )
@@ -44,6 +46,9 @@ func generate(directory string, set instructionSet) error {
 	if err := pass.Compile.Execute(file); err != nil {
 		return err
 	}
+	for _, function := range file.Functions() {
+		function.Nodes = slices.DeleteFunc(function.Nodes, movesToItself)
+	}
 	assembly, err := printer.NewGoAsm(printer.Config{}).Print(file)
 	if err != nil {
 		return err
@@ -63,6 +68,11 @@ func generate(directory string, set instructionSet) error {
 		return err
 	}
 	return os.WriteFile(stem+".go", formatted, 0o666)
+}
+
+func movesToItself(node ir.Node) bool {
+	i, ok := node.(*ir.Instruction)
+	return ok && strings.HasPrefix(i.Opcode, "VMOVUP") && i.Operands[0].Asm() == i.Operands[1].Asm()
 }
 
 // routines emits every kernel of one precision, and returns their entry in the set's table.
