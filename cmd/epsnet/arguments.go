@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,7 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/formula"
 )
 
 // takesFormula is the annotation of a command whose argument is a formula.
@@ -23,7 +27,7 @@ func protectFormula(root *cobra.Command, args []string) []string {
 		return args
 	}
 	cmd.InitDefaultHelpFlag()
-	formula := -1
+	found := -1
 	for i := slices.Index(args, cmd.Name()) + 1; i < len(args); i++ {
 		name, _, joined := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
 		flag := cmd.Flag(name)
@@ -40,14 +44,14 @@ func protectFormula(root *cobra.Command, args []string) []string {
 			if !joined && flag.NoOptDefVal == "" {
 				i++
 			}
-		case formula < 0 && !strings.HasPrefix(args[i], "--"):
-			formula = i
+		case found < 0 && !strings.HasPrefix(args[i], "--"):
+			found = i
 		}
 	}
-	if formula < 0 {
+	if found < 0 {
 		return args
 	}
-	return slices.Concat(args[:formula], args[formula+1:], []string{"--", args[formula]})
+	return slices.Concat(args[:found], args[found+1:], []string{"--", args[found]})
 }
 
 // asksForJSON reads the arguments themselves, so that an error in parsing them is reported as JSON too.
@@ -99,7 +103,7 @@ func (t *timeout) Set(text string) error {
 	}
 	d, err := time.ParseDuration(text)
 	if err != nil || d < 0 {
-		return fmt.Errorf("give a time such as 90s or 5m")
+		return errors.New("give a time such as 90s or 5m")
 	}
 	*t = timeout(d)
 	return nil
@@ -114,4 +118,51 @@ func (t *timeout) context(cmd *cobra.Command) (context.Context, context.CancelFu
 		return context.WithCancel(cmd.Context())
 	}
 	return context.WithTimeout(cmd.Context(), time.Duration(*t))
+}
+
+// parseTolerances reads the value of --eps: one number, or several with commas between them.
+func parseTolerances(cmd *cobra.Command, text string) ([]float64, error) {
+	if !cmd.Flags().Changed("eps") {
+		return nil, nil
+	}
+	var all []float64
+	for part := range strings.SplitSeq(strings.ReplaceAll(text, ";", ","), ",") {
+		eps, err := decimal.ParseTolerance(part)
+		if err != nil {
+			return nil, fmt.Errorf("--eps %s: %w, with a point for decimals", text, err)
+		}
+		all = append(all, eps)
+	}
+	return all, nil
+}
+
+// readFormula returns the text of a file, or of standard input for "-".
+func readFormula(cmd *cobra.Command, path string) (string, error) {
+	source := cmd.InOrStdin()
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return "", fmt.Errorf("--formula-file: %w", err)
+		}
+		defer file.Close()
+		source = file
+	}
+	text, err := format.ReadText(source, formula.MaxLength)
+	if err == nil && strings.TrimSpace(text) == "" {
+		err = errors.New("there is no formula in it")
+	}
+	if err != nil {
+		return "", fmt.Errorf("--formula-file %s: %w", path, err)
+	}
+	return strings.TrimRight(text, " \t\r\n"), nil
+}
+
+// refuseEmpty reports a flag that was given with no text, as an unset shell variable leaves it.
+func refuseEmpty(cmd *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if flag := cmd.Flag(name); flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
+			return fmt.Errorf("--%s is empty; give it a value or leave it out", name)
+		}
+	}
+	return nil
 }

@@ -110,3 +110,12 @@ func Tolerance(eps float64) string {
 	}
 	return Exact(eps)
 }
+
+// Written encloses the decimal that Exact gives for x. Above of its lower end, and Below of its upper end, are that decimal.
+func Written(x float64) interval.Interval {
+	value, ok := new(big.Rat).SetString(Exact(x))
+	if !ok {
+		return interval.Interval{Lo: x, Hi: x}
+	}
+	return interval.FromRat(value)
+}

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -98,4 +99,13 @@ func WriteFile(path string, data []byte) error {
 		os.Remove(r.Name())
 	}
 	return fileError("write", path, err)
+}
+
+// ReadText reads at most limit bytes of text, such as a formula, and returns it in UTF-8.
+func ReadText(r io.Reader, limit int) (string, error) {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
+	if len(text) > limit {
+		return "", fmt.Errorf("the text is longer than %d bytes, which is the limit", limit)
+	}
+	return string(text), err
 }

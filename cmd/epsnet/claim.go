@@ -1,0 +1,204 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/proof"
+)
+
+// Each kind of figure prints rounded to its safe side, and is null in JSON if it is not finite.
+type (
+	tolerance  float64
+	upperBound float64
+	lowerBound float64
+)
+
+func (x tolerance) MarshalJSON() ([]byte, error)  { return jsonNumber(float64(x), decimal.Tolerance) }
+func (x upperBound) MarshalJSON() ([]byte, error) { return jsonNumber(float64(x), decimal.Above) }
+func (x lowerBound) MarshalJSON() ([]byte, error) { return jsonNumber(float64(x), decimal.Below) }
+
+func (x tolerance) given() bool { return x <= math.MaxFloat64 }
+
+func (x tolerance) String() string { return decimal.Tolerance(float64(x)) }
+
+// usualDigits is how many digits a bound has in text, unless more are needed to show its side of eps.
+const usualDigits = 4
+
+func (x upperBound) beside(eps tolerance) string {
+	for digits := usualDigits; digits < 17; digits++ {
+		text := decimal.Up(float64(x), digits)
+		if shown, _ := strconv.ParseFloat(text, 64); float64(x) > float64(eps) || shown <= math.Nextafter(float64(eps), math.Inf(1)) {
+			return text
+		}
+	}
+	return decimal.Above(float64(x))
+}
+
+func (x lowerBound) beside(eps tolerance) string {
+	for digits := usualDigits; digits < 17; digits++ {
+		text := decimal.Down(float64(x), digits)
+		if shown, _ := strconv.ParseFloat(text, 64); float64(x) <= float64(eps) || shown > math.Nextafter(float64(eps), math.Inf(1)) {
+			return text
+		}
+	}
+	return decimal.Below(float64(x))
+}
+
+// figures are those of one output, or the worst of all outputs.
+type figures struct {
+	Name     string     `json:"name,omitempty"`
+	Verdict  string     `json:"verdict,omitempty"`
+	Eps      tolerance  `json:"eps"`
+	Bound    upperBound `json:"bound"`
+	RunBound upperBound `json:"run_bound"`
+	Attained lowerBound `json:"attained"`
+	At       []finite   `json:"at"`
+}
+
+func figuresOf(name, verdict string, c model.Claim) figures {
+	f := figures{name, verdict, tolerance(c.Eps), upperBound(c.Bound), upperBound(c.RunBound), lowerBound(c.Attained), nil}
+	for _, x := range c.At {
+		f.At = append(f.At, finite(x))
+	}
+	return f
+}
+
+// statedFigures returns a certificate's figures so that they print as its file spells them.
+func statedFigures(name, verdict string, c model.Claim) figures {
+	c.Bound, c.RunBound, c.Attained = decimal.Written(c.Bound).Lo, decimal.Written(c.RunBound).Lo, decimal.Written(c.Attained).Hi
+	return figuresOf(name, verdict, c)
+}
+
+func worst(verdict string, outputs []figures) figures {
+	w := outputs[0]
+	w.Name, w.Verdict = "", verdict
+	for _, o := range outputs[1:] {
+		w.Eps, w.Bound, w.RunBound = max(w.Eps, o.Eps), max(w.Bound, o.Bound), max(w.RunBound, o.RunBound)
+		if o.Attained > w.Attained {
+			w.Attained, w.At = o.Attained, o.At
+		}
+	}
+	return w
+}
+
+var sideNames = []string{proof.Either: "", proof.Over: "over", proof.Under: "under"}
+
+// outcome is the result of compile and of verify.
+type outcome struct {
+	figures
+	Outputs []figures `json:"outputs"`
+	Inputs  []string  `json:"inputs"`
+	Ideal   bool      `json:"ideal"`
+	Side    string    `json:"side,omitempty"`
+	Route   string    `json:"route"`
+	Share   float64   `json:"share"`
+	Reason  string    `json:"reason,omitempty"`
+	Method  string    `json:"method"`
+	sizes
+	Seconds float64 `json:"seconds"`
+}
+
+func secondsSince(start time.Time) float64 { return float64(time.Since(start).Microseconds()) / 1e6 }
+
+// headline says in a sentence what the verdict is about.
+func (o outcome) headline() string {
+	within := "within " + o.Eps.String()
+	for _, output := range o.Outputs {
+		if output.Eps != o.Eps {
+			within = "within each output's eps"
+		}
+	}
+	if !o.Eps.given() {
+		within = "within " + o.Bound.beside(o.Eps)
+	}
+	side := map[string]string{"over": ", and never below it,", "under": ", and never above it,"}[o.Side]
+	switch {
+	case o.Verdict == proof.Proved.String() && o.Ideal:
+		return fmt.Sprintf("proved: in real arithmetic, the network is %s of the formula%s everywhere in the box", within, side)
+	case o.Verdict == proof.Proved.String():
+		return fmt.Sprintf("proved: the network is %s of the formula%s everywhere in the box", within, side)
+	case o.Reason != "":
+		return o.Verdict + ": " + o.Reason
+	}
+	for _, output := range o.Outputs {
+		if output.Verdict == proof.Refuted.String() && float64(output.Attained) > float64(output.Eps) {
+			return fmt.Sprintf("refuted: at the point below, %s is more than %v from the formula", o.subject(output), output.Eps)
+		}
+	}
+	return "refuted: at the point below, the network is on the wrong side of the formula"
+}
+
+func (o outcome) subject(output figures) string {
+	if len(o.Outputs) == 1 {
+		return "the network"
+	}
+	return "output " + output.Name
+}
+
+func (o outcome) print(w io.Writer) {
+	fmt.Fprintln(w, o.headline())
+	printFigures(w, o.Outputs, o.Inputs, o.Precision)
+	if o.Verdict == proof.Undecided.String() && o.Share < 1 {
+		printRow(w, "settled", decimal.Down(100*o.Share, 3)+"% of the box")
+	}
+	printRow(w, "network", o.sizes.String())
+}
+
+func printRow(w io.Writer, label, text string) { fmt.Fprintf(w, "  %-10s %s\n", label, text) }
+
+// maxListed limits the outputs and the coordinates in text. JSON has them all.
+const maxListed = 12
+
+func printFigures(w io.Writer, outputs []figures, inputs []string, precision string) {
+	for i, o := range outputs {
+		bound, runBound := "none", "none"
+		if o.Bound <= math.MaxFloat64 {
+			bound = o.Bound.beside(o.Eps)
+		}
+		if o.RunBound <= math.MaxFloat64 {
+			runBound = o.RunBound.beside(o.Eps)
+		}
+		attained := o.Attained.beside(o.Eps) + pointText(inputs, o.At)
+		switch {
+		case len(outputs) == 1:
+			printRow(w, "bound", bound+" in real arithmetic")
+			printRow(w, "run_bound", runBound+" when run in "+precision)
+			printRow(w, "attained", attained)
+		case i < maxListed || o.Verdict == proof.Refuted.String():
+			eps := ""
+			if o.Eps.given() {
+				eps = fmt.Sprintf("eps %v, ", o.Eps)
+			}
+			printRow(w, o.Name, fmt.Sprintf("%sbound %s, run_bound %s, attained %s", eps, bound, runBound, attained))
+		}
+	}
+	if len(outputs) > maxListed {
+		printRow(w, "...", fmt.Sprintf("--json gives all %d outputs", len(outputs)))
+	}
+}
+
+func pointText(inputs []string, at []finite) string {
+	switch {
+	case len(at) == 0:
+		return ""
+	case len(at) > maxListed:
+		return " at a point that --json gives"
+	}
+	parts := make([]string, len(at))
+	for i, x := range at {
+		parts[i] = inputs[i] + "=" + decimal.Exact(float64(x))
+	}
+	return " at " + strings.Join(parts, ",")
+}
+
+// verdictStatus returns what a command ends with once it has printed the verdict.
+func verdictStatus(verdict proof.Verdict) exitStatus {
+	return [...]exitStatus{proof.Undecided: exitUndecided, proof.Proved: exitDone, proof.Refuted: exitRefuted}[verdict]
+}

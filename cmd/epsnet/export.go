@@ -1,0 +1,74 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/verify"
+)
+
+func init() { register(exportCommand) }
+
+// exported is the result of export.
+type exported struct {
+	File    string `json:"file"`
+	Verdict string `json:"verdict,omitempty"` // of the certificate, if there is one
+	sizes
+}
+
+func exportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "export NET -o OUT",
+		Short: "Write a network in another format",
+		Long: `Write a network in the format that OUT's extension names: ` + strings.Join(format.Extensions(false), " ") + `
+
+If the file makes a claim, export proves it first, and writes nothing unless it holds.`,
+		Example:           "  epsnet export net.json -o net.onnx\n  epsnet export net.onnx -o net.nnet",
+		Args:              oneArgument("a network's file"),
+		ValidArgsFunction: completeNetwork,
+	}
+	output := cmd.Flags().StringP("output", "o", "", "the `file` to write")
+	limit := addTimeout(cmd, usualTimeout)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		start := time.Now()
+		if *output == "" {
+			return errors.New("export needs a file to write, as in -o net.onnx")
+		}
+		if err := format.CheckPath(*output); err != nil {
+			return err
+		}
+		m, err := format.Load(args[0])
+		if err != nil {
+			return err
+		}
+		result := exported{File: *output, sizes: sizesOf(m.Network)}
+		if m.Certificate != nil {
+			report, err := check(cmd, m, verify.Request{}, limit)
+			if err != nil {
+				return err
+			}
+			if report.Verdict != proof.Proved {
+				fmt.Fprintf(cmd.ErrOrStderr(), "epsnet: %s was not written, because the claim in %s is %v\n", *output, args[0], report.Verdict)
+				return printReport(cmd, m, report, start)
+			}
+			result.Verdict = report.Verdict.String()
+		}
+		if err := save(cmd, *output, m); err != nil {
+			return err
+		}
+		return emit(cmd, result, func(w io.Writer) {
+			fmt.Fprintf(w, "wrote %s: %v\n", *output, result.sizes)
+			if result.Verdict != "" {
+				fmt.Fprintln(w, "its claim was checked again, and is proved")
+			}
+		})
+	}
+	return cmd
+}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/model"
+)
+
+func init() { register(infoCommand) }
+
+// description is the result of info.
+type description struct {
+	Inputs  []string `json:"inputs"`
+	Outputs []string `json:"outputs"`
+	Formula string   `json:"formula,omitempty"`
+	Box     string   `json:"box,omitempty"`
+	Method  string   `json:"method"`
+	sizes
+	Widths  []int      `json:"widths"`
+	Witness bool       `json:"witness"`
+	Stated  *statement `json:"stated,omitempty"`
+	Task    model.Task `json:"task,omitempty"`
+}
+
+// statement is a certificate that has not been checked, so it has no verdict.
+type statement struct {
+	figures
+	Outputs []figures `json:"outputs"`
+	Ideal   bool      `json:"ideal"`
+	Side    string    `json:"side,omitempty"`
+}
+
+func infoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "info NET",
+		Short:             "Show a network's sizes, and what its file states",
+		Long:              "Show a network's sizes, and what its file states. It checks nothing: verify does that.",
+		Example:           "  epsnet info net.onnx\n  epsnet info net.onnx --json",
+		Args:              oneArgument("a network's file"),
+		ValidArgsFunction: completeNetwork,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			m, err := format.Load(args[0])
+			if err != nil {
+				return err
+			}
+			d := describe(m)
+			return emit(cmd, d, d.print)
+		},
+	}
+}
+
+func describe(m *model.Model) description {
+	d := description{
+		Inputs: m.Inputs, Outputs: m.Outputs, Formula: m.Formula, Box: m.Box, Method: cmp.Or(m.Method, "imported"),
+		sizes: sizesOf(m.Network), Widths: []int{m.Network.Inputs()}, Witness: m.Witness != nil,
+	}
+	for _, layer := range m.Network.Layers() {
+		d.Widths = append(d.Widths, len(layer.Neurons))
+	}
+	if m.Fitted != nil {
+		d.Task = m.Fitted.Task
+	}
+	if c := m.Certificate; c != nil {
+		d.Stated = &statement{Ideal: c.Ideal, Side: sideNames[c.Side]}
+		for i, claim := range c.Outputs {
+			d.Stated.Outputs = append(d.Stated.Outputs, statedFigures(m.Outputs[i], "", claim))
+		}
+		d.Stated.figures = worst("", d.Stated.Outputs)
+	}
+	return d
+}
+
+func (d description) print(w io.Writer) {
+	fmt.Fprintln(w, d.sizes)
+	printRow(w, "layers", shortened(strings.ReplaceAll(strings.Trim(fmt.Sprint(d.Widths), "[]"), " ", "-")))
+	printRow(w, "inputs", shortened(strings.Join(d.Inputs, ", ")))
+	printRow(w, "outputs", shortened(strings.Join(d.Outputs, ", ")))
+	for _, row := range [][2]string{{"formula", d.Formula}, {"box", d.Box}, {"method", d.Method}, {"task", string(d.Task)}} {
+		if row[1] != "" {
+			printRow(w, row[0], shortened(row[1]))
+		}
+	}
+	if s := d.Stated; s != nil {
+		fmt.Fprintln(w, "the file states the following, which epsnet verify can check:")
+		if len(s.Outputs) == 1 && s.Eps.given() {
+			printRow(w, "eps", s.Eps.String()+map[bool]string{true: ", met by bound", false: ", met by run_bound"}[s.Ideal])
+		}
+		if s.Side != "" {
+			printRow(w, "side", s.Side)
+		}
+		printFigures(w, s.Outputs, d.Inputs, d.Precision)
+	}
+}
+
+// shortened puts a text on one line, and cuts a long one short.
+func shortened(text string) string {
+	const most = 100
+	letters := []rune(strings.Join(strings.Fields(text), " "))
+	if len(letters) > most {
+		return string(letters[:most-3]) + "..."
+	}
+	return string(letters)
+}
+
+func describeProblem(formula, box string) string { return shortened(formula + " on " + box) }

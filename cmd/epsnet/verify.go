@@ -1,0 +1,101 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/verify"
+)
+
+func init() { register(verifyCommand) }
+
+const usualTimeout = 60 * time.Second
+
+func verifyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "verify NET",
+		Short: "Prove or refute how far a network is from a formula",
+		Long: `Prove or refute how far a network is from a formula, anywhere in a box.
+
+With no flags, verify rechecks all that the file claims, from its weights.
+With --formula, --box or --eps it holds the bound in real arithmetic against eps,
+and takes what is missing from the file. With no eps at all, it brackets the error to within 10%.`,
+		Example: `  epsnet verify net.onnx
+  epsnet verify trained.onnx --formula 'x*y' --box x=-1:1,y=-1:1
+  epsnet verify trained.onnx --formula 'x*y' --box x=-1:1,y=-1:1 --eps 0.05`,
+		Args:              oneArgument("a network's file"),
+		ValidArgsFunction: completeNetwork,
+	}
+	var request verify.Request
+	flags := cmd.Flags()
+	flags.StringVar(&request.Formula, "formula", "", "the formula, with ; between outputs")
+	formulaFile := flags.String("formula-file", "", "read the formula from this `file`; - is standard input")
+	flags.StringVar(&request.Box, "box", "", "a range for each input, in the network's order: x=0:1,y=-pi:pi")
+	eps := flags.String("eps", "", "the `tolerance`: one number, or one for each output")
+	limit := addTimeout(cmd, usualTimeout)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		start := time.Now()
+		err := refuseEmpty(cmd, "formula", "formula-file", "box")
+		if err != nil {
+			return err
+		}
+		if request.Eps, err = parseTolerances(cmd, *eps); err != nil {
+			return err
+		}
+		if *formulaFile != "" && request.Formula != "" {
+			return errors.New("give --formula or --formula-file, not both")
+		} else if *formulaFile != "" {
+			if request.Formula, err = readFormula(cmd, *formulaFile); err != nil {
+				return err
+			}
+		}
+		m, err := format.Load(args[0])
+		if err != nil {
+			return err
+		}
+		report, err := check(cmd, m, request, limit)
+		if err != nil {
+			return err
+		}
+		return printReport(cmd, m, report, start)
+	}
+	return cmd
+}
+
+// check runs the checker, with a progress line.
+func check(cmd *cobra.Command, m *model.Model, request verify.Request, limit *timeout) (verify.Report, error) {
+	ctx, cancel := limit.context(cmd)
+	defer cancel()
+	progress := startProgress(cmd)
+	defer progress.stop()
+	progress.show("proving")
+	request.Progress = func(share float64) { progress.show(fmt.Sprintf("proving: %d%% of the box", int(100*share))) }
+	return verify.Model(ctx, m, request)
+}
+
+// printReport prints a report, and returns its verdict's exit status.
+func printReport(cmd *cobra.Command, m *model.Model, r verify.Report, start time.Time) error {
+	o := outcome{
+		Inputs: r.Problem.InputNames(), Ideal: r.Ideal, Side: sideNames[r.Side], Route: r.Route, Share: r.Share, Reason: r.Reason,
+		Method: cmp.Or(m.Method, "imported"), sizes: sizesOf(m.Network), Seconds: secondsSince(start),
+	}
+	for i, output := range r.Outputs {
+		o.Outputs = append(o.Outputs, figuresOf(r.Problem.OutputNames[i], output.Verdict.String(), output.Claim))
+	}
+	o.figures = worst(r.Verdict.String(), o.Outputs)
+	err := emit(cmd, o, func(w io.Writer) {
+		o.print(w)
+		if r.Verdict == proof.Proved {
+			printRow(w, "checked", fmt.Sprintf("%s by %s in %.2f s", describeProblem(r.Problem.Text, r.Problem.BoxText), r.Route, o.Seconds))
+		}
+	})
+	return cmp.Or[error](err, verdictStatus(r.Verdict))
+}

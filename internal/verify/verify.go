@@ -1,0 +1,221 @@
+// Package verify puts a model to the checker: either its own claim, or a formula and a tolerance from elsewhere.
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/proof"
+)
+
+// Request says what to hold a model against. What it leaves out comes from the model.
+// With no formula, box or eps, the model's whole certificate is rechecked.
+type Request struct {
+	Formula, Box string
+	Eps          []float64           // one tolerance, or one for each output
+	Progress     func(share float64) // may be nil
+}
+
+// Report is the answer. Every figure in it comes from the checker, and none from the model's certificate.
+type Report struct {
+	Verdict proof.Verdict
+	Reason  string  // why the verdict is Undecided, or which stated bound is refuted
+	Route   string  // how the bounds were found
+	Share   float64 // the share of the box on which the goal is proved
+	Problem *formula.Problem
+	Outputs []Output
+
+	OwnClaim bool       // the model's certificate was rechecked
+	Ideal    bool       // eps was held against Bound, and not against RunBound
+	Side     proof.Side // the side that was demanded
+}
+
+// Output is what was proved of one output. Its Eps is +Inf if there was none.
+type Output struct {
+	model.Claim
+	Verdict proof.Verdict
+}
+
+// Model decides the request. Its errors are bad input, those of package domain, and cancellation.
+// A deadline gives Undecided.
+func Model(ctx context.Context, m *model.Model, request Request) (Report, error) {
+	if err := m.Consistent(); err != nil {
+		return Report{}, err
+	}
+	problem, err := problemOf(m, request)
+	if err != nil {
+		return Report{}, err
+	}
+	subject := proof.Subject{Problem: problem, Network: m.Network, Slack: m.Slack, Witness: m.Witness}
+	if request.Formula == "" && request.Box == "" && len(request.Eps) == 0 && m.Certificate != nil {
+		return recheck(ctx, subject, m.Certificate, request.Progress)
+	}
+	eps, err := tolerances(m, request.Eps)
+	if err != nil {
+		return Report{}, err
+	}
+	result, err := proof.Check(ctx, subject, proof.Goal{Eps: eps, Progress: request.Progress})
+	if err != nil {
+		return Report{}, err
+	}
+	return newReport(problem, result, eps), nil
+}
+
+func problemOf(m *model.Model, request Request) (*formula.Problem, error) {
+	text, box := cmp.Or(request.Formula, m.Formula), cmp.Or(request.Box, m.Box)
+	switch {
+	case text == "" && box == "":
+		return nil, errors.New("the network has no formula and box of its own; give them, as in --formula 'x*y' --box x=0:1,y=0:1")
+	case text == "":
+		return nil, errors.New("the network has no formula of its own; give one, as in --formula 'x*y'")
+	case box == "":
+		return nil, errors.New("the network has no box of its own; give one, as in --box x=0:1,y=0:1")
+	}
+	problem, err := formula.Parse(text, box)
+	if err != nil {
+		return nil, err
+	}
+	switch inputs, outputs := m.Network.Inputs(), m.Network.Outputs(); {
+	case len(problem.Box) != inputs:
+		return nil, fmt.Errorf("the number of inputs is %d in the box and %d in the network; give a range for each, in the network's order", len(problem.Box), inputs)
+	case len(problem.Outputs) != outputs:
+		return nil, fmt.Errorf("the number of outputs is %d in the formula and %d in the network; give an expression for each, with ; between them", len(problem.Outputs), outputs)
+	}
+	// Inputs are matched by their place. They may be renamed, but a name in another place is surely a slip.
+	for i, side := range problem.Box {
+		if place := slices.Index(m.Inputs, side.Name); place >= 0 && m.Inputs[i] != side.Name {
+			return nil, fmt.Errorf("%s is input %d of the box, but input %d of the network; write the box in the order %.200s",
+				side.Name, i+1, place+1, strings.Join(m.Inputs, ","))
+		}
+	}
+	return problem, nil
+}
+
+// tolerances returns one for each output, or nil if neither the request nor the model has any.
+func tolerances(m *model.Model, given []float64) ([]float64, error) {
+	switch outputs := m.Network.Outputs(); {
+	case slices.ContainsFunc(given, func(eps float64) bool { return !(eps > 0 && eps <= math.MaxFloat64) }):
+		return nil, errors.New("a tolerance must be positive and finite")
+	case len(given) == 1:
+		return slices.Repeat(given, outputs), nil
+	case len(given) == outputs:
+		return given, nil
+	case len(given) > 0:
+		return nil, fmt.Errorf("there are %d tolerances, and the network's outputs number %d; give one, or one for each", len(given), outputs)
+	}
+	return statedTolerances(m.Certificate), nil
+}
+
+func statedTolerances(c *model.Certificate) []float64 {
+	if c == nil || !slices.ContainsFunc(c.Outputs, func(claim model.Claim) bool { return claim.Eps <= math.MaxFloat64 }) {
+		return nil
+	}
+	var eps []float64
+	for _, claim := range c.Outputs {
+		eps = append(eps, claim.Eps)
+	}
+	return eps
+}
+
+func newReport(problem *formula.Problem, result proof.Result, eps []float64) Report {
+	r := Report{Verdict: result.Verdict, Reason: result.Reason, Route: result.Route, Share: result.Share, Problem: problem, Ideal: true}
+	for i, o := range result.Outputs {
+		claim := model.Claim{Eps: math.Inf(1), Bound: o.Bound(), RunBound: o.RunBound(), Attained: o.Attained, At: o.At}
+		if eps != nil {
+			claim.Eps = eps[i]
+		}
+		r.Outputs = append(r.Outputs, Output{claim, o.Verdict})
+	}
+	return r
+}
+
+// recheck proves all that a certificate states: the tolerance, the side, both bounds and the attained error.
+func recheck(ctx context.Context, subject proof.Subject, c *model.Certificate, progress func(float64)) (Report, error) {
+	goal := proof.Goal{Side: c.Side, Progress: progress}
+	for _, claim := range c.Outputs {
+		running := claim.RunBound
+		if !c.Ideal {
+			running = min(running, claim.Eps)
+		}
+		// The checker's run bound is never below its bound, so aiming at it here ends a hopeless search early.
+		goal.Eps, goal.RunEps = append(goal.Eps, min(claim.Eps, claim.Bound, running)), append(goal.RunEps, running)
+	}
+	result, err := proof.Check(ctx, subject, goal)
+	if err != nil {
+		return Report{}, err
+	}
+	eps := statedTolerances(c)
+	r := newReport(subject.Problem, result, eps)
+	r.OwnClaim, r.Ideal, r.Side = true, c.Ideal, c.Side
+	for i, stated := range c.Outputs {
+		if reason := r.Outputs[i].judge(subject, i, stated); reason != "" && (r.Reason == "" || r.Outputs[i].Verdict == proof.Refuted) {
+			r.Reason = fmt.Sprintf("for %s, the certificate %s", subject.Problem.OutputNames[i], reason)
+		}
+	}
+	r.Verdict = overall(r.Outputs)
+	if eps == nil && r.Verdict == proof.Proved {
+		return r, r.bracket(ctx, subject, progress)
+	}
+	return r, nil
+}
+
+// judge amends an output's verdict where the checker's goal was not the whole statement, and says what is wrong with that.
+func (o *Output) judge(subject proof.Subject, index int, stated model.Claim) string {
+	switch {
+	case o.Verdict == proof.Refuted && o.Attained > stated.Eps:
+	case o.Verdict == proof.Refuted && o.Attained > stated.Bound:
+		return fmt.Sprintf("states the bound %s, which is false", decimal.Exact(stated.Bound))
+	case o.Verdict == proof.Refuted && o.Attained > stated.RunBound:
+		// Rounding might happen to cancel the error at that point, so this is no refutation.
+		o.Verdict = proof.Undecided
+		return fmt.Sprintf("states the run_bound %s, which is below the error in real arithmetic", decimal.Exact(stated.RunBound))
+	case o.Verdict == proof.Proved && len(stated.At) > 0:
+		switch attained, inside := proof.Attained(subject, index, stated.At); {
+		case !inside:
+			o.Verdict = proof.Undecided
+			return "states an error at a point outside the box"
+		case !(attained >= stated.Attained):
+			o.Verdict = proof.Undecided
+			return fmt.Sprintf("states that the error reaches %s at its point, where only %s is shown", decimal.Exact(stated.Attained), decimal.Down(attained, 6))
+		}
+	}
+	return ""
+}
+
+func overall(outputs []Output) proof.Verdict {
+	for _, verdict := range []proof.Verdict{proof.Refuted, proof.Undecided} {
+		if slices.ContainsFunc(outputs, func(o Output) bool { return o.Verdict == verdict }) {
+			return verdict
+		}
+	}
+	return proof.Proved
+}
+
+// bracketBoxes limits the work of bracket, which in many dimensions could not end.
+const bracketBoxes = 200_000
+
+// bracket narrows a proved report that has no tolerance towards a gap of 10%.
+func (r *Report) bracket(ctx context.Context, subject proof.Subject, progress func(float64)) error {
+	if !slices.ContainsFunc(r.Outputs, func(o Output) bool { return o.Bound > 1.09*o.Attained }) {
+		return nil
+	}
+	result, err := proof.Check(ctx, subject, proof.Goal{MaxBoxes: bracketBoxes, Progress: progress})
+	for i, found := range result.Outputs {
+		o := &r.Outputs[i]
+		if found.Bound() < o.Bound {
+			o.Bound, r.Route = found.Bound(), result.Route
+		}
+		if o.RunBound = min(o.RunBound, found.RunBound()); found.Attained > o.Attained {
+			o.Attained, o.At = found.Attained, found.At
+		}
+	}
+	return err
+}
