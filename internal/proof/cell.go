@@ -24,6 +24,8 @@ type worker struct {
 	program *enclose.Program
 	arena   *taylor.Arena
 	affine  *affine
+	lines   *taylor.Arena   // of order 1, for the network up to its first activation
+	tables  []*taylor.Table // for each layer's activation
 
 	inputModels, formulaModels, operands []taylor.Model
 	layerModels                          [2][]taylor.Model
@@ -31,24 +33,41 @@ type worker struct {
 }
 
 func newWorker(in *instance, p *plan) *worker {
-	return &worker{
+	w := &worker{
 		instance: in, plan: p, program: in.program(), affine: newAffine(in, p.variables),
 		arena:       taylor.NewArena(taylor.SpaceOf(len(p.variables), p.order)),
 		inputModels: make([]taylor.Model, in.inputs), formulaModels: make([]taylor.Model, in.outputs),
 	}
+	if p.weights != nil {
+		w.lines = taylor.NewArena(taylor.SpaceOf(len(p.variables), 1))
+		byName := map[string]*taylor.Table{}
+		for _, l := range in.layers {
+			name := l.activation.String()
+			if byName[name] == nil {
+				byName[name] = w.arena.NewTable(l.activation)
+			}
+			w.tables = append(w.tables, byName[name])
+		}
+	}
+	return w
+}
+
+// start empties an arena, and returns models of the inputs in it.
+func (w *worker) start(arena *taylor.Arena, sides []interval.Interval) []taylor.Model {
+	arena.Reset()
+	for i, side := range sides {
+		if v, followed := slices.BinarySearch(w.plan.variables, i); followed {
+			w.inputModels[i] = arena.Variable(v, side)
+		} else {
+			w.inputModels[i] = arena.Constant(side)
+		}
+	}
+	return w.inputModels
 }
 
 // errorsOn returns a model of N − f for each output. The models last until the next call.
 func (w *worker) errorsOn(sides []interval.Interval) []taylor.Model {
-	w.arena.Reset()
-	for i, side := range sides {
-		if v, followed := slices.BinarySearch(w.plan.variables, i); followed {
-			w.inputModels[i] = w.arena.Variable(v, side)
-		} else {
-			w.inputModels[i] = w.arena.Constant(side)
-		}
-	}
-	if !w.program.Models(w.arena, w.formulaModels, w.inputModels) {
+	if !w.program.Models(w.arena, w.formulaModels, w.start(w.arena, sides)) {
 		// Only a sliver just outside the true box gets here, where the formula may be undefined.
 		for o := range w.formulaModels {
 			w.formulaModels[o] = w.arena.Constant(interval.Entire())
@@ -56,7 +75,7 @@ func (w *worker) errorsOn(sides []interval.Interval) []taylor.Model {
 	}
 	var errs []taylor.Model
 	if w.plan.weights != nil {
-		errs = w.networkModels()
+		errs = w.networkModels(sides)
 	} else {
 		errs = w.networkForms(sides)
 	}
@@ -66,8 +85,8 @@ func (w *worker) errorsOn(sides []interval.Interval) []taylor.Model {
 	return errs
 }
 
-func (w *worker) networkModels() []taylor.Model {
-	sources := w.inputModels
+func (w *worker) networkModels(sides []interval.Interval) []taylor.Model {
+	arena, sources := w.lines, w.start(w.lines, sides)
 	for l, layer := range w.layers {
 		results := w.layerModels[l%2][:0]
 		for i, neuron := range layer.neurons {
@@ -75,13 +94,15 @@ func (w *worker) networkModels() []taylor.Model {
 			for _, weight := range neuron.Weights {
 				w.operands = append(w.operands, sources[weight.From])
 			}
-			z := w.arena.Combine(layer.slack.around(neuron.Bias), w.plan.weights[l][i], w.operands)
+			z := arena.Combine(layer.slack.around(neuron.Bias), w.plan.weights[l][i], w.operands)
 			if !layer.activation.IsIdentity() {
-				z = w.arena.Compose(layer.activation, z)
+				z = w.arena.Interpolate(w.tables[l], z)
 			}
 			results = append(results, z)
 		}
-		w.layerModels[l%2], sources = results, results
+		if w.layerModels[l%2], sources = results, results; !layer.activation.IsIdentity() {
+			arena = w.arena
+		}
 	}
 	return sources
 }

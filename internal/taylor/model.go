@@ -110,12 +110,17 @@ func (a *Arena) Combine(offset interval.Interval, weights []interval.Interval, t
 // norms returns the total size of the coefficients of each degree, and of all.
 func (m Model) norms() (byDegree [MaxOrder + 1]float64, total float64) {
 	for k := range m.space.order + 1 {
-		for _, c := range m.C[m.space.start[k]:m.space.start[k+1]] {
-			byDegree[k] += math.Abs(c)
-		}
+		byDegree[k] = sumOfSizes(m.C[m.space.start[k]:m.space.start[k+1]])
 		total += byDegree[k]
 	}
 	return byDegree, total
+}
+
+func sumOfSizes(coefficients []float64) (sum float64) {
+	for _, c := range coefficients {
+		sum += math.Abs(c)
+	}
+	return sum
 }
 
 // Mul returns x·y.

@@ -13,12 +13,14 @@ const MaxOrder = MaxTerms - 2
 // It never changes once built.
 type Space struct {
 	variables, order int
-	factors          [][]int   // each monomial's variables, in order, repeated by their powers
-	start            []int     // start[k] is the first monomial of degree k; it has order+2 entries
-	products         [][]int32 // products[i][j] is monomial i times monomial j, while that is in the space
-	even             []bool    // every power in the monomial is even
-	squares          []int     // each variable's square, if the order is 2 or more
-	chains           [][][]int // for each variable, the runs m, m·ξ, m·ξ², … for each m without it
+	factors          [][]int    // each monomial's variables, in order, repeated by their powers
+	start            []int      // start[k] is the first monomial of degree k; it has order+2 entries
+	products         [][]int32  // products[i][j] is monomial i times monomial j, while that is in the space
+	even             []bool     // every power in the monomial is even
+	squares          []int      // each variable's square, if the order is 2 or more
+	chains           [][][]int  // for each variable, the runs m, m·ξ, m·ξ², … for each m without it
+	halves           [][2]int32 // two monomials whose product is this one, from degree 2 on
+	multinomials     []float64  // each monomial's coefficient in a power of ξ₀ + ξ₁ + …
 }
 
 var spaces sync.Map // [2]int → *Space
@@ -68,6 +70,14 @@ func newSpace(variables, order int) *Space {
 			even = factors[k] == factors[k+1]
 		}
 		s.products, s.even = append(s.products, row), append(s.even, even)
+	}
+	s.halves, s.multinomials = make([][2]int32, len(s.factors)), slices.Repeat([]float64{1}, len(s.factors))
+	for i := 1 + variables; i < len(s.factors); i++ {
+		factors := s.factors[i]
+		last := len(factors) - 1
+		rest, power := index[key(factors[:last])], len(factors)-slices.Index(factors, factors[last])
+		s.halves[i] = [2]int32{rest, int32(1 + factors[last])}
+		s.multinomials[i] = s.multinomials[rest] * float64(len(factors)) / float64(power) // a whole number, so exact
 	}
 	s.chains = make([][][]int, variables)
 	for v := range variables {
