@@ -18,7 +18,8 @@ type plan struct {
 
 // The orders of Taylor model for 0, 1, 2, … variables, from measurement. Past the end of a list, the order is 1.
 var (
-	smoothOrders = []int{1, 8, 8, 7, 6, 6, 6, 5, 4, 4, 3, 3, 3, 3, 3, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2}
+	smoothOrders = []int{1, 8, 8, 8, 8, 7, 6, 5, 4, 4, 3, 3, 3, 3, 3, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2}
+	deepOrders   = []int{1, 8, 8, 7, 5, 4, 4, 3, 3, 2, 2, 2, 2, 2, 2, 2, 2} // past one smooth layer, products of whole models are costly
 	kinkedOrders = []int{1, 4, 4, 3, 3, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2}
 )
 
@@ -44,14 +45,20 @@ func newPlan(in *instance) *plan {
 		}
 	}
 
-	curved, orders := false, smoothOrders
+	curved, kinked := 0, false
 	for _, l := range in.layers {
-		curved = curved || l.activation.Hinges() == nil
-		if len(l.activation.Breaks()) > 0 {
-			orders = kinkedOrders
+		if l.activation.Hinges() == nil {
+			curved++
 		}
+		kinked = kinked || len(l.activation.Breaks()) > 0
 	}
-	if curved {
+	orders := smoothOrders
+	if kinked {
+		orders = kinkedOrders
+	} else if curved > 1 {
+		orders = deepOrders
+	}
+	if curved > 0 {
 		models += 2 * in.size.Neurons
 	}
 	if len(p.variables) < len(orders) {
@@ -63,7 +70,7 @@ func newPlan(in *instance) *plan {
 	if p.order > 4 {
 		p.parts = 200
 	}
-	if curved && p.order > 1 {
+	if curved > 0 && p.order > 1 {
 		p.weights = weightsOf(in.layers)
 	}
 	return p

@@ -82,7 +82,7 @@ func (s *scout) survey(ctx context.Context) error {
 			top, topValue := s.row(points, 0), math.Inf(-1)
 			for part := range starts {
 				row, value := s.best(errs, part*samples/starts, (part+1)*samples/starts, o, sign)
-				point, value := s.climb(s.row(points, row), value, o, sign, min(sweeps/starts, 2*sweepsPerClimb), 0.1)
+				point, value := s.climb(s.row(points, row), value, o, sign, min(sweeps/starts, 2*sweepsPerClimb), min(0.1*float64(s.inputs), 1))
 				if value > topValue {
 					top, topValue = point, value
 				}
