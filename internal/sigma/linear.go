@@ -69,7 +69,7 @@ func leaky(name string, a float64) *shape {
 
 // piecewiseLinear joins the points, and continues the first and last pieces.
 func piecewiseLinear(name string, points []point) *shape {
-	s := &shape{name: name, hinges: &Hinges{}, limits: interval.Entire()}
+	s := &shape{name: name, hinges: &Hinges{}, points: points, limits: interval.Entire()}
 	var slopes []interval.Interval
 	var anchors []point // for each piece, a point of it that is a break if there is any
 	for k, right := range points[1:] {

@@ -28,6 +28,7 @@ type shape struct {
 	smooth int // the highest derivative that is continuous at the breaks
 
 	hinges *Hinges // set for piecewise-linear ones
+	points []point // the same, exactly
 
 	square, carrier float64 // see Expansion
 
