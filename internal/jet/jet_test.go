@@ -40,7 +40,7 @@ func TestPolynomialFollowsFormula(t *testing.T) {
 
 func TestOrderStopsAtKinksAndPoles(t *testing.T) {
 	cell := []interval.Interval{{Lo: 0, Hi: 1}, {Lo: 0, Hi: 1}}
-	for text, want := range map[string]int{"abs(x-0.3)": 1, "max(x,y)": 1, "sqrt(x)": 0, "repu(x-0.5)": 2, "x*y": 3} {
+	for text, want := range map[string]int{"abs(x-0.3)": 1, "max(x,y)": 1, "sqrt(x)": 0, "softsign(x-0.5)": 2, "x*y": 3} {
 		if got := NewSpace(2, 3).Of(parse(t, text), cell)[0].Order; got != want {
 			t.Errorf("%s: order %d, want %d", text, got, want)
 		}
