@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/epsnet/epsnet/internal/kernel"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/internal/train"
 )
@@ -85,7 +86,7 @@ func (r recipe) plan(n, d int, units float64) train.Plan {
 	return train.Plan{
 		Members:  members,
 		Depth:    r.depth + max(int(log/5)-1, 0),
-		Width:    (r.width.at(units) + 7) / 8 * 8, // whole vectors
+		Width:    (r.width.at(units) + kernel.RowQuantum - 1) / kernel.RowQuantum * kernel.RowQuantum,
 		Ramps:    min(r.ramps.at(units/float64(d)), maxRamps/d),
 		Sparsity: max(minSparsity, int(math.Ceil(r.sparsity*units*log))),
 		RampGain: r.rampGain,

@@ -58,8 +58,10 @@ var avx2 = instructionSet{
 			"gelu":          avx2GeluF32,
 		},
 	},
-	adam: avx2AdamF32,
-	spin: avx2SpinF64,
+	adam:    avx2AdamF32,
+	spin:    avx2SpinF64,
+	addRows: avx2AddRowsF32,
+	scale:   avx2ScaleF32,
 }
 
 func avx2Panel4x1F64(c []float64, a []float64, b []float64, bias []float64, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
@@ -169,3 +171,7 @@ func avx2GeluF32(z []float32, a float32)
 func avx2AdamF32(w []float32, g []float32, m []float32, v []float32, mask []float32, gain1 float32, gain2 float32, shrink float32, rate float32, epsilon float32, limit float32, nudge float32)
 
 func avx2SpinF64(rounds int)
+
+func avx2AddRowsF32(dst []float32, src []float32, terms []RowTerm, width int, dstStride int, srcStride int)
+
+func avx2ScaleF32(x []float32, y []float32)

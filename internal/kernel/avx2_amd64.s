@@ -4922,3 +4922,85 @@ round:
 round_done:
 	VZEROUPPER
 	RET
+
+// func avx2AddRowsF32(dst []float32, src []float32, terms []struct{to uint32; from uint32; factor float32}, width int, dstStride int, srcStride int)
+// Requires: AVX, FMA3
+TEXT ·avx2AddRowsF32(SB), NOSPLIT, $0-96
+	MOVQ  terms_base+48(FP), AX
+	MOVQ  dst_base+0(FP), CX
+	MOVQ  src_base+24(FP), DX
+	MOVQ  dstStride+80(FP), BX
+	SHLQ  $0x02, BX
+	MOVQ  srcStride+88(FP), SI
+	SHLQ  $0x02, SI
+	MOVQ  terms_len+56(FP), DI
+	TESTQ DI, DI
+	JZ    term_done
+
+term:
+	MOVL         (AX), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	MOVL         4(AX), R9
+	IMULQ        SI, R9
+	ADDQ         DX, R9
+	VBROADCASTSS 8(AX), Y0
+	MOVQ         width+72(FP), R10
+	TESTQ        R10, R10
+	JZ           run_done
+
+run:
+	VMOVUPS     (R8), Y1
+	VMOVUPS     32(R8), Y2
+	VFMADD231PS (R9), Y0, Y1
+	VFMADD231PS 32(R9), Y0, Y2
+	VMOVUPS     Y1, (R8)
+	VMOVUPS     Y2, 32(R8)
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R8
+	SUBQ        $0x00000010, R10
+	JG          run
+
+run_done:
+	ADDQ $0x0000000c, AX
+	SUBQ $0x00000001, DI
+	JG   term
+
+term_done:
+	VZEROUPPER
+	RET
+
+// func avx2ScaleF32(x []float32, y []float32)
+// Requires: AVX
+TEXT ·avx2ScaleF32(SB), NOSPLIT, $0-48
+	MOVQ  x_base+0(FP), AX
+	MOVQ  y_base+24(FP), CX
+	MOVQ  x_len+8(FP), DX
+	TESTQ DX, DX
+	JZ    run_done
+
+run:
+	VMOVUPS (CX), Y0
+	VMOVUPS 32(CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 96(CX), Y3
+	VMOVUPS (AX), Y4
+	VMOVUPS 32(AX), Y5
+	VMOVUPS 64(AX), Y6
+	VMOVUPS 96(AX), Y7
+	VMULPS  Y4, Y0, Y0
+	VMULPS  Y5, Y1, Y1
+	VMULPS  Y6, Y2, Y2
+	VMULPS  Y7, Y3, Y3
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, 32(CX)
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS Y3, 96(CX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000020, DX
+	JG      run
+
+run_done:
+	VZEROUPPER
+	RET

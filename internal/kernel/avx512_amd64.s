@@ -4894,3 +4894,74 @@ round:
 round_done:
 	VZEROUPPER
 	RET
+
+// func avx512AddRowsF32(dst []float32, src []float32, terms []struct{to uint32; from uint32; factor float32}, width int, dstStride int, srcStride int)
+// Requires: AVX, AVX512F
+TEXT ·avx512AddRowsF32(SB), NOSPLIT, $0-96
+	MOVQ  terms_base+48(FP), AX
+	MOVQ  dst_base+0(FP), CX
+	MOVQ  src_base+24(FP), DX
+	MOVQ  dstStride+80(FP), BX
+	SHLQ  $0x02, BX
+	MOVQ  srcStride+88(FP), SI
+	SHLQ  $0x02, SI
+	MOVQ  terms_len+56(FP), DI
+	TESTQ DI, DI
+	JZ    term_done
+
+term:
+	MOVL         (AX), R8
+	IMULQ        BX, R8
+	ADDQ         CX, R8
+	MOVL         4(AX), R9
+	IMULQ        SI, R9
+	ADDQ         DX, R9
+	VBROADCASTSS 8(AX), Z0
+	MOVQ         width+72(FP), R10
+	TESTQ        R10, R10
+	JZ           run_done
+
+run:
+	VMOVUPS     (R8), Z1
+	VFMADD231PS (R9), Z0, Z1
+	VMOVUPS     Z1, (R8)
+	ADDQ        $0x00000040, R9
+	ADDQ        $0x00000040, R8
+	SUBQ        $0x00000010, R10
+	JG          run
+
+run_done:
+	ADDQ $0x0000000c, AX
+	SUBQ $0x00000001, DI
+	JG   term
+
+term_done:
+	VZEROUPPER
+	RET
+
+// func avx512ScaleF32(x []float32, y []float32)
+// Requires: AVX, AVX512F
+TEXT ·avx512ScaleF32(SB), NOSPLIT, $0-48
+	MOVQ  x_base+0(FP), AX
+	MOVQ  y_base+24(FP), CX
+	MOVQ  x_len+8(FP), DX
+	TESTQ DX, DX
+	JZ    run_done
+
+run:
+	VMOVUPS (CX), Z0
+	VMOVUPS 64(CX), Z1
+	VMOVUPS (AX), Z2
+	VMOVUPS 64(AX), Z3
+	VMULPS  Z2, Z0, Z0
+	VMULPS  Z3, Z1, Z1
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, 64(CX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000020, DX
+	JG      run
+
+run_done:
+	VZEROUPPER
+	RET

@@ -51,6 +51,8 @@ type instructionSet struct {
 	name    string
 	float64 routines[float64]
 	float32 routines[float32]
+	addRows func(dst, src []float32, terms []RowTerm, width, dstStride, srcStride int)
+	scale   func(x, y []float32)                                                                        // takes whole runs
 	adam    func(w, g, m, v, mask []float32, gain1, gain2, shrink, rate, epsilon, limit, nudge float32) // takes whole runs
 	spin    func(rounds int)                                                                            // does tileVectors multiply-adds of vectors in each round
 }

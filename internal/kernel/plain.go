@@ -1,7 +1,10 @@
 package kernel
 
 // plain is the twin of the vector sets. It has no curves: their twins are the activations' own scalar values.
-var plain = instructionSet{name: "go", float64: plainRoutines[float64](), float32: plainRoutines[float32](), adam: plainAdam}
+var plain = instructionSet{
+	name: "go", float64: plainRoutines[float64](), float32: plainRoutines[float32](), adam: plainAdam,
+	addRows: plainAddRows, scale: plainScale,
+}
 
 // plainLanes sums are independent, and so overlap in the processor.
 const plainLanes = 4

@@ -1,139 +1,75 @@
 package train
 
-import "github.com/epsnet/epsnet/internal/kernel"
+import (
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/kernel"
+)
 
 type matrix = kernel.Matrix[float32]
 
-// pass computes a member's loss on a batch, and its gradient.
-//
-// An input's exact ramps are 1 up to some knot, then one is partial, and the rest are 0. Their weighted sum is
-// thus an interpolation between two running sums of weights, and costs a row two vector operations, not one a ramp.
+// pass computes a member's scores on a batch, and the gradient of its loss.
 type pass struct {
 	*Trainer
 	member, gradient *Member
+	first            *firstLayer
 
-	inputs              matrix   // the direct features, as r in [−1, 1]
-	effective           matrix   // the weights on those
-	sums                matrix   // for each input with exact ramps, a row for each knot
-	values, slopes      []matrix // of each dense layer
-	delta, previous     matrix   // the loss's derivative by a layer's sums
-	scores, scoreSlopes []float32
-	shared, scratch     []float32
+	values, slopes  []matrix // of each dense layer
+	delta, previous matrix   // the loss's derivative by a layer's sums
+	scores          []float32
+	scoreSlopes     []float32
 
-	softWeights, softBiases []float32
+	spread, collect []kernel.RowTerm // add one row to each of the batch's, and the reverse
+	byScore         []kernel.RowTerm
 }
 
 func (t *Trainer) newPass(m *Member) *pass {
-	batch, width := t.plan.Batch, t.plan.Width
-	dense := func() matrix { return kernel.NewMatrix[float32](batch, width) }
+	batch := t.plan.Batch
+	dense := func() matrix { return kernel.NewMatrix[float32](batch, t.plan.Width) }
 	p := &pass{
-		Trainer: t, member: m, gradient: t.newMember(), delta: dense(), previous: dense(),
-		inputs: kernel.NewMatrix[float32](batch, t.direct), effective: kernel.NewMatrix[float32](t.direct, width),
-		sums:   kernel.NewMatrix[float32](len(t.features)-t.direct+len(t.axes), width),
-		scores: make([]float32, batch), scoreSlopes: make([]float32, batch),
-		shared: make([]float32, width), scratch: make([]float32, max(t.direct, batch)),
+		Trainer: t, member: m, gradient: t.newMember(), first: t.newFirstLayer(), delta: dense(), previous: dense(),
+		scores: make([]float32, batch), scoreSlopes: slices.Repeat([]float32{1}, batch), byScore: make([]kernel.RowTerm, batch),
 	}
 	for range t.plan.Depth {
 		p.values, p.slopes = append(p.values, dense()), append(p.slopes, dense())
 	}
-	for _, f := range t.features[:t.direct] {
-		weight, bias := f.argument()
-		p.softWeights, p.softBiases = append(p.softWeights, float32(weight)), append(p.softBiases, float32(bias))
+	for i := range uint32(batch) {
+		p.spread, p.collect = append(p.spread, term(i, 0, 1)), append(p.collect, term(0, i, 1))
 	}
 	return p
 }
 
+func term(to, from uint32, factor float32) kernel.RowTerm {
+	return kernel.RowTerm{To: to, From: from, Factor: factor}
+}
+
+func row(values []float32) matrix { return kernel.View(1, len(values), values) }
+
 // forward sets the scores, in units of the standardised target.
 func (p *pass) forward(batch []int) {
-	m := p.member
-	p.forwardDirect(batch)
-	p.forwardRamps(batch)
+	m, last := p.member, len(p.values)-1
 	for l, z := range p.values {
-		bias := p.shared
-		if l > 0 {
+		if l == 0 {
+			kernel.AddRows(z, p.first.forward(z, m, batch), p.spread)
+		} else {
 			kernel.Mul(z, p.values[l-1], m.weights[l])
-			bias = m.biases[l]
+			kernel.AddRows(z, row(m.biases[l]), p.spread)
 		}
-		for i := range batch {
-			p.unit.apply(z.Row(i), bias, p.slopes[l].Row(i))
-		}
+		p.unit.apply(z.Data, p.slopes[l].Data)
 	}
-	last := len(p.values) - 1
-	for i := range batch {
-		p.scores[i], p.scoreSlopes[i] = kernel.Dot(p.values[last].Row(i), m.output)+m.biases[last+1][0], 1
+	kernel.MulBT(kernel.View(len(batch), 1, p.scores), p.values[last], row(m.output))
+	for i := range p.scores {
+		p.scores[i] += m.biases[last+1][0]
 	}
 	if centre, reach, ok := p.softClip(); ok {
 		for i := range p.scores {
 			p.scores[i] /= float32(reach)
 		}
-		clear(p.scratch)
-		p.unit.apply(p.scores, p.scratch, p.scoreSlopes)
+		p.unit.apply(p.scores, p.scoreSlopes)
 		for i, s := range p.scores {
 			p.scores[i] = float32(centre) + float32(reach)*s
 		}
 	}
-}
-
-func (p *pass) forwardDirect(batch []int) {
-	features := p.features[:p.direct]
-	for i, row := range batch {
-		u, r := p.scaled.Row(row), p.inputs.Row(i)
-		if p.unit.saturates {
-			for k := range features {
-				r[k] = p.softWeights[k] * u[features[k].input]
-			}
-			p.unit.apply(r, p.softBiases, p.scratch)
-		} else {
-			for k := range r {
-				r[k] = 2*u[k] - 1
-			}
-		}
-	}
-	// A feature is height·((1 + r)/2 − mean). Its factor goes into the weights, and its constant into the bias.
-	copy(p.shared, p.member.biases[0])
-	clear(p.effective.Data)
-	for k, f := range features {
-		height, w := p.member.scales[k]*float32(f.height), p.member.weights[0].Row(k)
-		kernel.Axpy(height/2, w, p.effective.Row(k))
-		kernel.Axpy(height*float32(0.5-f.mean), w, p.shared)
-	}
-	kernel.Mul(p.values[0], p.inputs, p.effective)
-}
-
-// eachRamped visits the inputs that have exact ramps, with the index of the first ramp and the first running sum.
-func (p *pass) eachRamped(visit func(input, ramps, feature, sum int)) {
-	feature := p.direct
-	for input, a := range p.axes {
-		if ramps := len(a.knots) - 1; ramps > 0 && !p.unit.saturates {
-			visit(input, ramps, feature, feature-p.direct+input)
-			feature += ramps
-		}
-	}
-}
-
-// locate splits a row's position on an input into a ramp and the share of it.
-func (p *pass) locate(row, input, ramps int) (int, float32) {
-	position := p.positions.Data[row*p.positions.Stride+input]
-	k := min(int(position), ramps-1)
-	return k, position - float32(k)
-}
-
-func (p *pass) forwardRamps(batch []int) {
-	p.eachRamped(func(input, ramps, feature, sum int) {
-		clear(p.sums.Row(sum))
-		for k := range ramps {
-			f, w := &p.features[feature+k], p.member.weights[0].Row(feature+k)
-			height := p.member.scales[feature+k] * float32(f.height)
-			copy(p.sums.Row(sum+k+1), p.sums.Row(sum+k))
-			kernel.Axpy(height, w, p.sums.Row(sum+k+1))
-			kernel.Axpy(-height*float32(f.mean), w, p.shared)
-		}
-		for i, row := range batch {
-			k, share := p.locate(row, input, ramps)
-			kernel.Axpy(1-share, p.sums.Row(sum+k), p.values[0].Row(i))
-			kernel.Axpy(share, p.sums.Row(sum+k+1), p.values[0].Row(i))
-		}
-	})
 }
 
 // lossSlope is the derivative of half the squared error, or of the hinge loss.
@@ -152,53 +88,30 @@ func (p *pass) lossSlope(score float32, row int) float32 {
 func (p *pass) backward(batch []int) {
 	m, g, last := p.member, p.gradient, len(p.values)-1
 	clear(g.all)
-	clear(p.delta.Data)
 	for i, row := range batch {
 		slope := p.lossSlope(p.scores[i], row) * p.scoreSlopes[i] / float32(len(batch))
 		g.biases[last+1][0] += slope
-		kernel.Axpy(slope, p.values[last].Row(i), g.output)
-		kernel.Axpy(slope, m.output, p.delta.Row(i))
+		p.byScore[i] = term(0, uint32(i), slope)
 	}
+	kernel.AddRows(row(g.output), p.values[last], p.byScore)
+	transpose(p.byScore)
+	clear(p.delta.Data)
+	kernel.AddRows(p.delta, row(m.output), p.byScore)
 	for l := last; l >= 0; l-- {
-		delta := p.delta.Data[:len(p.slopes[l].Data)]
-		for i, slope := range p.slopes[l].Data {
-			delta[i] *= slope
-		}
-		for i := range batch {
-			kernel.Axpy(1, p.delta.Row(i), g.biases[l])
-		}
+		kernel.Scale(p.slopes[l].Data, p.delta.Data)
+		kernel.AddRows(row(g.biases[l]), p.delta, p.collect)
 		if l > 0 {
 			kernel.MulAT(g.weights[l], p.values[l-1], p.delta)
 			kernel.MulBT(p.previous, p.delta, m.weights[l])
 			p.delta, p.previous = p.previous, p.delta
 		}
 	}
-	kernel.MulAT(p.effective, p.inputs, p.delta)
-	for k, f := range p.features[:p.direct] {
-		p.featureGradient(k, p.effective.Row(k), 0.5, float32(1-2*f.mean))
+	p.first.backward(g, m, p.delta)
+}
+
+func transpose(terms []kernel.RowTerm) {
+	for i := range terms {
+		t := &terms[i]
+		t.To, t.From = t.From, t.To
 	}
-	p.backwardRamps(batch)
-}
-
-func (p *pass) backwardRamps(batch []int) {
-	clear(p.sums.Data)
-	p.eachRamped(func(input, ramps, feature, sum int) {
-		for i, row := range batch {
-			k, share := p.locate(row, input, ramps)
-			kernel.Axpy(1-share, p.delta.Row(i), p.sums.Row(sum+k))
-			kernel.Axpy(share, p.delta.Row(i), p.sums.Row(sum+k+1))
-		}
-		for k := ramps - 1; k >= 0; k-- {
-			kernel.Axpy(1, p.sums.Row(sum+k+1), p.sums.Row(sum+k))
-			p.featureGradient(feature+k, p.sums.Row(sum+k+1), 1, float32(-p.features[feature+k].mean))
-		}
-	})
-}
-
-// featureGradient finishes a feature that is height·factor·(r + constant), given Σ r·delta, which it overwrites.
-func (p *pass) featureGradient(k int, sum []float32, factor, constant float32) {
-	kernel.Axpy(constant, p.gradient.biases[0], sum)
-	height := factor * float32(p.features[k].height)
-	p.gradient.scales[k] = height * kernel.Dot(sum, p.member.weights[0].Row(k))
-	kernel.Axpy(height*p.member.scales[k], sum, p.gradient.weights[0].Row(k))
 }

@@ -130,13 +130,12 @@ func newLookup(s shape) *lookup {
 	return t
 }
 
-// apply replaces each z by the unit's value at z + bias, and stores its slope.
-func (t *lookup) apply(z, bias, slopes []float32) {
-	bias, slopes = bias[:len(z)], slopes[:len(z)]
-	for i := range z {
-		x := z[i] + bias[i]
+// apply replaces each z by the unit's value, and stores its slope.
+func (t *lookup) apply(z, slopes []float32) {
+	slopes, lines := slopes[:len(z)], &t.lines
+	for i, x := range z {
 		if k := uint(int(x*tableDensity + tableSize/2)); k < tableSize {
-			line := t.lines[k]
+			line := lines[k]
 			z[i], slopes[i] = line.intercept+line.slope*x, line.slope
 		} else {
 			z[i], slopes[i] = t.beyond(x)

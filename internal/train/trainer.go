@@ -35,8 +35,8 @@ type Trainer struct {
 	features []feature // the inputs themselves, then the ramps of each
 	direct   int       // this many are computed for each row; the others are exact ramps, read from running sums
 
-	scaled    kernel.Matrix[float32] // the inputs in [0, 1]
-	positions kernel.Matrix[float32] // where there are exact ramps
+	scaled    []float32 // the inputs in [0, 1]
+	positions []float32 // their places among the knots
 
 	mean, deviation float64 // of the target
 	lo, hi          float64 // its standardised range
@@ -46,7 +46,7 @@ type Trainer struct {
 func New(data Data, plan Plan) *Trainer {
 	n, d := len(data.Y), data.Inputs()
 	t := &Trainer{plan: plan, data: data, unit: newLookup(shapeOf(plan.Activation)), deviation: 1, lo: -1, hi: 1}
-	t.features, t.scaled, t.positions = make([]feature, d), kernel.NewMatrix[float32](n, d), kernel.NewMatrix[float32](n, d)
+	t.features, t.scaled, t.positions = make([]feature, d), make([]float32, n*d), make([]float32, n*d)
 	values := make([]float64, n)
 	for j := range d {
 		for i := range values {
@@ -57,8 +57,8 @@ func New(data Data, plan Plan) *Trainer {
 		t.features[j] = line
 		for i := range n {
 			u := a.scaled(data.X[i*d+j])
-			if t.scaled.Row(i)[j] = float32(u); a.knots != nil {
-				t.positions.Row(i)[j] = a.position(u)
+			if t.scaled[i*d+j] = float32(u); a.knots != nil {
+				t.positions[i*d+j] = a.position(u)
 			}
 		}
 	}

@@ -39,6 +39,7 @@ func generate(directory string, set instructionSet) error {
 	table := fmt.Sprintf("var %s = instructionSet{\nname: %[1]q,\n", set.name)
 	double, single := newEmitter(context, set, 8), newEmitter(context, set, 4)
 	table += routines(double) + routines(single) + fmt.Sprintf("adam: %s,\nspin: %s,\n", single.adam(), double.spin())
+	table += fmt.Sprintf("addRows: %s,\nscale: %s,\n", single.addRows(), single.scale())
 	file, err := context.Result()
 	if err != nil {
 		return err
@@ -57,7 +58,7 @@ func generate(directory string, set instructionSet) error {
 
 	source := header + "package kernel\n\n" + table + "}\n"
 	for _, function := range file.Functions() {
-		source += "\n" + function.Stub() + "\n"
+		source += "\n" + rowTermLayout.ReplaceAllString(function.Stub(), "RowTerm") + "\n"
 	}
 	formatted, err := format.Source([]byte(source))
 	if err != nil {
