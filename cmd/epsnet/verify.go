@@ -34,28 +34,13 @@ and takes what is missing from the file. With no eps at all, it brackets the err
 		Args:              oneArgument("a network's file"),
 		ValidArgsFunction: completeNetwork,
 	}
-	var request verify.Request
-	flags := cmd.Flags()
-	flags.StringVar(&request.Formula, "formula", "", "the formula, with ; between outputs")
-	formulaFile := flags.String("formula-file", "", "read the formula from this `file`; - is standard input")
-	flags.StringVar(&request.Box, "box", "", "a range for each input, in the network's order: x=0:1,y=-pi:pi")
-	eps := flags.String("eps", "", "the `tolerance`: one number, or one for each output")
+	readRequest := addRequestFlags(cmd)
 	limit := addTimeout(cmd, usualTimeout)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		start := time.Now()
-		err := refuseEmpty(cmd, "formula", "formula-file", "box")
+		request, err := readRequest()
 		if err != nil {
 			return err
-		}
-		if request.Eps, err = parseTolerances(cmd, *eps); err != nil {
-			return err
-		}
-		if *formulaFile != "" && request.Formula != "" {
-			return errors.New("give --formula or --formula-file, not both")
-		} else if *formulaFile != "" {
-			if request.Formula, err = readFormula(cmd, *formulaFile); err != nil {
-				return err
-			}
 		}
 		m, err := format.Load(args[0])
 		if err != nil {
@@ -68,6 +53,33 @@ and takes what is missing from the file. With no eps at all, it brackets the err
 		return printReport(cmd, m, report, start)
 	}
 	return cmd
+}
+
+// addRequestFlags adds the flags that say what to hold a network against, and returns their reader.
+func addRequestFlags(cmd *cobra.Command) func() (verify.Request, error) {
+	var request verify.Request
+	flags := cmd.Flags()
+	flags.StringVar(&request.Formula, "formula", "", "the formula, with ; between outputs")
+	formulaFile := flags.String("formula-file", "", "read the formula from this `file`; - is standard input")
+	flags.StringVar(&request.Box, "box", "", "a range for each input, in the network's order: x=0:1,y=-pi:pi")
+	eps := flags.String("eps", "", "the `tolerance`: one number, or one for each output")
+	return func() (verify.Request, error) {
+		err := refuseEmpty(cmd, "formula", "formula-file", "box")
+		if err != nil {
+			return request, err
+		}
+		if request.Eps, err = parseTolerances(cmd, *eps); err != nil {
+			return request, err
+		}
+		if *formulaFile != "" && request.Formula != "" {
+			return request, errors.New("give --formula or --formula-file, not both")
+		} else if *formulaFile != "" {
+			if request.Formula, err = readFormula(cmd, *formulaFile); err != nil {
+				return request, err
+			}
+		}
+		return request, nil
+	}
 }
 
 // check runs the checker, with a progress line.

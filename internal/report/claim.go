@@ -26,6 +26,12 @@ type outputRow struct{ Name, Verdict, Eps, Bound, RunBound, Attained, At string 
 
 type fact struct{ Name, Value string }
 
+// Summary is the page's claim, on one line.
+func (r Report) Summary() string {
+	c := r.claim()
+	return c.Status + ": " + c.Sentence
+}
+
 func (r Report) claim() claim {
 	switch {
 	case r.Check != nil:
@@ -52,18 +58,18 @@ func (r Report) place(point []float64) string {
 }
 
 func (r Report) checkedClaim() claim {
-	result, precision := r.Check.Result, r.Model.Network.Precision()
+	result, precision := r.Check, r.Model.Network.Precision()
 	c := claim{
 		Status: result.Verdict.String(),
 		Facts:  []fact{{"Formula", r.Check.Problem.Text}, {"Box", r.Check.Problem.BoxText}},
 	}
 	var bound, runBound float64
 	for k, o := range result.Outputs {
-		row := outputRow{r.Check.Problem.OutputNames[k], o.Verdict.String(), "none", upper(o.Bound()), upper(o.RunBound()), decimal.Down(o.Attained, 4), r.place(o.At)}
-		if k < len(r.Check.Eps) {
-			row.Eps = decimal.Tolerance(r.Check.Eps[k])
+		row := outputRow{r.Check.Problem.OutputNames[k], o.Verdict.String(), "none", upper(o.Bound), upper(o.RunBound), decimal.Down(o.Attained, 4), r.place(o.At)}
+		if o.Eps <= math.MaxFloat64 {
+			row.Eps = decimal.Tolerance(o.Eps)
 		}
-		c.Outputs, bound, runBound = append(c.Outputs, row), max(bound, o.Bound()), max(runBound, o.RunBound())
+		c.Outputs, bound, runBound = append(c.Outputs, row), max(bound, o.Bound), max(runBound, o.RunBound)
 	}
 	switch result.Verdict {
 	case proof.Proved:
@@ -74,6 +80,9 @@ func (r Report) checkedClaim() claim {
 		}
 	case proof.Refuted:
 		c.Sentence = "The claim is false."
+		if result.Reason != "" {
+			c.Sentence = "The claim is false: " + result.Reason + "."
+		}
 		if k := slices.IndexFunc(c.Outputs, func(row outputRow) bool { return row.Verdict == c.Status && row.At != "" }); k >= 0 {
 			c.Sentence += fmt.Sprintf(" At %s, the error of %s is at least %s.", c.Outputs[k].At, c.Outputs[k].Name, c.Outputs[k].Attained)
 		}

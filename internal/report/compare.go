@@ -7,7 +7,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/plot"
-	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/verify"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -33,13 +33,13 @@ type comparison struct {
 	network *network.Network
 	problem *formula.Problem
 	output  int
-	found   proof.Output
+	found   verify.Output
 	lo, hi  []float64
 	anchor  []float64 // the worst point, or the middle of the box if there is none
 }
 
 func (r Report) comparisons(limit int) ([]section, error) {
-	problem, outputs := r.Check.Problem, r.Check.Result.Outputs
+	problem, outputs := r.Check.Problem, r.Check.Outputs
 	c := comparison{network: r.Model.Network, problem: problem}
 	c.lo, c.hi = problem.Ranges()
 	var free []int
@@ -131,7 +131,7 @@ func (c comparison) curves(v, steps int) ([]panel, error) {
 		Series: []plot.Series{{Label: "formula", X: xs, Y: want}, {Label: "network", Style: plot.Dashed, X: xs, Y: got}},
 	}}
 	gap := panel{"The sampled error (orange)", plot.Figure{Title: "Error", X: c.axis(v), Y: plot.Axis{Label: "network − formula"}}}
-	if bound := c.found.Bound(); bound <= math.MaxFloat64 {
+	if bound := c.found.Bound; bound <= math.MaxFloat64 {
 		gap.Caption += " inside its proved band of ±" + upper(bound) + " (green)"
 		gap.figure.Title = "Error, proved within ±" + upper(bound)
 		gap.figure.Series = []plot.Series{{Label: "proved band", Style: plot.Band, Colour: green,
@@ -167,7 +167,7 @@ func (c comparison) maps(u, v int) ([]panel, error) {
 			X: [2]float64{c.lo[u], c.hi[u]}, Y: [2]float64{c.lo[v], c.hi[v]}, Columns: steps, Values: values, Lo: lo, Hi: hi}}
 	}
 	gap := panel{Caption: fmt.Sprintf("Network − formula, sampled on a grid of %d by %d.", steps, steps)}
-	if bound := c.found.Bound(); bound <= math.MaxFloat64 {
+	if bound := c.found.Bound; bound <= math.MaxFloat64 {
 		gap.figure = heat("Sampled error, proved within ±"+upper(bound), errors, -bound, bound)
 		gap.Caption += " The colour bar spans the proved band."
 	} else {

@@ -9,25 +9,16 @@ import (
 	"html/template"
 	"io"
 
-	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/plot"
-	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/verify"
 )
 
 // Report is what a page shows. It never reads the model's certificate: only Check can make it say "proved".
 type Report struct {
 	Name  string // the network's file
 	Model *model.Model
-	Check *Check // nil if there is no formula
-}
-
-// Check is what the checker has just found.
-type Check struct {
-	Problem *formula.Problem
-	Result  proof.Result
-	Eps     []float64 // the tolerances that were judged, if any
-	Side    proof.Side
+	Check *verify.Report // what the checker has just found; nil if there is no formula
 }
 
 // section is a heading and its plots.
