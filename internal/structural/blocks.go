@@ -1,13 +1,14 @@
 package structural
 
 import (
+	"context"
 	"math"
 
 	"github.com/epsnet/epsnet/internal/structural/circuit"
 )
 
 // block returns the cheapest block that is within the tolerance of f, or nil.
-func (b *Builder) block(f *function, tolerance float64, limits circuit.Limits) *circuit.Block {
+func (b *Builder) block(ctx context.Context, f *function, tolerance float64, limits circuit.Limits) *circuit.Block {
 	for _, a := range f.built {
 		if a.limits == limits && tolerance <= a.tolerance && (a.block == nil || a.block.TotalError() <= tolerance) {
 			return a.block
@@ -15,7 +16,7 @@ func (b *Builder) block(f *function, tolerance float64, limits circuit.Limits) *
 	}
 	var found *circuit.Block
 	if b.parts.Activation.Hinges() == nil {
-		found = b.fitted(f, tolerance)
+		found = b.fitted(ctx, f, tolerance)
 	} else {
 		found = b.hinged(f, tolerance, limits)
 	}

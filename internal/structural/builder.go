@@ -59,7 +59,9 @@ type draft struct {
 const largeEnough = 120
 
 // Build returns the smallest network that it finds for a tolerance on each output.
-func (b *Builder) Build(ctx context.Context, eps []float64) (*Candidate, error) {
+// Relative is the least of the tolerances as a share of its output's size.
+func (b *Builder) Build(ctx context.Context, eps []float64, relative float64) (*Candidate, error) {
+	b.parts.CarrierError = relative / 200
 	best, err := b.bestDraft(ctx, true, eps)
 	var declined *Declined
 	if errors.As(err, &declined) || err == nil && best.neurons > largeEnough && b.fusionMatters(best.neurons) {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/fit"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/proof/enclose"
@@ -19,12 +20,11 @@ type function struct {
 	program *enclose.Program
 	corners []float64 // for a piecewise-linear function, its ends and kinks; else nil
 
-	resolved  float64 // the tolerance that points was made for
-	points    []float64
-	unsettled bool // the points do not resolve it everywhere
-	mirror    *mirror
-	built     []attempt
-	fitter    fitter
+	resolved float64 // the tolerance that points was made for
+	points   []float64
+	mirror   *mirror
+	built    []attempt
+	fitter   *fit.Curve
 }
 
 // attempt is the block found for a tolerance. It serves down to the block's own error.
@@ -65,7 +65,6 @@ func (f *function) resolve(tolerance float64) curve {
 				continue
 			}
 		}
-		f.unsettled = cells >= maxResolvingCells
 		for k := range pointsPerCell {
 			f.points = append(f.points, cell.Lo+(cell.Hi-cell.Lo)*float64(k)/pointsPerCell)
 		}

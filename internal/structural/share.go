@@ -144,7 +144,7 @@ func (s *sharing) tooLarge(n *node, tolerance float64) error {
 func (s *sharing) chooseFunction(n *node, c *choice, limits circuit.Limits) error {
 	weight := s.weight(n)
 	tolerance := max(s.allowance(n, weight), 0x1p-46*n.function.image.Mag())
-	block := s.block(n.function, tolerance, limits)
+	block := s.block(s.plan.ctx, n.function, tolerance, limits)
 	if block == nil {
 		return s.tooLarge(n, tolerance)
 	}

@@ -9,6 +9,7 @@ package replay
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
@@ -126,5 +127,16 @@ func (s *pass) outputs() ([]interval.Interval, error) {
 			errs[o] = errs[o].Widen(noise)
 		}
 	}
+	if s.running && s.mayOverflow() {
+		errs = slices.Repeat([]interval.Interval{interval.Entire()}, len(errs))
+	}
 	return errs, nil
+}
+
+// mayOverflow reports whether some input or neuron is not known to stay finite. Even one that nothing
+// reads would spoil a dense product, where its weight of 0 turns it into a NaN.
+func (s *pass) mayOverflow() bool {
+	return slices.ContainsFunc(slices.Concat(s.neurons[:len(s.layers)]...), func(x interval.Interval) bool {
+		return !finite(s.precision.Round(x.Mag()))
+	})
 }

@@ -32,10 +32,11 @@ type Block struct {
 	Stage   Stage
 	Squares []Square
 
-	Error float64
-	Cuts  []float64          // where the proof should cut t, beyond the first stage's knots
-	Span  *interval.Interval // for a function defined everywhere, the range that the block was made for
-	Cells int                // the work that the proof may take
+	Error    float64
+	Rounding float64            // an estimate, where it is too large to neglect
+	Cuts     []float64          // where the proof should cut t, beyond the first stage's knots
+	Span     *interval.Interval // for a function defined everywhere, the range that the block was made for
+	Cells    int                // the work that the proof may take
 }
 
 // Square is a block for u², added with a sign.
@@ -44,9 +45,9 @@ type Square struct {
 	Block *Block
 }
 
-// TotalError is the error with that of the squares.
+// TotalError is the error with its rounding and that of the squares.
 func (b *Block) TotalError() float64 {
-	total := b.Error
+	total := b.Error + b.Rounding
 	for _, square := range b.Squares {
 		total += square.Block.TotalError()
 	}

@@ -154,7 +154,7 @@ func (c *Circuit) apply(b *Block, arg Value, target formula.ID, before []int) Va
 		parts = append(parts, c.apply(square.Block, values[k+1], terms[k+2], before))
 	}
 	result := c.Combine(0, weights, parts)
-	result.Term, result.Error = target, result.Error+b.Error
+	result.Term, result.Error = target, result.Error+b.Error+b.Rounding
 	return result
 }
 

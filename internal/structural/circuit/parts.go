@@ -17,8 +17,10 @@ type Parts struct {
 	CarrierError float64
 	// MaxWeight, if set, limits the output weights of smooth squares and carriers.
 	MaxWeight float64
+	// Ideal says that the rounding of a run does not count.
+	Ideal bool
 
-	gadgets map[gadgetKey]*gadget
+	ladders map[[2]int][]gadget
 }
 
 // Limits says how a block may trade depth for neurons.

@@ -1,0 +1,211 @@
+package compile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/proof/rounding"
+	"github.com/epsnet/epsnet/internal/structural"
+	"github.com/epsnet/epsnet/internal/structural/circuit"
+	"github.com/epsnet/epsnet/network"
+)
+
+// structuralSearch steers the structural builder by what the checker proves.
+type structuralSearch struct {
+	*request
+	builder *structural.Builder
+	sizes   []float64 // each output's largest sampled value
+}
+
+func buildStructural(ctx context.Context, r *request) (*Result, error) {
+	s := &structuralSearch{request: r, sizes: sampleSizes(r)}
+	parts := &circuit.Parts{Activation: r.Activation, Precision: r.Precision, MaxWeight: r.MaxWeight, Ideal: r.Ideal}
+	s.builder = structural.NewBuilder(r.problem, parts, r.MaxDepth, r.Seed)
+	search := s.toTolerance
+	if r.Eps == nil {
+		search = s.toSize
+	}
+	result, err := search(ctx)
+	if declined := (*structural.Declined)(nil); errors.As(err, &declined) {
+		return nil, &UnmetError{Reason: declined.Reason}
+	} else if err != nil {
+		return nil, err
+	}
+	switch size := result.Model.Network.Size(); {
+	case r.Neurons > 0 && size.Neurons > r.Neurons:
+		return nil, &UnmetError{Best: result, Reason: fmt.Sprintf("the smallest network found has %d neurons, not %d; raise --neurons or --eps", size.Neurons, r.Neurons)}
+	case r.MaxWeight > 0 && size.Magnitude > r.MaxWeight:
+		return nil, &UnmetError{Best: result, Reason: fmt.Sprintf("the network found has a weight of %.3g, above %g; raise --max-weight or --eps, or rescale the formula", size.Magnitude, r.MaxWeight)}
+	}
+	return result, nil
+}
+
+func sampleSizes(r *request) []float64 {
+	lo, hi := r.problem.Ranges()
+	evaluator, random := r.problem.Evaluator(), rand.New(rand.NewPCG(1, 1))
+	sizes, values, x := make([]float64, len(r.problem.Outputs)), make([]float64, len(r.problem.Outputs)), slices.Clone(lo)
+	for range 200 {
+		evaluator.Eval(values, x)
+		for o, value := range values {
+			if math.Abs(value) <= math.MaxFloat64 {
+				sizes[o] = max(sizes[o], math.Abs(value))
+			}
+		}
+		for i := range x {
+			share := min(max(1.2*random.Float64()-0.1, 0), 1)
+			x[i] = lo[i]*(1-share) + hi[i]*share
+		}
+	}
+	return sizes
+}
+
+// attempt builds for the given tolerances, and has the result checked against the request.
+func (s *structuralSearch) attempt(ctx context.Context, targets []float64) (*Result, []float64, error) {
+	s.Progress("building")
+	candidate, err := s.build(ctx, targets)
+	if err != nil {
+		return nil, nil, err
+	}
+	result, err := s.check(ctx, candidate)
+	return result, candidate.Expected, err
+}
+
+func (s *structuralSearch) build(ctx context.Context, targets []float64) (*structural.Candidate, error) {
+	relative := 1.0
+	for o, target := range targets {
+		relative = min(relative, target/s.sizes[o])
+	}
+	return s.builder.Build(ctx, targets, relative)
+}
+
+func (s *structuralSearch) check(ctx context.Context, c *structural.Candidate) (*Result, error) {
+	s.Progress(fmt.Sprintf("proving %d neurons", c.Network.Size().Neurons))
+	subject, goal := proof.Subject{Problem: s.problem, Network: c.Network, Witness: c.Witness}, s.goal()
+	goal.WitnessOnly = true
+	if s.Eps == nil {
+		goal.Eps = slices.Repeat([]float64{math.MaxFloat64}, len(s.sizes))
+	}
+	proved, err := proof.Check(ctx, subject, goal)
+	if err != nil {
+		return nil, err
+	}
+	if proved.Verdict != proof.Proved && ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return s.certify("structural", subject, proved), nil
+}
+
+// toTolerance builds for a little less than the tolerance. What the builder does not foresee, mostly rounding,
+// is measured by the checker and set aside in the next round. Where that alone is too much, the rounds look for
+// the least bound instead: rounding grows as the network does, so the best target is near the rounding itself.
+func (s *structuralSearch) toTolerance(ctx context.Context) (*Result, error) {
+	share := 0.999
+	if s.Activation.Hinges() == nil {
+		share = 0.96
+	}
+	targets := make([]float64, len(s.Eps))
+	for o, eps := range s.Eps {
+		if targets[o] = share * eps; eps < 16*rounding.Unit(s.Precision)*s.sizes[o] && (!s.Ideal || s.Precision == network.Float64) {
+			targets[o] = 2000 * rounding.Unit(s.Precision) * s.sizes[o]
+		}
+	}
+	var best *Result
+	least, stalled := math.Inf(1), 0
+	for round := 0; round < 8 && stalled < 3; round++ {
+		result, expected, err := s.attempt(ctx, targets)
+		if declined := (*structural.Declined)(nil); best != nil && errors.As(err, &declined) {
+			break
+		} else if err != nil || result.Proof.Verdict == proof.Proved {
+			return result, err
+		}
+		miss := 0.0
+		for o, output := range result.Proof.Outputs {
+			bound, eps := s.judged(output), s.Eps[o]
+			miss = max(miss, bound/eps)
+			switch unforeseen := bound - min(expected[o], targets[o]); {
+			case bound <= eps:
+			case math.IsInf(bound, 1):
+				targets[o] *= 1000
+			case unforeseen < 0.8*eps:
+				targets[o] = min(eps-1.15*unforeseen, 0.99*targets[o])
+			case unforeseen < 10*targets[o] && round%2 == 0:
+				targets[o] *= max(0.9*eps/bound, 0.2)
+			default:
+				targets[o] = math.Sqrt(targets[o] * unforeseen / 2)
+			}
+		}
+		if stalled++; miss < 0.9*least {
+			stalled = 0
+		}
+		if best == nil || miss < least {
+			best, least = result, miss
+		}
+	}
+	return nil, s.unmet(best)
+}
+
+func (s *structuralSearch) unmet(best *Result) *UnmetError {
+	for o, output := range best.Proof.Outputs {
+		bound := s.judged(output)
+		if bound <= s.Eps[o] {
+			continue
+		}
+		if math.IsInf(bound, 1) {
+			return &UnmetError{Reason: fmt.Sprintf("no finite bound was proved for %s in %v (%s); rescale the formula or shrink the box",
+				s.problem.OutputNames[o], s.Precision, best.Proof.Reason)}
+		}
+		mend := "raise --eps to that"
+		if s.Precision == network.Float32 {
+			mend += ", use --precision float64"
+		}
+		if !s.Ideal {
+			mend += ", or use --ideal to leave the rounding of a run out of the claim"
+		}
+		return &UnmetError{Best: best, Reason: fmt.Sprintf("eps %s for %s is under the rounding floor of the networks found in %v: the best bound reached is %s; %s",
+			decimal.Tolerance(s.Eps[o]), s.problem.OutputNames[o], s.Precision, decimal.Up(bound, 3), mend)}
+	}
+	return &UnmetError{Best: best, Reason: "the checker did not accept the network: " + best.Proof.Reason}
+}
+
+// toSize bisects on the tolerance for the most accurate network of the allowed size.
+func (s *structuralSearch) toSize(ctx context.Context) (*Result, error) {
+	size := max(slices.Max(s.sizes), 1e-300)
+	var best *Result
+	fits, fails := 1e4*size, 0.0
+	for target := size / 10; fits > 1.02*fails && fits > 64*rounding.Unit(s.Precision)*size; {
+		s.Progress(fmt.Sprintf("trying an error of %.2g", target))
+		candidate, err := s.build(ctx, slices.Repeat([]float64{target}, len(s.sizes)))
+		var result *Result
+		if err == nil && candidate.Network.Size().Neurons <= s.Neurons {
+			result, err = s.check(ctx, candidate)
+		}
+		switch declined := (*structural.Declined)(nil); {
+		case errors.Is(err, context.DeadlineExceeded) && best != nil:
+			best.CutShort = true
+			return best, nil
+		case err != nil && (!errors.As(err, &declined) || best == nil && target > size):
+			return nil, err
+		case result == nil || result.Proof.Verdict != proof.Proved || s.MaxWeight > 0 && result.Model.Network.Size().Magnitude > s.MaxWeight:
+			fails = target
+		case best != nil && s.worst(result) > 1.5*s.worst(best):
+			fails = target // rounding has taken over
+		default:
+			if fits = target; best == nil || s.worst(result) < s.worst(best) {
+				best = result
+			}
+		}
+		if target = math.Sqrt(fits) * math.Sqrt(fails); fails == 0 {
+			target = fits / 16
+		}
+	}
+	if best == nil {
+		return nil, &UnmetError{Reason: fmt.Sprintf("no network of %d neurons was proved; raise --neurons", s.Neurons)}
+	}
+	return best, nil
+}
