@@ -2,6 +2,7 @@
 package plot
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -102,7 +103,16 @@ func WriteRow(w io.Writer, format Format, figures ...Figure) error {
 		}
 		rest = draw.Crop(rest, f.width(), 0, 0, 0)
 	}
-	_, err = canvas.WriteTo(w)
+	var drawn bytes.Buffer
+	if _, err := canvas.WriteTo(&drawn); err != nil {
+		return err
+	}
+	data := drawn.Bytes()
+	if format == SVG {
+		// Otherwise a viewer keeps a heat map's pixels square, and it no longer matches its axes.
+		data = bytes.ReplaceAll(data, []byte("<image "), []byte(`<image preserveAspectRatio="none" `))
+	}
+	_, err = w.Write(data)
 	return err
 }
 

@@ -145,6 +145,6 @@ func (r Report) sizes() []fact {
 	return []fact{
 		{"Activation", cmp.Or(strings.Join(activations, ", "), "none")}, {"Precision", n.Precision().String()},
 		{"Hidden neurons", strconv.Itoa(s.Neurons)}, {"Hidden layers", strconv.Itoa(s.Depth)}, {"Widest layer", strconv.Itoa(s.Width)},
-		{"Non-zero weights", strconv.Itoa(s.Nonzeros)}, {"Largest weight", upper(s.Magnitude)}, {"Method", cmp.Or(r.Model.Method, "unknown")},
+		{"Non-zero weights", strconv.Itoa(s.Nonzeros)}, {"Largest weight", upper(s.Magnitude)}, {"Method", cmp.Or(r.Model.Method, "imported")},
 	}
 }

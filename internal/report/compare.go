@@ -26,6 +26,7 @@ const (
 	blue = 1 + iota
 	orange
 	green
+	sky = 6
 )
 
 // comparison plots one output against its formula.
@@ -128,7 +129,7 @@ func (c comparison) curves(v, steps int) ([]panel, error) {
 	want, got, errors, err := c.sample(len(xs), func(i int, point []float64) { point[v] = xs[i] })
 	values := panel{"The formula (blue) and the network (orange, dashed).", plot.Figure{
 		Title: "Formula and network", X: c.axis(v), Y: plot.Axis{Label: c.name()},
-		Series: []plot.Series{{Label: "formula", X: xs, Y: want}, {Label: "network", Style: plot.Dashed, X: xs, Y: got}},
+		Series: []plot.Series{{Label: "formula", Colour: sky, X: xs, Y: want}, {Label: "network", Style: plot.Dashed, X: xs, Y: got}},
 	}}
 	gap := panel{"The sampled error (orange)", plot.Figure{Title: "Error", X: c.axis(v), Y: plot.Axis{Label: "network − formula"}}}
 	if bound := c.found.Bound; bound <= math.MaxFloat64 {
@@ -178,8 +179,8 @@ func (c comparison) maps(u, v int) ([]panel, error) {
 	c.markWorst(&gap, c.anchor[u], c.anchor[v])
 	lo, hi := extent(slices.Concat(want, got))
 	return []panel{
-		{"The network's output.", heat("Network", got, lo, hi)}, gap,
-		{"The formula, in the network's colours.", heat("Formula", want, lo, hi)},
+		{"The formula's value.", heat("Formula", want, lo, hi)},
+		{"The network's output, in the same colours.", heat("Network", got, lo, hi)}, gap,
 	}, err
 }
 

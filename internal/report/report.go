@@ -44,7 +44,7 @@ func (r Report) sections(outputs int) ([]section, error) {
 	return nil, nil
 }
 
-// WritePlot draws the main plot: the first two of the page, side by side.
+// WritePlot draws the main plot: the first error plot of the page, and the one before it.
 func (r Report) WritePlot(w io.Writer, format plot.Format) error {
 	sections, err := r.sections(1)
 	if err != nil {
@@ -53,8 +53,12 @@ func (r Report) WritePlot(w io.Writer, format plot.Format) error {
 	if len(sections) == 0 {
 		return errors.New("there is nothing to plot the network against: give --formula and --box, or write a .html page")
 	}
+	panels := sections[0].Panels
+	if panels[0].figure.Heat != nil {
+		panels = panels[1:]
+	}
 	var figures []plot.Figure
-	for _, p := range sections[0].Panels[:min(len(sections[0].Panels), 2)] {
+	for _, p := range panels[:2] {
 		if p.figure.Width, p.figure.Height = 440, 290; p.figure.Heat != nil {
 			p.figure.Width = 380
 		}

@@ -124,6 +124,10 @@ func TestNamesStayText(t *testing.T) {
 
 func TestMainPlot(t *testing.T) {
 	var data bytes.Buffer
+	if err := checked(t, "x*y", "x=0:1,y=0:1", 2).WritePlot(&data, plot.SVG); err != nil || strings.Count(data.String(), `preserveAspectRatio="none"`) != 4 {
+		t.Errorf("the two heat maps and their bars do not stretch to their axes: %v", err)
+	}
+	data.Reset()
 	if err := checked(t, "x*y", "x=0:1,y=0:1", 2).WritePlot(&data, plot.PNG); err != nil {
 		t.Fatal(err)
 	}
