@@ -1,0 +1,159 @@
+package compile_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"testing"
+
+	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/oracle"
+	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/proof/enclose"
+	"github.com/epsnet/epsnet/network"
+)
+
+func mustParse(t testing.TB, text, box string) *formula.Problem {
+	t.Helper()
+	p, err := formula.Parse(text, box)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+// compiled returns what the checker was given for a problem, and the result.
+func compiled(p *formula.Problem, options compile.Options) (proof.Subject, *compile.Result, error) {
+	result, err := compile.Compile(context.Background(), p.Text, p.BoxText, options)
+	if err != nil {
+		return proof.Subject{}, nil, err
+	}
+	return proof.Subject{Problem: p, Network: result.Model.Network, Witness: result.Model.Witness}, result, nil
+}
+
+// run evaluates a network in its own precision.
+func run(n *network.Network, points []float64) []float64 {
+	values := make([]float64, len(points)/n.Inputs()*n.Outputs())
+	var err error
+	if n.Precision() == network.Float32 {
+		narrow, results := make([]float32, len(points)), make([]float32, len(values))
+		for i, x := range points {
+			narrow[i] = float32(x)
+		}
+		err = n.Eval32(results, narrow)
+		for i, y := range results {
+			values[i] = float64(y)
+		}
+	} else {
+		err = n.Eval(values, points)
+	}
+	if err != nil {
+		panic(err)
+	}
+	return values
+}
+
+// suspects samples the box in floating point, and returns the points where each output's error is least and greatest.
+func suspects(r oracle.Random, s proof.Subject, box []interval.Interval) (worst [][]float64) {
+	var points [][]float64
+	for range 500 {
+		point := r.Point(box)
+		for v, x := range point {
+			if rounded := s.Network.Precision().Round(x); box[v].Contains(rounded) {
+				point[v] = rounded
+			}
+		}
+		points = append(points, point)
+	}
+	outputs, evaluator := s.Network.Outputs(), s.Problem.Evaluator()
+	got, want, gaps := run(s.Network, slices.Concat(points...)), make([]float64, outputs), make([][]float64, outputs)
+	for i, point := range points {
+		evaluator.Eval(want, point)
+		for o := range outputs {
+			gaps[o] = append(gaps[o], got[i*outputs+o]-want[o])
+		}
+	}
+	for _, gap := range gaps {
+		worst = append(worst, points[max(slices.Index(gap, slices.Min(gap)), 0)], points[max(slices.Index(gap, slices.Max(gap)), 0)])
+	}
+	return append(worst, points[0])
+}
+
+// audit holds every figure of a result against the oracle, and returns an error if one is false.
+func audit(r oracle.Random, s proof.Subject, goal proof.Goal, result proof.Result) error {
+	outer, inner := enclose.Box(s.Problem)
+	points := suspects(r, s, inner)
+	for o, found := range result.Outputs {
+		if found.Verdict == proof.Proved && !(found.Bound() <= goal.Eps[o] && (goal.RunEps == nil || found.RunBound() <= goal.RunEps[o])) {
+			return fmt.Errorf("output %d is proved with the bounds %g and %g", o, found.Bound(), found.RunBound())
+		}
+		if found.At == nil {
+			continue
+		}
+		for v, x := range found.At {
+			if !inner[v].Contains(x) {
+				return fmt.Errorf("the point %v is outside the box %v", found.At, outer)
+			}
+		}
+		points = append(points, found.At)
+		want, err := oracle.Formula(s.Problem, found.At)
+		if err != nil {
+			continue
+		}
+		gap := new(big.Float).Abs(oracle.Difference(oracle.Network(s.Network, found.At)[o], want[o]))
+		if !oracle.Near(gap, interval.Interval{Lo: found.Attained, Hi: math.Inf(1)}, 1) ||
+			found.Verdict == proof.Refuted && goal.RunEps == nil && oracle.Float(gap) < goal.Eps[o] {
+			return fmt.Errorf("output %d is %v with %g attained at %v, where the error is %.17g", o, found.Verdict, found.Attained, found.At, gap)
+		}
+	}
+	for _, point := range points {
+		exact := !slices.ContainsFunc(point, func(x float64) bool { return s.Network.Precision().Round(x) != x })
+		if err := auditPoint(s, result, oracle.Numbers(point), exact); err != nil {
+			return err
+		}
+	}
+	// The run bound also covers a corner of the box once rounded.
+	var corner []formula.ID
+	for _, side := range s.Problem.Box {
+		corner = append(corner, oracle.Pick(r, side.Lo, side.Hi))
+	}
+	point, err := oracle.Terms(s.Problem.Graph, corner, nil)
+	if err != nil {
+		return err
+	}
+	if err := auditPoint(s, result, point, true); !errors.Is(err, oracle.ErrUndefined) { // the oracle's π may lie just outside
+		return err
+	}
+	return nil
+}
+
+func auditPoint(s proof.Subject, result proof.Result, point []*big.Float, running bool) error {
+	want, err := oracle.Terms(s.Problem.Graph, s.Problem.Outputs, point)
+	if errors.Is(err, oracle.ErrTooLarge) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	var rounded []float64
+	for _, x := range point {
+		rounded = append(rounded, oracle.Float(x))
+	}
+	ideal, computed := oracle.Layers(s.Network.Layers(), point), run(s.Network, rounded)
+	for o, found := range result.Outputs {
+		// A root at the edge of its domain magnifies the oracle's own error, hence the large scale.
+		const scale = 1e30
+		if gap := oracle.Difference(ideal[o], want[o]); !oracle.Near(gap, found.Error, scale) {
+			return fmt.Errorf("output %d at %v is off by %.17g, outside %v", o, rounded, gap, found.Error)
+		}
+		if running && found.RunError.IsFinite() &&
+			(math.IsNaN(computed[o]) || !oracle.Near(oracle.Difference(oracle.Number(computed[o]), want[o]), found.RunError, scale)) {
+			return fmt.Errorf("output %d at %v runs to %v for %.17g, outside %v", o, rounded, computed[o], want[o], found.RunError)
+		}
+	}
+	return nil
+}

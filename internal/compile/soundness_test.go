@@ -1,0 +1,128 @@
+package compile_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/oracle"
+	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/proof/domain"
+	"github.com/epsnet/epsnet/internal/proof/enclose"
+	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/network"
+)
+
+// randomRequest draws a formula that is defined on its box, and a tolerance that suits its range.
+func randomRequest(t *testing.T, r oracle.Random) (*formula.Problem, compile.Options) {
+	for {
+		inputs := 1 + r.IntN(3)
+		text := r.Formula(inputs, 1+r.IntN(3))
+		if r.IntN(5) == 0 {
+			text += ";" + r.Formula(inputs, 1+r.IntN(2))
+		}
+		p := mustParse(t, text, r.Box(inputs))
+		if domain.Check(context.Background(), p) != nil {
+			continue
+		}
+		options := compile.Options{Method: "structural", Precision: oracle.Pick(r, network.Float64, network.Float64, network.Float32)}
+		ranges, share := enclose.BoxRanges(p, p.Graph), oracle.Pick(r, 0.05, 0.01, 0.001)
+		for _, id := range p.Outputs {
+			options.Eps = append(options.Eps, share*max(ranges.Of(id).Width(), ranges.Of(id).Mag()/10, 0.01))
+		}
+		if r.IntN(3) == 0 {
+			options.Activation, _ = sigma.Parse(oracle.Pick(r, append(sigma.Names(), "pwl:-1:0,0:0,6:6,7:6")...))
+		}
+		if slices.Max(options.Eps) < 10 {
+			return p, options
+		}
+	}
+}
+
+// recheck audits whatever the checker says of a subject. An error from the checker claims nothing.
+func recheck(r oracle.Random, s proof.Subject, goal proof.Goal) (proof.Result, error) {
+	result, err := proof.Check(context.Background(), s, goal)
+	if err != nil {
+		return proof.Result{}, nil
+	}
+	return result, audit(r, s, goal, result)
+}
+
+// TestNoFalseProof tries more cases when $EPSNET_CASES gives a factor.
+func TestNoFalseProof(t *testing.T) {
+	cases, built, verdicts := oracle.Cases(40), 0, map[proof.Verdict]int{}
+	for seed := range cases {
+		r := oracle.NewRandom(seed)
+		p, options := randomRequest(t, r)
+		name := fmt.Sprintf("seed %d: '%s' on %s within %g, %v in %v", seed, p.Text, p.BoxText, options.Eps, options.Activation, options.Precision)
+		subject, result, err := compiled(p, options)
+		if err != nil {
+			t.Logf("%s was not built: %v", name, err)
+			continue
+		}
+		built++
+		if err := audit(r, subject, proof.Goal{Eps: options.Eps, RunEps: options.Eps}, result.Proof); err != nil || result.Proof.Verdict != proof.Proved {
+			t.Errorf("%s is %v: %v", name, result.Proof.Verdict, err)
+		}
+		for k, damage := range damages {
+			damaged := damage(r, subject)
+			found, err := recheck(r, damaged, proof.Goal{Eps: options.Eps, WitnessOnly: r.IntN(4) > 0, MaxBoxes: 100})
+			if verdicts[found.Verdict]++; err != nil {
+				t.Errorf("%s, after damage %d, as '%s' on %s: %v", name, k, damaged.Problem.Text, damaged.Problem.BoxText, err)
+			}
+		}
+	}
+	t.Logf("built %d of %d; after damage: %v", built, cases, verdicts)
+	if built < cases*3/4 || verdicts[proof.Proved] == 0 || verdicts[proof.Refuted] == 0 {
+		t.Error("too few cases reached the checker")
+	}
+}
+
+func TestTheAuditCatchesFalseFigures(t *testing.T) {
+	subject, result, err := compiled(mustParse(t, "sin(x)*y", "x=0:3,y=1:2"), compile.Options{Eps: []float64{0.01}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, lie := range map[string]func(*proof.Output){
+		"bound":     func(o *proof.Output) { o.Error = o.Error.Scale(0.5) },
+		"run bound": func(o *proof.Output) { o.RunError = o.RunError.Scale(0.5) },
+		"attained":  func(o *proof.Output) { o.Attained *= 1.0001 },
+		"verdict":   func(o *proof.Output) { o.Verdict = proof.Refuted },
+	} {
+		forged := proof.Result{Outputs: slices.Clone(result.Proof.Outputs)}
+		if lie(&forged.Outputs[0]); audit(oracle.NewRandom(0), subject, proof.Goal{Eps: []float64{0.01}}, forged) == nil {
+			t.Errorf("a false %s passed", name)
+		}
+	}
+}
+
+// FuzzWitness piles up damage on proved networks. Each byte of the script picks one kind.
+func FuzzWitness(f *testing.F) {
+	const eps = 0.02
+	var subjects []proof.Subject
+	for _, c := range [][2]string{
+		{"sin(x)*y", "x=-pi:pi,y=0:1"}, {"x/(1+y^2)+max(x,y)", "x=0.1:1,y=-1:1"}, {"sqrt(x^2+y^2);exp(-x)", "x=-1:1,y=-1:1"}, {"x^2", "x=-3:3"},
+	} {
+		subject, _, err := compiled(mustParse(f, c[0], c[1]), compile.Options{Eps: []float64{eps}, Method: "structural"})
+		if err != nil {
+			f.Fatal(err)
+		}
+		subjects = append(subjects, subject)
+	}
+	for seed := range 60 {
+		f.Add(seed, []byte{1, byte(seed)})
+	}
+	f.Fuzz(func(t *testing.T, seed int, script []byte) {
+		r := oracle.NewRandom(seed)
+		s := oracle.Pick(r, subjects...)
+		for _, kind := range script[:min(len(script), 6)] {
+			s = damages[int(kind)%len(damages)](r, s)
+		}
+		if _, err := recheck(r, s, proof.Goal{Eps: slices.Repeat([]float64{eps}, len(s.Problem.Outputs)), WitnessOnly: true}); err != nil {
+			t.Fatal(err)
+		}
+	})
+}
