@@ -177,6 +177,29 @@ func TestSlackWidensBothBounds(t *testing.T) {
 	}
 }
 
+func TestWitness(t *testing.T) {
+	affine := func(text string) Subject {
+		s := subjectOf(t, text, "x=0:1,y=0:1", network.Float64, dense("identity", row{1, 3, -1}))
+		s.Witness = &witness.Witness{Outputs: []witness.Form{{Terms: []int{2, 3}, Weights: row{3, -1}, Offset: 1}}}
+		return s
+	}
+	goal := Goal{Eps: row{1e-9}, RunEps: row{1e-9}}
+	if r := check(t, affine("3*x-y+1"), goal); r.Verdict != Proved || r.Route != ByWitness || r.Boxes != 0 {
+		t.Errorf("a good witness gives %+v", r)
+	}
+	if r := check(t, affine("3*x-y+1+sin(x)^2+cos(x)^2-1"), goal); r.Verdict != Proved || r.Route != BySearch {
+		t.Errorf("a weak witness gives %+v", r)
+	}
+	if r := check(t, affine("3*x-y+1.001"), Goal{Eps: goal.Eps, WitnessOnly: true}); r.Verdict != Refuted {
+		t.Errorf("another formula gives %+v", r)
+	}
+	folded := affine("3*x-y+1")
+	folded.Slack = []Slack{{Relative: 1e-3}}
+	if r := check(t, folded, goal); r.Verdict != Undecided {
+		t.Errorf("folded weights give %+v", r)
+	}
+}
+
 func TestRejectedWitness(t *testing.T) {
 	s := subjectOf(t, "x^2", "x=0:1", network.Float64, single("relu", 1, 1)...)
 	s.Witness = &witness.Witness{}
