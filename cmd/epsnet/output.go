@@ -109,7 +109,11 @@ func sizesOf(n *network.Network) sizes {
 func (s sizes) String() string {
 	shape := "affine, with no hidden layer"
 	if s.Depth > 0 {
-		shape = fmt.Sprintf("%s in %s, width %d", counted(s.Neurons, s.Activation+" neuron"), counted(s.Depth, "hidden layer"), s.Width)
+		neurons := counted(s.Neurons, s.Activation+" neuron")
+		if strings.ContainsAny(s.Activation, " ,") {
+			neurons = fmt.Sprintf("%s (%s)", counted(s.Neurons, "neuron"), shortened(s.Activation))
+		}
+		shape = fmt.Sprintf("%s in %s, width %d", neurons, counted(s.Depth, "hidden layer"), s.Width)
 	}
 	return fmt.Sprintf("%s; %s up to %s; %s", shape, counted(s.Nonzeros, "non-zero weight"), decimal.Up(s.Magnitude, 3), s.Precision)
 }

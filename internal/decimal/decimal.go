@@ -27,6 +27,9 @@ func directed(x float64, digits, direction int) string {
 	whole, _ := strconv.ParseInt(strings.Replace(mantissa, ".", "", 1), 10, 64)
 	exponent, _ := strconv.Atoi(power)
 	if compare(nearest, x) == -direction {
+		if direction < 0 && strings.TrimRight(mantissa, "0.") == "1" {
+			whole, exponent = 10*whole, exponent-1 // the step below a power of ten is finer
+		}
 		whole += int64(direction)
 	}
 	text := strconv.FormatInt(whole, 10)

@@ -46,7 +46,6 @@ type spellings struct {
 	terms   map[expression]term
 	known   map[spelt]spelling
 	learned map[string]bool
-	reach   int  // the most operations in any of them
 	own     bool // epsnet wrote the file
 }
 
@@ -63,12 +62,17 @@ func newSpellings(hints []string, own bool) *spellings {
 	return s
 }
 
-func (s *spellings) term(op string, value float64, args ...term) term {
+func newExpression(op string, value float64, args ...term) expression {
 	e := expression{op: op, value: value}
 	copy(e.args[:], args)
 	if op == "Add" || op == "Mul" || op == "Min" || op == "Max" {
 		slices.Sort(e.args[:2])
 	}
+	return e
+}
+
+func (s *spellings) term(op string, value float64, args ...term) term {
+	e := newExpression(op, value, args...)
 	t, seen := s.terms[e]
 	if !seen {
 		t = term(len(s.terms) + 1)
@@ -100,8 +104,10 @@ func (s *spellings) learn(name string) {
 			}
 			terms = append(terms, s.term(step.Op, step.Value, args...))
 		}
-		s.reach = max(s.reach, len(terms))
-		s.known[spelt{last(terms), single}] = spelling{f: f}
+		// Two names may share a graph. The first stays, so that a file keeps the name that it gives.
+		if this := (spelt{last(terms), single}); s.known[this].f.IsIdentity() || s.known[this].slack.Uncovered {
+			s.known[this] = spelling{f: f}
+		}
 		if other := (spelt{last(terms), !single}); s.known[other].f.IsIdentity() {
 			s.known[other] = spelling{f: f, slack: uncovered}
 		}
@@ -177,7 +183,7 @@ func (s *spellings) guess(op operation, constants []float64) {
 func (s *spellings) longest(operations []operation, current int) (found spelling, length int) {
 	terms := []term{0}
 run:
-	for _, op := range operations[current:min(current+s.reach, len(operations))] {
+	for _, op := range operations[current:] {
 		if op.kind == "Gemm" || op.kind == "BatchNormalization" {
 			break
 		}
@@ -198,7 +204,11 @@ run:
 			args, constants = append(args, s.number(x)), append(constants, x)
 		}
 		s.guess(op, constants)
-		terms = append(terms, s.term(op.kind, op.alpha, args...))
+		t, partOfKnown := s.terms[newExpression(op.kind, op.alpha, args...)]
+		if !partOfKnown {
+			break
+		}
+		terms = append(terms, t)
 	}
 	for length = len(terms) - 1; length > 0; length-- {
 		single := last(operations[current+length-1].args).element == float32s

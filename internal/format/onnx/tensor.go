@@ -67,6 +67,8 @@ type tensor struct {
 	at func(i int) float64
 	// origin tells such values apart: 0 is the input, and k is the result of the k-th operation.
 	origin int
+	// fixed marks a scalar that operations work out from constants. It can only be part of an activation.
+	fixed bool
 	// fromShape marks a constant that may depend on the size of the batch.
 	fromShape bool
 	// derivations counts the nodes through which at reads.

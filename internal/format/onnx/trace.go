@@ -228,13 +228,13 @@ func (t *tracer) broadcast(x, c *tensor) (shape, error) {
 }
 
 func (t *tracer) entrywise(n *node, args []*tensor) (*tensor, error) {
-	first := slices.IndexFunc(args, func(arg *tensor) bool { return !arg.isConstant() })
+	first := slices.IndexFunc(args, func(arg *tensor) bool { return !arg.isConstant() && !arg.fixed })
 	if first < 0 {
-		return nil, errors.New("it computes on constants alone; export the network with constant folding")
+		return t.onConstants(n, args)
 	}
 	x := args[first]
 	for _, arg := range args {
-		if !arg.isConstant() {
+		if !arg.isConstant() && !arg.fixed {
 			if !slices.Equal(trimmed(arg.shape), trimmed(x.shape)) {
 				return nil, errors.New("it joins values of different shapes, so the network is not a plain chain")
 			}
@@ -257,6 +257,18 @@ func (t *tracer) entrywise(n *node, args []*tensor) (*tensor, error) {
 		op.alpha = n.float("alpha", 1)
 	}
 	return t.record(op, x.shape)
+}
+
+// onConstants does not fold, which would round: a pwl activation works out its slopes in the graph.
+func (t *tracer) onConstants(n *node, args []*tensor) (*tensor, error) {
+	if slices.ContainsFunc(args, func(arg *tensor) bool { return len(arg.shape) > 0 }) {
+		return nil, errors.New("it computes on constants alone; export the network with constant folding")
+	}
+	result, err := t.record(operation{node: n, kind: n.op, args: args}, nil)
+	if err == nil {
+		result.fixed = true
+	}
+	return result, err
 }
 
 func (t *tracer) gelu(n *node, args []*tensor) (*tensor, error) {

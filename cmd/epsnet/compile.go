@@ -1,0 +1,225 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/network"
+)
+
+func init() { register(compileCommand) }
+
+// compileFlags holds the flags of compile. Those that need no parsing go straight into the options.
+type compileFlags struct {
+	options                     compile.Options
+	box, formulaFile, output    string
+	eps                         string
+	activation, precision, side string
+	limit                       *timeout
+}
+
+// compiled is the result of compile.
+type compiled struct {
+	outcome
+	File     string   `json:"file,omitempty"`
+	CutShort bool     `json:"cut_short"`
+	Notes    []string `json:"notes,omitempty"`
+	Error    string   `json:"error,omitempty"`
+}
+
+func compileCommand() *cobra.Command {
+	var f compileFlags
+	cmd := &cobra.Command{
+		Use:   "compile FORMULA --box BOX --eps EPS -o NET",
+		Short: "Build a small network that is proved to be within eps of a formula",
+		Long: `Build a small network that is proved to be within eps of a formula, everywhere in a box.
+
+A formula has + - * / ^, pi, e, functions such as sin, exp, sqrt, abs, min and max,
+; between outputs, and name = expr; for a shared term. The box gives the inputs' order.
+The extension of NET picks its format: ` + strings.Join(format.Extensions(false), " "),
+		Example: `  epsnet compile 'sin(x)*exp(-y^2)' --box x=-pi:pi,y=-2:2 --eps 1e-4 -o net.onnx
+  epsnet compile 'y; -sin(x)-0.1*y' --box x=-pi:pi,y=-4:4 --eps 1e-3 --precision float32 -o pendulum.json
+  epsnet compile 'exp(x)' --box x=0:1 --neurons 8 -o small.onnx`,
+		Annotations:       map[string]string{takesFormula: "true"},
+		ValidArgsFunction: cobra.NoFileCompletions,
+		Args: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case f.formulaFile == "":
+				return oneArgument("a formula")(cmd, args)
+			case len(args) > 0:
+				return errors.New("give a formula or --formula-file, not both")
+			}
+			return nil
+		},
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.box, "box", "", "a range for each input: x=0:1,y=-pi:pi")
+	flags.StringVar(&f.eps, "eps", "", "the `tolerance`: one number, or one for each output")
+	flags.StringVarP(&f.output, "output", "o", "", "the `file` to write")
+	flags.StringVar(&f.formulaFile, "formula-file", "", "read the formula from this `file`; - is standard input")
+	flags.StringVar(&f.activation, "activation", "relu", "the activation's `name`, with any parameter after a colon")
+	flags.StringVar(&f.precision, "precision", "float64", "float64 or float32")
+	flags.BoolVar(&f.options.Ideal, "ideal", false, "meet eps in real arithmetic, whatever rounding adds when the network runs")
+	flags.StringVar(&f.side, "side", "", "over or under: the network is never below, or never above, the formula")
+	flags.StringVar(&f.options.Method, "method", "auto", "auto, structural, fit or holder")
+	flags.IntVar(&f.options.MaxDepth, "max-depth", 0, "the most hidden layers")
+	flags.Float64Var(&f.options.MaxWeight, "max-weight", 0, "the largest size of a weight or bias")
+	flags.IntVar(&f.options.Neurons, "neurons", 0, "the most hidden neurons; without --eps, seek the least error at that size")
+	flags.Float64Var(&f.options.Alpha, "alpha", 0, "the Hölder smoothness, for --method holder")
+	flags.Uint64Var(&f.options.Seed, "seed", 0, "the seed of the builders that use chance")
+	f.limit = addTimeout(cmd, usualTimeout)
+	completeFlag(cmd, "activation", sigma.Names()...)
+	completeFlag(cmd, "precision", "float64", "float32")
+	completeFlag(cmd, "side", sideNames[1:]...)
+	completeFlag(cmd, "method", "auto", "structural", "fit", "holder")
+	return cmd
+}
+
+// parse completes the options, and refuses what would fail only after the work is done.
+func (f *compileFlags) parse(cmd *cobra.Command) (err error) {
+	o := &f.options
+	if err := refuseEmpty(cmd, "output", "side"); err != nil {
+		return err
+	}
+	for _, limit := range []struct {
+		flag  string
+		value float64
+	}{{"max-depth", float64(o.MaxDepth)}, {"max-weight", o.MaxWeight}, {"neurons", float64(o.Neurons)}, {"alpha", o.Alpha}} {
+		if cmd.Flags().Changed(limit.flag) && !(limit.value > 0 && limit.value <= math.MaxFloat64) {
+			return fmt.Errorf("--%s must be positive and finite, not %v", limit.flag, limit.value)
+		}
+	}
+	if o.Eps, err = parseTolerances(cmd, f.eps); err != nil {
+		return err
+	}
+	if o.Activation, err = sigma.Parse(f.activation); err != nil {
+		return err
+	}
+	if o.Precision, err = network.ParsePrecision(f.precision); err != nil {
+		return err
+	}
+	switch o.Side = proof.Side(slices.Index(sideNames, strings.ToLower(f.side))); {
+	case o.Side < 0:
+		return fmt.Errorf("unknown side %q: use over or under", f.side)
+	case o.Activation.IsIdentity():
+		return errors.New("the identity cannot serve as an activation; choose one such as relu or tanh")
+	case f.box == "":
+		return errors.New("compile needs a range for each input, as in --box x=0:1,y=-pi:pi")
+	case len(o.Eps) == 0 && o.Neurons == 0:
+		return errors.New("compile needs a tolerance, as in --eps 1e-4, or a size, as in --neurons 16")
+	case f.output == "":
+		return nil
+	}
+	return format.CheckPath(f.output)
+}
+
+func (f *compileFlags) run(cmd *cobra.Command, args []string) error {
+	start := time.Now()
+	if err := f.parse(cmd); err != nil {
+		return err
+	}
+	if f.formulaFile != "" {
+		text, err := readFormula(cmd, f.formulaFile)
+		if err != nil {
+			return err
+		}
+		args = []string{text}
+	}
+	result, err := f.compile(cmd, args[0])
+	if unmet, ok := errors.AsType[*compile.UnmetError](err); ok && unmet.Best != nil {
+		return printMiss(cmd, unmet, f.options.Eps, start)
+	}
+	if err != nil {
+		return err
+	}
+	if f.output != "" {
+		if err := save(cmd, f.output, result.Model); err != nil {
+			return err
+		}
+	}
+	c := newCompiled(result, start)
+	c.File = f.output
+	return emit(cmd, c, c.print)
+}
+
+func (f *compileFlags) compile(cmd *cobra.Command, formula string) (*compile.Result, error) {
+	ctx, cancel := f.limit.context(cmd)
+	defer cancel()
+	progress := startProgress(cmd)
+	defer progress.stop()
+	f.options.Progress = progress.show
+	result, err := compile.Compile(ctx, formula, f.box, f.options)
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("no network was proved within %v (%w); raise --timeout or --eps", f.limit, err)
+	}
+	return result, err
+}
+
+func newCompiled(r *compile.Result, start time.Time) compiled {
+	m := r.Model.Named()
+	o := outcome{
+		Inputs: m.Inputs, Ideal: m.Certificate.Ideal, Side: sideNames[m.Certificate.Side], Route: r.Proof.Route, Share: r.Proof.Share,
+		Method: m.Method, sizes: sizesOf(m.Network), Seconds: secondsSince(start),
+	}
+	for i, claim := range m.Certificate.Outputs {
+		// The decimals of the file are shown, unless their last digit would take one past what the checker found.
+		found := r.Proof.Outputs[i]
+		f := statedFigures(m.Outputs[i], found.Verdict.String(), claim)
+		f.Bound, f.RunBound = max(f.Bound, upperBound(found.Bound())), max(f.RunBound, upperBound(found.RunBound()))
+		f.Attained = min(f.Attained, lowerBound(found.Attained))
+		o.Outputs = append(o.Outputs, f)
+	}
+	o.figures = worst(r.Proof.Verdict.String(), o.Outputs)
+	return compiled{outcome: o, CutShort: r.CutShort, Notes: r.Notes}
+}
+
+func (c compiled) print(w io.Writer) {
+	c.outcome.print(w)
+	for _, note := range c.Notes {
+		printRow(w, "note", note)
+	}
+	if c.CutShort {
+		printRow(w, "note", "--timeout cut the search short, so a smaller network may exist")
+	}
+	if c.File == "" {
+		printRow(w, "not saved", fmt.Sprintf("add -o net.onnx to keep it (%s, %.2f s)", c.Method, c.Seconds))
+	} else {
+		printRow(w, "wrote", fmt.Sprintf("%s (%s, %.2f s)", c.File, c.Method, c.Seconds))
+	}
+}
+
+// printMiss prints the nearest network that was found, held against the tolerance that was asked for.
+func printMiss(cmd *cobra.Command, unmet *compile.UnmetError, eps []float64, start time.Time) error {
+	c := newCompiled(unmet.Best, start)
+	verdict := proof.Undecided
+	for i := range c.Outputs {
+		o := &c.Outputs[i]
+		if o.Verdict = proof.Undecided.String(); len(eps) > 0 {
+			o.Eps = tolerance(eps[min(i, len(eps)-1)])
+		}
+		if float64(o.Attained) > math.Nextafter(float64(o.Eps), math.Inf(1)) {
+			o.Verdict, verdict = proof.Refuted.String(), proof.Refuted
+		}
+	}
+	c.figures, c.Error, c.Share = worst(verdict.String(), c.Outputs), unmet.Reason, 0
+	err := emit(cmd, c, func(w io.Writer) {
+		fmt.Fprintln(w, "not met; the nearest network found, which was not saved, has")
+		printFigures(w, c.Outputs, c.Inputs, c.Precision)
+		printRow(w, "network", c.sizes.String())
+	})
+	return errors.Join(err, unmet)
+}

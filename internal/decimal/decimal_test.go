@@ -1,0 +1,50 @@
+package decimal
+
+import (
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"testing"
+)
+
+func TestRounding(t *testing.T) {
+	for _, c := range []struct {
+		x        float64
+		down, up string
+	}{
+		{0, "0", "0"}, {0.25, "0.25", "0.25"}, {0.1, "0.1", "0.101"}, {0.3, "0.299", "0.3"}, {999.5, "999", "1000"},
+		{1.23456e-7, "1.23e-7", "1.24e-7"}, {123456, "123000", "124000"}, {9.9999e-5, "9.99e-5", "1e-4"},
+	} {
+		if down, up := Down(c.x, 3), Up(c.x, 3); down != c.down || up != c.up {
+			t.Errorf("%v lies between %s and %s, want %s and %s", c.x, down, up, c.down, c.up)
+		}
+	}
+}
+
+func TestEveryTextIsOnItsSafeSide(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 500 {
+		x := math.Float64frombits(random.Uint64N(math.Float64bits(math.MaxFloat64)))
+		digits := 1 + random.IntN(17)
+		if compare(Up(x, digits), x) < 0 || compare(Above(x), x) < 0 || compare(Down(x, digits), x) > 0 || compare(Below(x), x) > 0 {
+			t.Fatalf("%v: %s %s %s %s", x, Down(x, digits), Below(x), Above(x), Up(x, digits))
+		}
+		if back, _ := strconv.ParseFloat(Exact(-x), 64); back != -x {
+			t.Fatalf("%v reads back as %v", -x, back)
+		}
+	}
+}
+
+func TestToleranceIsRoundedDownAndPrintsAsTyped(t *testing.T) {
+	for _, text := range []string{"1e-4", "0.1", "0.3", "0.25", "0.2499", "1e-12", "3", "1e22", "1e23", "1.23456789e-7"} {
+		eps, err := ParseTolerance(text)
+		if err != nil || compare(text, eps) < 0 || compare(text, math.Nextafter(eps, math.Inf(1))) >= 0 || Tolerance(eps) != text {
+			t.Errorf("%s gives %v, %v, which prints as %s", text, eps, err, Tolerance(eps))
+		}
+	}
+	for _, text := range []string{"", "0", "-1", "nan", "inf", "1e-400", "1e400", "1/3", "0x1p-3"} {
+		if eps, err := ParseTolerance(text); err == nil {
+			t.Errorf("%q is read as %v", text, eps)
+		}
+	}
+}

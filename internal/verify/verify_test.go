@@ -1,0 +1,108 @@
+package verify
+
+import (
+	"context"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/network"
+)
+
+// chord is weight·relu(x) for x² on 0:1. With a weight of 1 it is never below, and errs by ¼ at x = ½.
+func chord(t *testing.T, weight float64) *model.Model {
+	layer := func(w float64, a activation.Activation) network.Layer {
+		return network.Layer{Neurons: []network.Neuron{{Weights: []network.Weight{{Value: w}}}}, Activation: a}
+	}
+	n, err := network.New(2, network.Float32, []network.Layer{layer(1, activation.ReLU()), layer(weight, activation.Activation{})})
+	if err != nil {
+		t.Fatal(err)
+	}
+	claim := model.Claim{Eps: 0.3, Bound: 0.26, RunBound: 0.27, Attained: 0.2499, At: []float64{0.5, 0}}
+	return &model.Model{
+		Network: n, Inputs: []string{"x", "y"}, Formula: "x^2", Box: "x=0:1,y=0:1",
+		Certificate: &model.Certificate{Outputs: []model.Claim{claim}},
+	}
+}
+
+func TestEveryPartOfAClaimIsRechecked(t *testing.T) {
+	none := math.Inf(1)
+	for name, c := range map[string]struct {
+		edit func(m *model.Model, c *model.Claim)
+		want proof.Verdict
+	}{
+		"nothing":       {func(*model.Model, *model.Claim) {}, proof.Proved},
+		"weight":        {func(m *model.Model, _ *model.Claim) { m.Network = chord(t, 1.05).Network }, proof.Refuted},
+		"formula":       {func(m *model.Model, _ *model.Claim) { m.Formula = "x^3" }, proof.Refuted},
+		"box":           {func(m *model.Model, _ *model.Claim) { m.Box = "x=0:2,y=0:1" }, proof.Refuted},
+		"side":          {func(m *model.Model, _ *model.Claim) { m.Certificate.Side = proof.Under }, proof.Refuted},
+		"eps":           {func(_ *model.Model, c *model.Claim) { c.Eps = 0.2 }, proof.Refuted},
+		"eps of zero":   {func(_ *model.Model, c *model.Claim) { c.Eps = 0 }, proof.Refuted},
+		"bound":         {func(_ *model.Model, c *model.Claim) { c.Bound = 0.2499 }, proof.Refuted},
+		"run bound":     {func(_ *model.Model, c *model.Claim) { c.RunBound = 0.2 }, proof.Undecided},
+		"no rounding":   {func(_ *model.Model, c *model.Claim) { c.RunBound = 0.25 + 1e-10 }, proof.Undecided},
+		"eps when run":  {func(_ *model.Model, c *model.Claim) { c.Eps = 0.25 + 1e-10 }, proof.Undecided},
+		"eps if ideal":  {func(m *model.Model, c *model.Claim) { c.Eps, m.Certificate.Ideal = 0.25+1e-10, true }, proof.Proved},
+		"attained":      {func(_ *model.Model, c *model.Claim) { c.Attained = 0.2501 }, proof.Undecided},
+		"point":         {func(_ *model.Model, c *model.Claim) { c.At[0] = 0.4 }, proof.Undecided},
+		"point outside": {func(_ *model.Model, c *model.Claim) { c.At[1] = 2 }, proof.Undecided},
+		"no eps":        {func(_ *model.Model, c *model.Claim) { c.Eps, c.Bound, c.RunBound = none, 5, none }, proof.Proved},
+	} {
+		m := chord(t, 1)
+		c.edit(m, &m.Certificate.Outputs[0])
+		r, err := Model(t.Context(), m, Request{})
+		switch {
+		case err != nil || r.Verdict != c.want || r.Outputs[0].Verdict != c.want:
+			t.Errorf("%s: got %v (%s), %v, want %v", name, r.Verdict, r.Reason, err, c.want)
+		case c.want == proof.Undecided && r.Reason == "":
+			t.Errorf("%s: no reason", name)
+		case c.want == proof.Proved && !(r.Outputs[0].Bound >= 0.25 && r.Outputs[0].Bound <= 0.275):
+			t.Errorf("%s: the bound is %v", name, r.Outputs[0].Bound)
+		}
+	}
+}
+
+func TestARequestJudgesTheBoundAlone(t *testing.T) {
+	m := chord(t, 1)
+	m.Certificate.Outputs[0].Bound = 0
+	for _, c := range []struct {
+		request Request
+		want    proof.Verdict
+	}{
+		{Request{Eps: []float64{0.25 + 1e-10}}, proof.Proved},
+		{Request{Eps: []float64{0.2499}}, proof.Refuted},
+		{Request{Formula: "x+0.29*y"}, proof.Proved},
+		{Request{Formula: "x+0.31*y"}, proof.Refuted},
+		{Request{Formula: "a", Box: "a=0:9,b=0:1"}, proof.Proved},
+	} {
+		if r, err := Model(t.Context(), m, c.request); err != nil || r.Verdict != c.want || r.OwnClaim {
+			t.Errorf("%+v: got %v, %v, want %v", c.request, r.Verdict, err, c.want)
+		}
+	}
+}
+
+func TestBadRequests(t *testing.T) {
+	for cause, request := range map[string]Request{
+		"in the order x,y":  {Box: "y=0:1,x=0:1"},
+		"number of inputs":  {Box: "x=0:1"},
+		"number of outputs": {Formula: "x; y"},
+		"2 tolerances":      {Eps: []float64{1, 1}},
+		"positive":          {Eps: []float64{math.NaN()}},
+		"log(x)":            {Formula: "log(x)"},
+	} {
+		if _, err := Model(t.Context(), chord(t, 1), request); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("got %v, want %s", err, cause)
+		}
+	}
+}
+
+func TestADeadlineIsUndecided(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 0)
+	defer cancel()
+	if r, err := Model(ctx, chord(t, 1), Request{}); err != nil || r.Verdict != proof.Undecided {
+		t.Errorf("got %v, %v", r.Verdict, err)
+	}
+}
