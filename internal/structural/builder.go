@@ -165,7 +165,9 @@ func (b *Builder) assemble(p *plan, choices []choice) *draft {
 		case choice.blocks == nil:
 			span := p.ranges.Of(n.term)
 			values[i] = c.Combine(span.Mid(), nil, nil)
-			values[i].Error = span.Rad()
+			if values[i].Error = span.Rad(); choice.used {
+				c.State(circuit.Fact{Kind: witness.Search, Term: n.term, Offset: span.Mid(), Over: []formula.ID{n.term}})
+			}
 		case n.kind == functionNode:
 			values[i] = c.Apply(choice.blocks[0], args[0], n.term)
 		default:

@@ -33,6 +33,7 @@ type plan struct {
 	products  map[[2]formula.ID]*node
 	bases     map[formula.ID]formula.ID
 	seen      map[formula.ID]interval.Interval // the values met by each term's range search
+	settled   map[formula.ID]bool              // the search ended before its work ran out
 	functions map[string]*function
 }
 
@@ -61,7 +62,7 @@ func newPlan(ctx context.Context, problem *formula.Problem, fused bool, toleranc
 	p := &plan{
 		ctx: ctx, problem: problem, graph: problem.Graph.Clone(), fused: fused, tolerance: tolerance,
 		lowered: map[formula.ID]*node{}, products: map[[2]formula.ID]*node{}, bases: map[formula.ID]formula.ID{},
-		seen: map[formula.ID]interval.Interval{}, functions: map[string]*function{},
+		seen: map[formula.ID]interval.Interval{}, settled: map[formula.ID]bool{}, functions: map[string]*function{},
 	}
 	p.ranges = enclose.BoxRanges(problem, p.graph)
 	for _, id := range problem.Outputs {

@@ -89,7 +89,7 @@ func fitSpline(c curve, tolerance float64, most int) *spline {
 			return nil
 		}
 		s.xs, s.ys, s.bends, s.err = append(s.xs, good), append(s.ys, c.at(good)), append(s.bends, bend), max(s.err, err*probeMargin)
-		a, width = good, good-a
+		a, width = good, min(good-a, end-good)
 	}
 	return s
 }

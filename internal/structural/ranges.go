@@ -36,7 +36,7 @@ func (p *plan) tighten(id formula.ID, enough func(proved, seen interval.Interval
 	for round, goal := range []enclose.Goal{{Tolerance: 0.004, MaxCells: 300}, {Tolerance: 1e-4, MaxCells: 4000}, {Tolerance: 1e-8, MaxCells: 40_000}} {
 		seen, searched := p.seen[id]
 		proved := p.ranges.Of(id)
-		plain := proved.IsFinite() && proved.Width() <= 2*seen.Width()+1e-12*seen.Mag()
+		plain := proved.IsFinite() && (p.settled[id] || proved.Width() <= 2*seen.Width())
 		if searched && (plain || round == 0 && proved.IsFinite()) && (enough == nil || enough(proved, seen)) {
 			break
 		}
@@ -64,6 +64,7 @@ func (p *plan) search(id formula.ID, over []formula.ID, goal enclose.Goal) {
 		return
 	}
 	p.seen[id] = found.Seen.Hull(interval.Interval{Lo: found.Seen.Hi, Hi: found.Seen.Lo})
+	p.settled[id] = found.Cells < goal.MaxCells
 	p.claim(id, over, found.Enclosure, 1000+4*found.Cells)
 }
 
@@ -104,7 +105,7 @@ func (p *plan) lowerFunction(id, base formula.ID) *node {
 	key := p.shape(id, base, span)
 	f := p.functions[key]
 	if f != nil {
-		p.seen[id] = f.image
+		p.seen[id], p.settled[id] = f.image, true
 		p.claim(id, []formula.ID{base}, f.image, 20_000)
 	} else if span.IsFinite() {
 		p.bases[id] = base

@@ -114,6 +114,7 @@ type search struct {
 	values    []interval.Interval
 	last      taylor.Model
 	seen      interval.Interval
+	noise     float64 // the least width of the sum's enclosure at a point, which no splitting can beat
 }
 
 func newSearch(g *formula.Graph, sum []Term, over []Variable, goal Goal) (*search, error) {
@@ -133,7 +134,7 @@ func newSearch(g *formula.Graph, sum []Term, over []Variable, goal Goal) (*searc
 
 // target is what a cell's bound must lie in.
 func (s *search) target() interval.Interval {
-	margin := float64(s.goal.Tolerance * max(s.seen.Hi-s.seen.Lo, 0))
+	margin := float64(s.goal.Tolerance*max(s.seen.Hi-s.seen.Lo, 0)) + float64(64*s.noise)
 	target := interval.Interval{Lo: s.seen.Lo - margin, Hi: s.seen.Hi + margin}
 	if within := s.goal.Within; within != nil {
 		if !(s.seen.Lo < within.Lo) {
@@ -183,7 +184,9 @@ func (s *search) probe(sides []interval.Interval, m taylor.Model) {
 			for k, value := range s.values {
 				sum = sum.Add(value.Mul(s.weights[k]))
 			}
-			s.see(sum)
+			if s.see(sum); sum.IsFinite() && (s.noise == 0 || sum.Width() < s.noise) {
+				s.noise = sum.Width()
+			}
 		}
 	}
 }

@@ -192,20 +192,30 @@ type Factor struct {
 // the factors' errors by the product rule, which is twice as tight as the squares' slopes.
 func (c *Circuit) Product(a, b Factor, plus, minus *Block) Value {
 	x, y := c.asComputed(a.Value), c.asComputed(b.Value)
-	p, q, scale := 0.5/a.Radius, 0.5/b.Radius, a.Radius*b.Radius
-	sum := c.Combine(-p*a.Centre-q*b.Centre, []float64{p, q}, []Value{x, y})
-	difference := c.Combine(-p*a.Centre+q*b.Centre, []float64{p, -q}, []Value{x, y})
-	at := len(c.facts)
-	c.facts = append(c.facts, fact{Fact: Fact{Kind: witness.Product, Over: []formula.ID{x.Term, y.Term, a.Term, b.Term}}}, fact{Fact: Fact{
-		Kind: witness.Algebra, Term: c.square(sum.Term), Over: []formula.ID{x.Term, y.Term},
-		Terms:   []formula.ID{c.square(difference.Term), c.Graph.Apply(formula.Mul, x.Term, y.Term), x.Term, y.Term},
-		Weights: []float64{1, 1 / scale, -b.Centre / scale, -a.Centre / scale}, Offset: a.Centre * b.Centre / scale,
-	}})
+	p := c.Combine(-a.Centre/a.Radius, []float64{1 / a.Radius}, []Value{x})
+	q := c.Combine(-b.Centre/b.Radius, []float64{1 / b.Radius}, []Value{y})
+	sum, difference := c.Combine(0, []float64{0.5, 0.5}, []Value{p, q}), c.Combine(0, []float64{0.5, -0.5}, []Value{p, q})
+	scaled, scale, at := c.Graph.Apply(formula.Mul, p.Term, q.Term), a.Radius*b.Radius, len(c.facts)
+	c.State(Fact{Kind: witness.Product, Over: []formula.ID{x.Term, y.Term, a.Term, b.Term}})
+	// Two identities, since in one the square of a centre far from 0 would have to cancel.
+	if whole := c.Graph.Apply(formula.Mul, x.Term, y.Term); whole != scaled {
+		c.State(Fact{
+			Kind: witness.Algebra, Term: scaled, Over: []formula.ID{x.Term, y.Term}, Terms: []formula.ID{whole, x.Term, y.Term},
+			Weights: []float64{1 / scale, -b.Centre / scale, -a.Centre / scale}, Offset: a.Centre * b.Centre / scale,
+		})
+	}
+	c.State(Fact{
+		Kind: witness.Algebra, Term: c.square(sum.Term), Over: []formula.ID{p.Term, q.Term},
+		Terms: []formula.ID{c.square(difference.Term), scaled}, Weights: []float64{1, 1},
+	})
+	stated := len(c.facts)
 	first := len(c.groups)
 	above := c.Apply(plus, sum, c.square(sum.Term))
 	second := len(c.groups)
 	below := c.Apply(minus, difference, c.square(difference.Term))
-	c.facts[at].before, c.facts[at+1].before = []int{first, second}, []int{first, second}
+	for k := at; k < stated; k++ {
+		c.facts[k].before = []int{first, second}
+	}
 
 	result := c.Combine(-a.Centre*b.Centre, []float64{scale, -scale, b.Centre, a.Centre}, []Value{above, below, x, y})
 	result.Term = c.Graph.Apply(formula.Mul, a.Term, b.Term)

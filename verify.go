@@ -1,0 +1,63 @@
+package epsnet
+
+import (
+	"context"
+
+	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/verify"
+)
+
+// VerifyOptions says what to hold a model against. What it leaves out comes from the model.
+type VerifyOptions struct {
+	Formula, Box string
+	Eps          float64
+	OutputEps    []float64 // a tolerance for each output, in place of Eps
+}
+
+// Verdict is the checker's answer.
+type Verdict int
+
+// The verdicts. The zero value is Undecided.
+const (
+	Undecided = Verdict(proof.Undecided)
+	Proved    = Verdict(proof.Proved)
+	Refuted   = Verdict(proof.Refuted)
+)
+
+func (v Verdict) String() string {
+	if v != Proved && v != Refuted {
+		v = Undecided
+	}
+	return proof.Verdict(v).String()
+}
+
+// Report is what [Verify] found. Every figure in it is proved, whatever the verdict.
+type Report struct {
+	Verdict Verdict
+	// Reason says why the verdict is Undecided, or which stated bound is refuted.
+	Reason  string
+	Outputs []Bounds
+}
+
+// Verify puts a model to the checker. With no options it rechecks all that the model's certificate states.
+// With any, it holds Bound against the tolerance; if there is none, Proved means that the error is bracketed to within 10%.
+// When the context's deadline passes, the verdict is Undecided, with the best bounds so far.
+func Verify(ctx context.Context, m *Model, o VerifyOptions) (*Report, error) {
+	inner, err := m.inner()
+	if err != nil {
+		return nil, err
+	}
+	eps, err := tolerances(o.Eps, o.OutputEps)
+	if err != nil {
+		return nil, err
+	}
+	found, err := verify.Model(ctx, inner, verify.Request{Formula: o.Formula, Box: o.Box, Eps: eps})
+	if err != nil {
+		return nil, classify(err)
+	}
+	report := &Report{Verdict: Verdict(found.Verdict), Reason: found.Reason}
+	for _, output := range found.Outputs {
+		report.Outputs = append(report.Outputs, Bounds(output.Claim))
+	}
+	return report, nil
+}
