@@ -167,6 +167,18 @@ func TestRunBound(t *testing.T) {
 	}
 }
 
+// A dense product multiplies an unread value by zero, which gives NaN if that value has overflowed.
+func TestUnreadOverflowVoidsRunBound(t *testing.T) {
+	for name, s := range map[string]Subject{
+		"input":  subjectOf(t, "x", "x=0:1,y=0:1e39", network.Float32, single("relu", 1, 1)...),
+		"neuron": subjectOf(t, "0", "x=0:10", network.Float32, single("relu", 3e38, 0)...),
+	} {
+		if out := check(t, s, Goal{Eps: row{0.1}}).Outputs[0]; out.Verdict != Proved || !math.IsInf(out.RunBound(), 1) {
+			t.Errorf("an unread %s gives %+v", name, out)
+		}
+	}
+}
+
 func TestSlackWidensBothBounds(t *testing.T) {
 	for _, name := range []string{"relu", "tanh"} {
 		s := subjectOf(t, name+"(x)", "x=0:1", network.Float64, single(name, 1, 1)...)

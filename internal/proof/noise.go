@@ -18,10 +18,13 @@ import (
 // each true weight at most 1+ρ times the stored one. An overflow anywhere may spread as a NaN, so it voids every bound.
 func (a *affine) noiseOn(cell []interval.Interval, gaps []float64) []float64 {
 	a.run(cell)
+	void := slices.Repeat([]float64{math.Inf(1)}, a.outputs)
 	precision, errs := a.net.Precision(), gaps
 	sources := make([]interval.Interval, len(cell))
 	for i, side := range cell {
-		sources[i] = side.Widen(gaps[i])
+		if sources[i] = side.Widen(gaps[i]); !sources[i].IsFinite() {
+			return void
+		}
 	}
 	for l, layer := range a.layers {
 		f, growth := layer.activation, interval.AddUp(1, layer.slack.Relative)
@@ -42,7 +45,7 @@ func (a *affine) noiseOn(cell []interval.Interval, gaps []float64) []float64 {
 			next[i] = interval.AddUp(interval.MulUp(f.LipschitzOn(z), err), activation)
 			values[i] = f.Enclose(z).Widen(activation)
 			if layer.slack.Uncovered || !(max(err, next[i]) <= math.MaxFloat64) {
-				return slices.Repeat([]float64{math.Inf(1)}, a.outputs)
+				return void
 			}
 		}
 		errs, sources = next, values
