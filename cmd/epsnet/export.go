@@ -4,12 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/format/claim"
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/verify"
 )
@@ -30,11 +34,13 @@ func exportCommand() *cobra.Command {
 		Long: `Write a network in the format that OUT's extension names: ` + strings.Join(format.Extensions(false), " ") + `
 
 If the file makes a claim, export proves it first, and writes nothing unless it holds.`,
-		Example:           "  epsnet export net.json -o net.onnx\n  epsnet export net.onnx -o net.nnet",
+		Example:           "  epsnet export net.json -o net.onnx\n  epsnet export net.onnx -o net.c\n  epsnet export net.onnx -o net.lp --maximize",
 		Args:              oneArgument("a network's file"),
 		ValidArgsFunction: completeNetwork,
 	}
 	output := cmd.Flags().StringP("output", "o", "", "the `file` to write")
+	box := cmd.Flags().String("box", "", "the inputs' `ranges`, for a network that has none, as in x=0:1,y=-2:2")
+	addObjective(cmd)
 	limit := addTimeout(cmd, usualTimeout)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		start := time.Now()
@@ -47,6 +53,11 @@ If the file makes a claim, export proves it first, and writes nothing unless it 
 		m, err := format.Load(args[0])
 		if err != nil {
 			return err
+		}
+		if *box != "" {
+			if err := giveBox(m, *box); err != nil {
+				return err
+			}
 		}
 		result := exported{File: *output, sizes: sizesOf(m.Network)}
 		if m.Certificate != nil {
@@ -71,4 +82,28 @@ If the file makes a claim, export proves it first, and writes nothing unless it 
 		})
 	}
 	return cmd
+}
+
+// giveBox sets the box of a model that has none, and names its inputs after it unless a table has named them.
+func giveBox(m *model.Model, box string) error {
+	if m.Box != "" {
+		return fmt.Errorf("the network has its own box, %.200s; leave out --box", m.Box)
+	}
+	problem, err := formula.ParseBox(box)
+	if err != nil {
+		return err
+	}
+	m.Box = box
+	if _, err := claim.Box(m); err != nil {
+		return err
+	}
+	for i, name := range problem.InputNames() {
+		if place := slices.Index(m.Inputs, name); place >= 0 && m.Inputs[i] != name {
+			return fmt.Errorf("%s is input %d of the box, but input %d of the network; write the box in the network's order", name, i+1, place+1)
+		}
+	}
+	if m.Fitted == nil {
+		m.Inputs = problem.InputNames()
+	}
+	return nil
 }

@@ -60,14 +60,15 @@ func printable(text string) string {
 // writing is held while a file is replaced, so that an interrupt leaves no temporary file behind.
 var writing sync.Mutex
 
-// save writes a model and prints the format's warnings. After an interrupt it writes nothing.
+// save writes a model, whose claim the checker must have just proved, and prints the format's warnings.
+// After an interrupt it writes nothing.
 func save(cmd *cobra.Command, path string, m *model.Model) error {
 	writing.Lock()
 	defer writing.Unlock()
 	if err := cmd.Context().Err(); err != nil {
 		return err
 	}
-	warnings, err := format.Save(path, m)
+	warnings, err := format.Export(cmd.Context(), path, m, format.Options{Objective: objectiveOf(cmd), Proved: true})
 	warn(cmd, warnings...)
 	return err
 }

@@ -4,14 +4,12 @@ package format
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/format/native"
 	"github.com/epsnet/epsnet/internal/format/nnet"
 	"github.com/epsnet/epsnet/internal/format/onnx"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/proof"
 )
 
 // kind is one file format.
@@ -19,14 +17,14 @@ type kind struct {
 	extension string
 	// decode is nil for a format that is only written. Files that the data names are in the folder.
 	decode func(data []byte, folder string) (*model.Model, error)
-	encode func(m *model.Model) (data []byte, warnings []string, err error)
+	encode encoder
 }
 
-var kinds = []kind{
+var kinds = append([]kind{
 	{".json", fromText(native.Decode), withoutWarnings(native.Encode)},
-	{".onnx", onnx.Decode, onnx.Encode},
-	{".nnet", fromText(nnet.Decode), nnet.Encode},
-}
+	{".onnx", onnx.Decode, ofModel(onnx.Encode)},
+	{".nnet", fromText(nnet.Decode), ofModel(nnet.Encode)},
+}, exports...)
 
 func fromText(decode func(text []byte) (*model.Model, error)) func([]byte, string) (*model.Model, error) {
 	return func(data []byte, _ string) (*model.Model, error) {
@@ -38,9 +36,9 @@ func fromText(decode func(text []byte) (*model.Model, error)) func([]byte, strin
 	}
 }
 
-func withoutWarnings(encode func(*model.Model) ([]byte, error)) func(*model.Model) ([]byte, []string, error) {
-	return func(m *model.Model) ([]byte, []string, error) {
-		data, err := encode(m)
+func withoutWarnings(encode func(*model.Model) ([]byte, error)) encoder {
+	return func(j job) ([]byte, []string, error) {
+		data, err := encode(j.model)
 		return data, nil, err
 	}
 }
@@ -92,23 +90,4 @@ func CheckPath(path string) error {
 		return err
 	}
 	return CheckWritable(path)
-}
-
-// Save writes a model, atomically. The warnings say what other programs cannot do with the file.
-func Save(path string, m *model.Model) (warnings []string, err error) {
-	k, err := kindOf(path, false)
-	if err != nil {
-		return nil, err
-	}
-	if err := m.Consistent(); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	data, warnings, err := k.encode(m.Named())
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if k.extension != ".json" && slices.ContainsFunc(m.Slack, func(s proof.Slack) bool { return s.Relative > 0 }) {
-		warnings = append(warnings, "some factors of the imported network had to be rounded, so verify the new file itself")
-	}
-	return warnings, WriteFile(path, data)
 }

@@ -153,7 +153,7 @@ func (s *pass) match(g *witness.Group, spelt row, span interval.Interval) (noise
 		if s.running {
 			after = interval.AddUp(after, rounding.Activation(s.precision, f, z))
 		}
-		s.neurons[g.Layer+1][g.First+k] = f.Enclose(z).Widen(after)
+		s.sums[g.Layer][g.First+k], s.neurons[g.Layer+1][g.First+k] = z, f.Enclose(z).Widen(after)
 		noise = append(noise, interval.AddUp(interval.MulUp(f.LipschitzOn(z), shift), after))
 	}
 	return noise

@@ -23,6 +23,8 @@ import (
 type Bounds struct {
 	Error    []interval.Interval // for each output, contains N − f in real arithmetic
 	RunError []interval.Interval // the same with N run in its own precision
+	// Sums[l][i] contains the argument of neuron i of layer l, in real arithmetic. It is unbounded if no group claims it.
+	Sums [][]interval.Interval
 }
 
 // Check replays a witness. The formula must be known to be defined on the box, and the network must have
@@ -33,10 +35,10 @@ func Check(ctx context.Context, p *formula.Problem, net *network.Network, w *wit
 		return nil, err
 	}
 	var bounds Bounds
-	if bounds.Error, err = proof.replay(ctx, false); err != nil {
+	if bounds.Error, bounds.Sums, err = proof.replay(ctx, false); err != nil {
 		return nil, err
 	}
-	if bounds.RunError, err = proof.replay(ctx, true); err != nil {
+	if bounds.RunError, _, err = proof.replay(ctx, true); err != nil {
 		return nil, err
 	}
 	return &bounds, nil
@@ -52,9 +54,10 @@ type pass struct {
 	ports   map[formula.ID]*port // by wire
 	// neurons[l] holds the range of each value that layer l reads; it is unbounded until a group claims it.
 	neurons [][]interval.Interval
+	sums    [][]interval.Interval // as in Bounds
 }
 
-func (p *proof) replay(ctx context.Context, running bool) ([]interval.Interval, error) {
+func (p *proof) replay(ctx context.Context, running bool) (errs []interval.Interval, sums [][]interval.Interval, err error) {
 	s := &pass{
 		proof: p, ctx: ctx, running: running, ranges: enclose.BoxRanges(p.problem, p.graph),
 		rules: map[formula.ID]form{}, ports: map[formula.ID]*port{},
@@ -62,13 +65,14 @@ func (p *proof) replay(ctx context.Context, running bool) ([]interval.Interval, 
 	s.receiveInputs()
 	for i := range p.witness.Steps {
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if err := s.step(i); err != nil {
-			return nil, fmt.Errorf("witness step %d (%.20s): %w", i+1, p.witness.Steps[i].Kind, err)
+			return nil, nil, fmt.Errorf("witness step %d (%.20s): %w", i+1, p.witness.Steps[i].Kind, err)
 		}
 	}
-	return s.outputs()
+	errs, err = s.outputs()
+	return errs, s.sums, err
 }
 
 // receiveInputs starts the wires. A running network may be given an end of the box once rounded.
@@ -91,7 +95,7 @@ func (s *pass) receiveInputs() {
 		for i := range unclaimed {
 			unclaimed[i] = interval.Entire()
 		}
-		s.neurons = append(s.neurons, unclaimed)
+		s.neurons, s.sums = append(s.neurons, unclaimed), append(s.sums, slices.Clone(unclaimed))
 	}
 }
 

@@ -1,0 +1,44 @@
+// Package claim holds what the formats that are only written have in common: they state a model's claim in words,
+// where verify cannot reach it, so the claim must be proved first.
+package claim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/verify"
+)
+
+// Recheck reports an error unless the model's certificate, if it has one, is proved.
+func Recheck(ctx context.Context, m *model.Model) error {
+	if m.Certificate == nil {
+		return nil
+	}
+	report, err := verify.Model(ctx, m, verify.Request{})
+	if err == nil && report.Verdict != proof.Proved {
+		err = fmt.Errorf("the file would state the model's claim, which is %v; verify the model to see why", report.Verdict)
+	}
+	return err
+}
+
+// WhenRun says what becomes of the claim in a format whose only use is to be run in floating point.
+func WhenRun(m *model.Model) (warnings []string, err error) {
+	if m.Certificate == nil {
+		return nil, nil
+	}
+	for o, c := range m.Certificate.Outputs {
+		switch {
+		case math.IsInf(c.RunBound, 1):
+			return nil, errors.New("the claim holds only in real arithmetic, so running the network would void it; compile without --ideal, or in float64")
+		case c.RunBound > c.Eps:
+			warnings = append(warnings, fmt.Sprintf("as it runs, %s is proved only to within %s, which is more than eps; compile without --ideal to meet eps",
+				m.Outputs[o], decimal.Up(c.RunBound, 4)))
+		}
+	}
+	return warnings, nil
+}

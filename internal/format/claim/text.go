@@ -1,0 +1,63 @@
+package claim
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/model"
+)
+
+// quoteWidth keeps a comment's line within what solvers read.
+const quoteWidth = 100
+
+// Quoted returns lines that give a user's text after a label. The text is in quotes, in ASCII, and never at the
+// start or the end of a line, so it cannot leave a comment in any language.
+func Quoted(label, text string) []string {
+	var lines []string
+	piece := ""
+	for _, r := range text {
+		if len(piece) >= quoteWidth {
+			lines, piece, label = append(lines, label+` "`+piece+`"`), "", "..."
+		}
+		escaped := strconv.QuoteToASCII(string(r))
+		piece += escaped[1 : len(escaped)-1]
+	}
+	return append(lines, label+` "`+piece+`"`)
+}
+
+// Problem returns lines that give the formula and the box, where there are any.
+func Problem(m *model.Model) []string {
+	var lines []string
+	if m.Formula != "" {
+		lines = Quoted("Formula:", m.Formula)
+	}
+	if m.Box != "" {
+		lines = append(lines, Quoted("Box:", m.Box)...)
+	}
+	if m.Fitted != nil {
+		lines = append(lines, "It was fitted to a table.")
+		if len(m.Fitted.Labels) == 2 {
+			lines = append(lines, Quoted("An output up to 0 means", m.Fitted.Labels[0])...)
+			lines = append(lines, Quoted("An output above 0 means", m.Fitted.Labels[1])...)
+		}
+	}
+	return lines
+}
+
+// None is the line for a model that has no certificate.
+const None = "No bound on the network's error is claimed."
+
+// Running returns lines on how far the network can be from the formula when a program runs it.
+// output names an output as that program does.
+func Running(m *model.Model, output func(o int) string) []string {
+	if m.Certificate == nil {
+		return []string{None}
+	}
+	lines := []string{"Proved, for every input in the box:"}
+	for o, c := range m.Certificate.Outputs {
+		lines = append(lines, fmt.Sprintf("  %s is within %s of the formula as it runs in %v, and within %s in real arithmetic.",
+			output(o), decimal.Up(c.RunBound, 4), m.Network.Precision(), decimal.Up(c.Bound, 4)))
+	}
+	return append(lines, "Nothing is claimed outside the box, and inputs are not checked against it.")
+}

@@ -1,0 +1,83 @@
+package milp
+
+import (
+	"math"
+
+	"github.com/epsnet/epsnet/internal/interval"
+)
+
+// Program is a mixed-integer linear program.
+type Program struct {
+	comments  []string
+	variables []variable
+	rows      []row
+	maximize  bool
+	objective term // its weight is 0 if there is nothing to optimise
+}
+
+type variable struct {
+	name   string
+	bounds interval.Interval
+	binary bool
+}
+
+type term struct {
+	variable int
+	weight   float64
+}
+
+// row is the constraint Σ terms (relation) limit. No variable is in two of its terms.
+type row struct {
+	name     string
+	terms    []term
+	relation relation
+	limit    float64
+}
+
+type relation struct{ lp, mps string }
+
+var equal, atMost, atLeast = relation{"=", "E"}, relation{"<=", "L"}, relation{">=", "G"}
+
+func (p *Program) continuous(name string, lo, hi float64) int {
+	p.variables = append(p.variables, variable{name: name, bounds: interval.Interval{Lo: lo, Hi: hi}})
+	return len(p.variables) - 1
+}
+
+func (p *Program) binary(name string) int {
+	p.variables = append(p.variables, variable{name, interval.Interval{Hi: 1}, true})
+	return len(p.variables) - 1
+}
+
+func (p *Program) require(name string, r relation, limit float64, terms ...term) {
+	p.rows = append(p.rows, row{name, terms, r, limit})
+}
+
+func (p *Program) binaries() int {
+	n := 0
+	for _, v := range p.variables {
+		if v.binary {
+			n++
+		}
+	}
+	return n
+}
+
+// Solvers drop a coefficient below tiny, refuse one above huge, and take a bound of infinite for none.
+const tiny, huge, infinite = 1e-9, 1e15, 1e20
+
+// scaling reports whether a number is too large for solvers, and whether one is small enough to be dropped
+// although its term matters.
+func (p *Program) scaling() (tooLarge, tooSmall bool) {
+	for _, v := range p.variables {
+		tooLarge = tooLarge || !(v.bounds.Mag() < infinite)
+	}
+	for _, r := range p.rows {
+		tooLarge = tooLarge || !(math.Abs(r.limit) < infinite)
+		for _, t := range r.terms {
+			size := math.Abs(t.weight)
+			tooLarge = tooLarge || !(size < huge)
+			tooSmall = tooSmall || size <= tiny && size*p.variables[t.variable].bounds.Mag() > solverTolerance
+		}
+	}
+	return tooLarge, tooSmall
+}
