@@ -2,14 +2,17 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"math/big"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/theory"
 )
 
 func init() { register(infoCommand) }
@@ -23,9 +26,12 @@ type description struct {
 	Method  string   `json:"method"`
 	sizes
 	Widths  []int      `json:"widths"`
+	Pieces  *big.Int   `json:"pieces,omitempty"` // on the box, for one input and piecewise-linear layers
 	Witness bool       `json:"witness"`
 	Stated  *statement `json:"stated,omitempty"`
 	Task    model.Task `json:"task,omitempty"`
+
+	uncounted bool
 }
 
 // statement is a certificate that has not been checked, so it has no verdict.
@@ -37,7 +43,8 @@ type statement struct {
 }
 
 func infoCommand() *cobra.Command {
-	return &cobra.Command{
+	var box string
+	cmd := &cobra.Command{
 		Use:               "info NET",
 		Short:             "Show a network's sizes, and what its file states",
 		Long:              "Show a network's sizes, and what its file states. It checks nothing: verify does that.",
@@ -50,18 +57,21 @@ func infoCommand() *cobra.Command {
 				return err
 			}
 			d := describe(m)
+			d.Pieces, err = theory.Pieces(m.Network, cmp.Or(box, m.Box))
+			if d.uncounted = errors.Is(err, theory.ErrTooManyPieces); box != "" && err != nil && !d.uncounted {
+				return err
+			}
 			return emit(cmd, d, d.print)
 		},
 	}
+	cmd.Flags().StringVar(&box, "box", "", "count a one-input network's linear pieces on this range, not on the file's")
+	return cmd
 }
 
 func describe(m *model.Model) description {
 	d := description{
 		Inputs: m.Inputs, Outputs: m.Outputs, Formula: m.Formula, Box: m.Box, Method: cmp.Or(m.Method, "imported"),
-		sizes: sizesOf(m.Network), Widths: []int{m.Network.Inputs()}, Witness: m.Witness != nil,
-	}
-	for _, layer := range m.Network.Layers() {
-		d.Widths = append(d.Widths, len(layer.Neurons))
+		sizes: sizesOf(m.Network), Widths: m.Network.Widths(), Witness: m.Witness != nil,
 	}
 	if m.Fitted != nil {
 		d.Task = m.Fitted.Task
@@ -79,6 +89,11 @@ func describe(m *model.Model) description {
 func (d description) print(w io.Writer) {
 	fmt.Fprintln(w, d.sizes)
 	printRow(w, "layers", shortened(strings.ReplaceAll(strings.Trim(fmt.Sprint(d.Widths), "[]"), " ", "-")))
+	if d.Pieces != nil {
+		printRow(w, "pieces", d.Pieces.String())
+	} else if d.uncounted {
+		printRow(w, "pieces", "too many to count exactly")
+	}
 	printRow(w, "inputs", shortened(strings.Join(d.Inputs, ", ")))
 	printRow(w, "outputs", shortened(strings.Join(d.Outputs, ", ")))
 	for _, row := range [][2]string{{"formula", d.Formula}, {"box", d.Box}, {"method", d.Method}, {"task", string(d.Task)}} {

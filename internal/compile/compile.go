@@ -33,6 +33,7 @@ type builder func(ctx context.Context, r *request) (*Result, error)
 var builders = map[string]builder{
 	"auto":       auto,
 	"structural": buildStructural,
+	"holder":     buildHolder,
 }
 
 // Compile builds a network for a formula on a box, and proves its error.

@@ -34,6 +34,9 @@ func (s *pass) bound(i int, sum []enclose.Term, aim interval.Interval) (interval
 		over[0].Range = over[0].Range.Hull(interval.Interval{Lo: step.Span[0], Hi: step.Span[1]})
 	}
 	over[0].Cuts = slices.Clone(step.Cuts)
+	for v, cuts := range step.Grid[:min(len(step.Grid), len(over)-1)] {
+		over[v+1].Cuts = slices.Sorted(slices.Values(cuts))
+	}
 	for _, term := range sum {
 		roots = append(roots, term.ID)
 	}

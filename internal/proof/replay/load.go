@@ -104,7 +104,7 @@ func (p *proof) validate() error {
 	}
 	for i, s := range w.Steps {
 		ok := within([]int{s.Term}, terms) && sound(s.Form) && within(s.Over, terms) && finite(s.Lo, s.Hi) &&
-			finite(s.Span...) && (len(s.Span) == 0 || len(s.Span) == 2) && finite(s.Cuts...)
+			finite(s.Span...) && (len(s.Span) == 0 || len(s.Span) == 2) && finite(s.Cuts...) && finite(slices.Concat(s.Grid...)...)
 		switch s.Kind {
 		case witness.Neurons:
 			ok = ok && within([]int{s.Group}, len(w.Groups))

@@ -67,6 +67,7 @@ type Fact struct {
 	Aim     interval.Interval
 	Span    *interval.Interval
 	Cuts    []float64
+	Grid    [][]float64
 	Cells   int
 }
 

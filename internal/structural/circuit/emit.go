@@ -123,7 +123,7 @@ func (e *emitter) form(f form) witness.Form {
 
 func (e *emitter) state(facts []Fact) {
 	for _, f := range facts {
-		step := witness.Step{Kind: f.Kind, Term: e.number(f.Term), Lo: f.Aim.Lo, Hi: f.Aim.Hi, Cuts: f.Cuts, Cells: f.Cells}
+		step := witness.Step{Kind: f.Kind, Term: e.number(f.Term), Lo: f.Aim.Lo, Hi: f.Aim.Hi, Cuts: f.Cuts, Grid: f.Grid, Cells: f.Cells}
 		step.Form.Offset = f.Offset
 		for k, id := range f.Terms {
 			if f.Weights[k] != 0 {

@@ -1,0 +1,214 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math/big"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/construct"
+	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/network"
+)
+
+func init() { register(gadgetCommand) }
+
+type gadgetBuilder func(order int, o construct.Options) (*construct.Gadget, error)
+
+func gadgetCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "gadget NAME",
+		Short: "Build a textbook network: the saw-tooth, the square, a product and so on",
+		Long: `Build a network of the textbook proofs. Its file holds its formula and box.
+The error is proved where branch and bound can do that quickly, and is otherwise sampled.
+docs/theory.md says what the order of each gadget means.`,
+		Example: `  epsnet gadget sawtooth --order 5 -o saw.json
+  epsnet gadget square --eps 1e-6 -o square.onnx
+  epsnet gadget abs --activation tanh --order 20 -o abs.json`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return errors.New("name a gadget; epsnet gadget --help lists them")
+		},
+	}
+	var powers, node []int
+	var grid int
+	monomial := newGadget("monomial", "A product of powers on the unit cube", "order", func(order int, o construct.Options) (*construct.Gadget, error) {
+		return construct.Monomial(powers, order, o)
+	})
+	monomial.Flags().IntSliceVar(&powers, "powers", []int{2, 1}, "the power of each input")
+	basis := newGadget("basis", "The local basis function of one node of a grid on the unit cube", "order", func(order int, o construct.Options) (*construct.Gadget, error) {
+		return construct.LocalBasis(grid, node, order, o)
+	})
+	basis.Flags().IntVar(&grid, "grid", 4, "the cells along each axis")
+	basis.Flags().IntSliceVar(&node, "node", []int{1}, "the node's place along each axis, from 0 to the grid")
+	cmd.AddCommand(
+		newGadget("sawtooth", "The hat composed with itself, with 2^order pieces on 0:1", "teeth", construct.Sawtooth),
+		newGadget("square", "x^2, from saw-teeth on 0:1 or from a second difference on -1:1", "order", construct.Square),
+		newGadget("product", "x*y on the square -1:1", "order", construct.Product),
+		newGadget("identity", "x on -1:1, through any number of layers", "depth", construct.Identity),
+		newGadget("abs", "abs(x) on -1:1", "order", construct.Abs),
+		newGadget("relu", "max(x, 0) on -1:1", "order", construct.ReLU),
+		newGadget("sqrt", "sqrt(x) on 0:2", "order", construct.Sqrt),
+		monomial, basis, oneNeuronCommand(),
+	)
+	return cmd
+}
+
+// gadgetResult has a verdict of proved only if the checker gave one.
+type gadgetResult struct {
+	Gadget  string `json:"gadget"`
+	Order   int    `json:"order"`
+	Formula string `json:"formula"`
+	Box     string `json:"box"`
+	Verdict string `json:"verdict"`
+
+	Bound    *upperBound `json:"bound"`
+	Attained *lowerBound `json:"attained"`
+	Sampled  finite      `json:"sampled_error"`
+	sizes
+}
+
+const usualGadgetEps = "1e-3"
+
+// newGadget makes a gadget's command. Its number is an "order" of accuracy, which --eps can choose, or sets its "teeth" or "depth".
+func newGadget(name, short, number string, build gadgetBuilder) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, Example: "  epsnet gadget " + name + " -o net.json"}
+	flags := cmd.Flags()
+	path := flags.StringP("output", "o", "", "save the network in this `file`")
+	activationName, precisionName := flags.String("activation", "relu", "the activation"), flags.String("precision", "float64", "float64 or float32")
+	var order int
+	var epsText string
+	switch number {
+	case "teeth":
+		flags.IntVar(&order, "order", 3, "how many hats are composed")
+	case "depth":
+		flags.IntVar(&order, "depth", 1, "hidden layers")
+	default:
+		flags.IntVar(&order, "order", 0, "the order of accuracy")
+		flags.StringVar(&epsText, "eps", usualGadgetEps, "take the lowest order that meets this `tolerance`")
+		cmd.MarkFlagsMutuallyExclusive("order", "eps")
+	}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		a, activationErr := activation.Parse(*activationName)
+		precision, precisionErr := network.ParsePrecision(*precisionName)
+		err := cmp.Or(activationErr, precisionErr)
+		if err == nil && *path != "" {
+			err = format.CheckPath(*path)
+		}
+		if err != nil {
+			return err
+		}
+		if flags.Changed("order") {
+			epsText = ""
+		}
+		g, err := makeGadget(cmd, order, epsText, func(order int) (*construct.Gadget, error) {
+			return build(order, construct.Options{Activation: a, Precision: precision})
+		})
+		if err == nil && *path != "" {
+			err = save(cmd, *path, g.Model)
+		}
+		if err != nil {
+			return err
+		}
+		return printGadget(cmd, g)
+	}
+	return cmd
+}
+
+func makeGadget(cmd *cobra.Command, order int, epsText string, build func(order int) (*construct.Gadget, error)) (*compile.Gadget, error) {
+	progress := startProgress(cmd)
+	defer progress.stop()
+	if epsText != "" {
+		eps, err := decimal.ParseTolerance(epsText)
+		if err != nil {
+			return nil, fmt.Errorf("--eps: %w", err)
+		}
+		return compile.GadgetWithin(cmd.Context(), build, eps)
+	}
+	g, err := build(order)
+	if err != nil {
+		return nil, err
+	}
+	return compile.CheckGadget(cmd.Context(), g, order, 0)
+}
+
+func printGadget(cmd *cobra.Command, g *compile.Gadget) error {
+	m := g.Model
+	r := gadgetResult{Gadget: cmd.Name(), Order: g.Order, Formula: m.Formula, Box: m.Box, Verdict: proof.Undecided.String(), Sampled: finite(g.Sampled), sizes: sizesOf(m.Network)}
+	bound := "none proved: that would take branch and bound too long"
+	if m.Certificate != nil {
+		f := statedFigures("", "", m.Certificate.Outputs[0])
+		r.Verdict, r.Bound, r.Attained = proof.Proved.String(), &f.Bound, &f.Attained
+		bound = f.Bound.beside(f.Eps) + " in real arithmetic, proved"
+	}
+	return emit(cmd, r, func(w io.Writer) {
+		fmt.Fprintf(w, "%s of order %d: %s\n", r.Gadget, r.Order, describeProblem(m.Formula, m.Box))
+		printRow(w, "bound", bound)
+		printRow(w, "sampled", fmt.Sprintf("%.4g, the largest error seen when run in %s", g.Sampled, r.Precision))
+		printRow(w, "network", r.sizes.String())
+	})
+}
+
+type neuronResult struct {
+	Verdict      string     `json:"verdict"`
+	Bound        upperBound `json:"bound"`
+	Bias         string     `json:"bias"` // as text, since no JSON reader keeps a number this long
+	Bits         int        `json:"bits"`
+	Coefficients []string   `json:"coefficients"`
+	Value        string     `json:"value,omitempty"`
+}
+
+func oneNeuronCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "one-neuron FORMULA",
+		Short: "Any formula in x on 0:1, by one neuron with a huge bias (Theorem 1.9)",
+		Long: `Approximate a formula in x on 0:1 by the one neuron sigma(x + bias), where sigma is a fixed
+activation that lists every rational polynomial. No float can hold the bias, so no file is written.`,
+		Example:     "  epsnet gadget one-neuron 'sin(2*pi*x)' --eps 1e-2 --at 0.25",
+		Args:        oneArgument("a formula"),
+		Annotations: map[string]string{takesFormula: "yes"},
+	}
+	epsText, at := cmd.Flags().String("eps", usualGadgetEps, "the `tolerance`"), cmd.Flags().String("at", "", "also evaluate the neuron, exactly, at this `number`")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		eps, err := decimal.ParseTolerance(*epsText)
+		if err != nil {
+			return fmt.Errorf("--eps: %w", err)
+		}
+		x, err := formula.ParseNumber(cmp.Or(*at, "0"))
+		if err != nil || x.Sign() < 0 || x.Cmp(big.NewRat(1, 1)) > 0 {
+			return fmt.Errorf("--at is %q: give a decimal from 0 to 1", *at)
+		}
+		n, err := construct.OneNeuron(cmd.Context(), args[0], eps)
+		if errors.Is(err, construct.ErrDegree) {
+			return &compile.UnmetError{Reason: err.Error()}
+		} else if err != nil {
+			return err
+		}
+		r := neuronResult{Verdict: proof.Proved.String(), Bound: upperBound(n.Bound), Bias: n.Bias.String(), Bits: n.Bias.BitLen()}
+		for _, c := range n.Coefficients {
+			r.Coefficients = append(r.Coefficients, c.RatString())
+		}
+		value := n.Eval(x)
+		if *at != "" {
+			r.Value = value.RatString()
+		}
+		return emit(cmd, r, func(w io.Writer) {
+			fmt.Fprintf(w, "proved: sigma(x + bias) is within %s of the formula on 0:1\n", r.Bound.beside(tolerance(eps)))
+			printRow(w, "bias", fmt.Sprintf("%s (%s)", r.Bias, counted(r.Bits, "bit")))
+			printRow(w, "polynomial", fmt.Sprintf("degree %d, from the constant up: %s", len(r.Coefficients)-1, shortened(strings.Join(r.Coefficients, ", "))))
+			if *at != "" {
+				printRow(w, "value", fmt.Sprintf("%s, about %s", r.Value, value.FloatString(12)))
+			}
+		})
+	}
+	return cmd
+}

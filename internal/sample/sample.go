@@ -1,0 +1,73 @@
+// Package sample estimates a network's error from points. It proves nothing.
+package sample
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/network"
+)
+
+const (
+	scattered = 2048
+	rounds    = 24
+	perRound  = 32
+)
+
+// Error returns the largest error that it finds in any output, with the network run in its own precision.
+//
+// It scatters points over the box, with some on its faces and some ever nearer to its middle and its lowest
+// corner, where kinks and singular ends tend to be. Then it closes in on the worst.
+func Error(p *formula.Problem, net *network.Network) float64 {
+	lo, hi := p.Ranges()
+	random, f, want := rand.New(rand.NewPCG(1, 1)), p.Evaluator(), make([]float64, net.Outputs())
+	worst, at := 0.0, make([]float64, len(lo)) // as a share of each side
+	try := func(count int, share func(k, axis int) float64) {
+		var shares, points []float64
+		for k := range count {
+			for j := range lo {
+				s := min(max(share(k, j), 0), 1)
+				shares, points = append(shares, s), append(points, net.Precision().Round(min(lo[j]+s*(hi[j]-lo[j]), hi[j])))
+			}
+		}
+		for k, y := range run(net, points) {
+			first := k / len(want) * len(lo)
+			if k%len(want) == 0 {
+				f.Eval(want, points[first:][:len(lo)])
+			}
+			if gap := math.Abs(y - want[k%len(want)]); !(gap <= worst) {
+				worst, at = min(gap, math.MaxFloat64), shares[first:][:len(lo)]
+				if math.IsNaN(gap) {
+					worst = math.MaxFloat64
+				}
+			}
+		}
+	}
+	try(scattered, func(int, int) float64 { return 1.1*random.Float64() - 0.05 })
+	try(256, func(k, _ int) float64 { return float64(k%2)/2 + math.Pow(0.9, float64(k))/2 })
+	for round := range rounds {
+		centre := slices.Clone(at)
+		try(perRound, func(_, j int) float64 { return centre[j] + math.Ldexp(random.Float64()-0.5, -round-2) })
+	}
+	return worst
+}
+
+// run has lengths that match, so Eval cannot fail.
+func run(net *network.Network, points []float64) []float64 {
+	values := make([]float64, len(points)/net.Inputs()*net.Outputs())
+	if net.Precision() == network.Float64 {
+		_ = net.Eval(values, points)
+		return values
+	}
+	narrow, results := make([]float32, len(points)), make([]float32, len(values))
+	for k, x := range points {
+		narrow[k] = float32(x)
+	}
+	_ = net.Eval32(results, narrow)
+	for k, y := range results {
+		values[k] = float64(y)
+	}
+	return values
+}

@@ -1,0 +1,139 @@
+package circuit
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/witness"
+	"github.com/epsnet/epsnet/network"
+)
+
+// MinWeightLimit is the least limit of LimitWeights. Below 1, each halving of the limit doubles the copies of a value.
+const MinWeightLimit = 1.0 / 64
+
+// Rescalable reports whether σ(c·z) = c·σ(z) for c > 0, with slopes that add up to at least 1: ReLU and leaky ReLU.
+func Rescalable(f sigma.Func) bool {
+	return f.Hinges() != nil && slices.Equal(f.Breaks(), []float64{0}) && f.Value(0) == 0 && f.Value(1)-f.Value(-1) >= 1
+}
+
+// LimitWeights returns a network with the same function whose weights and biases are at most limit in size, and its
+// witness. Every hidden layer must have the activation f, which must be Rescalable. The witness may be nil.
+//
+// Each neuron is scaled by a power of 2, which is exact, and its readers make up for that. The outputs cannot,
+// so where they fall short, layers are added in which copies of each add up to twice the value before.
+func LimitWeights(net *network.Network, w *witness.Witness, f sigma.Func, limit float64) (*network.Network, *witness.Witness, error) {
+	switch {
+	case net.Size().Magnitude <= limit:
+		return net, w, nil
+	case !Rescalable(f):
+		return nil, nil, fmt.Errorf("only relu and leaky-relu can be rescaled to a weight limit, and the %v network has weights up to %.3g", f, net.Size().Magnitude)
+	case !(limit >= MinWeightLimit):
+		return nil, nil, fmt.Errorf("the weight limit %v is too small: give at least %v", limit, MinWeightLimit)
+	}
+	layers := net.Layers()
+	last := len(layers) - 1
+	scales := [][]float64{slices.Repeat([]float64{1}, net.Inputs())} // of the values that each layer reads
+	for l, layer := range layers {
+		var own []float64
+		for i := range layer.Neurons {
+			neuron := &layer.Neurons[i]
+			for k, weight := range neuron.Weights {
+				neuron.Weights[k].Value /= scales[l][weight.From]
+			}
+			if own = append(own, headroom(*neuron, limit)); l < last {
+				*neuron = scaled(*neuron, own[i])
+			}
+		}
+		scales = append(scales, own)
+	}
+	d := doubler{f: f, limit: limit, layers: layers[:last], outputs: layers[last].Neurons, inputs: net.Inputs()}
+	if w != nil {
+		d.witness = rescaled(w, scales)
+	}
+	for slices.ContainsFunc(d.outputs, func(n network.Neuron) bool { return headroom(n, limit) < 1 }) {
+		if len(d.layers) > last+2000 {
+			return nil, nil, fmt.Errorf("the weights overflow when they are rescaled to %v: raise the limit", limit)
+		}
+		d.addLayer()
+	}
+	limited, err := network.New(net.Inputs(), net.Precision(), append(d.layers, network.Layer{Neurons: d.outputs}))
+	return limited, d.witness, err
+}
+
+// headroom returns the largest power of 2, up to 2¹⁶, by which the neuron can be scaled within the limit.
+func headroom(n network.Neuron, limit float64) float64 {
+	largest := math.Abs(n.Bias)
+	for _, w := range n.Weights {
+		largest = max(largest, math.Abs(w.Value))
+	}
+	scale := math.Ldexp(1, min(math.Ilogb(limit/largest), 16))
+	if scale*largest > limit {
+		return scale / 2
+	}
+	return scale
+}
+
+func scaled(n network.Neuron, by float64) network.Neuron {
+	n = network.Neuron{Weights: slices.Clone(n.Weights), Bias: n.Bias * by}
+	for k := range n.Weights {
+		n.Weights[k].Value *= by
+	}
+	return n
+}
+
+// rescaled returns a witness whose wires have the same values on the scaled neurons.
+func rescaled(w *witness.Witness, scales [][]float64) *witness.Witness {
+	copied := witness.Witness{Terms: slices.Clone(w.Terms), Steps: slices.Clone(w.Steps), Outputs: slices.Clone(w.Outputs)}
+	for _, g := range w.Groups {
+		g.Slopes, g.Biases, g.Wires = slices.Clone(g.Slopes), slices.Clone(g.Biases), slices.Clone(g.Wires)
+		for j := range g.Wires {
+			g.Wires[j].Weights = slices.Clone(g.Wires[j].Weights)
+		}
+		for k, scale := range scales[g.Layer+1][g.First:][:len(g.Slopes)] {
+			g.Slopes[k], g.Biases[k] = g.Slopes[k]*scale, g.Biases[k]*scale
+			for _, wire := range g.Wires {
+				wire.Weights[k] /= scale
+			}
+		}
+		copied.Groups = append(copied.Groups, g)
+	}
+	return &copied
+}
+
+type doubler struct {
+	f       sigma.Func
+	limit   float64
+	inputs  int
+	layers  []network.Layer
+	outputs []network.Neuron
+	witness *witness.Witness
+}
+
+// addLayer passes each output y through copies of σ(s·y) and σ(−s·y), with s as large as the limit allows.
+// Their difference is a multiple of y, and the more copies, the smaller the weights that recover it.
+func (d *doubler) addLayer() {
+	copies := int(max(1, math.Ldexp(2, -min(math.Ilogb(d.limit), 1))))
+	layer := network.Layer{Activation: activation.Activation(d.f)}
+	for o, output := range d.outputs {
+		s := headroom(output, d.limit)
+		weight := 1 / (s * float64(copies) * (d.f.Value(1) - d.f.Value(-1)))
+		group := witness.Group{Layer: len(d.layers), First: len(layer.Neurons), Biases: make([]float64, 2*copies), Wires: make([]witness.Wire, 1)}
+		d.outputs[o] = network.Neuron{}
+		for k := range 2 * copies {
+			sign := float64(1 - k%2*2)
+			d.outputs[o].Weights = append(d.outputs[o].Weights, network.Weight{From: len(layer.Neurons), Value: sign * weight})
+			layer.Neurons = append(layer.Neurons, scaled(output, sign*s))
+			group.Slopes, group.Wires[0].Weights = append(group.Slopes, sign*s), append(group.Wires[0].Weights, sign*weight)
+		}
+		if w := d.witness; w != nil {
+			group.Reads, group.Wires[0].Term = w.Outputs[o], 2*d.inputs+len(w.Terms)
+			w.Outputs[o] = witness.Form{Terms: []int{group.Wires[0].Term}, Weights: []float64{1}}
+			w.Steps = append(w.Steps, witness.Step{Kind: witness.Neurons, Group: len(w.Groups)})
+			w.Terms, w.Groups = append(w.Terms, witness.Term{Op: "wire"}), append(w.Groups, group)
+		}
+	}
+	d.layers = append(d.layers, layer)
+}
