@@ -50,10 +50,15 @@ func Compile(ctx context.Context, text, box string, options Options) (*Result, e
 	if err := domain.Check(ctx, problem); err != nil {
 		return nil, err
 	}
+	build := builders[r.Method]
 	if r.Side != proof.Either {
-		return oneSided(ctx, r)
+		build = oneSided
 	}
-	return builders[r.Method](ctx, r)
+	result, err := build(ctx, r)
+	if err == nil {
+		result.Notes = append(result.Notes, lowerBoundNotes(ctx, problem, r.Activation, result)...)
+	}
+	return result, err
 }
 
 func (r *request) normalise() error {

@@ -74,7 +74,7 @@ func buildHolder(ctx context.Context, r *request) (*Result, error) {
 			allowed[o] = min(allowed[o], r.Eps[o]-0.9*(r.judged(output)-grid.Error[o]))
 		}
 	}
-	return nil, &UnmetError{Best: best, Reason: fmt.Sprintf("the best bound proved for the holder network of %v in %v is %s; raise --eps, or use the structural method, which rounds less",
+	return nil, &UnmetError{Best: best, Reason: fmt.Sprintf("the best bound proved for the holder network of %v in %v is %s; raise --eps, or use float64 or the structural method, which round less",
 		r.Activation, r.Precision, decimal.Up(min(r.worst(best), math.MaxFloat64), 3))}
 }
 

@@ -3,6 +3,7 @@ package compile
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
@@ -16,7 +17,7 @@ const maxCurvatureTerms = 300
 // lowerBoundNotes says how few neurons any one-input ReLU network of the result's depth could have, where that is proved to be some.
 func lowerBoundNotes(ctx context.Context, p *formula.Problem, f sigma.Func, r *Result) []string {
 	depth, eps := r.Model.Network.Size().Depth, r.Model.Certificate.Outputs[0].Eps
-	if !f.IsReLU() || depth == 0 || !(eps > 0) || len(p.Graph.Nodes) > maxCurvatureTerms {
+	if !f.IsReLU() || depth == 0 || !(eps > 0 && eps <= math.MaxFloat64) || len(p.Graph.Nodes) > maxCurvatureTerms {
 		return nil
 	}
 	curvature, err := theory.NewCurvature(ctx, p.Text, p.BoxText)

@@ -37,6 +37,9 @@ func (g *Grid) Build(parts *circuit.Parts, eps []float64) (proof.Subject, error)
 		}
 	}
 	for o, sum := range b.sums {
+		if _, plain := b.plain(o); plain {
+			continue
+		}
 		b.State(circuit.Fact{
 			Kind: witness.Search, Term: g.target.problem.Outputs[o], Terms: []formula.ID{sum.Term}, Weights: []float64{1}, Over: inputs,
 			Aim: interval.Symmetric(g.Error[o] + (eps[o]-g.Error[o])/4), Cuts: knots[0], Grid: knots[1:], Cells: min(tieWork/g.count(g.Cells+1), 400_000),
@@ -124,13 +127,23 @@ func (g *Grid) assemble(parts *circuit.Parts, tolerance float64) (*builder, erro
 	}
 	parts.CarrierError = share / (16 * (d + float64(t.degree())))
 
-	for _, output := range weights {
+	for o, output := range weights {
+		if v, ok := b.plain(o); ok {
+			b.sums = append(b.sums, v)
+			continue
+		}
 		var terms []circuit.Value
 		for m, c := range output {
-			if coefficient, ok := b.interpolant(c); ok && m == 0 {
-				terms = append(terms, coefficient)
-			} else if ok {
-				terms = append(terms, b.times(coefficient, b.monomial(t.indices[m])))
+			switch level, even := b.level(o, m); {
+			case even && level == 0:
+			case even && m == 0:
+				terms = append(terms, b.Combine(level, nil, nil))
+			case even:
+				terms = append(terms, b.Combine(0, []float64{level}, []circuit.Value{b.monomial(t.indices[m])}))
+			case m == 0:
+				terms = append(terms, b.interpolant(c))
+			default:
+				terms = append(terms, b.times(b.interpolant(c), b.monomial(t.indices[m])))
 			}
 		}
 		b.sums = append(b.sums, b.Combine(0, slices.Repeat([]float64{1}, len(terms)), terms))
@@ -138,8 +151,36 @@ func (g *Grid) assemble(parts *circuit.Parts, tolerance float64) (*builder, erro
 	return b, nil
 }
 
-// interpolant returns gₘ, unless it is 0. A weight that may be 0 is taken to be.
-func (b *builder) interpolant(weights []interval.Interval) (circuit.Value, bool) {
+// plain returns an output that is just an input or a constant. The checker takes no rule for those, and they need none.
+func (b *builder) plain(o int) (circuit.Value, bool) {
+	if outputs := b.grid.target.problem.Outputs; len(outputs) > 0 {
+		switch node := b.Graph.Nodes[outputs[o]]; {
+		case node.Op == formula.Input:
+			return b.Input(node.Input), true
+		case node.Constant && b.ranges.Of(outputs[o]).IsFinite():
+			return b.Combine(b.ranges.Of(outputs[o]).Mid(), nil, nil), true
+		}
+	}
+	return circuit.Value{}, false
+}
+
+// level returns the value of an output's gₘ, if that is the same at every node but for rounding, as in a polynomial.
+func (b *builder) level(o, m int) (level float64, even bool) {
+	hull, noise := b.grid.nodes[0][o][m], 0.0
+	for _, polynomials := range b.grid.nodes {
+		hull, noise = hull.Hull(polynomials[o][m]), max(noise, polynomials[o][m].Width())
+	}
+	if hull.Width() > 4*noise {
+		return 0, false
+	} else if !hull.Contains(0) {
+		level = hull.Mid()
+	}
+	b.rounding = interval.AddUp(b.rounding, hull.Shift(-level).Mag())
+	return level, true
+}
+
+// interpolant returns gₘ. A weight that may be 0 is taken to be.
+func (b *builder) interpolant(weights []interval.Interval) circuit.Value {
 	var kept []float64
 	var products []circuit.Value
 	for number, c := range weights {
@@ -150,7 +191,7 @@ func (b *builder) interpolant(weights []interval.Interval) (circuit.Value, bool)
 		b.rounding = interval.AddUp(b.rounding, c.Rad())
 		kept, products = append(kept, c.Mid()), append(products, b.distances(0, b.grid.digits(number, b.grid.Cells+1)))
 	}
-	return b.Combine(0, kept, products), len(kept) > 0
+	return b.Combine(0, kept, products)
 }
 
 // distances returns the product of the distances to the given knots of the axes from first on.

@@ -21,7 +21,7 @@ const normWork = 2_000_000
 func (t *Target) Norm(ctx context.Context) float64 {
 	d, q := len(t.box), t.degree()
 	space := jet.NewSpace(d, q+1)
-	cells := min(normWork/float64(len(t.problem.Graph.Nodes)*len(space.Indices)*(q+2)), 4096)
+	cells := min(normWork/float64(len(t.problem.Graph.Nodes)*len(space.Indices)*(q+2)), float64(1024*d*d))
 	g := t.Grid(max(int(math.Pow(cells, 1/float64(d))), 1))
 	outer, _ := enclose.Box(t.problem)
 
