@@ -103,15 +103,15 @@ func fit(ctx context.Context, data train.Data, opts Options) (*Fit, error) {
 }
 
 func (o Options) check() error {
-	switch f := sigma.Func(o.Activation); {
-	case math.IsInf(f.Lipschitz(), 1):
-		return fmt.Errorf("%v is not Lipschitz, which the theorems behind the estimators require: its slope grows without limit; use relu or swish", f)
+	switch {
 	case !(o.Alpha >= 0 && o.Alpha <= 100):
 		return fmt.Errorf("alpha is %v: give a smoothness above 0 and at most 100", o.Alpha)
 	case o.MaxNonzeros < 0:
 		return fmt.Errorf("the limit on non-zeros is %d: give a positive number", o.MaxNonzeros)
 	case !(o.Level >= 0 && o.Level < 1):
 		return fmt.Errorf("the level is %v: give a share between 0 and 1, such as 0.95", o.Level)
+	case o.Activation != activation.Activation{}:
+		return train.CheckActivation(sigma.Func(o.Activation))
 	}
 	return nil
 }

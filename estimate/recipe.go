@@ -31,11 +31,12 @@ type growth struct {
 
 func (g growth) at(units float64) int { return min(int(math.Ceil(g.factor*units)), g.ceiling) }
 
-// recipes suit a rough function, a smooth one, and a simple one under much noise.
+// recipes suit a rough function, a smooth one, and a simple one under some noise and under much.
 var recipes = []recipe{
 	{1, "relu", 2, growth{2, 64}, growth{2, 128}, 3, 0.5, 0.2, 1},
 	{4, "swish", 3, growth{4, 32}, growth{16, 32}, 12, 0.1, 0.05, 1},
-	{8, "swish", 2, growth{8, 32}, growth{8, 8}, 12, 0.3, 3, 0.25},
+	{8, "swish", 2, growth{8, 32}, growth{8, 8}, 12, 0.3, 1, 0.25},
+	{8, "swish", 2, growth{8, 32}, growth{8, 8}, 12, 0.3, 6, 0.25},
 }
 
 const (

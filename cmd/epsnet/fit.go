@@ -18,6 +18,7 @@ import (
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/internal/table"
+	"github.com/epsnet/epsnet/internal/train"
 )
 
 func init() { register(fitCommand) }
@@ -76,8 +77,8 @@ func (f *fitFlags) check(cmd *cobra.Command, path string) (err error) {
 	if f.activation != "" {
 		if f.estimator.Activation, err = activation.Parse(f.activation); err != nil {
 			return err
-		} else if sigma.Func(f.estimator.Activation).IsIdentity() {
-			return errors.New("the identity would give a linear model: choose another activation, such as relu")
+		} else if err := train.CheckActivation(sigma.Func(f.estimator.Activation)); err != nil {
+			return err
 		}
 	}
 	if f.output == "" {

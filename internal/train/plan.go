@@ -5,6 +5,7 @@
 package train
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"sort"
@@ -36,6 +37,17 @@ type Plan struct {
 	RampGain     float64 // a ramp's height, next to a standardised input
 	Decay        float64
 	Steps, Batch int
+}
+
+// CheckActivation declines the activations that the estimators cannot use.
+func CheckActivation(f sigma.Func) error {
+	switch {
+	case f.IsIdentity():
+		return errors.New("the identity would give a linear model: choose another activation, such as relu")
+	case math.IsInf(f.Lipschitz(), 1):
+		return fmt.Errorf("%v is not Lipschitz (its slope grows without limit), and the theorems behind the estimators need that: use relu or swish", f)
+	}
+	return nil
 }
 
 // RegressionUnits is n^(d/(2α+d)), by which width and sparsity grow in Theorem 2 of Ohn and Kim.

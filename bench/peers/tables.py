@@ -1,0 +1,71 @@
+"""The peers of `go run ./bench tables`.
+
+tables.py write DIR        saves tables that scikit-learn ships or generates, split 80/20
+tables.py score STEM...    fits the peers to STEM.train.csv; prints their errors on STEM.test.csv as JSON
+"""
+import json
+import sys
+import time
+import warnings
+
+import lightgbm
+import numpy as np
+from sklearn import datasets
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
+
+
+def write(directory):
+    digits, wine = datasets.load_digits(), datasets.load_wine()
+    tables = {
+        "diabetes": datasets.load_diabetes(return_X_y=True, scaled=False),
+        "friedman1": datasets.make_friedman1(1000, noise=1, random_state=0),
+        "friedman3": datasets.make_friedman3(500, noise=0.1, random_state=0),
+        "wine-alcohol": (wine.data[:, 1:], wine.data[:, 0]),
+        "cancer": datasets.load_breast_cancer(return_X_y=True),
+        "digits-odd": (digits.data, digits.target % 2),
+        "hastie": datasets.make_hastie_10_2(2500, random_state=0),
+    }
+    for name, (x, y) in tables.items():
+        rows = np.random.default_rng(0).permutation(np.column_stack([x, y]))
+        header = ",".join([f"x{j + 1}" for j in range(x.shape[1])] + ["y"])
+        for part, values in zip(["train", "test"], np.split(rows, [len(rows) * 4 // 5])):
+            np.savetxt(f"{directory}/{name}.{part}.csv", values, "%.10g", ",", header=header, comments="")
+
+
+def score(stem):
+    train, test = (np.loadtxt(f"{stem}.{part}.csv", delimiter=",", skiprows=1) for part in ["train", "test"])
+    classify = len(np.unique(train[:, -1])) == 2
+
+    def mlp(**options):
+        if classify:
+            return make_pipeline(StandardScaler(), MLPClassifier(random_state=0, **options))
+        pipeline = make_pipeline(StandardScaler(), MLPRegressor(random_state=0, **options))
+        return TransformedTargetRegressor(pipeline, transformer=StandardScaler())
+
+    def measure(model):
+        start = time.process_time()
+        predicted = model.fit(train[:, :-1], train[:, -1]).predict(test[:, :-1])
+        actual = test[:, -1]
+        error = np.mean(predicted != actual) if classify else np.sqrt(np.mean((predicted - actual) ** 2))
+        return {"error": float(error), "seconds": time.process_time() - start}
+
+    boosting = lightgbm.LGBMClassifier if classify else lightgbm.LGBMRegressor
+    return {
+        "mlp": measure(mlp()),
+        "long_mlp": measure(mlp(hidden_layer_sizes=(64, 64), max_iter=1000, tol=1e-6, n_iter_no_change=30)),
+        "lightgbm": measure(boosting(n_jobs=1, random_state=0, verbose=-1)),
+    }
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    if sys.argv[1] == "write":
+        write(sys.argv[2])
+    else:
+        with threadpool_limits(1):
+            print(json.dumps([score(stem) for stem in sys.argv[2:]]))
