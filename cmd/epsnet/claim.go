@@ -120,7 +120,7 @@ func (o outcome) headline() string {
 	}
 	side := map[string]string{"over": ", and never below it,", "under": ", and never above it,"}[o.Side]
 	switch {
-	case o.Verdict == proof.Proved.String() && o.Ideal:
+	case o.Verdict == proof.Proved.String() && (o.Ideal || !o.Eps.given()):
 		return fmt.Sprintf("proved: in real arithmetic, the network is %s of the formula%s everywhere in the box", within, side)
 	case o.Verdict == proof.Proved.String():
 		return fmt.Sprintf("proved: the network is %s of the formula%s everywhere in the box", within, side)

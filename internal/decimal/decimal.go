@@ -70,10 +70,10 @@ func Exact(x float64) string {
 	return layout(strings.TrimRight(strings.Replace(mantissa, ".", "", 1), "0"), exponent)
 }
 
-// Above returns the shortest decimal from x up to the next float, for an upper bound in full precision.
+// Above returns the shortest decimal that is at least x and less than the next float, for an upper bound in full precision.
 func Above(x float64) string { return beside(x, 1) }
 
-// Below returns the shortest decimal from x down to the float before, for a lower bound in full precision.
+// Below returns the shortest decimal that is at most x and more than the float before, for a lower bound in full precision.
 func Below(x float64) string { return beside(x, -1) }
 
 func beside(x float64, direction int) string {
@@ -83,7 +83,7 @@ func beside(x float64, direction int) string {
 	next := math.Nextafter(x, math.Inf(direction))
 	for digits := 1; ; digits++ {
 		// Seventeen digits are closer together than the floats, so this ends.
-		if text := directed(x, digits, direction); compare(text, next) != direction {
+		if text := directed(x, digits, direction); compare(text, next) == -direction {
 			return text
 		}
 	}

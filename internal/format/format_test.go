@@ -160,6 +160,8 @@ func TestDamagedJSONNamesItsCause(t *testing.T) {
 		{`"epsnet"`, `"keras"`, "not an epsnet network"},
 		{`"version": 1`, `"version": 2, "new": 0`, "update epsnet"},
 		{`"bias"`, `"bais"`, `unknown field "bais"`},
+		{`"bias": 1`, `"bias": 1, "Bias": 0`, `"Bias" is given twice, or`},
+		{`"bias": 1`, `"bias": 1, "bias": 0`, "given twice"},
 		{`[2]`, `[null]`, "null stands where a finite number is due"},
 		{`[2]`, `[NaN]`, "line 2"},
 		{`[2]`, `[1e999]`, "finite number"},

@@ -17,7 +17,7 @@ const (
 )
 
 // Graph returns σ as ONNX operators. The first step is the Input and the last is the result; the identity
-// has no other. In real arithmetic the graph is exactly σ, except that GELU's √2 is rounded.
+// has no other. In real arithmetic the graph is exactly σ.
 func (f Func) Graph(float32 bool) []Step {
 	g := &graph{single: float32, steps: []Step{{Op: Input}}}
 	if !f.IsIdentity() {

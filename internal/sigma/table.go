@@ -197,7 +197,7 @@ var rows = []row{
 			}},
 			square: -0.792287, accuracy: accuracy{abs: 8, rel: 5},
 			graph: func(g *graph, z term) term {
-				erf := g.op("Erf", g.with("Div", z, math.Sqrt2))
+				erf := g.op("Erf", g.op("Div", z, g.op("Sqrt", g.number(2))))
 				return g.times(g.op("Mul", z, g.with("Add", erf, 1)), 0.5)
 			},
 		}

@@ -40,7 +40,7 @@ func TestEveryPartOfAClaimIsRechecked(t *testing.T) {
 		"box":           {func(m *model.Model, _ *model.Claim) { m.Box = "x=0:2,y=0:1" }, proof.Refuted},
 		"side":          {func(m *model.Model, _ *model.Claim) { m.Certificate.Side = proof.Under }, proof.Refuted},
 		"eps":           {func(_ *model.Model, c *model.Claim) { c.Eps = 0.2 }, proof.Refuted},
-		"eps of zero":   {func(_ *model.Model, c *model.Claim) { c.Eps = 0 }, proof.Refuted},
+		"bound of zero": {func(_ *model.Model, c *model.Claim) { c.Bound = 0 }, proof.Refuted},
 		"bound":         {func(_ *model.Model, c *model.Claim) { c.Bound = 0.2499 }, proof.Refuted},
 		"run bound":     {func(_ *model.Model, c *model.Claim) { c.RunBound = 0.2 }, proof.Undecided},
 		"no rounding":   {func(_ *model.Model, c *model.Claim) { c.RunBound = 0.25 + 1e-10 }, proof.Undecided},

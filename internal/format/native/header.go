@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/witness"
@@ -41,11 +42,11 @@ type certificate struct {
 
 // claim has nil for a figure that is not stated.
 type claim struct {
-	Eps      *float64 `json:"eps"`
-	Bound    *float64 `json:"bound"`
-	RunBound *float64 `json:"run_bound"`
-	Attained float64  `json:"attained"`
-	At       []number `json:"at"`
+	Eps      *tolerance `json:"eps"`
+	Bound    *float64   `json:"bound"`
+	RunBound *float64   `json:"run_bound"`
+	Attained float64    `json:"attained"`
+	At       []number   `json:"at"`
 }
 
 var sides = []string{proof.Either: "", proof.Over: "over", proof.Under: "under"}
@@ -67,7 +68,7 @@ func headerOf(m *model.Model) header {
 	h.Certificate = &certificate{Ideal: m.Certificate.Ideal, Side: sides[m.Certificate.Side]}
 	for _, c := range m.Certificate.Outputs {
 		h.Certificate.Outputs = append(h.Certificate.Outputs,
-			claim{stated(c.Eps), stated(c.Bound), stated(c.RunBound), c.Attained, convert[number](c.At)})
+			claim{(*tolerance)(stated(c.Eps)), stated(c.Bound), stated(c.RunBound), c.Attained, convert[number](c.At)})
 	}
 	return h
 }
@@ -102,7 +103,7 @@ func (h *header) model(n *network.Network) (*model.Model, error) {
 		m.Certificate = &model.Certificate{Ideal: c.Ideal, Side: proof.Side(slices.Index(sides, c.Side))}
 		for _, o := range c.Outputs {
 			m.Certificate.Outputs = append(m.Certificate.Outputs, model.Claim{
-				Eps: stated(o.Eps), Bound: stated(o.Bound), RunBound: stated(o.RunBound), Attained: o.Attained, At: convert[float64](o.At),
+				Eps: stated((*float64)(o.Eps)), Bound: stated(o.Bound), RunBound: stated(o.RunBound), Attained: o.Attained, At: convert[float64](o.At),
 			})
 		}
 	}
@@ -198,6 +199,17 @@ func (x *number) UnmarshalJSON(text []byte) error {
 	}
 	*x = number(value)
 	return nil
+}
+
+// tolerance is read rounded down, as on the command line, and is written so that it reads back.
+type tolerance float64
+
+func (x tolerance) MarshalJSON() ([]byte, error) { return []byte(decimal.Above(float64(x))), nil }
+
+func (x *tolerance) UnmarshalJSON(text []byte) error {
+	eps, err := decimal.ParseTolerance(string(text))
+	*x = tolerance(eps)
+	return err
 }
 
 func convert[To, From ~float64](values []From) []To {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/epsnet/epsnet/activation"
@@ -147,5 +148,37 @@ func unmarshal[T file | header](text []byte, into *T) error {
 	case len(bytes.TrimSpace(text[end:])) > 0:
 		return fmt.Errorf("%w: more text follows the network, which ends at line %d", errSyntax, line(end))
 	}
+	if key, at := ambiguousKey(text); at >= 0 {
+		return fmt.Errorf("line %d: the field %.40q is given twice, or is not in plain lower case", line(int64(at)), key)
+	}
 	return nil
+}
+
+// ambiguousKey finds a key in valid JSON that other programs could read otherwise than encoding/json, which
+// ignores case and merges repeats. A proof must be of the numbers that they would see. With none, at is −1.
+func ambiguousKey(text []byte) (key string, at int) {
+	var open [][]string // the keys so far of each open object
+	var start, end int  // of the last string
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '{':
+			open = append(open, nil)
+		case '}':
+			open = open[:len(open)-1]
+		case '"':
+			for start, i = i+1, i+1; text[i] != '"'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+			end = i
+		case ':':
+			key, keys := string(text[start:end]), &open[len(open)-1]
+			if strings.Trim(key, "abcdefghijklmnopqrstuvwxyz0123456789_") != "" || slices.Contains(*keys, key) {
+				return key, start
+			}
+			*keys = append(*keys, key)
+		}
+	}
+	return "", -1
 }

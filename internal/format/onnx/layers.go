@@ -3,6 +3,7 @@ package onnx
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/epsnet/epsnet/internal/format/chain"
 	"github.com/epsnet/epsnet/internal/proof"
@@ -28,21 +29,27 @@ func (t *tracer) layers(known *spellings) (*network.Network, []proof.Slack, erro
 		if err = errors.Join(err, c.Err()); err != nil {
 			return nil, nil, op.fault(err)
 		}
-		for _, op := range operations[current : current+used] {
-			if op.cast {
-				c.Loosen(uncovered)
-			}
+		if t.cast || mayFuse(operations, current, used) {
+			c.Loosen(uncovered)
 		}
 		current += used
 	}
-	n, slack, err := c.Finish()
-	if err == nil && t.cast {
-		if slack == nil {
-			slack = make([]proof.Slack, n.Size().Depth+1)
-		}
-		slack[len(slack)-1].Uncovered = true
+	if t.cast && len(operations) == 0 {
+		c.LoosenNext(uncovered)
 	}
-	return n, slack, err
+	return c.Finish()
+}
+
+// mayFuse reports whether the operations from first begin or end with a scalar factor that adjoins a MatMul.
+// onnxruntime moves such a factor into the product, which may then overflow or underflow where the file's order would not.
+func mayFuse(operations []operation, first, count int) bool {
+	scales := func(op operation) bool {
+		return (op.kind == "Mul" || op.kind == "Div") && slices.ContainsFunc(op.args, func(arg *tensor) bool {
+			return (arg.isConstant() || arg.fixed) && arg.shape.count() == 1
+		})
+	}
+	multiplies := func(k int) bool { return k >= 0 && k < len(operations) && operations[k].op == "MatMul" }
+	return scales(operations[first]) && multiplies(first-1) || scales(operations[first+count-1]) && multiplies(first+count)
 }
 
 func (t *tensor) vector() chain.Vector {

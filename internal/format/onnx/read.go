@@ -40,10 +40,9 @@ func decode(file message, folder string) (*model.Model, error) {
 
 	var properties []native.Property
 	var hints []string
-	own := false
 	for _, entry := range file.children(modelMetadata) {
 		if p := (native.Property{Key: entry.text(entryKey), Value: entry.text(entryValue)}); p.Key == activationsKey {
-			hints, own = strings.Fields(p.Value), true
+			hints = strings.Fields(p.Value)
 		} else {
 			properties = append(properties, p)
 		}
@@ -52,7 +51,7 @@ func decode(file message, folder string) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	n, slack, err := t.layers(newSpellings(hints, own))
+	n, slack, err := t.layers(newSpellings(hints))
 	if err != nil {
 		return nil, err
 	}

@@ -82,6 +82,18 @@ func TestSpellings(t *testing.T) {
 			},
 			func(z, _ float64) float64 { return gelu(z) }, true, false,
 		},
+		"a factor that a runtime moves": {
+			func(g *graph) { g.op("Mul", "output", "z "+g.tensor("c", nil, 3)) }, func(z, _ float64) float64 { return 3 * z }, false, false,
+		},
+		"a cast that only a shape reads further": {
+			func(g *graph) {
+				g.op("Cast", "a", "z", intAttribute("to", int(float64s)))
+				g.op("Relu", "b", "a")
+				g.op("Shape", "c", "b")
+				g.op("Reshape", "output", "a c")
+			},
+			func(z, _ float64) float64 { return z }, false, false,
+		},
 		"casts": {
 			func(g *graph) {
 				g.op("Cast", "a", "z", intAttribute("to", int(float64s)))
@@ -126,6 +138,16 @@ func TestSlackContainsTheTrueQuotient(t *testing.T) {
 }
 
 func TestTheGraphOverridesTheMetadata(t *testing.T) {
+	rounded := file(func(g *graph) {
+		g.op("Div", "a", "input "+g.tensor("root", nil, math.Sqrt2))
+		g.op("Erf", "b", "a")
+		g.op("Add", "c", "b "+g.tensor("one", nil, 1))
+		g.op("Mul", "d", "input c")
+		g.op("Mul", "output", "d "+g.tensor("half", nil, 0.5))
+	}, native.Property{Key: activationsKey, Value: "gelu"})
+	if m, err := Decode(rounded, ""); err != nil || len(m.Slack) != 2 || m.Slack[0].Relative < 1.7e-8 || m.Slack[1].Relative < 1.7e-8 {
+		t.Errorf("a rounded √2 is taken for exact: %v, %v", m, err)
+	}
 	m, err := Decode(file(func(g *graph) { g.op("Tanh", "output", "input") }, native.Property{Key: activationsKey, Value: "relu"}), "")
 	if err != nil || m.Network.Layers()[0].Activation.String() != "tanh" {
 		t.Errorf("got %v, %v", m, err)

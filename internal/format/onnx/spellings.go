@@ -46,15 +46,14 @@ type spellings struct {
 	terms   map[expression]term
 	known   map[spelt]spelling
 	learned map[string]bool
-	own     bool // epsnet wrote the file
 }
 
 // maxLearned limits the activations that are tried on one file.
 const maxLearned = 4096
 
 // newSpellings starts with the usual activations and those that a file names. A name is only a hint: the graph must match it.
-func newSpellings(hints []string, own bool) *spellings {
-	s := &spellings{terms: map[expression]term{}, known: map[spelt]spelling{}, learned: map[string]bool{}, own: own}
+func newSpellings(hints []string) *spellings {
+	s := &spellings{terms: map[expression]term{}, known: map[spelt]spelling{}, learned: map[string]bool{}}
 	for _, name := range slices.Concat(hints[:min(len(hints), 64)], sigma.Names()) {
 		s.learn(name)
 	}
@@ -120,14 +119,7 @@ func (s *spellings) learnOthers() {
 	add := func(name string, t term, slack, onward proof.Slack) {
 		f, _ := sigma.Parse(name) // the names below are all in the table
 		for _, single := range []bool{false, true} {
-			found := spelling{f, slack, onward}
-			if ours, same := s.known[spelt{t, single}]; same && !ours.slack.Uncovered {
-				if s.own {
-					continue
-				}
-				found.slack.Uncovered = false
-			}
-			s.known[spelt{t, single}] = found
+			s.known[spelt{t, single}] = spelling{f, slack, onward}
 		}
 	}
 	var none proof.Slack

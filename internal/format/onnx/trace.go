@@ -28,7 +28,6 @@ type operation struct {
 	kind  string    // the operator, in its usual spelling
 	args  []*tensor // with omitted ones filled in
 	alpha float64   // of LeakyRelu and Elu
-	cast  bool      // an operand has changed its precision on the way here
 }
 
 type tracer struct {
@@ -40,7 +39,7 @@ type tracer struct {
 	precision    network.Precision
 	operations   []operation
 	result       *tensor
-	cast         bool
+	cast         bool // a value changes its precision somewhere
 }
 
 // operator says how one kind of node is traced.
@@ -213,7 +212,6 @@ func (t *tracer) record(op operation, s shape) (*tensor, error) {
 	if op.kind == "Greater" {
 		e = bools
 	}
-	op.cast, t.cast = t.cast, false
 	t.operations = append(t.operations, op)
 	return &tensor{element: e, shape: s, origin: len(t.operations)}, nil
 }
