@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# HiGHS, gcc, Go and PyTorch accept the exported files, and what they compute keeps the claim.
+set -euo pipefail
+for check in solver source pytorch; do
+	"$EPSNET_PYTHON" -B ".ci/checks/exports/check_$check.py"
+done

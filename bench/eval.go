@@ -1,0 +1,235 @@
+package main
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/kernel"
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/network"
+)
+
+func init() { register("eval", "batch evaluation beside onnxruntime, on one thread", benchEval) }
+
+const (
+	evalPoints  = 16384
+	evalSeconds = 0.6 // for each side of each row
+)
+
+type evalCase struct {
+	name, group string
+	build       func(sigma.Func, network.Precision) (*network.Network, error)
+}
+
+var evalCases = []evalCase{
+	denseCase(32),
+	denseCase(128),
+	compiledCase("sin(x)·exp(−y²)", "sin(x)*exp(-y^2)", "x=-pi:pi,y=-2:2", 1e-3),
+	compiledCase("peaks", "3*(1-x)^2*exp(-x^2-(y+1)^2)-10*(x/5-x^3-y^5)*exp(-x^2-y^2)-exp(-(x+1)^2-y^2)/3", "x=-3:3,y=-3:3", 1e-2),
+	compiledCase("chain of 6", "sin(a)*b+sin(b)*c+sin(c)*d+sin(d)*f+sin(f)*g", "a=-1:1,b=-1:1,c=-1:1,d=-1:1,f=-1:1,g=-1:1", 1e-3),
+}
+
+func denseCase(width int) evalCase {
+	name := fmt.Sprintf("2-%d-%[1]d-1", width)
+	return evalCase{name, name, func(f sigma.Func, precision network.Precision) (*network.Network, error) {
+		random, sizes := rand.New(rand.NewPCG(1, 2)), []int{2, width, width, 1}
+		layers := []network.Layer{{Activation: activation.Activation(f)}, {Activation: activation.Activation(f)}, {}}
+		for l := range layers {
+			for range sizes[l+1] {
+				neuron := network.Neuron{Bias: random.NormFloat64() / 4}
+				for from := range sizes[l] {
+					neuron.Weights = append(neuron.Weights, network.Weight{From: from, Value: random.NormFloat64() / math.Sqrt(float64(sizes[l]))})
+				}
+				layers[l].Neurons = append(layers[l].Neurons, neuron)
+			}
+		}
+		return network.New(2, precision, layers)
+	}}
+}
+
+func compiledCase(name, formula, box string, eps float64) evalCase {
+	return evalCase{name, "compiled", func(f sigma.Func, precision network.Precision) (*network.Network, error) {
+		options := compile.Options{Eps: []float64{eps}, Activation: f, Precision: precision, Ideal: true, Method: "structural"}
+		result, err := compile.Compile(context.Background(), formula, box, options)
+		if err != nil {
+			return nil, err
+		}
+		return result.Model.Network, nil
+	}}
+}
+
+func benchEval() error {
+	folder, err := os.MkdirTemp("", "epsnet-eval")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	peak := float64(kernel.Spin(1e5)) / leastSeconds(func() { kernel.Spin(1e5) })
+	fmt.Printf("kernels: %s; peak: %.0f GFLOP/s in float64, and twice that in float32\n\n", kernel.Name(), peak/1e9)
+	fmt.Println("| network | activation | precision | neurons | ns per point | onnxruntime | ratio | share of peak | one point, ns |")
+	fmt.Println("|---|---|---|--:|--:|--:|--:|--:|--:|")
+	var groups []string
+	logRatios := map[string][]float64{}
+	for _, c := range evalCases {
+		if logRatios[c.group] == nil {
+			groups = append(groups, c.group)
+		}
+		for _, name := range []string{"relu", "tanh"} {
+			for _, precision := range []network.Precision{network.Float64, network.Float32} {
+				ratio, err := evalRow(c, name, precision, peak, folder)
+				if err != nil {
+					return fmt.Errorf("%s, %s, %v: %w", c.name, name, precision, err)
+				}
+				logRatios[c.group] = append(logRatios[c.group], math.Log(ratio))
+			}
+		}
+	}
+	fmt.Println()
+	for _, group := range groups {
+		mean := 0.0
+		for _, x := range logRatios[group] {
+			mean += x / float64(len(logRatios[group]))
+		}
+		fmt.Printf("%s: %.2f times as fast (geometric mean)\n", group, math.Exp(mean))
+	}
+	return evalOnAllCores()
+}
+
+func evalRow(c evalCase, name string, precision network.Precision, peak float64, folder string) (ratio float64, err error) {
+	f, err := sigma.Parse(name)
+	if err != nil {
+		return 0, err
+	}
+	net, err := c.build(f, precision)
+	if err != nil {
+		return 0, err
+	}
+	points := evalSample(evalPoints * net.Inputs())
+	theirs, want, err := timeOnnxruntime(net, points, folder)
+	if err != nil {
+		return 0, err
+	}
+	var ours, single float64
+	if precision == network.Float64 {
+		ours, single, err = timeEval(net.Eval, net, points, want)
+	} else {
+		ours, single, err = timeEval(net.Eval32, net, points, want)
+		peak *= 2
+	}
+	if err != nil {
+		return 0, err
+	}
+	operations := 0
+	for _, layer := range net.Layers() {
+		for _, neuron := range layer.Neurons {
+			operations += 2 * len(neuron.Weights)
+		}
+	}
+	fmt.Printf("| %s | %s | %v | %d | %.0f | %.0f | %.1f | %.0f%% | %.0f |\n", c.name, name, precision, net.Size().Neurons,
+		1e9*ours, 1e9*theirs, theirs/ours, 100*float64(operations)/ours/peak, 1e9*single)
+	return theirs / ours, nil
+}
+
+func evalSample(n int) []float64 {
+	random, points := rand.New(rand.NewPCG(3, 4)), make([]float64, n)
+	for i := range points {
+		points[i] = 2*random.Float64() - 1
+	}
+	return points
+}
+
+// timeEval returns the seconds per point on one thread, in a batch and alone. The outputs must be the peer's.
+func timeEval[T kernel.Float](eval func(dst, points []T) error, net *network.Network, points, want []float64) (batch, single float64, err error) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	x, y := make([]T, len(points)), make([]T, len(want))
+	for i := range x {
+		x[i] = T(points[i])
+	}
+	if err := eval(y, x); err != nil {
+		return 0, 0, err
+	}
+	for i := range y {
+		if !(math.Abs(float64(y[i])-want[i]) < 1e-2) {
+			return 0, 0, fmt.Errorf("output %d is %v, but %v in onnxruntime", i, y[i], want[i])
+		}
+	}
+	// Runs are kept short, so that some are not disturbed by other programs.
+	const many, few = 4096, 100
+	in, out := net.Inputs(), net.Outputs()
+	batch = leastSeconds(func() { err = eval(y[:many*out], x[:many*in]) }) / many
+	single = leastSeconds(func() {
+		for p := range few {
+			err = eval(y[p*out:][:out], x[p*in:][:in])
+		}
+	}) / few
+	return batch, single, err
+}
+
+func timeOnnxruntime(net *network.Network, points []float64, folder string) (seconds float64, outputs []float64, err error) {
+	file, in, out := filepath.Join(folder, "net.onnx"), filepath.Join(folder, "points"), filepath.Join(folder, "outputs")
+	if _, err := format.Save(file, &model.Model{Network: net}); err != nil {
+		return 0, nil, err
+	}
+	data, err := binary.Append(nil, binary.LittleEndian, points)
+	if err == nil {
+		err = os.WriteFile(in, data, 0o666)
+	}
+	if err != nil {
+		return 0, nil, err
+	}
+	peer := exec.Command(python(), "bench/peers/onnxruntime_eval.py", file, in, out, fmt.Sprint(evalSeconds))
+	peer.Stderr = os.Stderr
+	printed, err := peer.Output()
+	if err == nil {
+		data, err = os.ReadFile(out)
+	}
+	if err != nil {
+		return 0, nil, fmt.Errorf("onnxruntime: %w", err)
+	}
+	outputs = make([]float64, evalPoints*net.Outputs())
+	if _, err := binary.Decode(data, binary.LittleEndian, outputs); err != nil {
+		return 0, nil, err
+	}
+	seconds, err = strconv.ParseFloat(strings.TrimSpace(string(printed)), 64)
+	return seconds, outputs, err
+}
+
+func evalOnAllCores() error {
+	net, err := denseCase(32).build(sigma.ReLU(), network.Float64)
+	if err != nil {
+		return err
+	}
+	const count = 100_000
+	points, dst := evalSample(2*count), make([]float64, count)
+	run := func() { err = net.Eval(dst, points) }
+	all := leastSeconds(run)
+	cores := runtime.GOMAXPROCS(1)
+	defer runtime.GOMAXPROCS(cores)
+	fmt.Printf("%d points on %d cores: %.2f times as fast as on one\n", count, cores, leastSeconds(run)/all)
+	return err
+}
+
+// leastSeconds returns the shortest of as many runs as fit in evalSeconds of CPU time.
+func leastSeconds(run func()) float64 {
+	least := math.Inf(1)
+	for end := cpuSeconds() + evalSeconds; cpuSeconds() < end; {
+		start := time.Now()
+		run()
+		least = min(least, time.Since(start).Seconds())
+	}
+	return least
+}
