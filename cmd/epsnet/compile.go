@@ -14,6 +14,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/compile"
 	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/format/milp"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
@@ -81,6 +82,7 @@ The extension of NET picks its format: ` + strings.Join(format.Extensions(false)
 	flags.IntVar(&f.options.Neurons, "neurons", 0, "the most hidden neurons; without --eps, seek the least error at that size")
 	flags.Float64Var(&f.options.Alpha, "alpha", 0, "the Hölder smoothness, for --method holder")
 	flags.Uint64Var(&f.options.Seed, "seed", 0, "the seed of the builders that use chance")
+	addObjective(cmd)
 	f.limit = addTimeout(cmd, usualTimeout)
 	completeFlag(cmd, "activation", sigma.Names()...)
 	completeFlag(cmd, "precision", "float64", "float32")
@@ -123,6 +125,8 @@ func (f *compileFlags) parse(cmd *cobra.Command) (err error) {
 		return errors.New("compile needs a tolerance, as in --eps 1e-4, or a size, as in --neurons 16")
 	case f.output == "":
 		return nil
+	case format.IsProgram(f.output) && o.Activation.Hinges() == nil:
+		return milp.Admit(o.Activation)
 	}
 	return format.CheckPath(f.output)
 }
