@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Runs every shell block of docs/guides.md, in order, in an empty folder.
+set -euo pipefail
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+sed -n '/^```sh$/,/^```$/{/^```/!p}' docs/guides.md >"$scratch/guides.sh"
+grep -q '^epsnet ' "$scratch/guides.sh"
+
+epsnet() { "$EPSNET" "$@"; }
+python() { "$EPSNET_PYTHON" "$@"; }
+cd "$scratch"
+source guides.sh
