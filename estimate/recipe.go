@@ -93,6 +93,6 @@ func (r recipe) plan(n, d int, units float64) train.Plan {
 		RampGain: r.rampGain,
 		Decay:    r.decay / scale / scale,
 		Steps:    int(40*scale*r.effort) * train.ProgressSteps,
-		Batch:    int(8*scale) * 8,
+		Batch:    min(int(8*scale)*8, n),
 	}
 }

@@ -1,0 +1,116 @@
+package estimate
+
+import (
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/train"
+)
+
+// draw returns rows of two inputs in [−1, 1].
+func draw(n int, seed uint64, target func(a, b, noise float64) float64) (x, y []float64) {
+	random := rand.New(rand.NewPCG(seed, 0))
+	for range n {
+		a, b := 2*random.Float64()-1, 2*random.Float64()-1
+		x, y = append(x, a, b), append(y, target(a, b, random.NormFloat64()))
+	}
+	return x, y
+}
+
+func TestRegressionNearsTheNoiseAndCoversItsLevel(t *testing.T) {
+	target := func(a, b, noise float64) float64 { return 100 + 5*math.Abs(a)*b + 0.2*noise }
+	x, y := draw(4000, 1, target)
+	share := 0.0
+	fit, err := Regression(t.Context(), x, y, Options{Level: 0.8, Progress: func(s float64) { share = s }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	score, coverage, err := fit.Test(draw(4000, 2, target))
+	if err != nil || score.Error > 0.22 || math.Abs(fit.Validated.Error-score.Error) > 0.02 || fit.Baseline.Error < 0.7 {
+		t.Errorf("test %v, validated %v, baseline %v, %v", score, fit.Validated, fit.Baseline, err)
+	}
+	// For normal errors, the root mean square has the standard error σ/√(2n).
+	if want := score.Error / math.Sqrt(2*4000); math.Abs(score.StandardError/want-1) > 0.1 {
+		t.Errorf("the standard error is %v, want %v", score.StandardError, want)
+	}
+	if math.Abs(coverage-0.8) > 0.04 || math.Abs(fit.Interval.Coverage-0.8) > 0.04 || share != 1 {
+		t.Errorf("coverage %v, interval %+v, progress %v", coverage, fit.Interval, share)
+	}
+}
+
+func TestClassifierIsTheSameOnAnyNumberOfCores(t *testing.T) {
+	disc := func(a, b, _ float64) float64 { return math.Copysign(1, 0.6-a*a-b*b) }
+	x, y := draw(8000, 1, disc)
+	var fits []*Fit
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for _, cores := range []int{1, 5} {
+		runtime.GOMAXPROCS(cores)
+		fit, err := Classification(t.Context(), x, y, Options{MaxNonzeros: 200, Activation: activation.ReLU(), Seed: 3})
+		if err != nil {
+			t.Fatal(err)
+		}
+		fits = append(fits, fit)
+	}
+	fit := fits[0]
+	if !reflect.DeepEqual(fit.Network.Layers(), fits[1].Network.Layers()) || !reflect.DeepEqual(fit.HeldOut, fits[1].HeldOut) {
+		t.Error("the fits differ")
+	}
+	score, _, err := fit.Test(draw(2000, 2, disc))
+	if err != nil || score.Error > 0.04 || fit.Baseline.Error < 0.3 || fit.Network.Size().Nonzeros > 200 {
+		t.Errorf("test %v, baseline %v, size %+v, %v", score, fit.Baseline, fit.Network.Size(), err)
+	}
+}
+
+func TestBaselineRecoversALinearTruth(t *testing.T) {
+	rows := rand.New(rand.NewPCG(1, 1)).Perm(5000)
+	x, y := draw(len(rows), 1, func(a, b, _ float64) float64 { return 3 + 2*a - b })
+	l, err := fitLinear(t.Context(), train.Data{X: x, Y: y}, rows)
+	if got := l.predict([]float64{1, -1}); err != nil || math.Abs(got-6) > 1e-4 {
+		t.Errorf("least squares gave %v, %v", got, err)
+	}
+	x, y = draw(len(rows), 1, func(a, b, noise float64) float64 {
+		uniform := math.Erfc(noise/math.Sqrt2) / 2
+		return math.Copysign(1, 1/(1+math.Exp(-(0.5+2*a-b)))-uniform)
+	})
+	l, err = fitLinear(t.Context(), train.Data{X: x, Y: y, Classify: true}, rows)
+	if got := l.predict([]float64{1, -1}); err != nil || math.Abs(got-3.5) > 0.3 {
+		t.Errorf("logistic regression gave %v, %v", got, err)
+	}
+}
+
+func TestBadInputIsDeclined(t *testing.T) {
+	x, y := draw(10, 1, func(a, _, _ float64) float64 { return a })
+	repu, _ := activation.Parse("repu")
+	for want, c := range map[string]struct {
+		x, y []float64
+		opts Options
+	}{
+		"not Lipschitz":    {x, y, Options{Activation: repu}},
+		"alpha is NaN":     {x, y, Options{Alpha: math.NaN()}},
+		"too few":          {x, y, Options{MaxNonzeros: 10}},
+		"the level":        {x, y, Options{Level: 95}},
+		"do not make":      {x[1:], y, Options{}},
+		"at least 5 rows":  {x[:4], y[:2], Options{}},
+		"nothing to learn": {x, make([]float64, 10), Options{}},
+		"input 1 is +Inf":  {append([]float64{math.Inf(1)}, x[1:]...), y, Options{}},
+	} {
+		if _, err := Regression(t.Context(), c.x, c.y, c.opts); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+	if _, err := Classification(t.Context(), x, y, Options{}); err == nil {
+		t.Error("labels other than −1 and 1 were accepted")
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := Regression(ctx, x, y, Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("a cancelled fit gave %v", err)
+	}
+}

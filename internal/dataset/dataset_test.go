@@ -1,0 +1,98 @@
+package dataset
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/epsnet/epsnet/internal/model"
+)
+
+const messy = `,size,colour,batch,name,y
+0,1,red,7,Ann,yes
+1,,Blue,7,Bob,No
+2,3,RED,7,Cy,Yes
+3,9,green,8,Di,
+4,5,blue,7,Ed,no
+`
+
+func TestNothingIsDroppedInSilence(t *testing.T) {
+	s, err := Read(strings.NewReader(messy), Options{Target: "Y", Ignore: []string{"name"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := fmt.Sprint(s.Schema.Task, s.Schema.Labels, s.Schema.InputNames(), s.X, s.Y)
+	if want := "classification[No yes] [size colour=Blue colour=red] [1 0 1 3 1 0 3 0 1 5 1 0] [1 -1 1 -1]"; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+	notes := strings.Join(s.Notes, "\n")
+	for _, want := range []string{
+		`1 row in which column "y" is empty (first on line 5)`, "column 1, which has no name", "median, 3 (first on line 3)",
+		`read "RED" as "red"`, `column "batch", which is constant`,
+	} {
+		if !strings.Contains(notes, want) {
+			t.Errorf("the notes lack %s:\n%s", want, notes)
+		}
+	}
+
+	test, err := ReadLike(strings.NewReader("y;Colour;size\nNO;BLUE;7,5\nyes;pink;NA\n"), "test", 0, &s.Schema)
+	if err != nil || fmt.Sprint(test.X, test.Y) != "[7.5 1 0 3 0 0] [-1 1]" || len(test.Notes) != 3 {
+		t.Errorf("the test table gave %+v, %v", test, err)
+	}
+	if _, err := ReadLike(strings.NewReader("y,colour,size\nmaybe,red,1\n"), "test", 0, &s.Schema); err == nil {
+		t.Error("an unknown label was accepted")
+	}
+}
+
+func TestTargets(t *testing.T) {
+	for cells, want := range map[string]string{
+		"10 9 10.0":         "[9 10] [1 -1 1]",
+		"+1 -1 NA 1":        "[-1 +1] [1 -1 1]",
+		"some none none":    "[none some] [1 -1 -1]",
+		"TRUE FALSE ? true": "[FALSE TRUE] [1 -1 1]",
+		"1 2.5 NA 4":        "[] [1 2.5 4]",
+	} {
+		text := "x,y\n"
+		for i, cell := range strings.Fields(cells) {
+			text += fmt.Sprintf("%d,%s\n", i, cell)
+		}
+		if s, err := Read(strings.NewReader(text), Options{Target: "y"}); err != nil || fmt.Sprint(s.Schema.Labels, s.Y) != want {
+			t.Errorf("%s: got %+v, %v, want %s", cells, s, err, want)
+		}
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for _, c := range []struct {
+		text string
+		task model.Task
+		want string
+	}{
+		{"x,y\n", "", "no rows"},
+		{"x,y\n1,a\n2,A\n", "", "only one class"},
+		{"x,y\n1,a\n2,c\n3,b\n", "", `line 4, column "y": "b" is a third class`},
+		{"x,y\n1,0\n2,1\n3,2\n", model.Classification, "third class"},
+		{"x,y\n1,a\n2,b\n", model.Regression, "which regression needs"},
+		{"x,y\n1,1\n2,2\n3,x3\n", "", `line 4, column "y": "x3" is not a finite number`},
+		{"x,y\n1,1\n2,2\n3o,3\n", "", `line 4, column "x": "3o" is not a finite number`},
+		{"x,y\n1%,1\n2%,2\n2%,3\n", "", "has a unit"},
+		{"x,y\n1,1\n1,2\n", "", "no column to predict from"},
+		{"x,x,y\n1,2,1\n2,1,2\n", "", "both named"},
+		{"x,y\nd\xe9j\xe0,1\nb,2\n", "", "not in UTF-8"},
+	} {
+		if _, err := Read(strings.NewReader(c.text), Options{Target: "y", Task: c.task}); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%q: got %v, want %s", c.text, err, c.want)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add(messy)
+	f.Add("a;y\n1,5;2\n;3\nx;4\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		s, err := Read(strings.NewReader(text), Options{Target: "y"})
+		if err == nil && len(s.X) != len(s.Y)*len(s.Schema.InputNames()) {
+			t.Errorf("%d values for %d rows of %q", len(s.X), len(s.Y), s.Schema.InputNames())
+		}
+	})
+}
