@@ -13,7 +13,7 @@ func TestScheduleAttainsTheRateAndTheControlDoesNot(t *testing.T) {
 	tanh, _ := sigma.Parse("tanh")
 	for _, s := range []Simulation{
 		{Alpha: 0.5, Inputs: 1, Activation: sigma.ReLU(), Repeats: 4, MaxRows: 4096},
-		{Alpha: 1, Inputs: 2, Activation: tanh, Repeats: 2, MaxRows: 4096},
+		{Alpha: 1, Inputs: 2, Activation: tanh, Repeats: 4, MaxRows: 4096},
 	} {
 		r, err := s.Run(t.Context(), func(int, int) {})
 		if err != nil {
