@@ -4,19 +4,28 @@ package activation
 import "github.com/epsnet/epsnet/internal/sigma"
 
 // Activation is an activation function with its parameters. The zero value is the identity.
+// Two are the same function if their Strings are equal.
 type Activation sigma.Func
 
 // ReLU returns max(z, 0).
 func ReLU() Activation { return Activation(sigma.ReLU()) }
 
-// Parse reads a name such as "tanh", with any parameter after a colon: "leaky-relu:0.1".
+// Parse reads a name such as "tanh", with any parameter after a colon: "leaky-relu:0.1". It also reads a
+// piecewise-linear function through points x:y, such as "pwl:-1:0,0:0,6:6,7:6", whose end pieces go on for ever.
+// Parameters and points are rounded to float32, so that a file in either precision holds the same function.
 func Parse(text string) (Activation, error) {
 	f, err := sigma.Parse(text)
 	return Activation(f), err
 }
+
+// Names lists the names that Parse knows, but for pwl.
+func Names() []string { return sigma.Names() }
 
 // String returns the text that Parse reads back exactly.
 func (a Activation) String() string { return sigma.Func(a).String() }
 
 // Value returns σ(z).
 func (a Activation) Value(z float64) float64 { return sigma.Func(a).Value(z) }
+
+// Lipschitz returns an upper bound on |σ′| over all reals. It is +Inf for RePU.
+func (a Activation) Lipschitz() float64 { return sigma.Func(a).Lipschitz() }

@@ -42,6 +42,7 @@ type Curve struct {
 	bend        float64 // the distance over which the activation bends
 	spread      float64 // half the range of F
 	weightPrice float64 // what a unit of output weight is charged, to keep it within MaxWeight
+	batch       sigma.Batch[float64]
 	known       samples
 	random      *rand.Rand
 
@@ -63,7 +64,7 @@ type candidate struct {
 // NewCurve prepares to fit a function.
 func NewCurve(request CurveRequest) *Curve {
 	c := &Curve{CurveRequest: request, random: rand.New(rand.NewPCG(request.Seed, 1)), best: map[int]*candidate{}, tried: map[int]float64{}}
-	c.bend = bendOf(c.Activation)
+	c.bend, c.batch = bendOf(c.Activation), sigma.NewBatch[float64](c.Activation)
 	c.known = c.sample(subdivide([]float64{c.Lo, c.Hi}, 256), c.Points)
 	constant := Sum{Error: math.Inf(1)}
 	if len(c.known.values) > 0 {

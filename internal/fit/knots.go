@@ -3,44 +3,63 @@ package fit
 import (
 	"math"
 	"slices"
+
+	"github.com/epsnet/epsnet/network"
 )
 
 // placeKnots is the search that needs no luck: it puts a neuron on each knot of a mesh, solves for the weights
 // alone, and moves the knots until the errors between them agree. An activation with a break spans the
 // splines on that mesh, near enough; one without gives bumps that overlap.
 func (s *search) placeKnots() {
-	const rounds, aim = 10, 0.85
+	// Gentle slopes come nearer to true splines, but need larger weights, which rounding may forbid.
+	if s.Precision == network.Float64 {
+		s.refineKnots(0.2)
+	}
+	if s.smallest(s.tolerance) == nil {
+		s.refineKnots(1)
+	}
+}
+
+func (s *search) refineKnots(steepness float64) {
+	const rounds = 24
 	degree := s.splineDegree()
-	density := s.survey(degree, s.tolerance)
-	cells := max(density.mass()*0.6, 2)
-	least, misses := math.Inf(1), 0
-	for round := 0; round < rounds && misses < 3 && !s.budget.Spent(); round++ {
-		n := min(int(math.Ceil(cells)), MaxCurveNeurons-2*degree)
-		if met := s.smallest(s.tolerance); met != nil && n >= len(met.Weights) && round > 3 {
+	most := MaxCurveNeurons - 2*degree
+	density, aim := s.survey(degree, s.tolerance), 0.9
+	for round, drowned := 0, 0; round < rounds && drowned < 3 && !s.budget.Spent(); round++ {
+		n := min(int(density.mass())+2, most)
+		if met := s.smallest(s.tolerance); met != nil && (n+degree >= len(met.Weights)*19/20 || round > rounds/2) {
 			return
 		}
+		// The error of a spline of even degree peaks a fifth of the way along a cell, and of an odd one halfway.
 		knots := density.divide(n)
-		grid := s.sample(subdivide(knots, 6))
-		model := &shallow{curve: s.Curve, start: s.onKnots(knots, degree), points: grid.points}
+		grid := s.sample(subdivide(knots, 5+degree%2))
+		model := &shallow{curve: s.Curve, start: s.onKnots(knots, degree, steepness), points: grid.points, fixed: true}
 		if len(s.Activation.Breaks()) == 0 {
 			model.thrift = s.thrift
 		}
-		fit := model.solver(grid.values, s.budget).Fit()
+		solver := model.solver(grid.values, s.budget)
+		fit := solver.Fit()
 		if math.IsInf(fit.Worst, 1) {
 			return
 		}
-		if fit.Worst < max(s.tolerance, 0.9*s.closest().total()) {
-			s.record(model, fit)
+		best := fit
+		if round >= 2 && fit.Cost < 0.7*s.tolerance && fit.Worst < 3*s.tolerance {
+			best = solver.Level(5, 0.95*s.tolerance)
 		}
-		if misses++; fit.Worst < 0.9*least || fit.Worst < 2*s.tolerance {
-			least, misses = fit.Worst, 0
+		if best.Worst < max(s.tolerance, 0.7*s.closest().total()) {
+			s.record(model, best)
 		}
 
 		residuals := fit.Residuals.Row(0)
 		price := fit.Worst - max(slices.Max(residuals), -slices.Min(residuals))
-		goal := aim * max(s.tolerance-price, s.tolerance/4, price/4)
-		density = remesh(knots, grid.points, residuals, goal, degree)
-		if cells = density.mass(); n == MaxCurveNeurons-2*degree && cells > 1.2*float64(n) {
+		if price > s.tolerance {
+			drowned++ // by rounding, which more neurons only raise
+		}
+		if round >= 5 && s.smallest(s.tolerance) == nil {
+			aim *= 0.85
+		}
+		density = remesh(knots, grid.points, residuals, aim*max(s.tolerance-price, s.tolerance/4, price/4), degree)
+		if n == most && density.mass() > 1.2*float64(n) {
 			return
 		}
 	}
@@ -76,7 +95,8 @@ func remesh(knots, points, residuals []float64, goal float64, degree int) ruler 
 
 // onKnots returns a unit for each inner knot, and some beyond the ends for the polynomial part.
 // Each rises toward its nearer end, where it stays small.
-func (c *Curve) onKnots(knots []float64, degree int) []unit {
+func (c *Curve) onKnots(knots []float64, degree int, steepness float64) []unit {
+	overlap := 0.2 + steepness/4
 	var units []unit
 	breaks, width := c.Activation.Breaks(), c.Hi-c.Lo
 	for k := 1; k < len(knots)-1; k++ {
@@ -87,9 +107,9 @@ func (c *Curve) onKnots(knots []float64, degree int) []unit {
 		switch spacing := (knots[k+1] - knots[k-1]) / 2; {
 		case toEnd == 0 || spacing == 0:
 		case len(breaks) > 0:
-			units = append(units, unit{knots[k], c.bend / toEnd, breaks[0]})
+			units = append(units, unit{knots[k], steepness * c.bend / toEnd, breaks[0]})
 		default:
-			units = append(units, unit{knots[k], math.Copysign(0.4*c.bend/spacing, toEnd), 0})
+			units = append(units, unit{knots[k], math.Copysign(overlap*c.bend/spacing, toEnd), 0})
 		}
 	}
 	for j := range degree {
@@ -99,7 +119,7 @@ func (c *Curve) onKnots(knots []float64, degree int) []unit {
 		} else {
 			left, right := knots[1]-c.Lo, c.Hi-knots[len(knots)-2]
 			left, right = max(left, width*0x1p-100), max(right, width*0x1p-100)
-			units = append(units, unit{c.Lo - float64(j)*left, 0.4 * c.bend / left, 0}, unit{c.Hi + float64(j)*right, -0.4 * c.bend / right, 0})
+			units = append(units, unit{c.Lo - float64(j)*left, overlap * c.bend / left, 0}, unit{c.Hi + float64(j)*right, -overlap * c.bend / right, 0})
 		}
 	}
 	return units

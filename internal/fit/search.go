@@ -19,11 +19,14 @@ type search struct {
 	trouble   []float64 // places where a fit was worse than its grid showed
 }
 
+// manyUnits is the size past which a race of fresh starts costs more than it gains.
+const manyUnits = 24
+
 // The work allowed to each stage.
 const (
-	ladderWork = 4e9
+	ladderWork = 6e9
 	knotWork   = 2e10
-	pruneWork  = 1.5e9
+	pruneWork  = 4e9
 )
 
 func newSearch(c *Curve, tolerance float64, budget *optimize.Budget) *search {
@@ -65,8 +68,8 @@ func (s *search) climbLadder() {
 			return
 		}
 		excess := found.total() / s.tolerance
-		if len(s.Activation.Breaks()) > 0 && n >= 8 && excess > math.Pow(float64(ceiling)/float64(n), float64(s.splineDegree()+1)) {
-			return // no better than the splines
+		if len(s.Activation.Breaks()) > 0 && n >= 9 && ceiling > 3*n && 4*excess > math.Pow(float64(ceiling)/float64(n), float64(s.splineDegree()+1)) {
+			return // little better than the splines, and far from their size
 		}
 		if stalls++; found.total() < 0.8*last.total() || found.Error > s.spread/10 {
 			stalls = 0
@@ -81,7 +84,7 @@ func (s *search) climbLadder() {
 // prune removes neurons from the smallest fit for as long as the rest can make up for them.
 func (s *search) prune() {
 	met := s.smallest(s.tolerance)
-	if met == nil {
+	if met == nil || len(met.units) > 48 && len(s.Activation.Breaks()) > 0 {
 		return
 	}
 	for drop := max(len(met.units)/8, 1); drop > 0 && drop < len(met.units) && !s.budget.Spent(); {
@@ -106,7 +109,9 @@ func (s *search) attempt(n int, other *candidate) *candidate {
 	if known != nil {
 		starts = append(starts, known.units)
 	}
-	if fresh {
+	if n > manyUnits && len(other.units) < n {
+		starts = append(starts, s.graded(n, 0.6))
+	} else if fresh && n <= manyUnits {
 		starts, s.tried[n] = append(starts, s.starts(n)...), s.tolerance
 	}
 
@@ -117,7 +122,7 @@ func (s *search) attempt(n int, other *candidate) *candidate {
 	}
 	var runners []runner
 	for _, start := range starts {
-		model := &shallow{s.Curve, start, grid.points, s.thrift}
+		model := s.model(start, grid)
 		runners = append(runners, runner{model, model.solver(grid.values, s.budget)})
 	}
 	goal := 0.98 * s.tolerance
@@ -158,11 +163,15 @@ func (s *search) finish(model *shallow, solver *optimize.Solver) (best *candidat
 			s.trouble = append(s.trouble, found.peaks[:min(len(found.peaks), 4)]...)
 		}
 		grid := s.sample(model.points, found.peaks)
-		model = &shallow{s.Curve, model.units(fit.Params), grid.points, s.thrift}
+		model = s.model(model.units(fit.Params), grid)
 		solver = model.solver(grid.values, s.budget)
 		solver.Descend(5, 0)
 	}
 	return best
+}
+
+func (s *search) model(start []unit, grid samples) *shallow {
+	return &shallow{curve: s.Curve, start: start, points: grid.points, thrift: s.thrift}
 }
 
 func (s *search) record(model *shallow, fit optimize.Fit) *candidate {

@@ -79,7 +79,7 @@ func (s *search) randomUnit(place, scale float64) unit {
 func (s *search) resized(units []unit, n int, grid samples) []unit {
 	units = slices.Clone(units)
 	for len(units) != n {
-		model := &shallow{s.Curve, units, grid.points, s.thrift}
+		model := s.model(units, grid)
 		solver := model.solver(grid.values, s.budget)
 		if len(units) > n {
 			losses := solver.Losses()[:len(units)]

@@ -49,11 +49,15 @@ type shallow struct {
 	curve  *Curve
 	start  []unit
 	points []float64
+	fixed  bool    // the units have no parameters
 	thrift float64 // a price on weights beyond their rounding, since large ones cancel and are slow to prove
 }
 
 func (m *shallow) unit(params []float64, k int) unit {
 	u := m.start[k]
+	if m.fixed {
+		return m.curve.limited(u)
+	}
 	return m.curve.limited(unit{u.anchor, u.slope * math.Exp(params[2*k]), u.shift + m.curve.bend*params[2*k+1]})
 }
 
@@ -105,12 +109,17 @@ const activationWork = 150
 // respond writes the unit's value at each point to dst.
 func (c *Curve) respond(dst []float64, u unit, points []float64) {
 	for i, t := range points {
-		dst[i] = c.Activation.Value(u.at(t))
+		dst[i] = u.at(t)
 	}
+	c.batch.Apply(dst)
 }
 
 // solver starts a fit of the units to the samples.
 func (m *shallow) solver(values []float64, budget *optimize.Budget) *optimize.Solver {
 	n := len(m.start)
-	return optimize.NewSolver(m, n+1, make([]float64, 2*n), kernel.View(1, len(values), values), budget)
+	var params []float64
+	if !m.fixed {
+		params = make([]float64, 2*n)
+	}
+	return optimize.NewSolver(m, n+1, params, kernel.View(1, len(values), values), budget)
 }

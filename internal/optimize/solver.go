@@ -158,11 +158,20 @@ func (s *Solver) linearise() []float64 {
 	return gradient
 }
 
+// transpose moves four rows at a time, so that it writes whole runs of a cache line.
 func transpose(dst []float64, a Matrix) {
-	const tile = 32
+	const tile = 64
 	for first := 0; first < a.Cols; first += tile {
-		for j := range a.Rows {
-			for i, v := range a.Row(j)[first:min(first+tile, a.Cols)] {
+		last, j := min(first+tile, a.Cols), 0
+		for ; j+4 <= a.Rows; j += 4 {
+			w, x, y, z := a.Row(j)[first:last], a.Row(j + 1)[first:last], a.Row(j + 2)[first:last], a.Row(j + 3)[first:last]
+			for i := range w {
+				run := dst[(first+i)*a.Rows+j:][:4]
+				run[0], run[1], run[2], run[3] = w[i], x[i], y[i], z[i]
+			}
+		}
+		for ; j < a.Rows; j++ {
+			for i, v := range a.Row(j)[first:last] {
 				dst[(first+i)*a.Rows+j] = v
 			}
 		}
@@ -286,3 +295,50 @@ func (s *Solver) Losses() []float64 {
 	}
 	return losses
 }
+
+// Weights returns the points' present weights, which total 1.
+func (s *Solver) Weights() []float64 {
+	weights := make([]float64, len(s.roots))
+	for i, root := range s.roots {
+		weights[i] = root * root
+	}
+	return weights
+}
+
+// Resume gives the first points the weights that an earlier solver reached, and shares what is left among the rest.
+func (s *Solver) Resume(weights []float64) {
+	total := 0.0
+	for _, weight := range weights {
+		total += weight
+	}
+	rest := max(1-total, 0.1)
+	for i := range s.roots {
+		if i < len(weights) {
+			s.roots[i] = math.Sqrt(weights[i] / total * (1 - rest))
+		} else {
+			s.roots[i] = math.Sqrt(rest / float64(len(s.roots)-len(weights)))
+		}
+	}
+	s.project(s.now)
+}
+
+// LeastSquares returns the coefficients with which the rows of terms come nearest to the target, at a price for each unit of them.
+func LeastSquares(terms Matrix, target []float64, price float64, budget *Budget) []float64 {
+	return NewSolver(fixedTerms{terms, price}, terms.Rows, nil, kernel.View(1, len(target), target), budget).Fit().Coefficients.Row(0)
+}
+
+type fixedTerms struct {
+	terms Matrix
+	price float64
+}
+
+func (f fixedTerms) Terms(_ []float64, values Matrix, prices []float64) {
+	for k := range prices {
+		copy(values.Row(k), f.terms.Row(k))
+		prices[k] = f.price
+	}
+}
+
+func (fixedTerms) Derivative(_, _ []float64, _ Matrix) {}
+
+func (fixedTerms) Work() float64 { return 0 }

@@ -1,0 +1,158 @@
+package fit
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/network"
+)
+
+// check runs the checker, with as many boxes as the network's size leaves affordable.
+func (c *contest) check(layers []network.Layer, goal proof.Goal) *Result {
+	built, err := network.New(len(c.centre), c.Precision, layers)
+	if err != nil {
+		c.obstacle = err.Error()
+		return nil
+	}
+	size := built.Size()
+	if c.MaxWeight > 0 && size.Magnitude > c.MaxWeight {
+		c.obstacle = fmt.Sprintf("the fit needs a weight of %.3g", size.Magnitude)
+		c.weightPrice *= 3
+		return nil
+	}
+	c.report("proving %d neurons", size.Neurons)
+	boxWork := float64(size.Nonzeros+20*size.Neurons+20*len(c.Problem.Graph.Nodes)) * 100 * float64(len(c.used))
+	goal.MaxBoxes = int(min(2*c.Work+4*probeWork, proofWork)/boxWork) + 1
+	result, err := proof.Check(c.budget.Context, proof.Subject{Problem: c.Problem, Network: built}, goal)
+	if err != nil {
+		c.fault = err
+		return nil
+	}
+	c.budget.Used += boxWork * float64(result.Boxes)
+	return &Result{built, result}
+}
+
+// proofWork limits one proof.
+const proofWork = 5e10
+
+func (c *contest) demand() proof.Goal {
+	if c.Ideal {
+		return proof.Goal{Eps: c.Eps}
+	}
+	return proof.Goal{Eps: c.Eps, RunEps: c.Eps}
+}
+
+// prove reports whether the network seems to meet the tolerances and the checker agrees.
+// A point that refutes it is trained on, and the network changes.
+func (c *contest) prove(net *trained) bool {
+	for try := 0; try < 4 && len(c.Eps) > 0 && net.worst <= c.goal; try++ {
+		result := c.check(c.layers(*net), c.demand())
+		switch {
+		case result == nil:
+			return false
+		case result.Proof.Verdict == proof.Proved:
+			c.proved = result
+			return true
+		case result.Proof.Verdict == proof.Refuted:
+			c.obstacle = ""
+			for _, output := range result.Proof.Outputs {
+				if output.Verdict == proof.Refuted {
+					c.learn(output.At)
+				}
+			}
+		default:
+			// More room under the tolerance makes a proof cheaper, and leaves room for rounding.
+			c.obstacle, c.goal = result.Proof.Reason, 0.8*c.goal
+			c.doubts++
+		}
+		if c.over() {
+			break
+		}
+		*net = c.train(net.layers, 0, c.goal)
+	}
+	return false
+}
+
+// learn adds a point of the box to the hard ones, with neighbours at many distances, since it may lie on a spike.
+func (c *contest) learn(point []float64) {
+	if len(point) == 0 {
+		return
+	}
+	for k := range 16 {
+		inputs := make([]float64, len(c.used))
+		for j, i := range c.used {
+			if inputs[j] = (point[i] - c.centre[i]) / c.radius[i]; k > 0 {
+				inputs[j] += 0.1 * math.Pow(0.7, float64(k)) * c.random.NormFloat64()
+			}
+		}
+		c.hard = append(c.hard, c.sampleAt(inputs))
+	}
+}
+
+// bracket has the checker bound a network's error, with no tolerance to meet. It returns nil if it cannot.
+func (c *contest) bracket(net trained) *Result {
+	if net.layers == nil || c.Rival && net.worst >= c.ToBeat {
+		return nil
+	}
+	result := c.check(c.layers(net), proof.Goal{})
+	if result != nil && result.Proof.Verdict != proof.Proved {
+		c.obstacle = result.Proof.Reason
+		return nil
+	}
+	return result
+}
+
+func (c *contest) miss() error {
+	if c.nearest.layers == nil {
+		return &MissError{Reason: "fitting found no network"}
+	}
+	miss := &MissError{Reason: fmt.Sprintf("the best fit, of %d neurons, has a sampled error of %.3g times eps", c.nearest.layers.neurons(), c.nearest.worst)}
+	if len(c.Eps) == 0 || c.nearest.worst <= 1 {
+		miss.Reason = fmt.Sprintf("a fit of %d neurons was not proved", c.nearest.layers.neurons())
+		if c.obstacle != "" {
+			miss.Reason += ": " + c.obstacle
+		}
+	} else if !c.Rival {
+		miss.Nearest = c.bracket(c.nearest)
+	}
+	return miss
+}
+
+// fitCurve hands a function of one variable to Curve, which copes with singular ends, and reports whether that was proved.
+func (c *contest) fitCurve() bool {
+	if len(c.used) > 1 || len(c.scale) > 1 || c.Activation.Hinges() != nil {
+		return false
+	}
+	i := c.used[0]
+	lo, hi := c.Problem.Ranges()
+	point := slices.Clone(c.centre)
+	request := CurveRequest{Lo: lo[i], Hi: hi[i], Activation: c.Activation, Precision: c.Precision, MaxWeight: c.MaxWeight, Seed: c.Seed,
+		F: func(t float64) float64 { point[i] = t; return c.formula.First(point...) }}
+	if c.Ideal {
+		request.Precision = network.Float64
+	}
+	for range 3 {
+		sum, met := NewCurve(request).Within(c.budget.Context, 0.97*c.goal*c.scale[0])
+		if !met || len(sum.Weights) > c.Neurons || len(sum.Weights) == 0 {
+			return false
+		}
+		hidden, output := network.Layer{Activation: activation.Activation(c.Activation)}, network.Neuron{Bias: sum.Offset}
+		for k, slope := range sum.Slopes {
+			hidden.Neurons = append(hidden.Neurons, network.Neuron{Weights: []network.Weight{{From: i, Value: slope}}, Bias: sum.Biases[k]})
+			output.Weights = append(output.Weights, network.Weight{From: k, Value: sum.Weights[k]})
+		}
+		result := c.check([]network.Layer{hidden, {Neurons: []network.Neuron{output}}}, c.demand())
+		if result == nil || result.Proof.Verdict == proof.Undecided {
+			return false
+		}
+		if result.Proof.Verdict == proof.Proved {
+			c.proved = result
+			return true
+		}
+		request.Points = append(request.Points, result.Proof.Outputs[0].At[i])
+	}
+	return false
+}
