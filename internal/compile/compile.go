@@ -33,6 +33,7 @@ type builder func(ctx context.Context, r *request) (*Result, error)
 var builders = map[string]builder{
 	"auto":       auto,
 	"structural": buildStructural,
+	"fit":        buildFit,
 	"holder":     buildHolder,
 }
 

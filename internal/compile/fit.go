@@ -9,8 +9,6 @@ import (
 	"github.com/epsnet/epsnet/internal/proof"
 )
 
-func init() { builders["fit"] = buildFit }
-
 func buildFit(ctx context.Context, r *request) (*Result, error) {
 	if len(fit.UsedInputs(r.problem)) == 0 {
 		return buildStructural(ctx, r) // a constant leaves nothing to fit
