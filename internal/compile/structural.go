@@ -125,6 +125,7 @@ func (s *structuralSearch) toTolerance(ctx context.Context) (*Result, error) {
 			return result, err
 		}
 		miss := 0.0
+		s.builder.DepthAversion = 1e3
 		for o, output := range result.Proof.Outputs {
 			bound, eps := s.judged(output), s.Eps[o]
 			miss = max(miss, bound/eps)

@@ -26,17 +26,20 @@ func (d *Declined) Error() string { return d.Reason }
 
 // Builder builds networks for one problem, at any tolerance. It remembers its blocks between calls.
 type Builder struct {
+	// DepthAversion is the share by which a layer counts against a network with a smooth activation.
+	DepthAversion float64
+
 	problem  *formula.Problem
 	parts    *circuit.Parts
 	maxDepth int
 	seed     uint64
-	plans    map[bool]*plan // by whether it is fused
+	plans    map[strategy]*plan
 	squares  []attempt
 }
 
 // NewBuilder returns a builder. The formula must be defined on its box. A maxDepth of 0 means no limit.
 func NewBuilder(problem *formula.Problem, parts *circuit.Parts, maxDepth int, seed uint64) *Builder {
-	return &Builder{problem: problem, parts: parts, maxDepth: maxDepth, seed: seed, plans: map[bool]*plan{}}
+	return &Builder{problem: problem, parts: parts, maxDepth: maxDepth, seed: seed, plans: map[strategy]*plan{}}
 }
 
 // Candidate is a network that is yet to be proved.
@@ -62,10 +65,12 @@ const largeEnough = 120
 // Relative is the least of the tolerances as a share of its output's size.
 func (b *Builder) Build(ctx context.Context, eps []float64, relative float64) (*Candidate, error) {
 	b.parts.CarrierError = relative / 200
-	best, err := b.bestDraft(ctx, true, eps)
-	var declined *Declined
-	if errors.As(err, &declined) || err == nil && best.neurons > largeEnough && b.fusionMatters(best.neurons) {
-		if other, otherErr := b.bestDraft(ctx, false, eps); otherErr == nil && (err != nil || other.neurons < best.neurons) {
+	best, err := b.bestDraft(ctx, fused, eps)
+	for _, how := range []strategy{separated, stepwise} {
+		if _, declined := errors.AsType[*Declined](err); how == stepwise && !declined && (err != nil || !b.splittingMayPay(best.neurons)) {
+			continue
+		}
+		if other, otherErr := b.bestDraft(ctx, how, eps); otherErr == nil && (err != nil || b.cost(other) < b.cost(best)) {
 			best, err = other, nil
 		}
 	}
@@ -83,22 +88,33 @@ func (b *Builder) Build(ctx context.Context, eps []float64, relative float64) (*
 	return c, nil
 }
 
-// fusionMatters reports whether the blocks are large enough that splitting them could pay.
-func (b *Builder) fusionMatters(neurons int) bool {
-	return neurons > largeEnough/2*len(slices.DeleteFunc(slices.Clone(b.plans[true].nodes), func(n *node) bool {
+// cost is a draft's size. With a smooth activation each layer magnifies the rounding of the last, so depth counts too.
+func (b *Builder) cost(d *draft) float64 {
+	if b.parts.Activation.Hinges() != nil {
+		return float64(d.neurons)
+	}
+	return float64(d.neurons) * (1 + b.DepthAversion*float64(d.layout.Depth()))
+}
+
+// splittingMayPay reports whether the blocks are large enough that splitting them could pay.
+func (b *Builder) splittingMayPay(neurons int) bool {
+	return neurons > largeEnough && neurons > largeEnough/2*len(slices.DeleteFunc(slices.Clone(b.plans[fused].nodes), func(n *node) bool {
 		return n.kind != functionNode && n.kind != productNode
 	}))
 }
 
 // bestDraft tries the styles one trade-off at a time.
-func (b *Builder) bestDraft(ctx context.Context, fused bool, eps []float64) (*draft, error) {
-	p := b.plans[fused]
+func (b *Builder) bestDraft(ctx context.Context, how strategy, eps []float64) (*draft, error) {
+	p := b.plans[how]
 	if p == nil {
 		var err error
-		if p, err = newPlan(ctx, b.problem, fused, slices.Min(eps)/100); err != nil {
+		if p, err = newPlan(ctx, b.problem, how, slices.Min(eps)/100); err != nil {
 			return nil, err
 		}
-		b.plans[fused] = p
+		b.plans[how] = p
+	}
+	if how == separated && !p.changed {
+		return nil, &Declined{"there is nothing to separate"}
 	}
 	for _, n := range p.outputs {
 		if b.maxDepth > 0 && n.height > b.maxDepth {

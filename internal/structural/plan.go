@@ -16,12 +16,12 @@ import (
 
 // plan is a formula rewritten as sums, one-variable functions and products of two, with the facts that tie it to the formula.
 type plan struct {
-	ctx     context.Context
-	problem *formula.Problem
-	graph   *formula.Graph
-	ranges  *enclose.Ranges
-	// fused is whether a term of one variable is always one block. Otherwise each operation is its own.
-	fused     bool
+	ctx       context.Context
+	problem   *formula.Problem
+	graph     *formula.Graph
+	ranges    *enclose.Ranges
+	strategy  strategy
+	changed   bool    // separation has rewritten something
 	tolerance float64 // for the identities that are proved by search
 
 	nodes   []*node // each after those that it reads
@@ -33,9 +33,19 @@ type plan struct {
 	products  map[[2]formula.ID]*node
 	bases     map[formula.ID]formula.ID
 	seen      map[formula.ID]interval.Interval // the values met by each term's range search
-	settled   map[formula.ID]bool              // the search ended before its work ran out
+	separated map[formula.ID]bool
+	settled   map[formula.ID]bool // the search ended before its work ran out
 	functions map[string]*function
 }
+
+// strategy is a way of rewriting the formula.
+type strategy int
+
+const (
+	fused     strategy = iota // a term of one variable is always one block
+	separated                 // the same, once products and exponentials are split by variable
+	stepwise                  // each operation is its own block
+)
 
 type nodeKind int
 
@@ -58,11 +68,11 @@ type node struct {
 	height   int // the most functions and products on a path that ends here
 }
 
-func newPlan(ctx context.Context, problem *formula.Problem, fused bool, tolerance float64) (*plan, error) {
+func newPlan(ctx context.Context, problem *formula.Problem, how strategy, tolerance float64) (*plan, error) {
 	p := &plan{
-		ctx: ctx, problem: problem, graph: problem.Graph.Clone(), fused: fused, tolerance: tolerance,
+		ctx: ctx, problem: problem, graph: problem.Graph.Clone(), strategy: how, tolerance: tolerance,
 		lowered: map[formula.ID]*node{}, products: map[[2]formula.ID]*node{}, bases: map[formula.ID]formula.ID{},
-		seen: map[formula.ID]interval.Interval{}, settled: map[formula.ID]bool{}, functions: map[string]*function{},
+		seen: map[formula.ID]interval.Interval{}, separated: map[formula.ID]bool{}, settled: map[formula.ID]bool{}, functions: map[string]*function{},
 	}
 	p.ranges = enclose.BoxRanges(problem, p.graph)
 	for _, id := range problem.Outputs {
@@ -91,8 +101,8 @@ func (p *plan) base(id formula.ID) formula.ID {
 	n := p.graph.Nodes[id]
 	varying := slices.DeleteFunc(slices.Clone(n.Args), func(arg formula.ID) bool { return p.graph.Nodes[arg].Constant })
 	switch base = id; {
-	case len(varying) == 0 || !p.fused && (len(varying) > 1 || p.wholePower(id) > 2):
-	case !p.fused && !p.graph.IsLinear(id):
+	case len(varying) == 0 || p.strategy == stepwise && (len(varying) > 1 || p.wholePower(id) > 2):
+	case p.strategy == stepwise && !p.graph.IsLinear(id):
 		base = varying[0]
 	case !slices.ContainsFunc(varying, func(arg formula.ID) bool { return p.base(arg) != p.base(varying[0]) }):
 		base = p.base(varying[0])
@@ -158,10 +168,12 @@ func (p *plan) sum(offset float64, parts []part) formula.ID {
 
 // lower returns the node that computes a term.
 func (p *plan) lower(id formula.ID) *node {
-	n, ok := p.lowered[id]
+	n := p.lowered[id]
+	if n == nil && p.strategy == separated {
+		n = p.lowerSeparated(id)
+	}
 	switch {
-	case ok:
-		return n
+	case n != nil:
 	case p.ctx.Err() != nil || p.err != nil:
 		return p.add(&node{kind: sumNode, term: id})
 	case p.graph.Nodes[id].Op == formula.Input:
@@ -224,7 +236,11 @@ func (p *plan) rename(sum *node, f circuit.Fact) *node {
 	for k, arg := range sum.args {
 		f.Terms, bound = append(f.Terms, arg.term), bound.Add(p.ranges.Of(arg.term).Scale(sum.weights[k]))
 	}
-	for _, leaf := range f.Over {
+	leaves := f.Over
+	if leaves == nil && f.Kind == witness.Algebra {
+		leaves = p.graph.Cone([]formula.ID{sum.term}, nil)
+	}
+	for _, leaf := range leaves {
 		p.tame(leaf, bound.Mag())
 	}
 	if !p.graph.Nodes[sum.term].Constant {

@@ -49,7 +49,7 @@ func (p *plan) factorise(id formula.ID) monomial {
 				walk(n.Args[1])
 			}
 		default:
-			if k, shared := place[p.base(id)]; shared && p.fused {
+			if k, shared := place[p.base(id)]; shared && p.strategy != stepwise {
 				m.factors[k] = g.Apply(formula.Mul, m.factors[k], id)
 				return
 			}
@@ -145,14 +145,11 @@ func (p *plan) regroup(products []part) (parts []part) {
 		for _, k := range group {
 			others := slices.Clone(monomials[k].factors)
 			others = slices.Delete(others, slices.Index(others, factor), slices.Index(others, factor)+1)
-			cofactor := others[0]
-			for _, other := range others[1:] {
-				cofactor = p.graph.Apply(formula.Mul, cofactor, other)
-			}
 			taken[k], whole, terms = true, append(whole, products[k]), append(terms, products[k].term)
-			rest = append(rest, part{cofactor, products[k].weight * monomials[k].weight})
+			rest = append(rest, part{p.multiply(others), products[k].weight * monomials[k].weight})
 		}
 		id := p.sum(0, whole)
+		p.separated[id] = true
 		if p.lowered[id] == nil {
 			product := p.product(p.lower(factor), p.lower(p.sum(0, rest)))
 			p.lowered[id] = p.as(id, 1, product, circuit.Fact{Kind: witness.Algebra, Over: p.leaves(terms...)})

@@ -69,15 +69,16 @@ const (
 
 // Step is one inference.
 type Step struct {
-	Kind  Kind        `json:"kind"`
-	Group int         `json:"group,omitempty"`
-	Term  int         `json:"term,omitempty"`
-	Form  Form        `json:"form,omitzero"`
-	Over  []int       `json:"over,omitempty"`
-	Lo    float64     `json:"lo,omitempty"`
-	Hi    float64     `json:"hi,omitempty"`
-	Span  []float64   `json:"span,omitempty"`  // two ends that the range of Over[0] is widened to
-	Cuts  []float64   `json:"cuts,omitempty"`  // where to cut that range first
-	Grid  [][]float64 `json:"grid,omitempty"`  // the same for each further term of Over
-	Cells int         `json:"cells,omitempty"` // the work to spend
+	Kind   Kind        `json:"kind"`
+	Group  int         `json:"group,omitempty"`
+	Term   int         `json:"term,omitempty"`
+	Form   Form        `json:"form,omitzero"`
+	Over   []int       `json:"over,omitempty"`
+	Splits [][]int     `json:"splits,omitempty"` // for Algebra: exponentials, each followed by those that it is the product of
+	Lo     float64     `json:"lo,omitempty"`
+	Hi     float64     `json:"hi,omitempty"`
+	Span   []float64   `json:"span,omitempty"`  // two ends that the range of Over[0] is widened to
+	Cuts   []float64   `json:"cuts,omitempty"`  // where to cut that range first
+	Grid   [][]float64 `json:"grid,omitempty"`  // the same for each further term of Over
+	Cells  int         `json:"cells,omitempty"` // the work to spend
 }

@@ -30,6 +30,11 @@ func (s *pass) algebra(step *witness.Step) error {
 	for _, id := range s.ids(step.Over) {
 		e.done[id] = atom(id)
 	}
+	for _, split := range step.Splits {
+		if err := e.split(s.ids(split)); err != nil {
+			return err
+		}
+	}
 	difference := polynomial{"": f.rest.Neg()}
 	for _, term := range f.minus(s.terms[step.Term]).terms {
 		e.add(difference, term.Weight.Neg(), e.expand(term.ID))
@@ -89,6 +94,24 @@ func (e *expander) multiply(p, q polynomial) polynomial {
 		}
 	}
 	return product
+}
+
+// split takes the first exponential as a product of the others: exp(c) = exp(c − Σ aₖ)·Π exp(aₖ).
+func (e *expander) split(exponentials []formula.ID) error {
+	var excess form
+	product := polynomial{"": interval.One}
+	for k, id := range exponentials {
+		if e.graph.Nodes[id].Op != formula.Exp {
+			return errors.New("it splits a term that is not an exponential")
+		}
+		if exponent := e.graph.Nodes[id].Args[0]; k == 0 {
+			excess = single(exponent)
+		} else {
+			excess, product = excess.minus(exponent), e.multiply(product, atom(id))
+		}
+	}
+	e.done[exponentials[0]] = e.multiply(product, polynomial{"": e.reduce(excess, false).Exp()})
+	return nil
 }
 
 func (e *expander) expand(id formula.ID) polynomial {

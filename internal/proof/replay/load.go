@@ -105,6 +105,9 @@ func (p *proof) validate() error {
 	for i, s := range w.Steps {
 		ok := within([]int{s.Term}, terms) && sound(s.Form) && within(s.Over, terms) && finite(s.Lo, s.Hi) &&
 			finite(s.Span...) && (len(s.Span) == 0 || len(s.Span) == 2) && finite(s.Cuts...) && finite(slices.Concat(s.Grid...)...)
+		for _, split := range s.Splits {
+			ok = ok && len(split) >= 2 && within(split, terms)
+		}
 		switch s.Kind {
 		case witness.Neurons:
 			ok = ok && within([]int{s.Group}, len(w.Groups))

@@ -64,6 +64,7 @@ type Fact struct {
 	Weights []float64
 	Offset  float64
 	Over    []formula.ID
+	Splits  [][]formula.ID
 	Aim     interval.Interval
 	Span    *interval.Interval
 	Cuts    []float64

@@ -130,8 +130,9 @@ func (e *emitter) state(facts []Fact) {
 				step.Form.Terms, step.Form.Weights = append(step.Form.Terms, e.number(id)), append(step.Form.Weights, f.Weights[k])
 			}
 		}
-		for _, id := range f.Over {
-			step.Over = append(step.Over, e.number(id))
+		step.Over = e.numbered(f.Over)
+		for _, split := range f.Splits {
+			step.Splits = append(step.Splits, e.numbered(split))
 		}
 		if f.Span != nil {
 			step.Span = []float64{f.Span.Lo, f.Span.Hi}
@@ -145,6 +146,13 @@ func (e *emitter) declare(t witness.Term) int {
 	return 2*e.inputs + len(e.witness.Terms) - 1
 }
 
+func (e *emitter) numbered(ids []formula.ID) (numbers []int) {
+	for _, id := range ids {
+		numbers = append(numbers, e.number(id))
+	}
+	return numbers
+}
+
 // number returns a node's number in the witness, writing it there on first use.
 func (e *emitter) number(id formula.ID) int {
 	if n, ok := e.numbers[id]; ok {
@@ -152,9 +160,7 @@ func (e *emitter) number(id formula.ID) int {
 	}
 	node := e.Graph.Nodes[id]
 	t := witness.Term{Op: node.Op.String(), Weights: node.Weights, Offset: node.Offset}
-	for _, arg := range node.Args {
-		t.Args = append(t.Args, e.number(arg))
-	}
+	t.Args = e.numbered(node.Args)
 	switch node.Op {
 	case formula.Unknown:
 		t.Op = "wire"
