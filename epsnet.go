@@ -9,9 +9,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/proof/domain"
 	"github.com/epsnet/epsnet/internal/sigma"
@@ -91,9 +93,17 @@ func tolerances(all float64, each []float64) ([]float64, error) {
 	case all != 0 && len(each) > 0:
 		return nil, errors.New("both Eps and OutputEps are set: keep one")
 	case all != 0:
-		return []float64{all}, nil
+		each = []float64{all}
 	}
-	return each, nil
+	// The float 1e-4 is a little above the decimal, which is what a file will state.
+	var eps []float64
+	for _, tolerance := range each {
+		if tolerance > 0 && tolerance <= math.MaxFloat64 {
+			tolerance = decimal.Written(tolerance).Lo
+		}
+		eps = append(eps, tolerance)
+	}
+	return eps, nil
 }
 
 func classify(err error) error {

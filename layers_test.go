@@ -19,7 +19,7 @@ var rows = [][]string{
 	{"activation"},
 	{"network", "internal/formula", "internal/witness"},
 	{"internal/proof", "internal/oracle", "internal/decimal"},
-	{"internal/jet"},
+	{"internal/jet", "internal/sample"},
 	{"internal/model", "internal/optimize", "internal/table", "internal/plot", "theory"},
 	{"internal/verify", "internal/fit", "internal/dataset", "internal/train", "construct"},
 	{"internal/structural", "internal/format", "internal/report", "estimate"},

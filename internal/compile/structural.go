@@ -65,23 +65,22 @@ func sampleSizes(r *request) []float64 {
 	return sizes
 }
 
-// attempt builds for the given tolerances, and has the result checked against the request.
-func (s *structuralSearch) attempt(ctx context.Context, targets []float64) (*Result, []float64, error) {
-	s.Progress("building")
-	candidate, err := s.build(ctx, targets)
-	if err != nil {
-		return nil, nil, err
-	}
-	result, err := s.check(ctx, candidate)
-	return result, candidate.Expected, err
-}
-
 func (s *structuralSearch) build(ctx context.Context, targets []float64) (*structural.Candidate, error) {
 	relative := 1.0
 	for o, target := range targets {
 		relative = min(relative, target/s.sizes[o])
 	}
-	return s.builder.Build(ctx, targets, relative)
+	c, err := s.builder.Build(ctx, targets, relative)
+	if err != nil || s.MaxWeight == 0 || c.Network.Size().Magnitude <= s.MaxWeight || !circuit.Rescalable(s.Activation) {
+		return c, err
+	}
+	if c.Network, c.Witness, err = circuit.LimitWeights(c.Network, c.Witness, s.Activation, s.MaxWeight); err != nil {
+		return nil, &structural.Declined{Reason: err.Error()}
+	}
+	if depth := c.Network.Size().Depth; s.MaxDepth > 0 && depth > s.MaxDepth {
+		return nil, &structural.Declined{Reason: fmt.Sprintf("keeping the weights within %g takes %d layers, not %d; raise --max-weight or --max-depth", s.MaxWeight, depth, s.MaxDepth)}
+	}
+	return c, nil
 }
 
 func (s *structuralSearch) check(ctx context.Context, c *structural.Candidate) (*Result, error) {
@@ -118,18 +117,22 @@ func (s *structuralSearch) toTolerance(ctx context.Context) (*Result, error) {
 	var best *Result
 	least, stalled := math.Inf(1), 0
 	for round := 0; round < 8 && stalled < 3; round++ {
-		result, expected, err := s.attempt(ctx, targets)
+		s.Progress("building")
+		candidate, err := s.build(ctx, targets)
+		var result *Result
+		if err == nil {
+			result, err = s.check(ctx, candidate)
+		}
 		if declined := (*structural.Declined)(nil); best != nil && errors.As(err, &declined) {
 			break
 		} else if err != nil || result.Proof.Verdict == proof.Proved {
 			return result, err
 		}
 		miss := 0.0
-		s.builder.DepthAversion = 1e3
 		for o, output := range result.Proof.Outputs {
 			bound, eps := s.judged(output), s.Eps[o]
 			miss = max(miss, bound/eps)
-			switch unforeseen := bound - min(expected[o], targets[o]); {
+			switch unforeseen := bound - min(candidate.Expected[o], targets[o]); {
 			case bound <= eps:
 			case math.IsInf(bound, 1):
 				targets[o] *= 1000
@@ -141,6 +144,7 @@ func (s *structuralSearch) toTolerance(ctx context.Context) (*Result, error) {
 				targets[o] = math.Sqrt(targets[o] * unforeseen / 2)
 			}
 		}
+		s.builder.Missed(candidate, miss)
 		if stalled++; miss < 0.9*least {
 			stalled = 0
 		}
@@ -160,6 +164,10 @@ func (s *structuralSearch) unmet(best *Result) *UnmetError {
 		if math.IsInf(bound, 1) {
 			return &UnmetError{Reason: fmt.Sprintf("no finite bound was proved for %s in %v (%s); rescale the formula or shrink the box",
 				s.problem.OutputNames[o], s.Precision, best.Proof.Reason)}
+		}
+		if output.RunBound() < 1.5*output.Bound() && bound > 1e10*rounding.Unit(s.Precision)*s.sizes[o] && s.Activation.Hinges() != nil {
+			return &UnmetError{Best: best, Reason: fmt.Sprintf("the best bound proved for %s is %s; raise --eps, shrink the box, or rewrite the formula so that its parts vary less",
+				s.problem.OutputNames[o], decimal.Up(bound, 3))}
 		}
 		mend := "raise --eps to that"
 		if s.Precision == network.Float32 {

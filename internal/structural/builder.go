@@ -26,27 +26,34 @@ func (d *Declined) Error() string { return d.Reason }
 
 // Builder builds networks for one problem, at any tolerance. It remembers its blocks between calls.
 type Builder struct {
-	// DepthAversion is the share by which a layer counts against a network with a smooth activation.
-	DepthAversion float64
-
 	problem  *formula.Problem
 	parts    *circuit.Parts
 	maxDepth int
 	seed     uint64
 	plans    map[strategy]*plan
 	squares  []attempt
+	missed   bool // a candidate was not proved
+	avoided  map[strategy]bool
 }
 
 // NewBuilder returns a builder. The formula must be defined on its box. A maxDepth of 0 means no limit.
 func NewBuilder(problem *formula.Problem, parts *circuit.Parts, maxDepth int, seed uint64) *Builder {
-	return &Builder{problem: problem, parts: parts, maxDepth: maxDepth, seed: seed, plans: map[strategy]*plan{}}
+	return &Builder{problem: problem, parts: parts, maxDepth: maxDepth, seed: seed, plans: map[strategy]*plan{}, avoided: map[strategy]bool{}}
 }
 
 // Candidate is a network that is yet to be proved.
 type Candidate struct {
 	Network  *network.Network
 	Witness  *witness.Witness
-	Expected []float64 // for each output, the bound that the builder expects, without rounding or carriers
+	Expected []float64 // for each output, the bound that the builder expects, without carriers
+	how      strategy
+}
+
+// Missed tells the builder by what factor a candidate's proved bound exceeded the tolerance.
+func (b *Builder) Missed(c *Candidate, factor float64) {
+	if b.missed = b.missed || factor > 1.3; factor > 100 && c.how != fused && b.parts.Activation.Hinges() != nil {
+		b.avoided[c.how] = true
+	}
 }
 
 // draft is a circuit with its layout.
@@ -55,6 +62,7 @@ type draft struct {
 	outputs []circuit.Value
 	layout  *circuit.Layout
 	neurons int
+	how     strategy
 }
 
 // largeEnough is the size above which the formula is also built operation by operation, which wins for
@@ -67,7 +75,7 @@ func (b *Builder) Build(ctx context.Context, eps []float64, relative float64) (*
 	b.parts.CarrierError = relative / 200
 	best, err := b.bestDraft(ctx, fused, eps)
 	for _, how := range []strategy{separated, stepwise} {
-		if _, declined := errors.AsType[*Declined](err); how == stepwise && !declined && (err != nil || !b.splittingMayPay(best.neurons)) {
+		if _, declined := errors.AsType[*Declined](err); b.avoided[how] && err == nil || how == stepwise && !declined && (err != nil || !b.splittingMayPay(best.neurons)) {
 			continue
 		}
 		if other, otherErr := b.bestDraft(ctx, how, eps); otherErr == nil && (err != nil || b.cost(other) < b.cost(best)) {
@@ -78,7 +86,7 @@ func (b *Builder) Build(ctx context.Context, eps []float64, relative float64) (*
 		return nil, err
 	}
 	layout := best.circuit.Lay(best.outputs, min(400_000/(best.neurons+1)/(best.layout.Depth()+1), 400))
-	c := &Candidate{}
+	c := &Candidate{how: best.how}
 	for _, v := range best.outputs {
 		c.Expected = append(c.Expected, v.Error)
 	}
@@ -88,12 +96,12 @@ func (b *Builder) Build(ctx context.Context, eps []float64, relative float64) (*
 	return c, nil
 }
 
-// cost is a draft's size. With a smooth activation each layer magnifies the rounding of the last, so depth counts too.
+// cost is a draft's size. With a smooth activation each layer magnifies the rounding of the last, so after a miss depth counts too.
 func (b *Builder) cost(d *draft) float64 {
-	if b.parts.Activation.Hinges() != nil {
+	if b.parts.Activation.Hinges() != nil || !b.missed {
 		return float64(d.neurons)
 	}
-	return float64(d.neurons) * (1 + b.DepthAversion*float64(d.layout.Depth()))
+	return float64(d.neurons) * float64(d.layout.Depth()*d.layout.Depth())
 }
 
 // splittingMayPay reports whether the blocks are large enough that splitting them could pay.
@@ -192,7 +200,7 @@ func (b *Builder) assemble(p *plan, choices []choice) *draft {
 		}
 		values[i].Term = n.term
 	}
-	d := &draft{circuit: c}
+	d := &draft{circuit: c, how: p.strategy}
 	for _, n := range p.outputs {
 		d.outputs = append(d.outputs, values[n.index])
 	}

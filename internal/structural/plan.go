@@ -22,7 +22,7 @@ type plan struct {
 	ranges    *enclose.Ranges
 	strategy  strategy
 	changed   bool    // separation has rewritten something
-	tolerance float64 // for the identities that are proved by search
+	tolerance float64 // for a power whose base must be kept off 0
 
 	nodes   []*node // each after those that it reads
 	outputs []*node
@@ -281,34 +281,32 @@ func (p *plan) lowerJoin(id formula.ID) *node {
 		}
 		return p.as(id, 1, other, circuit.Fact{Kind: witness.Algebra, Over: []formula.ID{a}})
 	case formula.Pow:
-		floor := a
-		if least := math.Pow(p.tolerance/2, 1/p.tighten(b, nil).Lo); p.tighten(a, nil).Lo <= 0 {
-			floor = g.Apply(formula.Max, a, g.Number(new(big.Rat).SetFloat64(min(max(least, 1e-300), 1))))
+		exponent := p.tighten(b, func(proved, seen interval.Interval) bool { return proved.Lo > seen.Lo/2 || seen.Lo <= 0 })
+		if p.signed(a).Lo > 0 {
+			return p.identical(id, g.PowByLog(a, b))
 		}
-		return p.searched(id, g.Apply(formula.Exp, g.Apply(formula.Mul, b, g.Apply(formula.Log, floor))), n.Args)
+		floor := g.Number(new(big.Rat).SetFloat64(min(max(math.Pow(p.tolerance, 1/math.Abs(exponent.Lo)), 1e-300), 0.5)))
+		return p.identical(id, g.PowByLog(g.Apply(formula.Max, a, floor), b), floor)
 	case formula.Atan2:
-		return p.lowerAngle(id, a, b)
+		// The quotient is better behaved in the half-plane that the range lies deepest in.
+		switch up, across := p.signed(a), p.signed(b); {
+		case up.Mig() > 0 && up.Mig() > across.Lo:
+			return p.identical(id, g.UprightAngle(a, b, int64(math.Copysign(1, up.Lo))))
+		case across.Lo > 0:
+			return p.identical(id, g.RightAngle(a, b))
+		}
+		return p.identical(id, g.DoubledAngle(a, b))
 	}
 	return p.lowerProduct(id)
 }
 
-// lowerAngle takes atan2(y, x) from the half-plane that holds the range, or else by the half-angle formula.
-func (p *plan) lowerAngle(id, y, x formula.ID) *node {
-	g := p.graph
-	across, up := p.tighten(x, nil), p.tighten(y, nil)
-	if up.Mig() > 0 && up.Mig() > across.Lo {
-		axis := g.Apply(formula.Div, g.Apply(formula.Pi), g.Integer(int64(math.Copysign(2, up.Lo))))
-		return p.searched(id, g.Apply(formula.Sub, axis, g.Apply(formula.Atan, g.Apply(formula.Div, x, y))), []formula.ID{y, x})
-	}
-	if across.Lo > 0 {
-		return p.searched(id, g.Apply(formula.Atan, g.Apply(formula.Div, y, x)), []formula.ID{y, x})
-	}
-	radius := g.Apply(formula.Sqrt, g.Apply(formula.Add, g.Apply(formula.Mul, x, x), g.Apply(formula.Mul, y, y)))
-	half := g.Apply(formula.Atan, g.Apply(formula.Div, y, g.Apply(formula.Add, radius, x)))
-	return p.searched(id, g.Apply(formula.Mul, g.Integer(2), half), p.inputsOf(id))
+// signed returns a term's range, tight enough to show its sign if it has one.
+func (p *plan) signed(id formula.ID) interval.Interval {
+	p.lower(id)
+	return p.tighten(id, func(proved, seen interval.Interval) bool { return proved.Mig() > 0 || seen.Mig() <= 1e-12*seen.Mag() })
 }
 
-// searched lowers a term as another that the checker shows, by search, to be all but equal to it.
-func (p *plan) searched(id, other formula.ID, over []formula.ID) *node {
-	return p.as(id, 1, p.lower(other), circuit.Fact{Kind: witness.Search, Over: over, Aim: interval.Symmetric(p.tolerance), Cells: 200_000})
+// identical lowers a term as the first of the others, by one of the checker's identities.
+func (p *plan) identical(id formula.ID, others ...formula.ID) *node {
+	return p.as(id, 1, p.lower(others[0]), circuit.Fact{Kind: witness.Identity, Over: others})
 }

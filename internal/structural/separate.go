@@ -33,7 +33,10 @@ func (p *plan) lowerSeparated(id formula.ID) *node {
 	for _, m := range s.multiplyOut(id) {
 		term := p.graph.Integer(1)
 		if len(m.factors) > 0 {
-			term = p.multiply(p.factorise(p.multiply(m.factors)).factors)
+			gathered := p.factorise(p.multiply(m.factors))
+			if m.weight *= gathered.weight; len(gathered.factors) > 0 {
+				term = p.multiply(gathered.factors)
+			}
 		}
 		parts = append(parts, part{term, m.weight})
 	}

@@ -61,6 +61,8 @@ const (
 	Search Kind = "search"
 	// Algebra bounds Term − Form by expanding it as a polynomial in the terms Over.
 	Algebra Kind = "algebra"
+	// Identity shows that Term, an atan2 or a pow, is Over[0]. For pow, Over[1] may be a floor put under the base.
+	Identity Kind = "identity"
 	// Product bounds Over[0]·Over[1] − Over[2]·Over[3] by the product rule.
 	Product Kind = "product"
 	// Range bounds Term by branch and bound over the terms Over, aiming at Lo and Hi.

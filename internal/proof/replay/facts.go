@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/formula"
@@ -85,4 +86,31 @@ func (s *pass) product(step *witness.Step) {
 	s.ranges.Narrow(over[1], b.Add(beta))
 	actual, ideal := s.factors(step)
 	s.learn(actual, single(ideal).plus(a.Mul(beta).Add(b.Mul(alpha)).Add(alpha.Mul(beta))))
+}
+
+// identity derives term = Over[0], for atan2 or pow in one of its known spellings. Both are defined on the box.
+// With Over[1] = η, the base of pow is raised to at least η; that changes it only where both sides lie in [0, η^b].
+func (s *pass) identity(step *witness.Step) error {
+	g, id, over := s.graph, s.terms[step.Term], s.ids(step.Over)
+	node, other := g.Nodes[id], over[0]
+	var rest interval.Interval
+	holds := false
+	switch node.Op {
+	case formula.Atan2:
+		y, x := node.Args[0], node.Args[1]
+		holds = other == g.DoubledAngle(y, x) || s.ranges.Of(x).Lo > 0 && other == g.RightAngle(y, x) ||
+			s.ranges.Of(y).Lo > 0 && other == g.UprightAngle(y, x, 1) || s.ranges.Of(y).Hi < 0 && other == g.UprightAngle(y, x, -1)
+	case formula.Pow:
+		a, b := node.Args[0], node.Args[1]
+		if holds = other == g.PowByLog(a, b); len(over) == 2 {
+			floor := s.ranges.Of(over[1])
+			holds = floor.Lo > 0 && s.ranges.Of(b).Lo > 0 && other == g.PowByLog(g.Apply(formula.Max, a, over[1]), b)
+			rest = interval.Symmetric(floor.Pow(s.ranges.Of(b)).Hi)
+		}
+	}
+	if !holds {
+		return errors.New("the two terms are not known to be equal")
+	}
+	s.learn(id, single(other).plus(rest))
+	return nil
 }

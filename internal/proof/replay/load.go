@@ -111,6 +111,8 @@ func (p *proof) validate() error {
 		switch s.Kind {
 		case witness.Neurons:
 			ok = ok && within([]int{s.Group}, len(w.Groups))
+		case witness.Identity:
+			ok = ok && (len(s.Over) == 1 || len(s.Over) == 2)
 		case witness.Product:
 			ok = ok && len(s.Over) == 4
 		case witness.Search, witness.Range:
@@ -208,6 +210,8 @@ func (p *proof) order() {
 		switch step := &p.witness.Steps[i]; step.Kind {
 		case witness.Search, witness.Algebra:
 			link(p.terms[step.Term], p.ids(step.Form.Terms)...)
+		case witness.Identity:
+			link(p.terms[step.Term], p.terms[step.Over[0]])
 		case witness.Product:
 			link(p.factors(step))
 		}

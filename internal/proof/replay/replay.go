@@ -109,6 +109,8 @@ func (s *pass) step(i int) error {
 		return s.narrow(i)
 	case witness.Algebra:
 		return s.algebra(step)
+	case witness.Identity:
+		return s.identity(step)
 	case witness.Product:
 		s.product(step)
 		return nil
