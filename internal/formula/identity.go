@@ -6,6 +6,9 @@ package formula
 // RightAngle returns atan(y/x), for x > 0.
 func (g *Graph) RightAngle(y, x ID) ID { return g.Apply(Atan, g.Apply(Div, y, x)) }
 
+// LeftAngle returns π + atan(y/x), for x < 0 and y ≥ 0.
+func (g *Graph) LeftAngle(y, x ID) ID { return g.Apply(Add, g.Apply(Pi), g.RightAngle(y, x)) }
+
 // UprightAngle returns sign·π/2 − atan(x/y), for a y of that sign.
 func (g *Graph) UprightAngle(y, x ID, sign int64) ID {
 	return g.Apply(Sub, g.Apply(Div, g.Apply(Pi), g.Integer(2*sign)), g.RightAngle(x, y))

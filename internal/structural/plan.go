@@ -294,6 +294,8 @@ func (p *plan) lowerJoin(id formula.ID) *node {
 			return p.identical(id, g.UprightAngle(a, b, int64(math.Copysign(1, up.Lo))))
 		case across.Lo > 0:
 			return p.identical(id, g.RightAngle(a, b))
+		case across.Hi < 0 && up.Lo >= 0:
+			return p.identical(id, g.LeftAngle(a, b))
 		}
 		return p.identical(id, g.DoubledAngle(a, b))
 	}

@@ -99,6 +99,7 @@ func (s *pass) identity(step *witness.Step) error {
 	case formula.Atan2:
 		y, x := node.Args[0], node.Args[1]
 		holds = other == g.DoubledAngle(y, x) || s.ranges.Of(x).Lo > 0 && other == g.RightAngle(y, x) ||
+			s.ranges.Of(x).Hi < 0 && s.ranges.Of(y).Lo >= 0 && other == g.LeftAngle(y, x) ||
 			s.ranges.Of(y).Lo > 0 && other == g.UprightAngle(y, x, 1) || s.ranges.Of(y).Hi < 0 && other == g.UprightAngle(y, x, -1)
 	case formula.Pow:
 		a, b := node.Args[0], node.Args[1]
