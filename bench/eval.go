@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -38,8 +39,8 @@ type evalCase struct {
 var evalCases = []evalCase{
 	denseCase(32),
 	denseCase(128),
-	compiledCase("sin(x)·exp(−y²)", "sin(x)*exp(-y^2)", "x=-pi:pi,y=-2:2", 1e-3),
-	compiledCase("peaks", "3*(1-x)^2*exp(-x^2-(y+1)^2)-10*(x/5-x^3-y^5)*exp(-x^2-y^2)-exp(-(x+1)^2-y^2)/3", "x=-3:3,y=-3:3", 1e-2),
+	compiledCase("sin(x)·exp(−y²)", "sin(x)*exp(-y^2)", "x=-pi:pi,y=-2:2", 1e-4),
+	compiledCase("peaks", "3*(1-x)^2*exp(-x^2-(y+1)^2)-10*(x/5-x^3-y^5)*exp(-x^2-y^2)-exp(-(x+1)^2-y^2)/3", "x=-3:3,y=-3:3", 1e-3),
 	compiledCase("chain of 6", "sin(a)*b+sin(b)*c+sin(c)*d+sin(d)*f+sin(f)*g", "a=-1:1,b=-1:1,c=-1:1,d=-1:1,f=-1:1,g=-1:1", 1e-3),
 }
 
@@ -91,6 +92,10 @@ func benchEval() error {
 		for _, name := range []string{"relu", "tanh"} {
 			for _, precision := range []network.Precision{network.Float64, network.Float32} {
 				ratio, err := evalRow(c, name, precision, peak, folder)
+				if _, unmet := errors.AsType[*compile.UnmetError](err); unmet {
+					fmt.Printf("| %s | %s | %v | eps not met | | | | | |\n", c.name, name, precision)
+					continue
+				}
 				if err != nil {
 					return fmt.Errorf("%s, %s, %v: %w", c.name, name, precision, err)
 				}
@@ -168,7 +173,7 @@ func timeEval[T kernel.Float](eval func(dst, points []T) error, net *network.Net
 		}
 	}
 	// Runs are kept short, so that some are not disturbed by other programs.
-	const many, few = 4096, 100
+	const many, few = 1536, 100
 	in, out := net.Inputs(), net.Outputs()
 	batch = leastSeconds(func() { err = eval(y[:many*out], x[:many*in]) }) / many
 	single = leastSeconds(func() {

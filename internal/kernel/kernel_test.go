@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -135,6 +136,32 @@ func TestAdamAgreesWithItsTwin(t *testing.T) {
 			want = state
 		} else if !slices.Equal(state, want) {
 			t.Errorf("%s gives\n%v, want\n%v", name, state, want)
+		}
+	}
+}
+
+func TestVectorSetsGiveTheSameBits(t *testing.T) {
+	var want []float64
+	for name := range EachSet() {
+		if name == plain.name {
+			continue
+		}
+		random := rand.New(rand.NewPCG(5, 5))
+		j, g := NewMatrix[float64](37, 29), NewMatrix[float64](29, 29)
+		for i := range j.Data {
+			j.Data[i] = random.NormFloat64()
+		}
+		Gram(g, j)
+		Axpy(0.1, g.Data, j.Data)
+		got := append(g.Data, Dot(j.Data, j.Data))
+		for _, curve := range slices.Sorted(maps.Keys(active.float64.curves)) {
+			got = append(got, j.Data...)
+			Curve(curve, 0.5, got[len(got)-len(j.Data):])
+		}
+		if want == nil {
+			want = got
+		} else if !slices.Equal(got, want) {
+			t.Errorf("%s differs from the set before it", name)
 		}
 	}
 }

@@ -56,7 +56,7 @@ func Running(m *model.Model, output func(o int) string) []string {
 	}
 	lines := []string{"Proved, for every input in the box:"}
 	for o, c := range m.Certificate.Outputs {
-		lines = append(lines, fmt.Sprintf("  %s is within %s of the formula as it runs in %v, and within %s in real arithmetic.",
+		lines = append(lines, fmt.Sprintf("%s is within %s of the formula as it runs in %v, and within %s in real arithmetic.",
 			output(o), decimal.Up(c.RunBound, 4), m.Network.Precision(), decimal.Up(c.Bound, 4)))
 	}
 	return append(lines, "Nothing is claimed outside the box, and inputs are not checked against it.")
