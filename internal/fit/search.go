@@ -61,15 +61,27 @@ func (s *search) climbLadder() {
 	if met := s.smallest(s.tolerance); met != nil {
 		ceiling = len(met.Weights)
 	}
-	last, stalls := s.best[0], 0
+	last, early, stalls := s.best[0], s.best[0], 0
 	for n := 1; n < ceiling && stalls < 4 && !s.budget.Spent(); {
 		found := s.attempt(n, last)
-		if found == nil || found.total() <= s.tolerance {
+		if found == nil {
 			return
 		}
+		if found.total() <= s.tolerance {
+			// Where MaxWeight has forced copies of neurons, more distinct ones with smaller weights may be fewer in all.
+			ceiling, n = min(ceiling, len(found.Weights)), n+1
+			s.weightPrice *= 1.5
+			continue
+		}
 		excess := found.total() / s.tolerance
-		if len(s.Activation.Breaks()) > 0 && n >= 9 && ceiling > 3*n && 4*excess > math.Pow(float64(ceiling)/float64(n), float64(s.splineDegree()+1)) {
-			return // little better than the splines, and far from their size
+		if n <= 5 {
+			early = found
+		} else if n >= 9 && len(s.Activation.Breaks()) > 0 {
+			// With a break the error may fall only as a power of n, and then the knots have done as well.
+			pace := math.Log(early.total()/found.total()) / math.Log(float64(n)/float64(max(len(early.units), 1)))
+			if float64(n)*math.Pow(excess, 1/max(pace, float64(s.splineDegree()+2))) > float64(max(40, ceiling/3)) {
+				return
+			}
 		}
 		if stalls++; found.total() < 0.8*last.total() || found.Error > s.spread/10 {
 			stalls = 0
