@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/compile"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/format/milp"
@@ -128,7 +129,10 @@ func (f *compileFlags) parse(cmd *cobra.Command) (err error) {
 	case format.IsProgram(f.output) && o.Activation.Hinges() == nil:
 		return milp.Admit(o.Activation)
 	}
-	return format.CheckPath(f.output)
+	if err := format.CheckPath(f.output); err != nil {
+		return err
+	}
+	return format.CheckActivation(cmd.Context(), f.output, activation.Activation(o.Activation), o.Precision)
 }
 
 func (f *compileFlags) run(cmd *cobra.Command, args []string) error {

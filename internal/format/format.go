@@ -2,14 +2,17 @@
 package format
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"strings"
 
+	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/format/native"
 	"github.com/epsnet/epsnet/internal/format/nnet"
 	"github.com/epsnet/epsnet/internal/format/onnx"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/network"
 )
 
 // kind is one file format.
@@ -90,4 +93,21 @@ func CheckPath(path string) error {
 		return err
 	}
 	return CheckWritable(path)
+}
+
+// CheckActivation reports whether the path's format can hold an activation, by writing one such neuron in memory.
+func CheckActivation(ctx context.Context, path string, a activation.Activation, precision network.Precision) error {
+	k, err := kindOf(path, false)
+	if err != nil {
+		return err
+	}
+	neuron := []network.Neuron{{Weights: []network.Weight{{Value: 1}}}}
+	n, err := network.New(1, precision, []network.Layer{{Neurons: neuron, Activation: a}, {Neurons: neuron}})
+	if err == nil {
+		_, _, err = k.run(job{ctx: ctx, path: path, model: &model.Model{Network: n, Box: "x=-1:1"}})
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
 }

@@ -208,8 +208,11 @@ func (x tolerance) MarshalJSON() ([]byte, error) { return []byte(decimal.Above(f
 
 func (x *tolerance) UnmarshalJSON(text []byte) error {
 	eps, err := decimal.ParseTolerance(string(text))
+	if err != nil {
+		return fmt.Errorf("the certificate's eps: %w", err)
+	}
 	*x = tolerance(eps)
-	return err
+	return nil
 }
 
 func convert[To, From ~float64](values []From) []To {
