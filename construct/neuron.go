@@ -80,6 +80,9 @@ func interpolate(f *formula.Evaluator, degree int, eps float64) []float64 {
 	for k := range series {
 		series[k] = math.Round(series[k]/unit) * unit
 	}
+	for len(series) > 1 && series[len(series)-1] == 0 {
+		series = series[:len(series)-1]
+	}
 	for j := 0.0; j <= 8*n; j++ {
 		angle := math.Pi * j / (8 * n)
 		gap := f.First((1 + math.Cos(angle)) / 2)

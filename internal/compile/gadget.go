@@ -10,6 +10,7 @@ import (
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/sample"
+	"github.com/epsnet/epsnet/internal/sigma"
 )
 
 // Gadget is a textbook network with what is known of its error.
@@ -19,7 +20,7 @@ type Gadget struct {
 	Sampled float64 // the largest error on a sample, as the network runs
 }
 
-// gadgetWork limits the boxes of a gadget's proof, times its non-zeros.
+// gadgetWork limits the boxes of a gadget's proof, times the cost of each.
 const gadgetWork = 4_000_000
 
 // CheckGadget samples a gadget's error, and has the checker prove a bound a little above that, in real arithmetic, if it can do so quickly.
@@ -32,24 +33,38 @@ func CheckGadget(ctx context.Context, g *construct.Gadget, order int, eps float6
 	checked := &Gadget{Order: order, Sampled: sample.Error(problem, g.Network), Model: &model.Model{
 		Network: g.Network, Inputs: problem.InputNames(), Outputs: problem.OutputNames, Method: "gadget", Formula: g.Formula, Box: g.Box,
 	}}
-	aim := stated(max(1.02*checked.Sampled, 1e-10), math.Inf(1))
-	if eps > 0 {
-		aim = min(aim, eps)
+	size, cost := g.Network.Size(), 100
+	if cost += size.Nonzeros; sigma.Func(g.Network.Layers()[0].Activation).Hinges() == nil {
+		cost += 50 * size.Neurons * size.Depth
 	}
-	if !(checked.Sampled <= aim && aim < 1e6) {
-		return checked, nil
-	}
-	subject := proof.Subject{Problem: problem, Network: g.Network}
-	proved, err := proof.Check(ctx, subject, proof.Goal{Eps: []float64{aim}, MaxBoxes: gadgetWork/(g.Network.Size().Nonzeros+100) + 1})
-	if err == nil && proved.Verdict == proof.Proved {
+	// A second aim is for a sample that missed the worst point, or a first aim under the checker's own rounding.
+	aim := max(stated(1.02*checked.Sampled, math.Inf(1)), 1e-12)
+	for range 2 {
+		if eps > 0 {
+			aim = min(aim, eps)
+		}
+		if !(checked.Sampled <= aim && aim < 1e6) {
+			break
+		}
+		proved, err := proof.Check(ctx, proof.Subject{Problem: problem, Network: g.Network}, proof.Goal{Eps: []float64{aim}, MaxBoxes: gadgetWork/cost + 1})
+		if err != nil {
+			return nil, err
+		}
 		output := proved.Outputs[0]
-		checked.Model.Certificate = &model.Certificate{Ideal: true, Outputs: []model.Claim{
-			{Eps: max(aim, eps), Bound: aim, RunBound: math.Inf(1), Attained: output.Attained, At: output.At},
-		}}
-	} else if err == nil {
-		checked.Sampled = max(checked.Sampled, proved.Outputs[0].Attained)
+		if proved.Verdict == proof.Proved {
+			checked.Model.Certificate = &model.Certificate{Ideal: true, Outputs: []model.Claim{
+				{Eps: max(aim, eps), Bound: aim, RunBound: math.Inf(1), Attained: output.Attained, At: output.At},
+			}}
+			break
+		}
+		checked.Sampled = max(checked.Sampled, output.Attained)
+		if aim = stated(1.02*checked.Sampled, math.Inf(1)); checked.Sampled < 1e-7 {
+			aim = 1e-6
+		} else if proved.Verdict != proof.Refuted {
+			break
+		}
 	}
-	return checked, err
+	return checked, nil
 }
 
 // GadgetWithin returns the gadget of the lowest order whose error is within eps: proved if it can be, and otherwise sampled.

@@ -61,7 +61,7 @@ func TestHolderTargets(t *testing.T) {
 		{"exp(x)", "x=0:1", "relu", 8, 1e-7},
 		{"x; 2; 0; 1-x; x^2", "x=0:1", "tanh", 2, 1e-6},
 	} {
-		provedByHolder(t, c.formula, c.box, holderOptions(t, c.activation, c.alpha, c.eps))
+		t.Run(c.formula, func(t *testing.T) { provedByHolder(t, c.formula, c.box, holderOptions(t, c.activation, c.alpha, c.eps)) })
 	}
 	o := holderOptions(t, "relu", 3, 0.05)
 	o.Precision = network.Float32
