@@ -71,21 +71,26 @@ var (
 // Compile returns a network that is proved to meet the options on the box, such as "x=-pi:pi,y=0:2".
 // If the context's deadline passes, it returns the smallest proved network so far, or else the context's error.
 func Compile(ctx context.Context, formula, box string, o Options) (*Model, error) {
-	eps, err := tolerances(o.Eps, o.OutputEps)
+	options, err := o.inner()
 	if err != nil {
 		return nil, err
 	}
-	if o.Side < Either || o.Side > Under {
-		return nil, fmt.Errorf("unknown side %d: use Either, Over or Under", o.Side)
-	}
-	result, err := compile.Compile(ctx, formula, box, compile.Options{
-		Eps: eps, Activation: sigma.Func(o.Activation), Precision: o.Precision, Ideal: o.Ideal, Side: proof.Side(o.Side),
-		Method: o.Method, MaxDepth: o.MaxDepth, MaxWeight: o.MaxWeight, Neurons: o.Neurons, Alpha: o.Alpha, Seed: o.Seed, Progress: o.Progress,
-	})
+	result, err := compile.Compile(ctx, formula, box, options)
 	if err != nil {
 		return nil, classify(err)
 	}
 	return publish(result.Model), nil
+}
+
+func (o Options) inner() (compile.Options, error) {
+	eps, err := tolerances(o.Eps, o.OutputEps)
+	if err == nil && (o.Side < Either || o.Side > Under) {
+		err = fmt.Errorf("unknown side %d: use Either, Over or Under", o.Side)
+	}
+	return compile.Options{
+		Eps: eps, Activation: sigma.Func(o.Activation), Precision: o.Precision, Ideal: o.Ideal, Side: proof.Side(o.Side),
+		Method: o.Method, MaxDepth: o.MaxDepth, MaxWeight: o.MaxWeight, Neurons: o.Neurons, Alpha: o.Alpha, Seed: o.Seed, Progress: o.Progress,
+	}, err
 }
 
 func tolerances(all float64, each []float64) ([]float64, error) {

@@ -213,3 +213,13 @@ func TestCalculusRefusesMismatches(t *testing.T) {
 	refused("too large")(network.Identity(1<<30, 1<<30, tanh, 1, network.Float64))
 	refused("own depth")(n.Pad(0, tanh, 1))
 }
+
+// Degrees multiply: three layers of squares give x⁸, not a degree of 6.
+func TestPolynomialDegreesMultiply(t *testing.T) {
+	repu, _ := activation.Parse("repu")
+	pass := []network.Neuron{{Weights: []network.Weight{{Value: 1}}}}
+	square := built(network.New(1, network.Float64, []network.Layer{{Neurons: pass, Activation: repu}, {Neurons: pass}}))
+	if got := realise(built(network.Concatenate(square, built(network.Concatenate(square, square)))), []float64{2})[0]; got != 256 {
+		t.Errorf("got %v", got)
+	}
+}

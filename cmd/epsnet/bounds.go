@@ -23,7 +23,7 @@ func newBounds() *cobra.Command {
 		Short: "Compute sizes, covering numbers, rates and lower bounds from the theory",
 		Long: `Compute sizes, covering numbers, rates and lower bounds from the theory.
 Depth counts hidden layers, and logarithms are natural. docs/theory.md gives each statement.`,
-		Example: `  epsnet bounds size --inputs 2 --alpha 3 --radius 130 --eps 1e-2
+		Example: `  epsnet bounds size --dim 2 --alpha 3 --radius 130 --eps 1e-2
   epsnet bounds covering --depth 3 --width 20 --nonzeros 500 --magnitude 2 --delta 0.01
   epsnet bounds lower 'sin(x)' --box x=0:pi --eps 1e-6 --depth 2`,
 		Args: cobra.NoArgs,
@@ -48,7 +48,7 @@ func newSizeBounds() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "size",
 		Short:   "Sizes that suffice for a whole Hölder ball (Theorem 1, Lemma A2)",
-		Example: "  epsnet bounds size --inputs 2 --alpha 3 --radius 130 --eps 1e-2",
+		Example: "  epsnet bounds size --dim 2 --alpha 3 --radius 130 --eps 1e-2",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			s, err := ball.Sufficient(eps)
@@ -69,7 +69,7 @@ func newSizeBounds() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().IntVar(&ball.Inputs, "inputs", 1, "the dimension d")
+	cmd.Flags().IntVar(&ball.Inputs, "dim", 1, "the dimension d")
 	cmd.Flags().Float64Var(&ball.Alpha, "alpha", 0, "the order of smoothness")
 	cmd.Flags().Float64Var(&ball.Radius, "radius", 1, "a bound R on the Hölder norm")
 	cmd.Flags().Float64Var(&eps, "eps", 0, "the error to reach")
@@ -80,7 +80,7 @@ func newSizeBounds() *cobra.Command {
 // addSieve adds the flags of a class of networks. The function that it returns reads them.
 func addSieve(cmd *cobra.Command) func() (theory.Sieve, error) {
 	var s theory.Sieve
-	cmd.Flags().IntVar(&s.Inputs, "inputs", 1, "the dimension d")
+	cmd.Flags().IntVar(&s.Inputs, "dim", 1, "the dimension d")
 	cmd.Flags().IntVar(&s.Class.Depth, "depth", 0, "the most hidden layers, L")
 	cmd.Flags().IntVar(&s.Class.Width, "width", 0, "the most neurons in a layer, N")
 	cmd.Flags().IntVar(&s.Class.Nonzeros, "nonzeros", 0, "the most non-zero weights and biases, S")
@@ -124,15 +124,15 @@ func newCoveringBounds() *cobra.Command {
 func addTask(cmd *cobra.Command, samples *int, noise *float64) func() (bool, error) {
 	task := cmd.Flags().String("task", "regression", "regression or classification")
 	cmd.Flags().IntVar(samples, "samples", 0, "the number of samples, n")
-	cmd.Flags().Float64Var(noise, "noise", 0, "for classification, Tsybakov's noise exponent q; may be inf")
+	cmd.Flags().Float64Var(noise, "q", 0, "for classification, Tsybakov's noise exponent q; may be inf")
 	completeFlag(cmd, "task", "regression", "classification")
 	require(cmd, "samples")
 	return func() (bool, error) {
 		switch {
 		case *task != "regression" && *task != "classification":
 			return false, fmt.Errorf("unknown task %q: use regression or classification", *task)
-		case *task == "regression" && cmd.Flags().Changed("noise"):
-			return false, errors.New("--noise belongs to classification: add --task classification")
+		case *task == "regression" && cmd.Flags().Changed("q"):
+			return false, errors.New("--q belongs to classification: add --task classification")
 		}
 		return *task == "classification", nil
 	}
@@ -144,10 +144,10 @@ func newRateBounds() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "rate",
 		Short:   "The class of networks and the rate of learning (Theorems 2 and 3)",
-		Example: "  epsnet bounds rate --inputs 2 --alpha 3 --samples 100000 --task classification --noise 1",
+		Example: "  epsnet bounds rate --dim 2 --alpha 3 --samples 100000 --task classification --q 1",
 		Args:    cobra.NoArgs,
 	}
-	inputs, alpha := cmd.Flags().Int("inputs", 1, "the dimension d"), cmd.Flags().Float64("alpha", 0, "the order of smoothness")
+	inputs, alpha := cmd.Flags().Int("dim", 1, "the dimension d"), cmd.Flags().Float64("alpha", 0, "the order of smoothness")
 	classifies := addTask(cmd, &samples, &noise)
 	require(cmd, "alpha")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
