@@ -241,7 +241,8 @@ func (b *basis) express(entries []entry) (carriers []entry) {
 	if len(rest) == 0 {
 		return carriers
 	}
-	reach := func(e entry) float64 { return math.Abs(e.weight) * b.circuit.wires[e.wire].span.Width() }
+	// The pivot is the largest term, so that no later form is written as a difference of much larger ones.
+	reach := func(e entry) float64 { return math.Abs(e.weight) * b.circuit.wires[e.wire].span.Mag() }
 	pivot := slices.MaxFunc(rest, func(x, y entry) int { return cmp.Compare(reach(x), reach(y)) })
 	for k := range rest {
 		rest[k].weight /= pivot.weight
