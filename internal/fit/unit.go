@@ -74,7 +74,7 @@ func (m *shallow) units(params []float64) []unit {
 
 func (m *shallow) price(u unit) float64 {
 	noise, size := m.curve.noise(u, len(m.start))
-	return min(noise, 1e100) + m.thrift*min(size, 10*m.curve.bend) + m.curve.weightPrice
+	return min(noise, 1e100) + m.thrift*min(max(size, m.curve.bend/10), 10*m.curve.bend) + m.curve.weightPrice
 }
 
 func (m *shallow) Terms(params []float64, values optimize.Matrix, prices []float64) {

@@ -92,3 +92,18 @@ func TestClip(t *testing.T) {
 		}
 	}
 }
+
+func TestLipschitzOnALongTail(t *testing.T) {
+	for _, name := range []string{"swish", "gelu"} {
+		f, _ := Parse(name)
+		for hi := -12.0; hi < 3; hi += 0.13 {
+			bound, seen := f.LipschitzOn(interval.Interval{Lo: -1e9, Hi: hi}), 0.0
+			for z := hi; z > -40; z -= 0.01 {
+				seen = max(seen, math.Abs(f.Slope(z)))
+			}
+			if bound < seen*(1-1e-12) || hi < -2.4 && bound > 1.01*seen+1e-14 {
+				t.Errorf("%s up to %v: the bound is %v, and the slope reaches %v", name, hi, bound, seen)
+			}
+		}
+	}
+}

@@ -23,6 +23,7 @@ type shape struct {
 	at     func(z interval.Interval) interval.Interval // encloses σ; tight only at a point
 	limits interval.Interval                           // contains every value
 	dip    interval.Interval                           // if set, σ falls until a point in it; otherwise σ never falls
+	tail   float64                                     // if set, |σ′| never falls until this point, so its far left need not be enclosed
 	pieces []expansion                                 // σ's series between the breaks; the value term is ignored
 	breaks []float64
 	smooth int // the highest derivative that is continuous at the breaks
@@ -145,6 +146,9 @@ func (f Func) Lipschitz() float64 { return f.get().lipschitz }
 
 // LipschitzOn bounds |σ′| on x.
 func (f Func) LipschitzOn(x interval.Interval) float64 {
+	if tail := f.get().tail; tail != 0 && x.Lo < tail {
+		x.Lo = min(tail, x.Hi)
+	}
 	if s := f.Series(x, 2); s.N == 2 {
 		return min(s.C[1].Mag(), f.Lipschitz())
 	}

@@ -83,6 +83,7 @@ var rows = []row{
 			at:  func(z span) span { return z.Mul(sigmoidAt(z)) },
 			dip: span{Lo: -1.27846455, Hi: -1.27846454}, limits: span{Lo: -0.278464542761074, Hi: unbounded},
 			pieces: []expansion{func(x span, n int) taylor.Series { return taylor.Variable(x, n).Mul(sigmoidSeries(x, n)) }},
+			tail:   -2.4, // σ′ < 0 and σ″ < 0 below −2.39936
 			square: -1.031958, accuracy: accuracy{rel: 10},
 			// onnxruntime fuses z·Sigmoid(z) into an operator that it lacks in float64.
 			graph: func(g *graph, z term) term {
@@ -195,6 +196,7 @@ var rows = []row{
 				erf := taylor.Erf.Series(x.Mul(rootHalf), n).Stretch(rootHalf)
 				return taylor.Variable(x, n).Mul(erf.Shift(1)).Scale(interval.Point(0.5))
 			}},
+			tail:   -1.42, // σ′ < 0 and σ″ < 0 below −√2
 			square: -0.792287, accuracy: accuracy{abs: 8, rel: 5},
 			graph: func(g *graph, z term) term {
 				erf := g.op("Erf", g.op("Div", z, g.op("Sqrt", g.number(2))))
