@@ -44,12 +44,15 @@ type column struct {
 	codes  []uint16  // each row's level; nil once there are too many
 	levels map[string]*level
 
-	numbers, empty, texts, units, garbled tally
+	numbers, empty, texts, units, measures, garbled tally
 	ambiguity                             error
 }
 
 // withUnit matches amounts such as 12% and $3.50, which must not pass for categories.
 var withUnit = regexp.MustCompile(`^[-−(]?(\p{Sc}[\s\p{Z}]?[-−]?[\d.,\p{Z}]+|[\d.,\p{Z}]+[%\p{Sc}])\)?$`)
+
+// withLetters matches measures such as 1.5 kg. A few different ones, such as 1st and 2nd, do make categories.
+var withLetters = regexp.MustCompile(`^[-−]?\d[\d.,]*\p{Z}?[\pL°][\pL/²³]{0,7}$`)
 
 func (c *column) add(r *table.Reader, index int) {
 	text := r.Text(index)
@@ -63,7 +66,10 @@ func (c *column) add(r *table.Reader, index int) {
 		c.texts.add(r.Line(), text)
 		if withUnit.MatchString(text) {
 			c.units.add(r.Line(), text)
-		} else if table.Garbled(text) {
+		} else if withLetters.MatchString(text) {
+			c.measures.add(r.Line(), text)
+		}
+		if table.Garbled(text) {
 			c.garbled.add(r.Line(), text)
 		}
 	default:

@@ -2,6 +2,7 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -130,7 +131,10 @@ type input func(row int) float64
 
 // readInput adds a column to the schema, unless there is nothing to learn from it.
 func (s *Set) readInput(c *column, rows []int, categorical bool) ([]input, error) {
-	name := table.Quote(c.name)
+	name, tooMany := table.Quote(c.name), c.levels == nil || len(c.levels) > max(len(rows)/2, 4)
+	if tooMany || len(c.levels) > fewLevels {
+		c.units = tally{c.units.count + c.measures.count, cmp.Or(c.units.first, c.measures.first)}
+	}
 	switch {
 	case c.ambiguity != nil:
 		return nil, c.ambiguity
@@ -144,7 +148,7 @@ func (s *Set) readInput(c *column, rows []int, categorical bool) ([]input, error
 		return s.readNumbers(c, rows), nil
 	case c.numbers.count >= c.texts.count:
 		return nil, s.errorAt(c, c.texts.first, "%s is not a finite number, as the column's other cells are: correct it, or name the column in --categories or --ignore", table.Quote(c.texts.first.text))
-	case c.levels == nil || len(c.levels) > max(len(rows)/2, 4):
+	case tooMany:
 		s.notef("left out column %s: it is text with too many different values to be categories, such as %s", name, table.Quote(c.texts.first.text))
 		return nil, nil
 	}

@@ -62,6 +62,13 @@ func TestTargets(t *testing.T) {
 	}
 }
 
+func TestTotalsAreNoticed(t *testing.T) {
+	s, err := Read(strings.NewReader("x,y\n1st,1.5\n2nd,2\n1st,4\n,7.5\n"), Options{Target: "y"})
+	if err != nil || !strings.Contains(strings.Join(s.Notes, "\n"), "row of totals") {
+		t.Errorf("got %+v, %v", s, err)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	for _, c := range []struct {
 		text string
@@ -76,6 +83,7 @@ func TestRefusals(t *testing.T) {
 		{"x,y\n1,1\n2,2\n3,x3\n", "", `line 4, column "y": "x3" is not a finite number`},
 		{"x,y\n1,1\n2,2\n3o,3\n", "", `line 4, column "x": "3o" is not a finite number`},
 		{"x,y\n1%,1\n2%,2\n2%,3\n", "", "has a unit"},
+		{"x,y\n1 kg,1\n2 kg,2\n3.5 kg,3\n4 kg,4\n5 kg,5\n", "", `line 2, column "x": "1 kg" has a unit`},
 		{"x,y\n1,1\n1,2\n", "", "no column to predict from"},
 		{"x,x,y\n1,2,1\n2,1,2\n", "", "both named"},
 		{"x,y\nd\xe9j\xe0,1\nb,2\n", "", "not in UTF-8"},

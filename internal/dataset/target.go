@@ -6,11 +6,13 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/table"
 )
 
-// fewLevels is the most values that a numeric target can have and still be suspected of coding classes.
+// fewLevels is the most values that a column of quantities can have and still be suspected of coding classes.
 const fewLevels = 10
 
 // readTarget settles the task, and returns the rows that have a target.
@@ -69,6 +71,9 @@ func (s *Set) readTarget(c *column, task model.Task) (rows []int, err error) {
 	}
 	if empty := len(c.values) - len(rows); empty > 0 {
 		s.noteEmptyTargets(empty, c.empty.first.line)
+	}
+	if last := len(s.Y) - 1; task == model.Regression && last >= 3 && math.Abs(floats.Sum(s.Y[:last])-s.Y[last]) < 1e-4*math.Abs(s.Y[last]) {
+		s.notef("the last row's target is the sum of the others: if it is a row of totals, remove it")
 	}
 	return rows, nil
 }
