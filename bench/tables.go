@@ -61,7 +61,7 @@ func benchTables() error {
 		return err
 	}
 
-	fmt.Println("| table | rows × inputs | epsnet | coverage | non-zeros | CPU-s | MLP, default | MLP, long | LightGBM |\n|---|---|---|---|---|---|---|---|---|")
+	fmt.Println("| table | rows × inputs | epsnet | coverage | non-zeros | CPU-s | MLP, default | MLP, long | LightGBM, default | LightGBM, long |\n|---|---|---|---|---|---|---|---|---|---|")
 	var misses []error
 	for i, stem := range stems {
 		start := cpuSeconds()
@@ -76,7 +76,7 @@ func benchTables() error {
 		}
 		fmt.Printf("| %s | %d × %d | %.3g ± %.2g | %s | %d | %.1f |", filepath.Base(stem), len(set.Y), fit.Network.Inputs(),
 			score.Error, score.StandardError, coverage, fit.Network.Size().Nonzeros, seconds)
-		for _, peer := range []string{"mlp", "long_mlp", "lightgbm"} {
+		for _, peer := range []string{"mlp", "long_mlp", "lightgbm", "long_lightgbm"} {
 			fmt.Printf(" %.3g (%.1f s) |", peers[i][peer].Error, peers[i][peer].Seconds)
 		}
 		fmt.Println()

@@ -42,7 +42,7 @@ var recipes = []recipe{
 const (
 	members     = 4
 	minSparsity = 2500
-	maxRamps    = 2048 // over all inputs
+	maxRamps    = 1024 // over all inputs
 )
 
 type candidate struct {

@@ -59,6 +59,9 @@ def score(stem):
         "mlp": measure(mlp()),
         "long_mlp": measure(mlp(hidden_layer_sizes=(64, 64), max_iter=1000, tol=1e-6, n_iter_no_change=30)),
         "lightgbm": measure(boosting(n_jobs=1, random_state=0, verbose=-1)),
+        "long_lightgbm": measure(
+            boosting(n_estimators=1000, learning_rate=0.03, min_child_samples=5, n_jobs=1, random_state=0, verbose=-1)
+        ),
     }
 
 
