@@ -136,8 +136,12 @@ func gather[T kernel.Float](row, src []T, stride int) {
 		copy(row, src)
 		return
 	}
+	k := 0
+	for ; len(row) >= 4; row, k = row[4:], k+4*stride {
+		row[0], row[1], row[2], row[3] = src[k], src[k+stride], src[k+2*stride], src[k+3*stride]
+	}
 	for j := range row {
-		row[j] = src[j*stride]
+		row[j] = src[k+j*stride]
 	}
 }
 

@@ -73,11 +73,9 @@ func (a *Affine[T]) Apply(dst, src []T, points int) []T {
 		if points == r.lanes {
 			vectors = 1
 		}
-		for j := 0; j < points; j += vectors * r.lanes {
-			r.blockPanels[vectors-1](dst[j:], a.dense, src[j:], s.Bias, whole, depth, points, depth, 1, points, a.floor)
-			if whole < rows {
-				r.rowPanels[vectors-1](dst[whole*points+j:], a.dense[whole*depth:], src[j:], s.Bias[whole:], rows-whole, depth, points, depth, 1, points, a.floor)
-			}
+		r.blockPanels[vectors-1](dst, a.dense, src, s.Bias, whole, points, depth, points, depth, 1, points, a.floor)
+		if whole < rows {
+			r.rowPanels[vectors-1](dst[whole*points:], a.dense[whole*depth:], src, s.Bias[whole:], rows-whole, points, depth, points, depth, 1, points, a.floor)
 		}
 	case points == r.lanes:
 		r.narrowSparse(dst, src, s.Bias, s.Weights, s.Sources, s.Counts, a.floor)

@@ -2,516 +2,588 @@
 
 #include "textflag.h"
 
-// func avx2Panel4x1F64(c []float64, a []float64, b []float64, bias []float64, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
+// func avx2Panel4x1F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
 // Requires: AVX, FMA3
-TEXT ·avx2Panel4x1F64(SB), NOSPLIT, $0-152
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
+TEXT ·avx2Panel4x1F64(SB), NOSPLIT, $0-160
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  bStride+144(FP), BX
 	SHLQ  $0x03, BX
-	MOVQ  aRow+120(FP), SI
-	SHLQ  $0x03, SI
-	MOVQ  aColumn+128(FP), DI
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), DI
 	SHLQ  $0x03, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x03, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R10
-	TESTQ R10, R10
+	TESTQ DI, DI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), R8
+	LEAQ  -32(R8)(DI*1), R8
+	MOVQ  a_base+24(FP), R9
+	MOVQ  bias_base+72(FP), R10
+	MOVQ  rows+96(FP), R11
+	TESTQ R11, R11
 	JZ    block_done
 
 block:
-	TESTQ        DX, DX
+	TESTQ        R10, R10
 	JZ           resume
-	VBROADCASTSD (DX), Y0
-	VBROADCASTSD 8(DX), Y1
-	VBROADCASTSD 16(DX), Y2
-	VBROADCASTSD 24(DX), Y3
-	ADDQ         $0x00000020, DX
+	VBROADCASTSD (R10), Y0
+	VBROADCASTSD 8(R10), Y1
+	VBROADCASTSD 16(R10), Y2
+	VBROADCASTSD 24(R10), Y3
+	ADDQ         $0x00000020, R10
 	JMP          started
 
 resume:
-	MOVQ    AX, R11
-	VMOVUPD (R11), Y0
-	ADDQ    BX, R11
-	VMOVUPD (R11), Y1
-	ADDQ    BX, R11
-	VMOVUPD (R11), Y2
-	ADDQ    BX, R11
-	VMOVUPD (R11), Y3
-	ADDQ    BX, R11
+	MOVQ    R8, R12
+	VMOVUPD (R12), Y0
+	ADDQ    AX, R12
+	VMOVUPD (R12), Y1
+	ADDQ    AX, R12
+	VMOVUPD (R12), Y2
+	ADDQ    AX, R12
+	VMOVUPD (R12), Y3
+	ADDQ    AX, R12
 
 started:
-	MOVQ  CX, R11
-	MOVQ  b_base+48(FP), R12
-	MOVQ  depth+104(FP), R13
-	TESTQ R13, R13
+	MOVQ  R9, R12
+	MOVQ  b_base+48(FP), R13
+	LEAQ  -32(R13)(DI*1), R13
+	MOVQ  depth+112(FP), R14
+	TESTQ R14, R14
 	JZ    term_done
 
 term:
-	VMOVUPD      (R12), Y4
-	VBROADCASTSD (R11), Y5
+	VMOVUPD      (R13), Y4
+	VBROADCASTSD (R12), Y5
 	VFMADD231PD  Y4, Y5, Y0
-	VBROADCASTSD (R11)(SI*1), Y5
+	VBROADCASTSD (R12)(CX*1), Y5
 	VFMADD231PD  Y4, Y5, Y1
-	VBROADCASTSD (R11)(SI*2), Y5
+	VBROADCASTSD (R12)(CX*2), Y5
 	VFMADD231PD  Y4, Y5, Y2
-	VBROADCASTSD (R11)(R9*1), Y5
+	VBROADCASTSD (R12)(SI*1), Y5
 	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         DI, R11
-	ADDQ         R8, R12
-	SUBQ         $0x00000001, R13
+	ADDQ         DX, R12
+	ADDQ         BX, R13
+	SUBQ         $0x00000001, R14
 	JG           term
 
 term_done:
-	VBROADCASTSD floor+144(FP), Y4
+	VBROADCASTSD floor+152(FP), Y4
 	VMAXPD       Y0, Y4, Y0
-	VMOVUPD      Y0, (AX)
-	ADDQ         BX, AX
+	VMOVUPD      Y0, (R8)
+	ADDQ         AX, R8
 	VMAXPD       Y1, Y4, Y1
-	VMOVUPD      Y1, (AX)
-	ADDQ         BX, AX
+	VMOVUPD      Y1, (R8)
+	ADDQ         AX, R8
 	VMAXPD       Y2, Y4, Y2
-	VMOVUPD      Y2, (AX)
-	ADDQ         BX, AX
+	VMOVUPD      Y2, (R8)
+	ADDQ         AX, R8
 	VMAXPD       Y3, Y4, Y3
-	VMOVUPD      Y3, (AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*4), CX
-	SUBQ         $0x00000004, R10
+	VMOVUPD      Y3, (R8)
+	ADDQ         AX, R8
+	LEAQ         (R9)(CX*4), R9
+	SUBQ         $0x00000004, R11
 	JG           block
 
 block_done:
+	SUBQ $0x00000020, DI
+	JG   panel
+
+panel_done:
 	VZEROUPPER
 	RET
 
-// func avx2Panel4x2F64(c []float64, a []float64, b []float64, bias []float64, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
+// func avx2Panel4x2F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
 // Requires: AVX, FMA3
-TEXT ·avx2Panel4x2F64(SB), NOSPLIT, $0-152
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
+TEXT ·avx2Panel4x2F64(SB), NOSPLIT, $0-160
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  bStride+144(FP), BX
 	SHLQ  $0x03, BX
-	MOVQ  aRow+120(FP), SI
-	SHLQ  $0x03, SI
-	MOVQ  aColumn+128(FP), DI
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), DI
 	SHLQ  $0x03, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x03, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R10
-	TESTQ R10, R10
+	TESTQ DI, DI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), R8
+	LEAQ  -64(R8)(DI*1), R8
+	MOVQ  a_base+24(FP), R9
+	MOVQ  bias_base+72(FP), R10
+	MOVQ  rows+96(FP), R11
+	TESTQ R11, R11
 	JZ    block_done
 
 block:
-	TESTQ        DX, DX
+	TESTQ        R10, R10
 	JZ           resume
-	VBROADCASTSD (DX), Y0
+	VBROADCASTSD (R10), Y0
 	VMOVUPD      Y0, Y1
-	VBROADCASTSD 8(DX), Y2
+	VBROADCASTSD 8(R10), Y2
 	VMOVUPD      Y2, Y3
-	VBROADCASTSD 16(DX), Y4
+	VBROADCASTSD 16(R10), Y4
 	VMOVUPD      Y4, Y5
-	VBROADCASTSD 24(DX), Y6
+	VBROADCASTSD 24(R10), Y6
 	VMOVUPD      Y6, Y7
-	ADDQ         $0x00000020, DX
+	ADDQ         $0x00000020, R10
 	JMP          started
 
 resume:
-	MOVQ    AX, R11
-	VMOVUPD (R11), Y0
-	VMOVUPD 32(R11), Y1
-	ADDQ    BX, R11
-	VMOVUPD (R11), Y2
-	VMOVUPD 32(R11), Y3
-	ADDQ    BX, R11
-	VMOVUPD (R11), Y4
-	VMOVUPD 32(R11), Y5
-	ADDQ    BX, R11
-	VMOVUPD (R11), Y6
-	VMOVUPD 32(R11), Y7
-	ADDQ    BX, R11
+	MOVQ    R8, R12
+	VMOVUPD (R12), Y0
+	VMOVUPD 32(R12), Y1
+	ADDQ    AX, R12
+	VMOVUPD (R12), Y2
+	VMOVUPD 32(R12), Y3
+	ADDQ    AX, R12
+	VMOVUPD (R12), Y4
+	VMOVUPD 32(R12), Y5
+	ADDQ    AX, R12
+	VMOVUPD (R12), Y6
+	VMOVUPD 32(R12), Y7
+	ADDQ    AX, R12
 
 started:
-	MOVQ  CX, R11
-	MOVQ  b_base+48(FP), R12
-	MOVQ  depth+104(FP), R13
-	TESTQ R13, R13
+	MOVQ  R9, R12
+	MOVQ  b_base+48(FP), R13
+	LEAQ  -64(R13)(DI*1), R13
+	MOVQ  depth+112(FP), R14
+	TESTQ R14, R14
 	JZ    term_done
 
 term:
-	VMOVUPD      (R12), Y8
-	VMOVUPD      32(R12), Y9
-	VBROADCASTSD (R11), Y10
+	VMOVUPD      (R13), Y8
+	VMOVUPD      32(R13), Y9
+	VBROADCASTSD (R12), Y10
 	VFMADD231PD  Y8, Y10, Y0
 	VFMADD231PD  Y9, Y10, Y1
-	VBROADCASTSD (R11)(SI*1), Y10
+	VBROADCASTSD (R12)(CX*1), Y10
 	VFMADD231PD  Y8, Y10, Y2
 	VFMADD231PD  Y9, Y10, Y3
-	VBROADCASTSD (R11)(SI*2), Y10
+	VBROADCASTSD (R12)(CX*2), Y10
 	VFMADD231PD  Y8, Y10, Y4
 	VFMADD231PD  Y9, Y10, Y5
-	VBROADCASTSD (R11)(R9*1), Y10
+	VBROADCASTSD (R12)(SI*1), Y10
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y9, Y10, Y7
-	ADDQ         DI, R11
-	ADDQ         R8, R12
-	SUBQ         $0x00000001, R13
+	ADDQ         DX, R12
+	ADDQ         BX, R13
+	SUBQ         $0x00000001, R14
 	JG           term
 
 term_done:
-	VBROADCASTSD floor+144(FP), Y8
+	VBROADCASTSD floor+152(FP), Y8
 	VMAXPD       Y0, Y8, Y0
-	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y0, (R8)
 	VMAXPD       Y1, Y8, Y1
-	VMOVUPD      Y1, 32(AX)
-	ADDQ         BX, AX
+	VMOVUPD      Y1, 32(R8)
+	ADDQ         AX, R8
 	VMAXPD       Y2, Y8, Y2
-	VMOVUPD      Y2, (AX)
+	VMOVUPD      Y2, (R8)
 	VMAXPD       Y3, Y8, Y3
-	VMOVUPD      Y3, 32(AX)
-	ADDQ         BX, AX
+	VMOVUPD      Y3, 32(R8)
+	ADDQ         AX, R8
 	VMAXPD       Y4, Y8, Y4
-	VMOVUPD      Y4, (AX)
+	VMOVUPD      Y4, (R8)
 	VMAXPD       Y5, Y8, Y5
-	VMOVUPD      Y5, 32(AX)
-	ADDQ         BX, AX
+	VMOVUPD      Y5, 32(R8)
+	ADDQ         AX, R8
 	VMAXPD       Y6, Y8, Y6
-	VMOVUPD      Y6, (AX)
+	VMOVUPD      Y6, (R8)
 	VMAXPD       Y7, Y8, Y7
-	VMOVUPD      Y7, 32(AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*4), CX
-	SUBQ         $0x00000004, R10
+	VMOVUPD      Y7, 32(R8)
+	ADDQ         AX, R8
+	LEAQ         (R9)(CX*4), R9
+	SUBQ         $0x00000004, R11
 	JG           block
 
 block_done:
+	SUBQ $0x00000040, DI
+	JG   panel
+
+panel_done:
 	VZEROUPPER
 	RET
 
-// func avx2Panel4x3F64(c []float64, a []float64, b []float64, bias []float64, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
+// func avx2Panel4x3F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
 // Requires: AVX, FMA3
-TEXT ·avx2Panel4x3F64(SB), NOSPLIT, $0-152
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
+TEXT ·avx2Panel4x3F64(SB), NOSPLIT, $0-160
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  bStride+144(FP), BX
 	SHLQ  $0x03, BX
-	MOVQ  aRow+120(FP), SI
-	SHLQ  $0x03, SI
-	MOVQ  aColumn+128(FP), DI
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), DI
 	SHLQ  $0x03, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x03, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R10
-	TESTQ R10, R10
+	TESTQ DI, DI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), R8
+	LEAQ  -96(R8)(DI*1), R8
+	MOVQ  a_base+24(FP), R9
+	MOVQ  bias_base+72(FP), R10
+	MOVQ  rows+96(FP), R11
+	TESTQ R11, R11
 	JZ    block_done
 
 block:
-	TESTQ        DX, DX
+	TESTQ        R10, R10
 	JZ           resume
-	VBROADCASTSD (DX), Y0
+	VBROADCASTSD (R10), Y0
 	VMOVUPD      Y0, Y1
 	VMOVUPD      Y0, Y2
-	VBROADCASTSD 8(DX), Y3
+	VBROADCASTSD 8(R10), Y3
 	VMOVUPD      Y3, Y4
 	VMOVUPD      Y3, Y5
-	VBROADCASTSD 16(DX), Y6
+	VBROADCASTSD 16(R10), Y6
 	VMOVUPD      Y6, Y7
 	VMOVUPD      Y6, Y8
-	VBROADCASTSD 24(DX), Y9
+	VBROADCASTSD 24(R10), Y9
 	VMOVUPD      Y9, Y10
 	VMOVUPD      Y9, Y11
-	ADDQ         $0x00000020, DX
+	ADDQ         $0x00000020, R10
 	JMP          started
 
 resume:
-	MOVQ    AX, R11
-	VMOVUPD (R11), Y0
-	VMOVUPD 32(R11), Y1
-	VMOVUPD 64(R11), Y2
-	ADDQ    BX, R11
-	VMOVUPD (R11), Y3
-	VMOVUPD 32(R11), Y4
-	VMOVUPD 64(R11), Y5
-	ADDQ    BX, R11
-	VMOVUPD (R11), Y6
-	VMOVUPD 32(R11), Y7
-	VMOVUPD 64(R11), Y8
-	ADDQ    BX, R11
-	VMOVUPD (R11), Y9
-	VMOVUPD 32(R11), Y10
-	VMOVUPD 64(R11), Y11
-	ADDQ    BX, R11
+	MOVQ    R8, R12
+	VMOVUPD (R12), Y0
+	VMOVUPD 32(R12), Y1
+	VMOVUPD 64(R12), Y2
+	ADDQ    AX, R12
+	VMOVUPD (R12), Y3
+	VMOVUPD 32(R12), Y4
+	VMOVUPD 64(R12), Y5
+	ADDQ    AX, R12
+	VMOVUPD (R12), Y6
+	VMOVUPD 32(R12), Y7
+	VMOVUPD 64(R12), Y8
+	ADDQ    AX, R12
+	VMOVUPD (R12), Y9
+	VMOVUPD 32(R12), Y10
+	VMOVUPD 64(R12), Y11
+	ADDQ    AX, R12
 
 started:
-	MOVQ  CX, R11
-	MOVQ  b_base+48(FP), R12
-	MOVQ  depth+104(FP), R13
-	TESTQ R13, R13
+	MOVQ  R9, R12
+	MOVQ  b_base+48(FP), R13
+	LEAQ  -96(R13)(DI*1), R13
+	MOVQ  depth+112(FP), R14
+	TESTQ R14, R14
 	JZ    term_done
 
 term:
-	VMOVUPD      (R12), Y12
-	VMOVUPD      32(R12), Y13
-	VMOVUPD      64(R12), Y14
-	VBROADCASTSD (R11), Y15
+	VMOVUPD      (R13), Y12
+	VMOVUPD      32(R13), Y13
+	VMOVUPD      64(R13), Y14
+	VBROADCASTSD (R12), Y15
 	VFMADD231PD  Y12, Y15, Y0
 	VFMADD231PD  Y13, Y15, Y1
 	VFMADD231PD  Y14, Y15, Y2
-	VBROADCASTSD (R11)(SI*1), Y15
+	VBROADCASTSD (R12)(CX*1), Y15
 	VFMADD231PD  Y12, Y15, Y3
 	VFMADD231PD  Y13, Y15, Y4
 	VFMADD231PD  Y14, Y15, Y5
-	VBROADCASTSD (R11)(SI*2), Y15
+	VBROADCASTSD (R12)(CX*2), Y15
 	VFMADD231PD  Y12, Y15, Y6
 	VFMADD231PD  Y13, Y15, Y7
 	VFMADD231PD  Y14, Y15, Y8
-	VBROADCASTSD (R11)(R9*1), Y15
+	VBROADCASTSD (R12)(SI*1), Y15
 	VFMADD231PD  Y12, Y15, Y9
 	VFMADD231PD  Y13, Y15, Y10
 	VFMADD231PD  Y14, Y15, Y11
-	ADDQ         DI, R11
-	ADDQ         R8, R12
+	ADDQ         DX, R12
+	ADDQ         BX, R13
+	SUBQ         $0x00000001, R14
+	JG           term
+
+term_done:
+	VBROADCASTSD floor+152(FP), Y12
+	VMAXPD       Y0, Y12, Y0
+	VMOVUPD      Y0, (R8)
+	VMAXPD       Y1, Y12, Y1
+	VMOVUPD      Y1, 32(R8)
+	VMAXPD       Y2, Y12, Y2
+	VMOVUPD      Y2, 64(R8)
+	ADDQ         AX, R8
+	VMAXPD       Y3, Y12, Y3
+	VMOVUPD      Y3, (R8)
+	VMAXPD       Y4, Y12, Y4
+	VMOVUPD      Y4, 32(R8)
+	VMAXPD       Y5, Y12, Y5
+	VMOVUPD      Y5, 64(R8)
+	ADDQ         AX, R8
+	VMAXPD       Y6, Y12, Y6
+	VMOVUPD      Y6, (R8)
+	VMAXPD       Y7, Y12, Y7
+	VMOVUPD      Y7, 32(R8)
+	VMAXPD       Y8, Y12, Y8
+	VMOVUPD      Y8, 64(R8)
+	ADDQ         AX, R8
+	VMAXPD       Y9, Y12, Y9
+	VMOVUPD      Y9, (R8)
+	VMAXPD       Y10, Y12, Y10
+	VMOVUPD      Y10, 32(R8)
+	VMAXPD       Y11, Y12, Y11
+	VMOVUPD      Y11, 64(R8)
+	ADDQ         AX, R8
+	LEAQ         (R9)(CX*4), R9
+	SUBQ         $0x00000004, R11
+	JG           block
+
+block_done:
+	SUBQ $0x00000060, DI
+	JG   panel
+
+panel_done:
+	VZEROUPPER
+	RET
+
+// func avx2Panel1x1F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
+// Requires: AVX, FMA3
+TEXT ·avx2Panel1x1F64(SB), NOSPLIT, $0-160
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  bStride+144(FP), BX
+	SHLQ  $0x03, BX
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), SI
+	SHLQ  $0x03, SI
+	TESTQ SI, SI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), DI
+	LEAQ  -32(DI)(SI*1), DI
+	MOVQ  a_base+24(FP), R8
+	MOVQ  bias_base+72(FP), R9
+	MOVQ  rows+96(FP), R10
+	TESTQ R10, R10
+	JZ    block_done
+
+block:
+	TESTQ        R9, R9
+	JZ           resume
+	VBROADCASTSD (R9), Y0
+	ADDQ         $0x00000008, R9
+	JMP          started
+
+resume:
+	MOVQ    DI, R11
+	VMOVUPD (R11), Y0
+	ADDQ    AX, R11
+
+started:
+	MOVQ  R8, R11
+	MOVQ  b_base+48(FP), R12
+	LEAQ  -32(R12)(SI*1), R12
+	MOVQ  depth+112(FP), R13
+	TESTQ R13, R13
+	JZ    term_done
+
+term:
+	VMOVUPD      (R12), Y1
+	VBROADCASTSD (R11), Y2
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         DX, R11
+	ADDQ         BX, R12
 	SUBQ         $0x00000001, R13
 	JG           term
 
 term_done:
-	VBROADCASTSD floor+144(FP), Y12
-	VMAXPD       Y0, Y12, Y0
-	VMOVUPD      Y0, (AX)
-	VMAXPD       Y1, Y12, Y1
-	VMOVUPD      Y1, 32(AX)
-	VMAXPD       Y2, Y12, Y2
-	VMOVUPD      Y2, 64(AX)
-	ADDQ         BX, AX
-	VMAXPD       Y3, Y12, Y3
-	VMOVUPD      Y3, (AX)
-	VMAXPD       Y4, Y12, Y4
-	VMOVUPD      Y4, 32(AX)
-	VMAXPD       Y5, Y12, Y5
-	VMOVUPD      Y5, 64(AX)
-	ADDQ         BX, AX
-	VMAXPD       Y6, Y12, Y6
-	VMOVUPD      Y6, (AX)
-	VMAXPD       Y7, Y12, Y7
-	VMOVUPD      Y7, 32(AX)
-	VMAXPD       Y8, Y12, Y8
-	VMOVUPD      Y8, 64(AX)
-	ADDQ         BX, AX
-	VMAXPD       Y9, Y12, Y9
-	VMOVUPD      Y9, (AX)
-	VMAXPD       Y10, Y12, Y10
-	VMOVUPD      Y10, 32(AX)
-	VMAXPD       Y11, Y12, Y11
-	VMOVUPD      Y11, 64(AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*4), CX
-	SUBQ         $0x00000004, R10
-	JG           block
-
-block_done:
-	VZEROUPPER
-	RET
-
-// func avx2Panel1x1F64(c []float64, a []float64, b []float64, bias []float64, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
-// Requires: AVX, FMA3
-TEXT ·avx2Panel1x1F64(SB), NOSPLIT, $0-152
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
-	SHLQ  $0x03, BX
-	MOVQ  aRow+120(FP), SI
-	SHLQ  $0x03, SI
-	MOVQ  aColumn+128(FP), DI
-	SHLQ  $0x03, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x03, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R9
-	TESTQ R9, R9
-	JZ    block_done
-
-block:
-	TESTQ        DX, DX
-	JZ           resume
-	VBROADCASTSD (DX), Y0
-	ADDQ         $0x00000008, DX
-	JMP          started
-
-resume:
-	MOVQ    AX, R10
-	VMOVUPD (R10), Y0
-	ADDQ    BX, R10
-
-started:
-	MOVQ  CX, R10
-	MOVQ  b_base+48(FP), R11
-	MOVQ  depth+104(FP), R12
-	TESTQ R12, R12
-	JZ    term_done
-
-term:
-	VMOVUPD      (R11), Y1
-	VBROADCASTSD (R10), Y2
-	VFMADD231PD  Y1, Y2, Y0
-	ADDQ         DI, R10
-	ADDQ         R8, R11
-	SUBQ         $0x00000001, R12
-	JG           term
-
-term_done:
-	VBROADCASTSD floor+144(FP), Y1
+	VBROADCASTSD floor+152(FP), Y1
 	VMAXPD       Y0, Y1, Y0
-	VMOVUPD      Y0, (AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*1), CX
-	SUBQ         $0x00000001, R9
+	VMOVUPD      Y0, (DI)
+	ADDQ         AX, DI
+	LEAQ         (R8)(CX*1), R8
+	SUBQ         $0x00000001, R10
 	JG           block
 
 block_done:
+	SUBQ $0x00000020, SI
+	JG   panel
+
+panel_done:
 	VZEROUPPER
 	RET
 
-// func avx2Panel1x2F64(c []float64, a []float64, b []float64, bias []float64, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
+// func avx2Panel1x2F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
 // Requires: AVX, FMA3
-TEXT ·avx2Panel1x2F64(SB), NOSPLIT, $0-152
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
+TEXT ·avx2Panel1x2F64(SB), NOSPLIT, $0-160
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  bStride+144(FP), BX
 	SHLQ  $0x03, BX
-	MOVQ  aRow+120(FP), SI
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), SI
 	SHLQ  $0x03, SI
-	MOVQ  aColumn+128(FP), DI
-	SHLQ  $0x03, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x03, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R9
-	TESTQ R9, R9
+	TESTQ SI, SI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), DI
+	LEAQ  -64(DI)(SI*1), DI
+	MOVQ  a_base+24(FP), R8
+	MOVQ  bias_base+72(FP), R9
+	MOVQ  rows+96(FP), R10
+	TESTQ R10, R10
 	JZ    block_done
 
 block:
-	TESTQ        DX, DX
+	TESTQ        R9, R9
 	JZ           resume
-	VBROADCASTSD (DX), Y0
+	VBROADCASTSD (R9), Y0
 	VMOVUPD      Y0, Y1
-	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, R9
 	JMP          started
 
 resume:
-	MOVQ    AX, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	ADDQ    BX, R10
+	MOVQ    DI, R11
+	VMOVUPD (R11), Y0
+	VMOVUPD 32(R11), Y1
+	ADDQ    AX, R11
 
 started:
-	MOVQ  CX, R10
-	MOVQ  b_base+48(FP), R11
-	MOVQ  depth+104(FP), R12
-	TESTQ R12, R12
+	MOVQ  R8, R11
+	MOVQ  b_base+48(FP), R12
+	LEAQ  -64(R12)(SI*1), R12
+	MOVQ  depth+112(FP), R13
+	TESTQ R13, R13
 	JZ    term_done
 
 term:
-	VMOVUPD      (R11), Y2
-	VMOVUPD      32(R11), Y3
-	VBROADCASTSD (R10), Y4
+	VMOVUPD      (R12), Y2
+	VMOVUPD      32(R12), Y3
+	VBROADCASTSD (R11), Y4
 	VFMADD231PD  Y2, Y4, Y0
 	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         DI, R10
-	ADDQ         R8, R11
-	SUBQ         $0x00000001, R12
+	ADDQ         DX, R11
+	ADDQ         BX, R12
+	SUBQ         $0x00000001, R13
 	JG           term
 
 term_done:
-	VBROADCASTSD floor+144(FP), Y2
+	VBROADCASTSD floor+152(FP), Y2
 	VMAXPD       Y0, Y2, Y0
-	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y0, (DI)
 	VMAXPD       Y1, Y2, Y1
-	VMOVUPD      Y1, 32(AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*1), CX
-	SUBQ         $0x00000001, R9
+	VMOVUPD      Y1, 32(DI)
+	ADDQ         AX, DI
+	LEAQ         (R8)(CX*1), R8
+	SUBQ         $0x00000001, R10
 	JG           block
 
 block_done:
+	SUBQ $0x00000040, SI
+	JG   panel
+
+panel_done:
 	VZEROUPPER
 	RET
 
-// func avx2Panel1x3F64(c []float64, a []float64, b []float64, bias []float64, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
+// func avx2Panel1x3F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
 // Requires: AVX, FMA3
-TEXT ·avx2Panel1x3F64(SB), NOSPLIT, $0-152
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
+TEXT ·avx2Panel1x3F64(SB), NOSPLIT, $0-160
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  bStride+144(FP), BX
 	SHLQ  $0x03, BX
-	MOVQ  aRow+120(FP), SI
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), SI
 	SHLQ  $0x03, SI
-	MOVQ  aColumn+128(FP), DI
-	SHLQ  $0x03, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x03, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R9
-	TESTQ R9, R9
+	TESTQ SI, SI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), DI
+	LEAQ  -96(DI)(SI*1), DI
+	MOVQ  a_base+24(FP), R8
+	MOVQ  bias_base+72(FP), R9
+	MOVQ  rows+96(FP), R10
+	TESTQ R10, R10
 	JZ    block_done
 
 block:
-	TESTQ        DX, DX
+	TESTQ        R9, R9
 	JZ           resume
-	VBROADCASTSD (DX), Y0
+	VBROADCASTSD (R9), Y0
 	VMOVUPD      Y0, Y1
 	VMOVUPD      Y0, Y2
-	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, R9
 	JMP          started
 
 resume:
-	MOVQ    AX, R10
-	VMOVUPD (R10), Y0
-	VMOVUPD 32(R10), Y1
-	VMOVUPD 64(R10), Y2
-	ADDQ    BX, R10
+	MOVQ    DI, R11
+	VMOVUPD (R11), Y0
+	VMOVUPD 32(R11), Y1
+	VMOVUPD 64(R11), Y2
+	ADDQ    AX, R11
 
 started:
-	MOVQ  CX, R10
-	MOVQ  b_base+48(FP), R11
-	MOVQ  depth+104(FP), R12
-	TESTQ R12, R12
+	MOVQ  R8, R11
+	MOVQ  b_base+48(FP), R12
+	LEAQ  -96(R12)(SI*1), R12
+	MOVQ  depth+112(FP), R13
+	TESTQ R13, R13
 	JZ    term_done
 
 term:
-	VMOVUPD      (R11), Y3
-	VMOVUPD      32(R11), Y4
-	VMOVUPD      64(R11), Y5
-	VBROADCASTSD (R10), Y6
+	VMOVUPD      (R12), Y3
+	VMOVUPD      32(R12), Y4
+	VMOVUPD      64(R12), Y5
+	VBROADCASTSD (R11), Y6
 	VFMADD231PD  Y3, Y6, Y0
 	VFMADD231PD  Y4, Y6, Y1
 	VFMADD231PD  Y5, Y6, Y2
-	ADDQ         DI, R10
-	ADDQ         R8, R11
-	SUBQ         $0x00000001, R12
+	ADDQ         DX, R11
+	ADDQ         BX, R12
+	SUBQ         $0x00000001, R13
 	JG           term
 
 term_done:
-	VBROADCASTSD floor+144(FP), Y3
+	VBROADCASTSD floor+152(FP), Y3
 	VMAXPD       Y0, Y3, Y0
-	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y0, (DI)
 	VMAXPD       Y1, Y3, Y1
-	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      Y1, 32(DI)
 	VMAXPD       Y2, Y3, Y2
-	VMOVUPD      Y2, 64(AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*1), CX
-	SUBQ         $0x00000001, R9
+	VMOVUPD      Y2, 64(DI)
+	ADDQ         AX, DI
+	LEAQ         (R8)(CX*1), R8
+	SUBQ         $0x00000001, R10
 	JG           block
 
 block_done:
+	SUBQ $0x00000060, SI
+	JG   panel
+
+panel_done:
 	VZEROUPPER
 	RET
 
@@ -2573,516 +2645,588 @@ GLOBL f64_94<>(SB), RODATA|NOPTR, $8
 DATA f64_95<>+0(SB)/8, $0x41844d8000000000
 GLOBL f64_95<>(SB), RODATA|NOPTR, $8
 
-// func avx2Panel4x1F32(c []float32, a []float32, b []float32, bias []float32, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
+// func avx2Panel4x1F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
 // Requires: AVX, FMA3
-TEXT ·avx2Panel4x1F32(SB), NOSPLIT, $0-148
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
+TEXT ·avx2Panel4x1F32(SB), NOSPLIT, $0-156
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  bStride+144(FP), BX
 	SHLQ  $0x02, BX
-	MOVQ  aRow+120(FP), SI
-	SHLQ  $0x02, SI
-	MOVQ  aColumn+128(FP), DI
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), DI
 	SHLQ  $0x02, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x02, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R10
-	TESTQ R10, R10
+	TESTQ DI, DI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), R8
+	LEAQ  -32(R8)(DI*1), R8
+	MOVQ  a_base+24(FP), R9
+	MOVQ  bias_base+72(FP), R10
+	MOVQ  rows+96(FP), R11
+	TESTQ R11, R11
 	JZ    block_done
 
 block:
-	TESTQ        DX, DX
+	TESTQ        R10, R10
 	JZ           resume
-	VBROADCASTSS (DX), Y0
-	VBROADCASTSS 4(DX), Y1
-	VBROADCASTSS 8(DX), Y2
-	VBROADCASTSS 12(DX), Y3
-	ADDQ         $0x00000010, DX
+	VBROADCASTSS (R10), Y0
+	VBROADCASTSS 4(R10), Y1
+	VBROADCASTSS 8(R10), Y2
+	VBROADCASTSS 12(R10), Y3
+	ADDQ         $0x00000010, R10
 	JMP          started
 
 resume:
-	MOVQ    AX, R11
-	VMOVUPS (R11), Y0
-	ADDQ    BX, R11
-	VMOVUPS (R11), Y1
-	ADDQ    BX, R11
-	VMOVUPS (R11), Y2
-	ADDQ    BX, R11
-	VMOVUPS (R11), Y3
-	ADDQ    BX, R11
+	MOVQ    R8, R12
+	VMOVUPS (R12), Y0
+	ADDQ    AX, R12
+	VMOVUPS (R12), Y1
+	ADDQ    AX, R12
+	VMOVUPS (R12), Y2
+	ADDQ    AX, R12
+	VMOVUPS (R12), Y3
+	ADDQ    AX, R12
 
 started:
-	MOVQ  CX, R11
-	MOVQ  b_base+48(FP), R12
-	MOVQ  depth+104(FP), R13
-	TESTQ R13, R13
+	MOVQ  R9, R12
+	MOVQ  b_base+48(FP), R13
+	LEAQ  -32(R13)(DI*1), R13
+	MOVQ  depth+112(FP), R14
+	TESTQ R14, R14
 	JZ    term_done
 
 term:
-	VMOVUPS      (R12), Y4
-	VBROADCASTSS (R11), Y5
+	VMOVUPS      (R13), Y4
+	VBROADCASTSS (R12), Y5
 	VFMADD231PS  Y4, Y5, Y0
-	VBROADCASTSS (R11)(SI*1), Y5
+	VBROADCASTSS (R12)(CX*1), Y5
 	VFMADD231PS  Y4, Y5, Y1
-	VBROADCASTSS (R11)(SI*2), Y5
+	VBROADCASTSS (R12)(CX*2), Y5
 	VFMADD231PS  Y4, Y5, Y2
-	VBROADCASTSS (R11)(R9*1), Y5
+	VBROADCASTSS (R12)(SI*1), Y5
 	VFMADD231PS  Y4, Y5, Y3
-	ADDQ         DI, R11
-	ADDQ         R8, R12
-	SUBQ         $0x00000001, R13
+	ADDQ         DX, R12
+	ADDQ         BX, R13
+	SUBQ         $0x00000001, R14
 	JG           term
 
 term_done:
-	VBROADCASTSS floor+144(FP), Y4
+	VBROADCASTSS floor+152(FP), Y4
 	VMAXPS       Y0, Y4, Y0
-	VMOVUPS      Y0, (AX)
-	ADDQ         BX, AX
+	VMOVUPS      Y0, (R8)
+	ADDQ         AX, R8
 	VMAXPS       Y1, Y4, Y1
-	VMOVUPS      Y1, (AX)
-	ADDQ         BX, AX
+	VMOVUPS      Y1, (R8)
+	ADDQ         AX, R8
 	VMAXPS       Y2, Y4, Y2
-	VMOVUPS      Y2, (AX)
-	ADDQ         BX, AX
+	VMOVUPS      Y2, (R8)
+	ADDQ         AX, R8
 	VMAXPS       Y3, Y4, Y3
-	VMOVUPS      Y3, (AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*4), CX
-	SUBQ         $0x00000004, R10
+	VMOVUPS      Y3, (R8)
+	ADDQ         AX, R8
+	LEAQ         (R9)(CX*4), R9
+	SUBQ         $0x00000004, R11
 	JG           block
 
 block_done:
+	SUBQ $0x00000020, DI
+	JG   panel
+
+panel_done:
 	VZEROUPPER
 	RET
 
-// func avx2Panel4x2F32(c []float32, a []float32, b []float32, bias []float32, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
+// func avx2Panel4x2F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
 // Requires: AVX, FMA3
-TEXT ·avx2Panel4x2F32(SB), NOSPLIT, $0-148
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
+TEXT ·avx2Panel4x2F32(SB), NOSPLIT, $0-156
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  bStride+144(FP), BX
 	SHLQ  $0x02, BX
-	MOVQ  aRow+120(FP), SI
-	SHLQ  $0x02, SI
-	MOVQ  aColumn+128(FP), DI
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), DI
 	SHLQ  $0x02, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x02, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R10
-	TESTQ R10, R10
+	TESTQ DI, DI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), R8
+	LEAQ  -64(R8)(DI*1), R8
+	MOVQ  a_base+24(FP), R9
+	MOVQ  bias_base+72(FP), R10
+	MOVQ  rows+96(FP), R11
+	TESTQ R11, R11
 	JZ    block_done
 
 block:
-	TESTQ        DX, DX
+	TESTQ        R10, R10
 	JZ           resume
-	VBROADCASTSS (DX), Y0
+	VBROADCASTSS (R10), Y0
 	VMOVUPS      Y0, Y1
-	VBROADCASTSS 4(DX), Y2
+	VBROADCASTSS 4(R10), Y2
 	VMOVUPS      Y2, Y3
-	VBROADCASTSS 8(DX), Y4
+	VBROADCASTSS 8(R10), Y4
 	VMOVUPS      Y4, Y5
-	VBROADCASTSS 12(DX), Y6
+	VBROADCASTSS 12(R10), Y6
 	VMOVUPS      Y6, Y7
-	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R10
 	JMP          started
 
 resume:
-	MOVQ    AX, R11
-	VMOVUPS (R11), Y0
-	VMOVUPS 32(R11), Y1
-	ADDQ    BX, R11
-	VMOVUPS (R11), Y2
-	VMOVUPS 32(R11), Y3
-	ADDQ    BX, R11
-	VMOVUPS (R11), Y4
-	VMOVUPS 32(R11), Y5
-	ADDQ    BX, R11
-	VMOVUPS (R11), Y6
-	VMOVUPS 32(R11), Y7
-	ADDQ    BX, R11
+	MOVQ    R8, R12
+	VMOVUPS (R12), Y0
+	VMOVUPS 32(R12), Y1
+	ADDQ    AX, R12
+	VMOVUPS (R12), Y2
+	VMOVUPS 32(R12), Y3
+	ADDQ    AX, R12
+	VMOVUPS (R12), Y4
+	VMOVUPS 32(R12), Y5
+	ADDQ    AX, R12
+	VMOVUPS (R12), Y6
+	VMOVUPS 32(R12), Y7
+	ADDQ    AX, R12
 
 started:
-	MOVQ  CX, R11
-	MOVQ  b_base+48(FP), R12
-	MOVQ  depth+104(FP), R13
-	TESTQ R13, R13
+	MOVQ  R9, R12
+	MOVQ  b_base+48(FP), R13
+	LEAQ  -64(R13)(DI*1), R13
+	MOVQ  depth+112(FP), R14
+	TESTQ R14, R14
 	JZ    term_done
 
 term:
-	VMOVUPS      (R12), Y8
-	VMOVUPS      32(R12), Y9
-	VBROADCASTSS (R11), Y10
+	VMOVUPS      (R13), Y8
+	VMOVUPS      32(R13), Y9
+	VBROADCASTSS (R12), Y10
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD231PS  Y9, Y10, Y1
-	VBROADCASTSS (R11)(SI*1), Y10
+	VBROADCASTSS (R12)(CX*1), Y10
 	VFMADD231PS  Y8, Y10, Y2
 	VFMADD231PS  Y9, Y10, Y3
-	VBROADCASTSS (R11)(SI*2), Y10
+	VBROADCASTSS (R12)(CX*2), Y10
 	VFMADD231PS  Y8, Y10, Y4
 	VFMADD231PS  Y9, Y10, Y5
-	VBROADCASTSS (R11)(R9*1), Y10
+	VBROADCASTSS (R12)(SI*1), Y10
 	VFMADD231PS  Y8, Y10, Y6
 	VFMADD231PS  Y9, Y10, Y7
-	ADDQ         DI, R11
-	ADDQ         R8, R12
-	SUBQ         $0x00000001, R13
+	ADDQ         DX, R12
+	ADDQ         BX, R13
+	SUBQ         $0x00000001, R14
 	JG           term
 
 term_done:
-	VBROADCASTSS floor+144(FP), Y8
+	VBROADCASTSS floor+152(FP), Y8
 	VMAXPS       Y0, Y8, Y0
-	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y0, (R8)
 	VMAXPS       Y1, Y8, Y1
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         BX, AX
+	VMOVUPS      Y1, 32(R8)
+	ADDQ         AX, R8
 	VMAXPS       Y2, Y8, Y2
-	VMOVUPS      Y2, (AX)
+	VMOVUPS      Y2, (R8)
 	VMAXPS       Y3, Y8, Y3
-	VMOVUPS      Y3, 32(AX)
-	ADDQ         BX, AX
+	VMOVUPS      Y3, 32(R8)
+	ADDQ         AX, R8
 	VMAXPS       Y4, Y8, Y4
-	VMOVUPS      Y4, (AX)
+	VMOVUPS      Y4, (R8)
 	VMAXPS       Y5, Y8, Y5
-	VMOVUPS      Y5, 32(AX)
-	ADDQ         BX, AX
+	VMOVUPS      Y5, 32(R8)
+	ADDQ         AX, R8
 	VMAXPS       Y6, Y8, Y6
-	VMOVUPS      Y6, (AX)
+	VMOVUPS      Y6, (R8)
 	VMAXPS       Y7, Y8, Y7
-	VMOVUPS      Y7, 32(AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*4), CX
-	SUBQ         $0x00000004, R10
+	VMOVUPS      Y7, 32(R8)
+	ADDQ         AX, R8
+	LEAQ         (R9)(CX*4), R9
+	SUBQ         $0x00000004, R11
 	JG           block
 
 block_done:
+	SUBQ $0x00000040, DI
+	JG   panel
+
+panel_done:
 	VZEROUPPER
 	RET
 
-// func avx2Panel4x3F32(c []float32, a []float32, b []float32, bias []float32, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
+// func avx2Panel4x3F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
 // Requires: AVX, FMA3
-TEXT ·avx2Panel4x3F32(SB), NOSPLIT, $0-148
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
+TEXT ·avx2Panel4x3F32(SB), NOSPLIT, $0-156
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  bStride+144(FP), BX
 	SHLQ  $0x02, BX
-	MOVQ  aRow+120(FP), SI
-	SHLQ  $0x02, SI
-	MOVQ  aColumn+128(FP), DI
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), DI
 	SHLQ  $0x02, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x02, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R10
-	TESTQ R10, R10
+	TESTQ DI, DI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), R8
+	LEAQ  -96(R8)(DI*1), R8
+	MOVQ  a_base+24(FP), R9
+	MOVQ  bias_base+72(FP), R10
+	MOVQ  rows+96(FP), R11
+	TESTQ R11, R11
 	JZ    block_done
 
 block:
-	TESTQ        DX, DX
+	TESTQ        R10, R10
 	JZ           resume
-	VBROADCASTSS (DX), Y0
+	VBROADCASTSS (R10), Y0
 	VMOVUPS      Y0, Y1
 	VMOVUPS      Y0, Y2
-	VBROADCASTSS 4(DX), Y3
+	VBROADCASTSS 4(R10), Y3
 	VMOVUPS      Y3, Y4
 	VMOVUPS      Y3, Y5
-	VBROADCASTSS 8(DX), Y6
+	VBROADCASTSS 8(R10), Y6
 	VMOVUPS      Y6, Y7
 	VMOVUPS      Y6, Y8
-	VBROADCASTSS 12(DX), Y9
+	VBROADCASTSS 12(R10), Y9
 	VMOVUPS      Y9, Y10
 	VMOVUPS      Y9, Y11
-	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R10
 	JMP          started
 
 resume:
-	MOVQ    AX, R11
-	VMOVUPS (R11), Y0
-	VMOVUPS 32(R11), Y1
-	VMOVUPS 64(R11), Y2
-	ADDQ    BX, R11
-	VMOVUPS (R11), Y3
-	VMOVUPS 32(R11), Y4
-	VMOVUPS 64(R11), Y5
-	ADDQ    BX, R11
-	VMOVUPS (R11), Y6
-	VMOVUPS 32(R11), Y7
-	VMOVUPS 64(R11), Y8
-	ADDQ    BX, R11
-	VMOVUPS (R11), Y9
-	VMOVUPS 32(R11), Y10
-	VMOVUPS 64(R11), Y11
-	ADDQ    BX, R11
+	MOVQ    R8, R12
+	VMOVUPS (R12), Y0
+	VMOVUPS 32(R12), Y1
+	VMOVUPS 64(R12), Y2
+	ADDQ    AX, R12
+	VMOVUPS (R12), Y3
+	VMOVUPS 32(R12), Y4
+	VMOVUPS 64(R12), Y5
+	ADDQ    AX, R12
+	VMOVUPS (R12), Y6
+	VMOVUPS 32(R12), Y7
+	VMOVUPS 64(R12), Y8
+	ADDQ    AX, R12
+	VMOVUPS (R12), Y9
+	VMOVUPS 32(R12), Y10
+	VMOVUPS 64(R12), Y11
+	ADDQ    AX, R12
 
 started:
-	MOVQ  CX, R11
-	MOVQ  b_base+48(FP), R12
-	MOVQ  depth+104(FP), R13
-	TESTQ R13, R13
+	MOVQ  R9, R12
+	MOVQ  b_base+48(FP), R13
+	LEAQ  -96(R13)(DI*1), R13
+	MOVQ  depth+112(FP), R14
+	TESTQ R14, R14
 	JZ    term_done
 
 term:
-	VMOVUPS      (R12), Y12
-	VMOVUPS      32(R12), Y13
-	VMOVUPS      64(R12), Y14
-	VBROADCASTSS (R11), Y15
+	VMOVUPS      (R13), Y12
+	VMOVUPS      32(R13), Y13
+	VMOVUPS      64(R13), Y14
+	VBROADCASTSS (R12), Y15
 	VFMADD231PS  Y12, Y15, Y0
 	VFMADD231PS  Y13, Y15, Y1
 	VFMADD231PS  Y14, Y15, Y2
-	VBROADCASTSS (R11)(SI*1), Y15
+	VBROADCASTSS (R12)(CX*1), Y15
 	VFMADD231PS  Y12, Y15, Y3
 	VFMADD231PS  Y13, Y15, Y4
 	VFMADD231PS  Y14, Y15, Y5
-	VBROADCASTSS (R11)(SI*2), Y15
+	VBROADCASTSS (R12)(CX*2), Y15
 	VFMADD231PS  Y12, Y15, Y6
 	VFMADD231PS  Y13, Y15, Y7
 	VFMADD231PS  Y14, Y15, Y8
-	VBROADCASTSS (R11)(R9*1), Y15
+	VBROADCASTSS (R12)(SI*1), Y15
 	VFMADD231PS  Y12, Y15, Y9
 	VFMADD231PS  Y13, Y15, Y10
 	VFMADD231PS  Y14, Y15, Y11
-	ADDQ         DI, R11
-	ADDQ         R8, R12
+	ADDQ         DX, R12
+	ADDQ         BX, R13
+	SUBQ         $0x00000001, R14
+	JG           term
+
+term_done:
+	VBROADCASTSS floor+152(FP), Y12
+	VMAXPS       Y0, Y12, Y0
+	VMOVUPS      Y0, (R8)
+	VMAXPS       Y1, Y12, Y1
+	VMOVUPS      Y1, 32(R8)
+	VMAXPS       Y2, Y12, Y2
+	VMOVUPS      Y2, 64(R8)
+	ADDQ         AX, R8
+	VMAXPS       Y3, Y12, Y3
+	VMOVUPS      Y3, (R8)
+	VMAXPS       Y4, Y12, Y4
+	VMOVUPS      Y4, 32(R8)
+	VMAXPS       Y5, Y12, Y5
+	VMOVUPS      Y5, 64(R8)
+	ADDQ         AX, R8
+	VMAXPS       Y6, Y12, Y6
+	VMOVUPS      Y6, (R8)
+	VMAXPS       Y7, Y12, Y7
+	VMOVUPS      Y7, 32(R8)
+	VMAXPS       Y8, Y12, Y8
+	VMOVUPS      Y8, 64(R8)
+	ADDQ         AX, R8
+	VMAXPS       Y9, Y12, Y9
+	VMOVUPS      Y9, (R8)
+	VMAXPS       Y10, Y12, Y10
+	VMOVUPS      Y10, 32(R8)
+	VMAXPS       Y11, Y12, Y11
+	VMOVUPS      Y11, 64(R8)
+	ADDQ         AX, R8
+	LEAQ         (R9)(CX*4), R9
+	SUBQ         $0x00000004, R11
+	JG           block
+
+block_done:
+	SUBQ $0x00000060, DI
+	JG   panel
+
+panel_done:
+	VZEROUPPER
+	RET
+
+// func avx2Panel1x1F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
+// Requires: AVX, FMA3
+TEXT ·avx2Panel1x1F32(SB), NOSPLIT, $0-156
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  bStride+144(FP), BX
+	SHLQ  $0x02, BX
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), SI
+	SHLQ  $0x02, SI
+	TESTQ SI, SI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), DI
+	LEAQ  -32(DI)(SI*1), DI
+	MOVQ  a_base+24(FP), R8
+	MOVQ  bias_base+72(FP), R9
+	MOVQ  rows+96(FP), R10
+	TESTQ R10, R10
+	JZ    block_done
+
+block:
+	TESTQ        R9, R9
+	JZ           resume
+	VBROADCASTSS (R9), Y0
+	ADDQ         $0x00000004, R9
+	JMP          started
+
+resume:
+	MOVQ    DI, R11
+	VMOVUPS (R11), Y0
+	ADDQ    AX, R11
+
+started:
+	MOVQ  R8, R11
+	MOVQ  b_base+48(FP), R12
+	LEAQ  -32(R12)(SI*1), R12
+	MOVQ  depth+112(FP), R13
+	TESTQ R13, R13
+	JZ    term_done
+
+term:
+	VMOVUPS      (R12), Y1
+	VBROADCASTSS (R11), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	ADDQ         DX, R11
+	ADDQ         BX, R12
 	SUBQ         $0x00000001, R13
 	JG           term
 
 term_done:
-	VBROADCASTSS floor+144(FP), Y12
-	VMAXPS       Y0, Y12, Y0
-	VMOVUPS      Y0, (AX)
-	VMAXPS       Y1, Y12, Y1
-	VMOVUPS      Y1, 32(AX)
-	VMAXPS       Y2, Y12, Y2
-	VMOVUPS      Y2, 64(AX)
-	ADDQ         BX, AX
-	VMAXPS       Y3, Y12, Y3
-	VMOVUPS      Y3, (AX)
-	VMAXPS       Y4, Y12, Y4
-	VMOVUPS      Y4, 32(AX)
-	VMAXPS       Y5, Y12, Y5
-	VMOVUPS      Y5, 64(AX)
-	ADDQ         BX, AX
-	VMAXPS       Y6, Y12, Y6
-	VMOVUPS      Y6, (AX)
-	VMAXPS       Y7, Y12, Y7
-	VMOVUPS      Y7, 32(AX)
-	VMAXPS       Y8, Y12, Y8
-	VMOVUPS      Y8, 64(AX)
-	ADDQ         BX, AX
-	VMAXPS       Y9, Y12, Y9
-	VMOVUPS      Y9, (AX)
-	VMAXPS       Y10, Y12, Y10
-	VMOVUPS      Y10, 32(AX)
-	VMAXPS       Y11, Y12, Y11
-	VMOVUPS      Y11, 64(AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*4), CX
-	SUBQ         $0x00000004, R10
-	JG           block
-
-block_done:
-	VZEROUPPER
-	RET
-
-// func avx2Panel1x1F32(c []float32, a []float32, b []float32, bias []float32, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
-// Requires: AVX, FMA3
-TEXT ·avx2Panel1x1F32(SB), NOSPLIT, $0-148
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
-	SHLQ  $0x02, BX
-	MOVQ  aRow+120(FP), SI
-	SHLQ  $0x02, SI
-	MOVQ  aColumn+128(FP), DI
-	SHLQ  $0x02, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x02, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R9
-	TESTQ R9, R9
-	JZ    block_done
-
-block:
-	TESTQ        DX, DX
-	JZ           resume
-	VBROADCASTSS (DX), Y0
-	ADDQ         $0x00000004, DX
-	JMP          started
-
-resume:
-	MOVQ    AX, R10
-	VMOVUPS (R10), Y0
-	ADDQ    BX, R10
-
-started:
-	MOVQ  CX, R10
-	MOVQ  b_base+48(FP), R11
-	MOVQ  depth+104(FP), R12
-	TESTQ R12, R12
-	JZ    term_done
-
-term:
-	VMOVUPS      (R11), Y1
-	VBROADCASTSS (R10), Y2
-	VFMADD231PS  Y1, Y2, Y0
-	ADDQ         DI, R10
-	ADDQ         R8, R11
-	SUBQ         $0x00000001, R12
-	JG           term
-
-term_done:
-	VBROADCASTSS floor+144(FP), Y1
+	VBROADCASTSS floor+152(FP), Y1
 	VMAXPS       Y0, Y1, Y0
-	VMOVUPS      Y0, (AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*1), CX
-	SUBQ         $0x00000001, R9
+	VMOVUPS      Y0, (DI)
+	ADDQ         AX, DI
+	LEAQ         (R8)(CX*1), R8
+	SUBQ         $0x00000001, R10
 	JG           block
 
 block_done:
+	SUBQ $0x00000020, SI
+	JG   panel
+
+panel_done:
 	VZEROUPPER
 	RET
 
-// func avx2Panel1x2F32(c []float32, a []float32, b []float32, bias []float32, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
+// func avx2Panel1x2F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
 // Requires: AVX, FMA3
-TEXT ·avx2Panel1x2F32(SB), NOSPLIT, $0-148
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
+TEXT ·avx2Panel1x2F32(SB), NOSPLIT, $0-156
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  bStride+144(FP), BX
 	SHLQ  $0x02, BX
-	MOVQ  aRow+120(FP), SI
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), SI
 	SHLQ  $0x02, SI
-	MOVQ  aColumn+128(FP), DI
-	SHLQ  $0x02, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x02, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R9
-	TESTQ R9, R9
+	TESTQ SI, SI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), DI
+	LEAQ  -64(DI)(SI*1), DI
+	MOVQ  a_base+24(FP), R8
+	MOVQ  bias_base+72(FP), R9
+	MOVQ  rows+96(FP), R10
+	TESTQ R10, R10
 	JZ    block_done
 
 block:
-	TESTQ        DX, DX
+	TESTQ        R9, R9
 	JZ           resume
-	VBROADCASTSS (DX), Y0
+	VBROADCASTSS (R9), Y0
 	VMOVUPS      Y0, Y1
-	ADDQ         $0x00000004, DX
+	ADDQ         $0x00000004, R9
 	JMP          started
 
 resume:
-	MOVQ    AX, R10
-	VMOVUPS (R10), Y0
-	VMOVUPS 32(R10), Y1
-	ADDQ    BX, R10
+	MOVQ    DI, R11
+	VMOVUPS (R11), Y0
+	VMOVUPS 32(R11), Y1
+	ADDQ    AX, R11
 
 started:
-	MOVQ  CX, R10
-	MOVQ  b_base+48(FP), R11
-	MOVQ  depth+104(FP), R12
-	TESTQ R12, R12
+	MOVQ  R8, R11
+	MOVQ  b_base+48(FP), R12
+	LEAQ  -64(R12)(SI*1), R12
+	MOVQ  depth+112(FP), R13
+	TESTQ R13, R13
 	JZ    term_done
 
 term:
-	VMOVUPS      (R11), Y2
-	VMOVUPS      32(R11), Y3
-	VBROADCASTSS (R10), Y4
+	VMOVUPS      (R12), Y2
+	VMOVUPS      32(R12), Y3
+	VBROADCASTSS (R11), Y4
 	VFMADD231PS  Y2, Y4, Y0
 	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         DI, R10
-	ADDQ         R8, R11
-	SUBQ         $0x00000001, R12
+	ADDQ         DX, R11
+	ADDQ         BX, R12
+	SUBQ         $0x00000001, R13
 	JG           term
 
 term_done:
-	VBROADCASTSS floor+144(FP), Y2
+	VBROADCASTSS floor+152(FP), Y2
 	VMAXPS       Y0, Y2, Y0
-	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y0, (DI)
 	VMAXPS       Y1, Y2, Y1
-	VMOVUPS      Y1, 32(AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*1), CX
-	SUBQ         $0x00000001, R9
+	VMOVUPS      Y1, 32(DI)
+	ADDQ         AX, DI
+	LEAQ         (R8)(CX*1), R8
+	SUBQ         $0x00000001, R10
 	JG           block
 
 block_done:
+	SUBQ $0x00000040, SI
+	JG   panel
+
+panel_done:
 	VZEROUPPER
 	RET
 
-// func avx2Panel1x3F32(c []float32, a []float32, b []float32, bias []float32, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
+// func avx2Panel1x3F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
 // Requires: AVX, FMA3
-TEXT ·avx2Panel1x3F32(SB), NOSPLIT, $0-148
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
+TEXT ·avx2Panel1x3F32(SB), NOSPLIT, $0-156
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  bStride+144(FP), BX
 	SHLQ  $0x02, BX
-	MOVQ  aRow+120(FP), SI
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), SI
 	SHLQ  $0x02, SI
-	MOVQ  aColumn+128(FP), DI
-	SHLQ  $0x02, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x02, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R9
-	TESTQ R9, R9
+	TESTQ SI, SI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), DI
+	LEAQ  -96(DI)(SI*1), DI
+	MOVQ  a_base+24(FP), R8
+	MOVQ  bias_base+72(FP), R9
+	MOVQ  rows+96(FP), R10
+	TESTQ R10, R10
 	JZ    block_done
 
 block:
-	TESTQ        DX, DX
+	TESTQ        R9, R9
 	JZ           resume
-	VBROADCASTSS (DX), Y0
+	VBROADCASTSS (R9), Y0
 	VMOVUPS      Y0, Y1
 	VMOVUPS      Y0, Y2
-	ADDQ         $0x00000004, DX
+	ADDQ         $0x00000004, R9
 	JMP          started
 
 resume:
-	MOVQ    AX, R10
-	VMOVUPS (R10), Y0
-	VMOVUPS 32(R10), Y1
-	VMOVUPS 64(R10), Y2
-	ADDQ    BX, R10
+	MOVQ    DI, R11
+	VMOVUPS (R11), Y0
+	VMOVUPS 32(R11), Y1
+	VMOVUPS 64(R11), Y2
+	ADDQ    AX, R11
 
 started:
-	MOVQ  CX, R10
-	MOVQ  b_base+48(FP), R11
-	MOVQ  depth+104(FP), R12
-	TESTQ R12, R12
+	MOVQ  R8, R11
+	MOVQ  b_base+48(FP), R12
+	LEAQ  -96(R12)(SI*1), R12
+	MOVQ  depth+112(FP), R13
+	TESTQ R13, R13
 	JZ    term_done
 
 term:
-	VMOVUPS      (R11), Y3
-	VMOVUPS      32(R11), Y4
-	VMOVUPS      64(R11), Y5
-	VBROADCASTSS (R10), Y6
+	VMOVUPS      (R12), Y3
+	VMOVUPS      32(R12), Y4
+	VMOVUPS      64(R12), Y5
+	VBROADCASTSS (R11), Y6
 	VFMADD231PS  Y3, Y6, Y0
 	VFMADD231PS  Y4, Y6, Y1
 	VFMADD231PS  Y5, Y6, Y2
-	ADDQ         DI, R10
-	ADDQ         R8, R11
-	SUBQ         $0x00000001, R12
+	ADDQ         DX, R11
+	ADDQ         BX, R12
+	SUBQ         $0x00000001, R13
 	JG           term
 
 term_done:
-	VBROADCASTSS floor+144(FP), Y3
+	VBROADCASTSS floor+152(FP), Y3
 	VMAXPS       Y0, Y3, Y0
-	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y0, (DI)
 	VMAXPS       Y1, Y3, Y1
-	VMOVUPS      Y1, 32(AX)
+	VMOVUPS      Y1, 32(DI)
 	VMAXPS       Y2, Y3, Y2
-	VMOVUPS      Y2, 64(AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*1), CX
-	SUBQ         $0x00000001, R9
+	VMOVUPS      Y2, 64(DI)
+	ADDQ         AX, DI
+	LEAQ         (R8)(CX*1), R8
+	SUBQ         $0x00000001, R10
 	JG           block
 
 block_done:
+	SUBQ $0x00000060, SI
+	JG   panel
+
+panel_done:
 	VZEROUPPER
 	RET
 

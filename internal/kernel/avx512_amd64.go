@@ -64,17 +64,17 @@ var avx512 = instructionSet{
 	scale:   avx512ScaleF32,
 }
 
-func avx512Panel4x1F64(c []float64, a []float64, b []float64, bias []float64, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
+func avx512Panel4x1F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
 
-func avx512Panel4x2F64(c []float64, a []float64, b []float64, bias []float64, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
+func avx512Panel4x2F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
 
-func avx512Panel4x3F64(c []float64, a []float64, b []float64, bias []float64, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
+func avx512Panel4x3F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
 
-func avx512Panel1x1F64(c []float64, a []float64, b []float64, bias []float64, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
+func avx512Panel1x1F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
 
-func avx512Panel1x2F64(c []float64, a []float64, b []float64, bias []float64, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
+func avx512Panel1x2F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
 
-func avx512Panel1x3F64(c []float64, a []float64, b []float64, bias []float64, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
+func avx512Panel1x3F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
 
 func avx512Sparse1F64(dst []float64, src []float64, bias []float64, weights []float64, sources []uint32, counts []uint32, floor float64)
 
@@ -116,17 +116,17 @@ func avx512ArctanF64(z []float64, a float64)
 
 func avx512GeluF64(z []float64, a float64)
 
-func avx512Panel4x1F32(c []float32, a []float32, b []float32, bias []float32, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
+func avx512Panel4x1F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
 
-func avx512Panel4x2F32(c []float32, a []float32, b []float32, bias []float32, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
+func avx512Panel4x2F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
 
-func avx512Panel4x3F32(c []float32, a []float32, b []float32, bias []float32, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
+func avx512Panel4x3F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
 
-func avx512Panel1x1F32(c []float32, a []float32, b []float32, bias []float32, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
+func avx512Panel1x1F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
 
-func avx512Panel1x2F32(c []float32, a []float32, b []float32, bias []float32, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
+func avx512Panel1x2F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
 
-func avx512Panel1x3F32(c []float32, a []float32, b []float32, bias []float32, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
+func avx512Panel1x3F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
 
 func avx512Sparse1F32(dst []float32, src []float32, bias []float32, weights []float32, sources []uint32, counts []uint32, floor float32)
 

@@ -2,516 +2,588 @@
 
 #include "textflag.h"
 
-// func avx512Panel4x1F64(c []float64, a []float64, b []float64, bias []float64, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
+// func avx512Panel4x1F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
 // Requires: AVX, AVX512F
-TEXT ·avx512Panel4x1F64(SB), NOSPLIT, $0-152
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
+TEXT ·avx512Panel4x1F64(SB), NOSPLIT, $0-160
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  bStride+144(FP), BX
 	SHLQ  $0x03, BX
-	MOVQ  aRow+120(FP), SI
-	SHLQ  $0x03, SI
-	MOVQ  aColumn+128(FP), DI
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), DI
 	SHLQ  $0x03, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x03, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R10
-	TESTQ R10, R10
+	TESTQ DI, DI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), R8
+	LEAQ  -64(R8)(DI*1), R8
+	MOVQ  a_base+24(FP), R9
+	MOVQ  bias_base+72(FP), R10
+	MOVQ  rows+96(FP), R11
+	TESTQ R11, R11
 	JZ    block_done
 
 block:
-	TESTQ        DX, DX
+	TESTQ        R10, R10
 	JZ           resume
-	VBROADCASTSD (DX), Z0
-	VBROADCASTSD 8(DX), Z1
-	VBROADCASTSD 16(DX), Z2
-	VBROADCASTSD 24(DX), Z3
-	ADDQ         $0x00000020, DX
+	VBROADCASTSD (R10), Z0
+	VBROADCASTSD 8(R10), Z1
+	VBROADCASTSD 16(R10), Z2
+	VBROADCASTSD 24(R10), Z3
+	ADDQ         $0x00000020, R10
 	JMP          started
 
 resume:
-	MOVQ    AX, R11
-	VMOVUPD (R11), Z0
-	ADDQ    BX, R11
-	VMOVUPD (R11), Z1
-	ADDQ    BX, R11
-	VMOVUPD (R11), Z2
-	ADDQ    BX, R11
-	VMOVUPD (R11), Z3
-	ADDQ    BX, R11
+	MOVQ    R8, R12
+	VMOVUPD (R12), Z0
+	ADDQ    AX, R12
+	VMOVUPD (R12), Z1
+	ADDQ    AX, R12
+	VMOVUPD (R12), Z2
+	ADDQ    AX, R12
+	VMOVUPD (R12), Z3
+	ADDQ    AX, R12
 
 started:
-	MOVQ  CX, R11
-	MOVQ  b_base+48(FP), R12
-	MOVQ  depth+104(FP), R13
-	TESTQ R13, R13
+	MOVQ  R9, R12
+	MOVQ  b_base+48(FP), R13
+	LEAQ  -64(R13)(DI*1), R13
+	MOVQ  depth+112(FP), R14
+	TESTQ R14, R14
 	JZ    term_done
 
 term:
-	VMOVUPD      (R12), Z4
-	VBROADCASTSD (R11), Z5
+	VMOVUPD      (R13), Z4
+	VBROADCASTSD (R12), Z5
 	VFMADD231PD  Z4, Z5, Z0
-	VBROADCASTSD (R11)(SI*1), Z5
+	VBROADCASTSD (R12)(CX*1), Z5
 	VFMADD231PD  Z4, Z5, Z1
-	VBROADCASTSD (R11)(SI*2), Z5
+	VBROADCASTSD (R12)(CX*2), Z5
 	VFMADD231PD  Z4, Z5, Z2
-	VBROADCASTSD (R11)(R9*1), Z5
+	VBROADCASTSD (R12)(SI*1), Z5
 	VFMADD231PD  Z4, Z5, Z3
-	ADDQ         DI, R11
-	ADDQ         R8, R12
-	SUBQ         $0x00000001, R13
+	ADDQ         DX, R12
+	ADDQ         BX, R13
+	SUBQ         $0x00000001, R14
 	JG           term
 
 term_done:
-	VBROADCASTSD floor+144(FP), Z4
+	VBROADCASTSD floor+152(FP), Z4
 	VMAXPD       Z0, Z4, Z0
-	VMOVUPD      Z0, (AX)
-	ADDQ         BX, AX
+	VMOVUPD      Z0, (R8)
+	ADDQ         AX, R8
 	VMAXPD       Z1, Z4, Z1
-	VMOVUPD      Z1, (AX)
-	ADDQ         BX, AX
+	VMOVUPD      Z1, (R8)
+	ADDQ         AX, R8
 	VMAXPD       Z2, Z4, Z2
-	VMOVUPD      Z2, (AX)
-	ADDQ         BX, AX
+	VMOVUPD      Z2, (R8)
+	ADDQ         AX, R8
 	VMAXPD       Z3, Z4, Z3
-	VMOVUPD      Z3, (AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*4), CX
-	SUBQ         $0x00000004, R10
+	VMOVUPD      Z3, (R8)
+	ADDQ         AX, R8
+	LEAQ         (R9)(CX*4), R9
+	SUBQ         $0x00000004, R11
 	JG           block
 
 block_done:
+	SUBQ $0x00000040, DI
+	JG   panel
+
+panel_done:
 	VZEROUPPER
 	RET
 
-// func avx512Panel4x2F64(c []float64, a []float64, b []float64, bias []float64, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
+// func avx512Panel4x2F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
 // Requires: AVX, AVX512F
-TEXT ·avx512Panel4x2F64(SB), NOSPLIT, $0-152
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
+TEXT ·avx512Panel4x2F64(SB), NOSPLIT, $0-160
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  bStride+144(FP), BX
 	SHLQ  $0x03, BX
-	MOVQ  aRow+120(FP), SI
-	SHLQ  $0x03, SI
-	MOVQ  aColumn+128(FP), DI
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), DI
 	SHLQ  $0x03, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x03, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R10
-	TESTQ R10, R10
+	TESTQ DI, DI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), R8
+	LEAQ  -128(R8)(DI*1), R8
+	MOVQ  a_base+24(FP), R9
+	MOVQ  bias_base+72(FP), R10
+	MOVQ  rows+96(FP), R11
+	TESTQ R11, R11
 	JZ    block_done
 
 block:
-	TESTQ        DX, DX
+	TESTQ        R10, R10
 	JZ           resume
-	VBROADCASTSD (DX), Z0
+	VBROADCASTSD (R10), Z0
 	VMOVUPD      Z0, Z1
-	VBROADCASTSD 8(DX), Z2
+	VBROADCASTSD 8(R10), Z2
 	VMOVUPD      Z2, Z3
-	VBROADCASTSD 16(DX), Z4
+	VBROADCASTSD 16(R10), Z4
 	VMOVUPD      Z4, Z5
-	VBROADCASTSD 24(DX), Z6
+	VBROADCASTSD 24(R10), Z6
 	VMOVUPD      Z6, Z7
-	ADDQ         $0x00000020, DX
+	ADDQ         $0x00000020, R10
 	JMP          started
 
 resume:
-	MOVQ    AX, R11
-	VMOVUPD (R11), Z0
-	VMOVUPD 64(R11), Z1
-	ADDQ    BX, R11
-	VMOVUPD (R11), Z2
-	VMOVUPD 64(R11), Z3
-	ADDQ    BX, R11
-	VMOVUPD (R11), Z4
-	VMOVUPD 64(R11), Z5
-	ADDQ    BX, R11
-	VMOVUPD (R11), Z6
-	VMOVUPD 64(R11), Z7
-	ADDQ    BX, R11
+	MOVQ    R8, R12
+	VMOVUPD (R12), Z0
+	VMOVUPD 64(R12), Z1
+	ADDQ    AX, R12
+	VMOVUPD (R12), Z2
+	VMOVUPD 64(R12), Z3
+	ADDQ    AX, R12
+	VMOVUPD (R12), Z4
+	VMOVUPD 64(R12), Z5
+	ADDQ    AX, R12
+	VMOVUPD (R12), Z6
+	VMOVUPD 64(R12), Z7
+	ADDQ    AX, R12
 
 started:
-	MOVQ  CX, R11
-	MOVQ  b_base+48(FP), R12
-	MOVQ  depth+104(FP), R13
-	TESTQ R13, R13
+	MOVQ  R9, R12
+	MOVQ  b_base+48(FP), R13
+	LEAQ  -128(R13)(DI*1), R13
+	MOVQ  depth+112(FP), R14
+	TESTQ R14, R14
 	JZ    term_done
 
 term:
-	VMOVUPD      (R12), Z8
-	VMOVUPD      64(R12), Z9
-	VBROADCASTSD (R11), Z10
+	VMOVUPD      (R13), Z8
+	VMOVUPD      64(R13), Z9
+	VBROADCASTSD (R12), Z10
 	VFMADD231PD  Z8, Z10, Z0
 	VFMADD231PD  Z9, Z10, Z1
-	VBROADCASTSD (R11)(SI*1), Z10
+	VBROADCASTSD (R12)(CX*1), Z10
 	VFMADD231PD  Z8, Z10, Z2
 	VFMADD231PD  Z9, Z10, Z3
-	VBROADCASTSD (R11)(SI*2), Z10
+	VBROADCASTSD (R12)(CX*2), Z10
 	VFMADD231PD  Z8, Z10, Z4
 	VFMADD231PD  Z9, Z10, Z5
-	VBROADCASTSD (R11)(R9*1), Z10
+	VBROADCASTSD (R12)(SI*1), Z10
 	VFMADD231PD  Z8, Z10, Z6
 	VFMADD231PD  Z9, Z10, Z7
-	ADDQ         DI, R11
-	ADDQ         R8, R12
-	SUBQ         $0x00000001, R13
+	ADDQ         DX, R12
+	ADDQ         BX, R13
+	SUBQ         $0x00000001, R14
 	JG           term
 
 term_done:
-	VBROADCASTSD floor+144(FP), Z8
+	VBROADCASTSD floor+152(FP), Z8
 	VMAXPD       Z0, Z8, Z0
-	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z0, (R8)
 	VMAXPD       Z1, Z8, Z1
-	VMOVUPD      Z1, 64(AX)
-	ADDQ         BX, AX
+	VMOVUPD      Z1, 64(R8)
+	ADDQ         AX, R8
 	VMAXPD       Z2, Z8, Z2
-	VMOVUPD      Z2, (AX)
+	VMOVUPD      Z2, (R8)
 	VMAXPD       Z3, Z8, Z3
-	VMOVUPD      Z3, 64(AX)
-	ADDQ         BX, AX
+	VMOVUPD      Z3, 64(R8)
+	ADDQ         AX, R8
 	VMAXPD       Z4, Z8, Z4
-	VMOVUPD      Z4, (AX)
+	VMOVUPD      Z4, (R8)
 	VMAXPD       Z5, Z8, Z5
-	VMOVUPD      Z5, 64(AX)
-	ADDQ         BX, AX
+	VMOVUPD      Z5, 64(R8)
+	ADDQ         AX, R8
 	VMAXPD       Z6, Z8, Z6
-	VMOVUPD      Z6, (AX)
+	VMOVUPD      Z6, (R8)
 	VMAXPD       Z7, Z8, Z7
-	VMOVUPD      Z7, 64(AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*4), CX
-	SUBQ         $0x00000004, R10
+	VMOVUPD      Z7, 64(R8)
+	ADDQ         AX, R8
+	LEAQ         (R9)(CX*4), R9
+	SUBQ         $0x00000004, R11
 	JG           block
 
 block_done:
+	SUBQ $0x00000080, DI
+	JG   panel
+
+panel_done:
 	VZEROUPPER
 	RET
 
-// func avx512Panel4x3F64(c []float64, a []float64, b []float64, bias []float64, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
+// func avx512Panel4x3F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
 // Requires: AVX, AVX512F
-TEXT ·avx512Panel4x3F64(SB), NOSPLIT, $0-152
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
+TEXT ·avx512Panel4x3F64(SB), NOSPLIT, $0-160
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  bStride+144(FP), BX
 	SHLQ  $0x03, BX
-	MOVQ  aRow+120(FP), SI
-	SHLQ  $0x03, SI
-	MOVQ  aColumn+128(FP), DI
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), DI
 	SHLQ  $0x03, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x03, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R10
-	TESTQ R10, R10
+	TESTQ DI, DI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), R8
+	LEAQ  -192(R8)(DI*1), R8
+	MOVQ  a_base+24(FP), R9
+	MOVQ  bias_base+72(FP), R10
+	MOVQ  rows+96(FP), R11
+	TESTQ R11, R11
 	JZ    block_done
 
 block:
-	TESTQ        DX, DX
+	TESTQ        R10, R10
 	JZ           resume
-	VBROADCASTSD (DX), Z0
+	VBROADCASTSD (R10), Z0
 	VMOVUPD      Z0, Z1
 	VMOVUPD      Z0, Z2
-	VBROADCASTSD 8(DX), Z3
+	VBROADCASTSD 8(R10), Z3
 	VMOVUPD      Z3, Z4
 	VMOVUPD      Z3, Z5
-	VBROADCASTSD 16(DX), Z6
+	VBROADCASTSD 16(R10), Z6
 	VMOVUPD      Z6, Z7
 	VMOVUPD      Z6, Z8
-	VBROADCASTSD 24(DX), Z9
+	VBROADCASTSD 24(R10), Z9
 	VMOVUPD      Z9, Z10
 	VMOVUPD      Z9, Z11
-	ADDQ         $0x00000020, DX
+	ADDQ         $0x00000020, R10
 	JMP          started
 
 resume:
-	MOVQ    AX, R11
-	VMOVUPD (R11), Z0
-	VMOVUPD 64(R11), Z1
-	VMOVUPD 128(R11), Z2
-	ADDQ    BX, R11
-	VMOVUPD (R11), Z3
-	VMOVUPD 64(R11), Z4
-	VMOVUPD 128(R11), Z5
-	ADDQ    BX, R11
-	VMOVUPD (R11), Z6
-	VMOVUPD 64(R11), Z7
-	VMOVUPD 128(R11), Z8
-	ADDQ    BX, R11
-	VMOVUPD (R11), Z9
-	VMOVUPD 64(R11), Z10
-	VMOVUPD 128(R11), Z11
-	ADDQ    BX, R11
+	MOVQ    R8, R12
+	VMOVUPD (R12), Z0
+	VMOVUPD 64(R12), Z1
+	VMOVUPD 128(R12), Z2
+	ADDQ    AX, R12
+	VMOVUPD (R12), Z3
+	VMOVUPD 64(R12), Z4
+	VMOVUPD 128(R12), Z5
+	ADDQ    AX, R12
+	VMOVUPD (R12), Z6
+	VMOVUPD 64(R12), Z7
+	VMOVUPD 128(R12), Z8
+	ADDQ    AX, R12
+	VMOVUPD (R12), Z9
+	VMOVUPD 64(R12), Z10
+	VMOVUPD 128(R12), Z11
+	ADDQ    AX, R12
 
 started:
-	MOVQ  CX, R11
-	MOVQ  b_base+48(FP), R12
-	MOVQ  depth+104(FP), R13
-	TESTQ R13, R13
+	MOVQ  R9, R12
+	MOVQ  b_base+48(FP), R13
+	LEAQ  -192(R13)(DI*1), R13
+	MOVQ  depth+112(FP), R14
+	TESTQ R14, R14
 	JZ    term_done
 
 term:
-	VMOVUPD      (R12), Z12
-	VMOVUPD      64(R12), Z13
-	VMOVUPD      128(R12), Z14
-	VBROADCASTSD (R11), Z15
+	VMOVUPD      (R13), Z12
+	VMOVUPD      64(R13), Z13
+	VMOVUPD      128(R13), Z14
+	VBROADCASTSD (R12), Z15
 	VFMADD231PD  Z12, Z15, Z0
 	VFMADD231PD  Z13, Z15, Z1
 	VFMADD231PD  Z14, Z15, Z2
-	VBROADCASTSD (R11)(SI*1), Z15
+	VBROADCASTSD (R12)(CX*1), Z15
 	VFMADD231PD  Z12, Z15, Z3
 	VFMADD231PD  Z13, Z15, Z4
 	VFMADD231PD  Z14, Z15, Z5
-	VBROADCASTSD (R11)(SI*2), Z15
+	VBROADCASTSD (R12)(CX*2), Z15
 	VFMADD231PD  Z12, Z15, Z6
 	VFMADD231PD  Z13, Z15, Z7
 	VFMADD231PD  Z14, Z15, Z8
-	VBROADCASTSD (R11)(R9*1), Z15
+	VBROADCASTSD (R12)(SI*1), Z15
 	VFMADD231PD  Z12, Z15, Z9
 	VFMADD231PD  Z13, Z15, Z10
 	VFMADD231PD  Z14, Z15, Z11
-	ADDQ         DI, R11
-	ADDQ         R8, R12
+	ADDQ         DX, R12
+	ADDQ         BX, R13
+	SUBQ         $0x00000001, R14
+	JG           term
+
+term_done:
+	VBROADCASTSD floor+152(FP), Z12
+	VMAXPD       Z0, Z12, Z0
+	VMOVUPD      Z0, (R8)
+	VMAXPD       Z1, Z12, Z1
+	VMOVUPD      Z1, 64(R8)
+	VMAXPD       Z2, Z12, Z2
+	VMOVUPD      Z2, 128(R8)
+	ADDQ         AX, R8
+	VMAXPD       Z3, Z12, Z3
+	VMOVUPD      Z3, (R8)
+	VMAXPD       Z4, Z12, Z4
+	VMOVUPD      Z4, 64(R8)
+	VMAXPD       Z5, Z12, Z5
+	VMOVUPD      Z5, 128(R8)
+	ADDQ         AX, R8
+	VMAXPD       Z6, Z12, Z6
+	VMOVUPD      Z6, (R8)
+	VMAXPD       Z7, Z12, Z7
+	VMOVUPD      Z7, 64(R8)
+	VMAXPD       Z8, Z12, Z8
+	VMOVUPD      Z8, 128(R8)
+	ADDQ         AX, R8
+	VMAXPD       Z9, Z12, Z9
+	VMOVUPD      Z9, (R8)
+	VMAXPD       Z10, Z12, Z10
+	VMOVUPD      Z10, 64(R8)
+	VMAXPD       Z11, Z12, Z11
+	VMOVUPD      Z11, 128(R8)
+	ADDQ         AX, R8
+	LEAQ         (R9)(CX*4), R9
+	SUBQ         $0x00000004, R11
+	JG           block
+
+block_done:
+	SUBQ $0x000000c0, DI
+	JG   panel
+
+panel_done:
+	VZEROUPPER
+	RET
+
+// func avx512Panel1x1F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
+// Requires: AVX, AVX512F
+TEXT ·avx512Panel1x1F64(SB), NOSPLIT, $0-160
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  bStride+144(FP), BX
+	SHLQ  $0x03, BX
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), SI
+	SHLQ  $0x03, SI
+	TESTQ SI, SI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), DI
+	LEAQ  -64(DI)(SI*1), DI
+	MOVQ  a_base+24(FP), R8
+	MOVQ  bias_base+72(FP), R9
+	MOVQ  rows+96(FP), R10
+	TESTQ R10, R10
+	JZ    block_done
+
+block:
+	TESTQ        R9, R9
+	JZ           resume
+	VBROADCASTSD (R9), Z0
+	ADDQ         $0x00000008, R9
+	JMP          started
+
+resume:
+	MOVQ    DI, R11
+	VMOVUPD (R11), Z0
+	ADDQ    AX, R11
+
+started:
+	MOVQ  R8, R11
+	MOVQ  b_base+48(FP), R12
+	LEAQ  -64(R12)(SI*1), R12
+	MOVQ  depth+112(FP), R13
+	TESTQ R13, R13
+	JZ    term_done
+
+term:
+	VMOVUPD      (R12), Z1
+	VBROADCASTSD (R11), Z2
+	VFMADD231PD  Z1, Z2, Z0
+	ADDQ         DX, R11
+	ADDQ         BX, R12
 	SUBQ         $0x00000001, R13
 	JG           term
 
 term_done:
-	VBROADCASTSD floor+144(FP), Z12
-	VMAXPD       Z0, Z12, Z0
-	VMOVUPD      Z0, (AX)
-	VMAXPD       Z1, Z12, Z1
-	VMOVUPD      Z1, 64(AX)
-	VMAXPD       Z2, Z12, Z2
-	VMOVUPD      Z2, 128(AX)
-	ADDQ         BX, AX
-	VMAXPD       Z3, Z12, Z3
-	VMOVUPD      Z3, (AX)
-	VMAXPD       Z4, Z12, Z4
-	VMOVUPD      Z4, 64(AX)
-	VMAXPD       Z5, Z12, Z5
-	VMOVUPD      Z5, 128(AX)
-	ADDQ         BX, AX
-	VMAXPD       Z6, Z12, Z6
-	VMOVUPD      Z6, (AX)
-	VMAXPD       Z7, Z12, Z7
-	VMOVUPD      Z7, 64(AX)
-	VMAXPD       Z8, Z12, Z8
-	VMOVUPD      Z8, 128(AX)
-	ADDQ         BX, AX
-	VMAXPD       Z9, Z12, Z9
-	VMOVUPD      Z9, (AX)
-	VMAXPD       Z10, Z12, Z10
-	VMOVUPD      Z10, 64(AX)
-	VMAXPD       Z11, Z12, Z11
-	VMOVUPD      Z11, 128(AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*4), CX
-	SUBQ         $0x00000004, R10
-	JG           block
-
-block_done:
-	VZEROUPPER
-	RET
-
-// func avx512Panel1x1F64(c []float64, a []float64, b []float64, bias []float64, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
-// Requires: AVX, AVX512F
-TEXT ·avx512Panel1x1F64(SB), NOSPLIT, $0-152
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
-	SHLQ  $0x03, BX
-	MOVQ  aRow+120(FP), SI
-	SHLQ  $0x03, SI
-	MOVQ  aColumn+128(FP), DI
-	SHLQ  $0x03, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x03, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R9
-	TESTQ R9, R9
-	JZ    block_done
-
-block:
-	TESTQ        DX, DX
-	JZ           resume
-	VBROADCASTSD (DX), Z0
-	ADDQ         $0x00000008, DX
-	JMP          started
-
-resume:
-	MOVQ    AX, R10
-	VMOVUPD (R10), Z0
-	ADDQ    BX, R10
-
-started:
-	MOVQ  CX, R10
-	MOVQ  b_base+48(FP), R11
-	MOVQ  depth+104(FP), R12
-	TESTQ R12, R12
-	JZ    term_done
-
-term:
-	VMOVUPD      (R11), Z1
-	VBROADCASTSD (R10), Z2
-	VFMADD231PD  Z1, Z2, Z0
-	ADDQ         DI, R10
-	ADDQ         R8, R11
-	SUBQ         $0x00000001, R12
-	JG           term
-
-term_done:
-	VBROADCASTSD floor+144(FP), Z1
+	VBROADCASTSD floor+152(FP), Z1
 	VMAXPD       Z0, Z1, Z0
-	VMOVUPD      Z0, (AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*1), CX
-	SUBQ         $0x00000001, R9
+	VMOVUPD      Z0, (DI)
+	ADDQ         AX, DI
+	LEAQ         (R8)(CX*1), R8
+	SUBQ         $0x00000001, R10
 	JG           block
 
 block_done:
+	SUBQ $0x00000040, SI
+	JG   panel
+
+panel_done:
 	VZEROUPPER
 	RET
 
-// func avx512Panel1x2F64(c []float64, a []float64, b []float64, bias []float64, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
+// func avx512Panel1x2F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
 // Requires: AVX, AVX512F
-TEXT ·avx512Panel1x2F64(SB), NOSPLIT, $0-152
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
+TEXT ·avx512Panel1x2F64(SB), NOSPLIT, $0-160
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  bStride+144(FP), BX
 	SHLQ  $0x03, BX
-	MOVQ  aRow+120(FP), SI
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), SI
 	SHLQ  $0x03, SI
-	MOVQ  aColumn+128(FP), DI
-	SHLQ  $0x03, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x03, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R9
-	TESTQ R9, R9
+	TESTQ SI, SI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), DI
+	LEAQ  -128(DI)(SI*1), DI
+	MOVQ  a_base+24(FP), R8
+	MOVQ  bias_base+72(FP), R9
+	MOVQ  rows+96(FP), R10
+	TESTQ R10, R10
 	JZ    block_done
 
 block:
-	TESTQ        DX, DX
+	TESTQ        R9, R9
 	JZ           resume
-	VBROADCASTSD (DX), Z0
+	VBROADCASTSD (R9), Z0
 	VMOVUPD      Z0, Z1
-	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, R9
 	JMP          started
 
 resume:
-	MOVQ    AX, R10
-	VMOVUPD (R10), Z0
-	VMOVUPD 64(R10), Z1
-	ADDQ    BX, R10
+	MOVQ    DI, R11
+	VMOVUPD (R11), Z0
+	VMOVUPD 64(R11), Z1
+	ADDQ    AX, R11
 
 started:
-	MOVQ  CX, R10
-	MOVQ  b_base+48(FP), R11
-	MOVQ  depth+104(FP), R12
-	TESTQ R12, R12
+	MOVQ  R8, R11
+	MOVQ  b_base+48(FP), R12
+	LEAQ  -128(R12)(SI*1), R12
+	MOVQ  depth+112(FP), R13
+	TESTQ R13, R13
 	JZ    term_done
 
 term:
-	VMOVUPD      (R11), Z2
-	VMOVUPD      64(R11), Z3
-	VBROADCASTSD (R10), Z4
+	VMOVUPD      (R12), Z2
+	VMOVUPD      64(R12), Z3
+	VBROADCASTSD (R11), Z4
 	VFMADD231PD  Z2, Z4, Z0
 	VFMADD231PD  Z3, Z4, Z1
-	ADDQ         DI, R10
-	ADDQ         R8, R11
-	SUBQ         $0x00000001, R12
+	ADDQ         DX, R11
+	ADDQ         BX, R12
+	SUBQ         $0x00000001, R13
 	JG           term
 
 term_done:
-	VBROADCASTSD floor+144(FP), Z2
+	VBROADCASTSD floor+152(FP), Z2
 	VMAXPD       Z0, Z2, Z0
-	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z0, (DI)
 	VMAXPD       Z1, Z2, Z1
-	VMOVUPD      Z1, 64(AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*1), CX
-	SUBQ         $0x00000001, R9
+	VMOVUPD      Z1, 64(DI)
+	ADDQ         AX, DI
+	LEAQ         (R8)(CX*1), R8
+	SUBQ         $0x00000001, R10
 	JG           block
 
 block_done:
+	SUBQ $0x00000080, SI
+	JG   panel
+
+panel_done:
 	VZEROUPPER
 	RET
 
-// func avx512Panel1x3F64(c []float64, a []float64, b []float64, bias []float64, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
+// func avx512Panel1x3F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
 // Requires: AVX, AVX512F
-TEXT ·avx512Panel1x3F64(SB), NOSPLIT, $0-152
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
+TEXT ·avx512Panel1x3F64(SB), NOSPLIT, $0-160
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x03, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x03, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x03, DX
+	MOVQ  bStride+144(FP), BX
 	SHLQ  $0x03, BX
-	MOVQ  aRow+120(FP), SI
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), SI
 	SHLQ  $0x03, SI
-	MOVQ  aColumn+128(FP), DI
-	SHLQ  $0x03, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x03, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R9
-	TESTQ R9, R9
+	TESTQ SI, SI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), DI
+	LEAQ  -192(DI)(SI*1), DI
+	MOVQ  a_base+24(FP), R8
+	MOVQ  bias_base+72(FP), R9
+	MOVQ  rows+96(FP), R10
+	TESTQ R10, R10
 	JZ    block_done
 
 block:
-	TESTQ        DX, DX
+	TESTQ        R9, R9
 	JZ           resume
-	VBROADCASTSD (DX), Z0
+	VBROADCASTSD (R9), Z0
 	VMOVUPD      Z0, Z1
 	VMOVUPD      Z0, Z2
-	ADDQ         $0x00000008, DX
+	ADDQ         $0x00000008, R9
 	JMP          started
 
 resume:
-	MOVQ    AX, R10
-	VMOVUPD (R10), Z0
-	VMOVUPD 64(R10), Z1
-	VMOVUPD 128(R10), Z2
-	ADDQ    BX, R10
+	MOVQ    DI, R11
+	VMOVUPD (R11), Z0
+	VMOVUPD 64(R11), Z1
+	VMOVUPD 128(R11), Z2
+	ADDQ    AX, R11
 
 started:
-	MOVQ  CX, R10
-	MOVQ  b_base+48(FP), R11
-	MOVQ  depth+104(FP), R12
-	TESTQ R12, R12
+	MOVQ  R8, R11
+	MOVQ  b_base+48(FP), R12
+	LEAQ  -192(R12)(SI*1), R12
+	MOVQ  depth+112(FP), R13
+	TESTQ R13, R13
 	JZ    term_done
 
 term:
-	VMOVUPD      (R11), Z3
-	VMOVUPD      64(R11), Z4
-	VMOVUPD      128(R11), Z5
-	VBROADCASTSD (R10), Z6
+	VMOVUPD      (R12), Z3
+	VMOVUPD      64(R12), Z4
+	VMOVUPD      128(R12), Z5
+	VBROADCASTSD (R11), Z6
 	VFMADD231PD  Z3, Z6, Z0
 	VFMADD231PD  Z4, Z6, Z1
 	VFMADD231PD  Z5, Z6, Z2
-	ADDQ         DI, R10
-	ADDQ         R8, R11
-	SUBQ         $0x00000001, R12
+	ADDQ         DX, R11
+	ADDQ         BX, R12
+	SUBQ         $0x00000001, R13
 	JG           term
 
 term_done:
-	VBROADCASTSD floor+144(FP), Z3
+	VBROADCASTSD floor+152(FP), Z3
 	VMAXPD       Z0, Z3, Z0
-	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z0, (DI)
 	VMAXPD       Z1, Z3, Z1
-	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z1, 64(DI)
 	VMAXPD       Z2, Z3, Z2
-	VMOVUPD      Z2, 128(AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*1), CX
-	SUBQ         $0x00000001, R9
+	VMOVUPD      Z2, 128(DI)
+	ADDQ         AX, DI
+	LEAQ         (R8)(CX*1), R8
+	SUBQ         $0x00000001, R10
 	JG           block
 
 block_done:
+	SUBQ $0x000000c0, SI
+	JG   panel
+
+panel_done:
 	VZEROUPPER
 	RET
 
@@ -2559,516 +2631,588 @@ GLOBL f64_94<>(SB), RODATA|NOPTR, $8
 DATA f64_95<>+0(SB)/8, $0x41844d8000000000
 GLOBL f64_95<>(SB), RODATA|NOPTR, $8
 
-// func avx512Panel4x1F32(c []float32, a []float32, b []float32, bias []float32, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
+// func avx512Panel4x1F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
 // Requires: AVX, AVX512F
-TEXT ·avx512Panel4x1F32(SB), NOSPLIT, $0-148
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
+TEXT ·avx512Panel4x1F32(SB), NOSPLIT, $0-156
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  bStride+144(FP), BX
 	SHLQ  $0x02, BX
-	MOVQ  aRow+120(FP), SI
-	SHLQ  $0x02, SI
-	MOVQ  aColumn+128(FP), DI
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), DI
 	SHLQ  $0x02, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x02, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R10
-	TESTQ R10, R10
+	TESTQ DI, DI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), R8
+	LEAQ  -64(R8)(DI*1), R8
+	MOVQ  a_base+24(FP), R9
+	MOVQ  bias_base+72(FP), R10
+	MOVQ  rows+96(FP), R11
+	TESTQ R11, R11
 	JZ    block_done
 
 block:
-	TESTQ        DX, DX
+	TESTQ        R10, R10
 	JZ           resume
-	VBROADCASTSS (DX), Z0
-	VBROADCASTSS 4(DX), Z1
-	VBROADCASTSS 8(DX), Z2
-	VBROADCASTSS 12(DX), Z3
-	ADDQ         $0x00000010, DX
+	VBROADCASTSS (R10), Z0
+	VBROADCASTSS 4(R10), Z1
+	VBROADCASTSS 8(R10), Z2
+	VBROADCASTSS 12(R10), Z3
+	ADDQ         $0x00000010, R10
 	JMP          started
 
 resume:
-	MOVQ    AX, R11
-	VMOVUPS (R11), Z0
-	ADDQ    BX, R11
-	VMOVUPS (R11), Z1
-	ADDQ    BX, R11
-	VMOVUPS (R11), Z2
-	ADDQ    BX, R11
-	VMOVUPS (R11), Z3
-	ADDQ    BX, R11
+	MOVQ    R8, R12
+	VMOVUPS (R12), Z0
+	ADDQ    AX, R12
+	VMOVUPS (R12), Z1
+	ADDQ    AX, R12
+	VMOVUPS (R12), Z2
+	ADDQ    AX, R12
+	VMOVUPS (R12), Z3
+	ADDQ    AX, R12
 
 started:
-	MOVQ  CX, R11
-	MOVQ  b_base+48(FP), R12
-	MOVQ  depth+104(FP), R13
-	TESTQ R13, R13
+	MOVQ  R9, R12
+	MOVQ  b_base+48(FP), R13
+	LEAQ  -64(R13)(DI*1), R13
+	MOVQ  depth+112(FP), R14
+	TESTQ R14, R14
 	JZ    term_done
 
 term:
-	VMOVUPS      (R12), Z4
-	VBROADCASTSS (R11), Z5
+	VMOVUPS      (R13), Z4
+	VBROADCASTSS (R12), Z5
 	VFMADD231PS  Z4, Z5, Z0
-	VBROADCASTSS (R11)(SI*1), Z5
+	VBROADCASTSS (R12)(CX*1), Z5
 	VFMADD231PS  Z4, Z5, Z1
-	VBROADCASTSS (R11)(SI*2), Z5
+	VBROADCASTSS (R12)(CX*2), Z5
 	VFMADD231PS  Z4, Z5, Z2
-	VBROADCASTSS (R11)(R9*1), Z5
+	VBROADCASTSS (R12)(SI*1), Z5
 	VFMADD231PS  Z4, Z5, Z3
-	ADDQ         DI, R11
-	ADDQ         R8, R12
-	SUBQ         $0x00000001, R13
+	ADDQ         DX, R12
+	ADDQ         BX, R13
+	SUBQ         $0x00000001, R14
 	JG           term
 
 term_done:
-	VBROADCASTSS floor+144(FP), Z4
+	VBROADCASTSS floor+152(FP), Z4
 	VMAXPS       Z0, Z4, Z0
-	VMOVUPS      Z0, (AX)
-	ADDQ         BX, AX
+	VMOVUPS      Z0, (R8)
+	ADDQ         AX, R8
 	VMAXPS       Z1, Z4, Z1
-	VMOVUPS      Z1, (AX)
-	ADDQ         BX, AX
+	VMOVUPS      Z1, (R8)
+	ADDQ         AX, R8
 	VMAXPS       Z2, Z4, Z2
-	VMOVUPS      Z2, (AX)
-	ADDQ         BX, AX
+	VMOVUPS      Z2, (R8)
+	ADDQ         AX, R8
 	VMAXPS       Z3, Z4, Z3
-	VMOVUPS      Z3, (AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*4), CX
-	SUBQ         $0x00000004, R10
+	VMOVUPS      Z3, (R8)
+	ADDQ         AX, R8
+	LEAQ         (R9)(CX*4), R9
+	SUBQ         $0x00000004, R11
 	JG           block
 
 block_done:
+	SUBQ $0x00000040, DI
+	JG   panel
+
+panel_done:
 	VZEROUPPER
 	RET
 
-// func avx512Panel4x2F32(c []float32, a []float32, b []float32, bias []float32, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
+// func avx512Panel4x2F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
 // Requires: AVX, AVX512F
-TEXT ·avx512Panel4x2F32(SB), NOSPLIT, $0-148
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
+TEXT ·avx512Panel4x2F32(SB), NOSPLIT, $0-156
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  bStride+144(FP), BX
 	SHLQ  $0x02, BX
-	MOVQ  aRow+120(FP), SI
-	SHLQ  $0x02, SI
-	MOVQ  aColumn+128(FP), DI
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), DI
 	SHLQ  $0x02, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x02, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R10
-	TESTQ R10, R10
+	TESTQ DI, DI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), R8
+	LEAQ  -128(R8)(DI*1), R8
+	MOVQ  a_base+24(FP), R9
+	MOVQ  bias_base+72(FP), R10
+	MOVQ  rows+96(FP), R11
+	TESTQ R11, R11
 	JZ    block_done
 
 block:
-	TESTQ        DX, DX
+	TESTQ        R10, R10
 	JZ           resume
-	VBROADCASTSS (DX), Z0
+	VBROADCASTSS (R10), Z0
 	VMOVUPS      Z0, Z1
-	VBROADCASTSS 4(DX), Z2
+	VBROADCASTSS 4(R10), Z2
 	VMOVUPS      Z2, Z3
-	VBROADCASTSS 8(DX), Z4
+	VBROADCASTSS 8(R10), Z4
 	VMOVUPS      Z4, Z5
-	VBROADCASTSS 12(DX), Z6
+	VBROADCASTSS 12(R10), Z6
 	VMOVUPS      Z6, Z7
-	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R10
 	JMP          started
 
 resume:
-	MOVQ    AX, R11
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	ADDQ    BX, R11
-	VMOVUPS (R11), Z2
-	VMOVUPS 64(R11), Z3
-	ADDQ    BX, R11
-	VMOVUPS (R11), Z4
-	VMOVUPS 64(R11), Z5
-	ADDQ    BX, R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	ADDQ    BX, R11
+	MOVQ    R8, R12
+	VMOVUPS (R12), Z0
+	VMOVUPS 64(R12), Z1
+	ADDQ    AX, R12
+	VMOVUPS (R12), Z2
+	VMOVUPS 64(R12), Z3
+	ADDQ    AX, R12
+	VMOVUPS (R12), Z4
+	VMOVUPS 64(R12), Z5
+	ADDQ    AX, R12
+	VMOVUPS (R12), Z6
+	VMOVUPS 64(R12), Z7
+	ADDQ    AX, R12
 
 started:
-	MOVQ  CX, R11
-	MOVQ  b_base+48(FP), R12
-	MOVQ  depth+104(FP), R13
-	TESTQ R13, R13
+	MOVQ  R9, R12
+	MOVQ  b_base+48(FP), R13
+	LEAQ  -128(R13)(DI*1), R13
+	MOVQ  depth+112(FP), R14
+	TESTQ R14, R14
 	JZ    term_done
 
 term:
-	VMOVUPS      (R12), Z8
-	VMOVUPS      64(R12), Z9
-	VBROADCASTSS (R11), Z10
+	VMOVUPS      (R13), Z8
+	VMOVUPS      64(R13), Z9
+	VBROADCASTSS (R12), Z10
 	VFMADD231PS  Z8, Z10, Z0
 	VFMADD231PS  Z9, Z10, Z1
-	VBROADCASTSS (R11)(SI*1), Z10
+	VBROADCASTSS (R12)(CX*1), Z10
 	VFMADD231PS  Z8, Z10, Z2
 	VFMADD231PS  Z9, Z10, Z3
-	VBROADCASTSS (R11)(SI*2), Z10
+	VBROADCASTSS (R12)(CX*2), Z10
 	VFMADD231PS  Z8, Z10, Z4
 	VFMADD231PS  Z9, Z10, Z5
-	VBROADCASTSS (R11)(R9*1), Z10
+	VBROADCASTSS (R12)(SI*1), Z10
 	VFMADD231PS  Z8, Z10, Z6
 	VFMADD231PS  Z9, Z10, Z7
-	ADDQ         DI, R11
-	ADDQ         R8, R12
-	SUBQ         $0x00000001, R13
+	ADDQ         DX, R12
+	ADDQ         BX, R13
+	SUBQ         $0x00000001, R14
 	JG           term
 
 term_done:
-	VBROADCASTSS floor+144(FP), Z8
+	VBROADCASTSS floor+152(FP), Z8
 	VMAXPS       Z0, Z8, Z0
-	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z0, (R8)
 	VMAXPS       Z1, Z8, Z1
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         BX, AX
+	VMOVUPS      Z1, 64(R8)
+	ADDQ         AX, R8
 	VMAXPS       Z2, Z8, Z2
-	VMOVUPS      Z2, (AX)
+	VMOVUPS      Z2, (R8)
 	VMAXPS       Z3, Z8, Z3
-	VMOVUPS      Z3, 64(AX)
-	ADDQ         BX, AX
+	VMOVUPS      Z3, 64(R8)
+	ADDQ         AX, R8
 	VMAXPS       Z4, Z8, Z4
-	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z4, (R8)
 	VMAXPS       Z5, Z8, Z5
-	VMOVUPS      Z5, 64(AX)
-	ADDQ         BX, AX
+	VMOVUPS      Z5, 64(R8)
+	ADDQ         AX, R8
 	VMAXPS       Z6, Z8, Z6
-	VMOVUPS      Z6, (AX)
+	VMOVUPS      Z6, (R8)
 	VMAXPS       Z7, Z8, Z7
-	VMOVUPS      Z7, 64(AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*4), CX
-	SUBQ         $0x00000004, R10
+	VMOVUPS      Z7, 64(R8)
+	ADDQ         AX, R8
+	LEAQ         (R9)(CX*4), R9
+	SUBQ         $0x00000004, R11
 	JG           block
 
 block_done:
+	SUBQ $0x00000080, DI
+	JG   panel
+
+panel_done:
 	VZEROUPPER
 	RET
 
-// func avx512Panel4x3F32(c []float32, a []float32, b []float32, bias []float32, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
+// func avx512Panel4x3F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
 // Requires: AVX, AVX512F
-TEXT ·avx512Panel4x3F32(SB), NOSPLIT, $0-148
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
+TEXT ·avx512Panel4x3F32(SB), NOSPLIT, $0-156
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  bStride+144(FP), BX
 	SHLQ  $0x02, BX
-	MOVQ  aRow+120(FP), SI
-	SHLQ  $0x02, SI
-	MOVQ  aColumn+128(FP), DI
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), DI
 	SHLQ  $0x02, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x02, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R10
-	TESTQ R10, R10
+	TESTQ DI, DI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), R8
+	LEAQ  -192(R8)(DI*1), R8
+	MOVQ  a_base+24(FP), R9
+	MOVQ  bias_base+72(FP), R10
+	MOVQ  rows+96(FP), R11
+	TESTQ R11, R11
 	JZ    block_done
 
 block:
-	TESTQ        DX, DX
+	TESTQ        R10, R10
 	JZ           resume
-	VBROADCASTSS (DX), Z0
+	VBROADCASTSS (R10), Z0
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z2
-	VBROADCASTSS 4(DX), Z3
+	VBROADCASTSS 4(R10), Z3
 	VMOVUPS      Z3, Z4
 	VMOVUPS      Z3, Z5
-	VBROADCASTSS 8(DX), Z6
+	VBROADCASTSS 8(R10), Z6
 	VMOVUPS      Z6, Z7
 	VMOVUPS      Z6, Z8
-	VBROADCASTSS 12(DX), Z9
+	VBROADCASTSS 12(R10), Z9
 	VMOVUPS      Z9, Z10
 	VMOVUPS      Z9, Z11
-	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, R10
 	JMP          started
 
 resume:
-	MOVQ    AX, R11
-	VMOVUPS (R11), Z0
-	VMOVUPS 64(R11), Z1
-	VMOVUPS 128(R11), Z2
-	ADDQ    BX, R11
-	VMOVUPS (R11), Z3
-	VMOVUPS 64(R11), Z4
-	VMOVUPS 128(R11), Z5
-	ADDQ    BX, R11
-	VMOVUPS (R11), Z6
-	VMOVUPS 64(R11), Z7
-	VMOVUPS 128(R11), Z8
-	ADDQ    BX, R11
-	VMOVUPS (R11), Z9
-	VMOVUPS 64(R11), Z10
-	VMOVUPS 128(R11), Z11
-	ADDQ    BX, R11
+	MOVQ    R8, R12
+	VMOVUPS (R12), Z0
+	VMOVUPS 64(R12), Z1
+	VMOVUPS 128(R12), Z2
+	ADDQ    AX, R12
+	VMOVUPS (R12), Z3
+	VMOVUPS 64(R12), Z4
+	VMOVUPS 128(R12), Z5
+	ADDQ    AX, R12
+	VMOVUPS (R12), Z6
+	VMOVUPS 64(R12), Z7
+	VMOVUPS 128(R12), Z8
+	ADDQ    AX, R12
+	VMOVUPS (R12), Z9
+	VMOVUPS 64(R12), Z10
+	VMOVUPS 128(R12), Z11
+	ADDQ    AX, R12
 
 started:
-	MOVQ  CX, R11
-	MOVQ  b_base+48(FP), R12
-	MOVQ  depth+104(FP), R13
-	TESTQ R13, R13
+	MOVQ  R9, R12
+	MOVQ  b_base+48(FP), R13
+	LEAQ  -192(R13)(DI*1), R13
+	MOVQ  depth+112(FP), R14
+	TESTQ R14, R14
 	JZ    term_done
 
 term:
-	VMOVUPS      (R12), Z12
-	VMOVUPS      64(R12), Z13
-	VMOVUPS      128(R12), Z14
-	VBROADCASTSS (R11), Z15
+	VMOVUPS      (R13), Z12
+	VMOVUPS      64(R13), Z13
+	VMOVUPS      128(R13), Z14
+	VBROADCASTSS (R12), Z15
 	VFMADD231PS  Z12, Z15, Z0
 	VFMADD231PS  Z13, Z15, Z1
 	VFMADD231PS  Z14, Z15, Z2
-	VBROADCASTSS (R11)(SI*1), Z15
+	VBROADCASTSS (R12)(CX*1), Z15
 	VFMADD231PS  Z12, Z15, Z3
 	VFMADD231PS  Z13, Z15, Z4
 	VFMADD231PS  Z14, Z15, Z5
-	VBROADCASTSS (R11)(SI*2), Z15
+	VBROADCASTSS (R12)(CX*2), Z15
 	VFMADD231PS  Z12, Z15, Z6
 	VFMADD231PS  Z13, Z15, Z7
 	VFMADD231PS  Z14, Z15, Z8
-	VBROADCASTSS (R11)(R9*1), Z15
+	VBROADCASTSS (R12)(SI*1), Z15
 	VFMADD231PS  Z12, Z15, Z9
 	VFMADD231PS  Z13, Z15, Z10
 	VFMADD231PS  Z14, Z15, Z11
-	ADDQ         DI, R11
-	ADDQ         R8, R12
+	ADDQ         DX, R12
+	ADDQ         BX, R13
+	SUBQ         $0x00000001, R14
+	JG           term
+
+term_done:
+	VBROADCASTSS floor+152(FP), Z12
+	VMAXPS       Z0, Z12, Z0
+	VMOVUPS      Z0, (R8)
+	VMAXPS       Z1, Z12, Z1
+	VMOVUPS      Z1, 64(R8)
+	VMAXPS       Z2, Z12, Z2
+	VMOVUPS      Z2, 128(R8)
+	ADDQ         AX, R8
+	VMAXPS       Z3, Z12, Z3
+	VMOVUPS      Z3, (R8)
+	VMAXPS       Z4, Z12, Z4
+	VMOVUPS      Z4, 64(R8)
+	VMAXPS       Z5, Z12, Z5
+	VMOVUPS      Z5, 128(R8)
+	ADDQ         AX, R8
+	VMAXPS       Z6, Z12, Z6
+	VMOVUPS      Z6, (R8)
+	VMAXPS       Z7, Z12, Z7
+	VMOVUPS      Z7, 64(R8)
+	VMAXPS       Z8, Z12, Z8
+	VMOVUPS      Z8, 128(R8)
+	ADDQ         AX, R8
+	VMAXPS       Z9, Z12, Z9
+	VMOVUPS      Z9, (R8)
+	VMAXPS       Z10, Z12, Z10
+	VMOVUPS      Z10, 64(R8)
+	VMAXPS       Z11, Z12, Z11
+	VMOVUPS      Z11, 128(R8)
+	ADDQ         AX, R8
+	LEAQ         (R9)(CX*4), R9
+	SUBQ         $0x00000004, R11
+	JG           block
+
+block_done:
+	SUBQ $0x000000c0, DI
+	JG   panel
+
+panel_done:
+	VZEROUPPER
+	RET
+
+// func avx512Panel1x1F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
+// Requires: AVX, AVX512F
+TEXT ·avx512Panel1x1F32(SB), NOSPLIT, $0-156
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  bStride+144(FP), BX
+	SHLQ  $0x02, BX
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), SI
+	SHLQ  $0x02, SI
+	TESTQ SI, SI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), DI
+	LEAQ  -64(DI)(SI*1), DI
+	MOVQ  a_base+24(FP), R8
+	MOVQ  bias_base+72(FP), R9
+	MOVQ  rows+96(FP), R10
+	TESTQ R10, R10
+	JZ    block_done
+
+block:
+	TESTQ        R9, R9
+	JZ           resume
+	VBROADCASTSS (R9), Z0
+	ADDQ         $0x00000004, R9
+	JMP          started
+
+resume:
+	MOVQ    DI, R11
+	VMOVUPS (R11), Z0
+	ADDQ    AX, R11
+
+started:
+	MOVQ  R8, R11
+	MOVQ  b_base+48(FP), R12
+	LEAQ  -64(R12)(SI*1), R12
+	MOVQ  depth+112(FP), R13
+	TESTQ R13, R13
+	JZ    term_done
+
+term:
+	VMOVUPS      (R12), Z1
+	VBROADCASTSS (R11), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	ADDQ         DX, R11
+	ADDQ         BX, R12
 	SUBQ         $0x00000001, R13
 	JG           term
 
 term_done:
-	VBROADCASTSS floor+144(FP), Z12
-	VMAXPS       Z0, Z12, Z0
-	VMOVUPS      Z0, (AX)
-	VMAXPS       Z1, Z12, Z1
-	VMOVUPS      Z1, 64(AX)
-	VMAXPS       Z2, Z12, Z2
-	VMOVUPS      Z2, 128(AX)
-	ADDQ         BX, AX
-	VMAXPS       Z3, Z12, Z3
-	VMOVUPS      Z3, (AX)
-	VMAXPS       Z4, Z12, Z4
-	VMOVUPS      Z4, 64(AX)
-	VMAXPS       Z5, Z12, Z5
-	VMOVUPS      Z5, 128(AX)
-	ADDQ         BX, AX
-	VMAXPS       Z6, Z12, Z6
-	VMOVUPS      Z6, (AX)
-	VMAXPS       Z7, Z12, Z7
-	VMOVUPS      Z7, 64(AX)
-	VMAXPS       Z8, Z12, Z8
-	VMOVUPS      Z8, 128(AX)
-	ADDQ         BX, AX
-	VMAXPS       Z9, Z12, Z9
-	VMOVUPS      Z9, (AX)
-	VMAXPS       Z10, Z12, Z10
-	VMOVUPS      Z10, 64(AX)
-	VMAXPS       Z11, Z12, Z11
-	VMOVUPS      Z11, 128(AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*4), CX
-	SUBQ         $0x00000004, R10
-	JG           block
-
-block_done:
-	VZEROUPPER
-	RET
-
-// func avx512Panel1x1F32(c []float32, a []float32, b []float32, bias []float32, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
-// Requires: AVX, AVX512F
-TEXT ·avx512Panel1x1F32(SB), NOSPLIT, $0-148
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
-	SHLQ  $0x02, BX
-	MOVQ  aRow+120(FP), SI
-	SHLQ  $0x02, SI
-	MOVQ  aColumn+128(FP), DI
-	SHLQ  $0x02, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x02, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R9
-	TESTQ R9, R9
-	JZ    block_done
-
-block:
-	TESTQ        DX, DX
-	JZ           resume
-	VBROADCASTSS (DX), Z0
-	ADDQ         $0x00000004, DX
-	JMP          started
-
-resume:
-	MOVQ    AX, R10
-	VMOVUPS (R10), Z0
-	ADDQ    BX, R10
-
-started:
-	MOVQ  CX, R10
-	MOVQ  b_base+48(FP), R11
-	MOVQ  depth+104(FP), R12
-	TESTQ R12, R12
-	JZ    term_done
-
-term:
-	VMOVUPS      (R11), Z1
-	VBROADCASTSS (R10), Z2
-	VFMADD231PS  Z1, Z2, Z0
-	ADDQ         DI, R10
-	ADDQ         R8, R11
-	SUBQ         $0x00000001, R12
-	JG           term
-
-term_done:
-	VBROADCASTSS floor+144(FP), Z1
+	VBROADCASTSS floor+152(FP), Z1
 	VMAXPS       Z0, Z1, Z0
-	VMOVUPS      Z0, (AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*1), CX
-	SUBQ         $0x00000001, R9
+	VMOVUPS      Z0, (DI)
+	ADDQ         AX, DI
+	LEAQ         (R8)(CX*1), R8
+	SUBQ         $0x00000001, R10
 	JG           block
 
 block_done:
+	SUBQ $0x00000040, SI
+	JG   panel
+
+panel_done:
 	VZEROUPPER
 	RET
 
-// func avx512Panel1x2F32(c []float32, a []float32, b []float32, bias []float32, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
+// func avx512Panel1x2F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
 // Requires: AVX, AVX512F
-TEXT ·avx512Panel1x2F32(SB), NOSPLIT, $0-148
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
+TEXT ·avx512Panel1x2F32(SB), NOSPLIT, $0-156
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  bStride+144(FP), BX
 	SHLQ  $0x02, BX
-	MOVQ  aRow+120(FP), SI
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), SI
 	SHLQ  $0x02, SI
-	MOVQ  aColumn+128(FP), DI
-	SHLQ  $0x02, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x02, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R9
-	TESTQ R9, R9
+	TESTQ SI, SI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), DI
+	LEAQ  -128(DI)(SI*1), DI
+	MOVQ  a_base+24(FP), R8
+	MOVQ  bias_base+72(FP), R9
+	MOVQ  rows+96(FP), R10
+	TESTQ R10, R10
 	JZ    block_done
 
 block:
-	TESTQ        DX, DX
+	TESTQ        R9, R9
 	JZ           resume
-	VBROADCASTSS (DX), Z0
+	VBROADCASTSS (R9), Z0
 	VMOVUPS      Z0, Z1
-	ADDQ         $0x00000004, DX
+	ADDQ         $0x00000004, R9
 	JMP          started
 
 resume:
-	MOVQ    AX, R10
-	VMOVUPS (R10), Z0
-	VMOVUPS 64(R10), Z1
-	ADDQ    BX, R10
+	MOVQ    DI, R11
+	VMOVUPS (R11), Z0
+	VMOVUPS 64(R11), Z1
+	ADDQ    AX, R11
 
 started:
-	MOVQ  CX, R10
-	MOVQ  b_base+48(FP), R11
-	MOVQ  depth+104(FP), R12
-	TESTQ R12, R12
+	MOVQ  R8, R11
+	MOVQ  b_base+48(FP), R12
+	LEAQ  -128(R12)(SI*1), R12
+	MOVQ  depth+112(FP), R13
+	TESTQ R13, R13
 	JZ    term_done
 
 term:
-	VMOVUPS      (R11), Z2
-	VMOVUPS      64(R11), Z3
-	VBROADCASTSS (R10), Z4
+	VMOVUPS      (R12), Z2
+	VMOVUPS      64(R12), Z3
+	VBROADCASTSS (R11), Z4
 	VFMADD231PS  Z2, Z4, Z0
 	VFMADD231PS  Z3, Z4, Z1
-	ADDQ         DI, R10
-	ADDQ         R8, R11
-	SUBQ         $0x00000001, R12
+	ADDQ         DX, R11
+	ADDQ         BX, R12
+	SUBQ         $0x00000001, R13
 	JG           term
 
 term_done:
-	VBROADCASTSS floor+144(FP), Z2
+	VBROADCASTSS floor+152(FP), Z2
 	VMAXPS       Z0, Z2, Z0
-	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z0, (DI)
 	VMAXPS       Z1, Z2, Z1
-	VMOVUPS      Z1, 64(AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*1), CX
-	SUBQ         $0x00000001, R9
+	VMOVUPS      Z1, 64(DI)
+	ADDQ         AX, DI
+	LEAQ         (R8)(CX*1), R8
+	SUBQ         $0x00000001, R10
 	JG           block
 
 block_done:
+	SUBQ $0x00000080, SI
+	JG   panel
+
+panel_done:
 	VZEROUPPER
 	RET
 
-// func avx512Panel1x3F32(c []float32, a []float32, b []float32, bias []float32, rows int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
+// func avx512Panel1x3F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
 // Requires: AVX, AVX512F
-TEXT ·avx512Panel1x3F32(SB), NOSPLIT, $0-148
-	MOVQ  c_base+0(FP), AX
-	MOVQ  a_base+24(FP), CX
-	MOVQ  bias_base+72(FP), DX
-	MOVQ  cStride+112(FP), BX
+TEXT ·avx512Panel1x3F32(SB), NOSPLIT, $0-156
+	MOVQ  cStride+120(FP), AX
+	SHLQ  $0x02, AX
+	MOVQ  aRow+128(FP), CX
+	SHLQ  $0x02, CX
+	MOVQ  aColumn+136(FP), DX
+	SHLQ  $0x02, DX
+	MOVQ  bStride+144(FP), BX
 	SHLQ  $0x02, BX
-	MOVQ  aRow+120(FP), SI
+	LEAQ  (CX)(CX*2), SI
+	MOVQ  cols+104(FP), SI
 	SHLQ  $0x02, SI
-	MOVQ  aColumn+128(FP), DI
-	SHLQ  $0x02, DI
-	MOVQ  bStride+136(FP), R8
-	SHLQ  $0x02, R8
-	LEAQ  (SI)(SI*2), R9
-	MOVQ  rows+96(FP), R9
-	TESTQ R9, R9
+	TESTQ SI, SI
+	JZ    panel_done
+
+panel:
+	MOVQ  c_base+0(FP), DI
+	LEAQ  -192(DI)(SI*1), DI
+	MOVQ  a_base+24(FP), R8
+	MOVQ  bias_base+72(FP), R9
+	MOVQ  rows+96(FP), R10
+	TESTQ R10, R10
 	JZ    block_done
 
 block:
-	TESTQ        DX, DX
+	TESTQ        R9, R9
 	JZ           resume
-	VBROADCASTSS (DX), Z0
+	VBROADCASTSS (R9), Z0
 	VMOVUPS      Z0, Z1
 	VMOVUPS      Z0, Z2
-	ADDQ         $0x00000004, DX
+	ADDQ         $0x00000004, R9
 	JMP          started
 
 resume:
-	MOVQ    AX, R10
-	VMOVUPS (R10), Z0
-	VMOVUPS 64(R10), Z1
-	VMOVUPS 128(R10), Z2
-	ADDQ    BX, R10
+	MOVQ    DI, R11
+	VMOVUPS (R11), Z0
+	VMOVUPS 64(R11), Z1
+	VMOVUPS 128(R11), Z2
+	ADDQ    AX, R11
 
 started:
-	MOVQ  CX, R10
-	MOVQ  b_base+48(FP), R11
-	MOVQ  depth+104(FP), R12
-	TESTQ R12, R12
+	MOVQ  R8, R11
+	MOVQ  b_base+48(FP), R12
+	LEAQ  -192(R12)(SI*1), R12
+	MOVQ  depth+112(FP), R13
+	TESTQ R13, R13
 	JZ    term_done
 
 term:
-	VMOVUPS      (R11), Z3
-	VMOVUPS      64(R11), Z4
-	VMOVUPS      128(R11), Z5
-	VBROADCASTSS (R10), Z6
+	VMOVUPS      (R12), Z3
+	VMOVUPS      64(R12), Z4
+	VMOVUPS      128(R12), Z5
+	VBROADCASTSS (R11), Z6
 	VFMADD231PS  Z3, Z6, Z0
 	VFMADD231PS  Z4, Z6, Z1
 	VFMADD231PS  Z5, Z6, Z2
-	ADDQ         DI, R10
-	ADDQ         R8, R11
-	SUBQ         $0x00000001, R12
+	ADDQ         DX, R11
+	ADDQ         BX, R12
+	SUBQ         $0x00000001, R13
 	JG           term
 
 term_done:
-	VBROADCASTSS floor+144(FP), Z3
+	VBROADCASTSS floor+152(FP), Z3
 	VMAXPS       Z0, Z3, Z0
-	VMOVUPS      Z0, (AX)
+	VMOVUPS      Z0, (DI)
 	VMAXPS       Z1, Z3, Z1
-	VMOVUPS      Z1, 64(AX)
+	VMOVUPS      Z1, 64(DI)
 	VMAXPS       Z2, Z3, Z2
-	VMOVUPS      Z2, 128(AX)
-	ADDQ         BX, AX
-	LEAQ         (CX)(SI*1), CX
-	SUBQ         $0x00000001, R9
+	VMOVUPS      Z2, 128(DI)
+	ADDQ         AX, DI
+	LEAQ         (R8)(CX*1), R8
+	SUBQ         $0x00000001, R10
 	JG           block
 
 block_done:
+	SUBQ $0x000000c0, SI
+	JG   panel
+
+panel_done:
 	VZEROUPPER
 	RET
 

@@ -25,9 +25,10 @@ const (
 
 // The routines check nothing: their callers in this package answer for every length.
 type (
-	// panelFunc sets c[i,j] = max(bias[i] + Σₖ a[i,k]·b[k,j], floor) for i < rows, k < depth and the j of one panel.
+	// panelFunc sets c[i,j] = max(bias[i] + Σₖ a[i,k]·b[k,j], floor) for i < rows, j < cols and k < depth.
+	// Its own panel's width must divide cols.
 	// With a nil bias the sum starts from c[i,j]. Entry a[i,k] is a[i*aRow+k*aColumn]. NaN passes the floor.
-	panelFunc[T Float] func(c, a, b, bias []T, rows, depth, cStride, aRow, aColumn, bStride int, floor T)
+	panelFunc[T Float] func(c, a, b, bias []T, rows, cols, depth, cStride, aRow, aColumn, bStride int, floor T)
 
 	// sparseFunc sets row i of the tile dst to max(bias[i] + Σ weights[k]·(row sources[k] of src), floor),
 	// over the next counts[i] values of k.

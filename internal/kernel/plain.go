@@ -10,7 +10,7 @@ var plain = instructionSet{
 const plainLanes = 4
 
 func plainRoutines[T Float]() routines[T] {
-	panels := [panelVectors]panelFunc[T]{plainPanel[T](1), plainPanel[T](2), plainPanel[T](3)}
+	panels := [panelVectors]panelFunc[T]{plainPanel[T], plainPanel[T], plainPanel[T]}
 	return routines[T]{
 		lanes: plainLanes, blockPanels: panels, rowPanels: panels,
 		narrowSparse: plainSparse[T](1), wideSparse: plainSparse[T](tileVectors),
@@ -18,21 +18,19 @@ func plainRoutines[T Float]() routines[T] {
 	}
 }
 
-func plainPanel[T Float](vectors int) panelFunc[T] {
-	return func(c, a, b, bias []T, rows, depth, cStride, aRow, aColumn, bStride int, floor T) {
-		for i := range rows {
-			for j := 0; j < vectors*plainLanes; j += plainLanes {
-				out := c[i*cStride+j:][:plainLanes]
-				s0, s1, s2, s3 := out[0], out[1], out[2], out[3]
-				if bias != nil {
-					s0, s1, s2, s3 = bias[i], bias[i], bias[i], bias[i]
-				}
-				for k := range depth {
-					w, x := a[i*aRow+k*aColumn], b[k*bStride+j:][:plainLanes]
-					s0, s1, s2, s3 = s0+w*x[0], s1+w*x[1], s2+w*x[2], s3+w*x[3]
-				}
-				out[0], out[1], out[2], out[3] = max(s0, floor), max(s1, floor), max(s2, floor), max(s3, floor)
+func plainPanel[T Float](c, a, b, bias []T, rows, cols, depth, cStride, aRow, aColumn, bStride int, floor T) {
+	for i := range rows {
+		for j := 0; j < cols; j += plainLanes {
+			out := c[i*cStride+j:][:plainLanes]
+			s0, s1, s2, s3 := out[0], out[1], out[2], out[3]
+			if bias != nil {
+				s0, s1, s2, s3 = bias[i], bias[i], bias[i], bias[i]
 			}
+			for k := range depth {
+				w, x := a[i*aRow+k*aColumn], b[k*bStride+j:][:plainLanes]
+				s0, s1, s2, s3 = s0+w*x[0], s1+w*x[1], s2+w*x[2], s3+w*x[3]
+			}
+			out[0], out[1], out[2], out[3] = max(s0, floor), max(s1, floor), max(s2, floor), max(s3, floor)
 		}
 	}
 }

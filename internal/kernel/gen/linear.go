@@ -18,13 +18,19 @@ const (
 // panel emits a panelFunc that keeps a block of rows × vectors sums in registers.
 func (e *emitter) panel(rows, vectors int) string {
 	name := e.begin(fmt.Sprintf("Panel%dx%d", rows, vectors),
-		"c, a, b, bias []T, rows, depth, cStride, aRow, aColumn, bStride int, floor T")
-	c, a, bias := e.pointer("c"), e.pointer("a"), e.pointer("bias")
+		"c, a, b, bias []T, rows, cols, depth, cStride, aRow, aColumn, bStride int, floor T")
 	cStride, aRow, aColumn, bStride := e.stride("cStride"), e.stride("aRow"), e.stride("aColumn"), e.stride("bStride")
 	thirdRow := e.GP64()
 	e.LEAQ(operand.Mem{Base: aRow, Index: aRow, Scale: 2}, thirdRow)
 
-	e.repeat("block", e.integer("rows"), rows, func() {
+	// The panels are taken from the right, so that the bytes left to do also say where the next one ends.
+	left := e.stride("cols")
+	inPanel := func(slice string) operand.Mem {
+		p := e.pointer(slice)
+		e.LEAQ(p.Idx(left, 1).Offset(-vectors*e.width), p.Base)
+		return p
+	}
+	block := func(c, a, bias operand.Mem) {
 		sums := make([][]reg.Register, rows)
 		e.TESTQ(bias.Base, bias.Base)
 		e.JZ(operand.LabelRef("resume"))
@@ -42,7 +48,7 @@ func (e *emitter) panel(rows, vectors int) string {
 		}
 		e.Label("started")
 
-		column, b := operand.Mem{Base: e.copyOf(a.Base)}, e.pointer("b")
+		column, b := operand.Mem{Base: e.copyOf(a.Base)}, inPanel("b")
 		entries := [blockRows]operand.Mem{column, column.Idx(aRow, 1), column.Idx(aRow, 2), column.Idx(thirdRow, 1)}
 		e.repeat("term", e.integer("depth"), 1, func() {
 			values := e.vectors(vectors)
@@ -63,6 +69,10 @@ func (e *emitter) panel(rows, vectors int) string {
 			e.ADDQ(cStride, c.Base)
 		}
 		e.LEAQ(a.Idx(aRow, uint8(rows)), a.Base)
+	}
+	e.repeat("panel", left, vectors*e.width, func() {
+		c, a, bias := inPanel("c"), e.pointer("a"), e.pointer("bias")
+		e.repeat("block", e.integer("rows"), rows, func() { block(c, a, bias) })
 	})
 	e.end()
 	return name
