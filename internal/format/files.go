@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -65,10 +66,10 @@ func replace(path string) (replacement, error) {
 	case err == nil && !old.Mode().IsRegular():
 		return replacement{}, errors.New("it is a folder or a device; name a file")
 	}
-	folder := filepath.Dir(path)
-	file, err := os.OpenFile(filepath.Join(folder, ".epsnet-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	folder, _ := filepath.Split(path) // Dir would resolve .. otherwise than the system does
+	file, err := os.OpenFile(folder+".epsnet-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, fs.ErrNotExist) {
-		return replacement{}, fmt.Errorf("the folder %s does not exist; create it first", folder)
+		return replacement{}, fmt.Errorf("the folder %s does not exist; create it first", strings.TrimRight(folder, `/\`))
 	}
 	if err == nil && old != nil {
 		_ = file.Chmod(old.Mode().Perm()) // some file systems have no permissions

@@ -80,7 +80,8 @@ func Load(path string) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := k.decode(data, filepath.Dir(path))
+	folder, _ := filepath.Split(path)
+	m, err := k.decode(data, folder+".")
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

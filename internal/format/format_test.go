@@ -191,8 +191,8 @@ func TestSaveReplacesAFileOnlyWhenItSucceeds(t *testing.T) {
 	if err := CheckPath(path); err != nil || !bytes.Equal(must(os.ReadFile(path)), before) || len(must(os.ReadDir(folder))) != 1 {
 		t.Errorf("the folder was changed: %v", err)
 	}
-	for _, bad := range []string{"net.txt", "net", "absent/net.json", "net.NNET/net.json"} {
-		if CheckPath(filepath.Join(folder, bad)) == nil {
+	for _, bad := range []string{"net.txt", "net", "absent/net.json", "absent/../net.json", "net.NNET/net.json"} {
+		if CheckPath(folder+"/"+bad) == nil {
 			t.Errorf("%s is accepted", bad)
 		}
 	}
