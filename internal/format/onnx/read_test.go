@@ -2,8 +2,10 @@ package onnx
 
 import (
 	"encoding/binary"
+	"maps"
 	"math"
 	"math/big"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -208,5 +210,42 @@ func TestRefusals(t *testing.T) {
 		if _, err := Decode(file(build), folder); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %s", err, cause)
 		}
+	}
+}
+
+// Changing bytes seldom gives a graph that parses, so these are drawn node by node.
+func TestRandomGraphsNeverPanic(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	ops, loaded := slices.Sorted(maps.Keys(operators)), 0
+	for range 5000 {
+		data := file(func(g *graph) {
+			names := []string{"input", "input", "W", "v", g.tensor("one", nil, 1), g.tensor("none", shape{0}), g.tensor("flat", shape{2, 0}), "axes"}
+			axes := encoded{}.text(attributeName, "value_ints").int(attributeType, holdsInts)
+			for range random.IntN(4) {
+				axes = axes.int(attributeInts, random.IntN(5)-2)
+			}
+			g.op("Constant", "axes", "", axes)
+			for k := random.IntN(4); k >= 0; k-- {
+				op := ops[random.IntN(len(ops))]
+				rule := operators[op]
+				args := make([]string, rule.least+random.IntN(min(rule.most-rule.least, 2)+1))
+				for i := range args {
+					if args[i] = names[random.IntN(len(names))]; i == 0 && random.IntN(3) > 0 {
+						args[i] = last(names)
+					}
+				}
+				var attributes []encoded
+				if allowed := strings.Fields(rule.attributes); len(allowed) > 0 && random.IntN(2) == 0 {
+					attributes = append(attributes, intAttribute(allowed[random.IntN(len(allowed))], random.IntN(15)-3))
+				}
+				names = append(names, g.node(op, "output"+strings.Repeat("_", k), args, attributes...))
+			}
+		})
+		if _, err := Decode(data, ""); err == nil {
+			loaded++
+		}
+	}
+	if loaded < 50 {
+		t.Errorf("only %d graphs loaded, so few reached the later stages", loaded)
 	}
 }
