@@ -15,7 +15,6 @@ import (
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/compile"
 	"github.com/epsnet/epsnet/internal/format"
-	"github.com/epsnet/epsnet/internal/format/milp"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
@@ -126,8 +125,6 @@ func (f *compileFlags) parse(cmd *cobra.Command) (err error) {
 		return errors.New("compile needs a tolerance, as in --eps 1e-4, or a size, as in --neurons 16")
 	case f.output == "":
 		return nil
-	case format.IsProgram(f.output) && o.Activation.Hinges() == nil:
-		return milp.Admit(o.Activation)
 	}
 	if err := format.CheckPath(f.output); err != nil {
 		return err
