@@ -109,6 +109,7 @@ func (c *contest) report(format string, args ...any) {
 // climb grows the networks until one is proved or the size is at its limit. It returns them, the best first.
 func (c *contest) climb(goal float64) []trained {
 	var tracks []trained
+	mark, markSize := math.Inf(1), 0 // the cost and the size when the cost last fell by a tenth
 	for n, joined := 1, 0; !c.over(); {
 		for k, track := range tracks {
 			if c.over() {
@@ -134,13 +135,20 @@ func (c *contest) climb(goal float64) []trained {
 			return n >= 3*len(t.layers)*(len(c.used)+1)/2 && behind > 4 || n >= 6*(len(t.layers)+1) && behind > 2 || n >= 30 && behind > 1.25 || n >= 48 && behind > 1
 		})
 		needed := c.foresee(n, min(leader.worst, 3.3*leader.cost))
-		if n == c.Neurons || c.Rival && c.hopeless(n, needed) {
+		if leader.cost < 0.9*mark {
+			mark, markSize = leader.cost, n
+		}
+		stuck := n > 2*markSize+24 // on rounding, or on MaxWeight
+		if n == c.Neurons || stuck || c.Rival && c.hopeless(n, needed) {
 			break
 		}
 		if len(c.Eps) == 0 {
 			needed = math.Inf(1)
 		}
 		n = min(max(n+1+n/16, int(min(1.4*float64(n), needed))), c.Neurons)
+		if !c.affordable(n, len(leader.layers)) {
+			break
+		}
 	}
 	return tracks
 }

@@ -72,8 +72,18 @@ func TestNetworkAtASizeNearsTheBestAndRepeats(t *testing.T) {
 	}
 }
 
+func TestAnExactFitAtASizeIsProved(t *testing.T) {
+	result, err := Network(t.Context(), posed(t, "2*x-y", "x=-1:2,y=0:1", "relu", Request{Neurons: 3}))
+	if err != nil || result.Proof.Verdict != proof.Proved || result.Proof.Outputs[0].Bound() > 1e-6 {
+		t.Errorf("%+v, %v", result, err)
+	}
+}
+
 func TestNetworkReportsAMiss(t *testing.T) {
 	var miss *MissError
+	if _, err := Network(t.Context(), posed(t, "1e9*x*y", "x=0:1,y=0:1", "tanh", Request{Eps: []float64{1e7}, MaxWeight: 1, MaxDepth: 1})); !errors.As(err, &miss) {
+		t.Errorf("too small a MaxWeight: %v", err)
+	}
 	_, err := Network(t.Context(), posed(t, "sin(x*y)", "x=0:2,y=0:2", "relu", Request{Eps: []float64{1e-4}, Neurons: 5}))
 	if !errors.As(err, &miss) || miss.Nearest == nil || miss.Nearest.Proof.Outputs[0].Attained < 1e-4 {
 		t.Errorf("too few neurons: %v", err)

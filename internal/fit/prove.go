@@ -98,6 +98,14 @@ func (c *contest) bracket(net trained) *Result {
 		return nil
 	}
 	result := c.check(c.layers(net), proof.Goal{})
+	if result != nil && result.Proof.Verdict != proof.Proved && c.budget.Context.Err() == nil {
+		// The bracket is wide, as it must be for an error at the level of rounding, but its upper end stands.
+		var goal proof.Goal
+		for _, output := range result.Proof.Outputs {
+			goal.Eps = append(goal.Eps, min(2*output.Bound(), math.MaxFloat64))
+		}
+		result = c.check(c.layers(net), goal)
+	}
 	if result != nil && result.Proof.Verdict != proof.Proved {
 		c.obstacle = result.Proof.Reason
 		return nil

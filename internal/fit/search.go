@@ -31,7 +31,7 @@ const (
 
 func newSearch(c *Curve, tolerance float64, budget *optimize.Budget) *search {
 	s := &search{Curve: c, tolerance: tolerance, budget: budget, thrift: 1e-5 * tolerance / c.spread}
-	s.density = c.survey(5, min(tolerance, c.spread/100))
+	s.density = c.survey(5, min(tolerance, c.spread/100+0x1p-1000))
 	s.dense = c.sample(c.known.points, subdivide(s.density.ends, 12))
 	if c.MaxWeight > 0 {
 		c.weightPrice = 0.02 * tolerance / c.MaxWeight

@@ -24,6 +24,15 @@ func (t *task) lessonSize(layers stack) int {
 	return 60<<min(len(t.used), 4) + 4*(len(layers.params())+layers.last().Rows)
 }
 
+// affordable reports whether a step on n neurons in so many layers fits in about 300 MB.
+func (t *task) affordable(n, depth int) bool {
+	params, sources := 0, len(t.used)
+	for _, width := range share(n, depth) {
+		params, sources = params+width*(sources+1), width
+	}
+	return params*(6*params+1500)*(len(t.base)+1) < 3.5e7
+}
+
 func (t *task) solver(layers stack, on lesson) (*optimize.Solver, *deep) {
 	m := t.model(layers, on.inputs)
 	return optimize.NewSolver(m, layers.last().Rows+1, layers.params(), on.targets, t.budget), m
@@ -122,7 +131,7 @@ func (t *task) grow(layers stack, n int) stack {
 	on := t.lessonFor(layers)
 	var solver *optimize.Solver
 	var m *deep
-	for added := 0; layers.neurons() < n; added++ {
+	for added := 0; layers.neurons() < n && !t.budget.Spent(); added++ {
 		l := 0
 		for k, layer := range layers {
 			if layer.Rows < layers[l].Rows {
@@ -164,7 +173,7 @@ func (t *task) troubledPoint(residuals optimize.Matrix) int {
 // shrink removes the neurons that are least missed, until n are left. Each layer keeps one.
 func (t *task) shrink(layers stack, n int) stack {
 	on := t.lessonFor(layers)
-	for layers.neurons() > max(n, len(layers)) {
+	for layers.neurons() > max(n, len(layers)) && !t.budget.Spent() {
 		solver, m := t.solver(layers, on)
 		var best stack
 		least := math.Inf(1)
