@@ -72,9 +72,10 @@ func TestNetworkAtASizeNearsTheBestAndRepeats(t *testing.T) {
 	}
 }
 
+// No bracket is within 10% of an error of 0, yet its upper end is a proof.
 func TestAnExactFitAtASizeIsProved(t *testing.T) {
 	result, err := Network(t.Context(), posed(t, "2*x-y", "x=-1:2,y=0:1", "relu", Request{Neurons: 3}))
-	if err != nil || result.Proof.Verdict != proof.Proved || result.Proof.Outputs[0].Bound() > 1e-6 {
+	if err != nil || result.Proof.Verdict != proof.Proved || result.Proof.Outputs[0].Attained > 1e-9 {
 		t.Errorf("%+v, %v", result, err)
 	}
 }
