@@ -1,6 +1,6 @@
 package formula
 
-// These terms equal atan2(y, x) or pow(a, b) wherever both sides are defined and the stated condition holds.
+// Each of these terms equals atan2(y, x), pow(a, b), u or log u, wherever both sides are defined and the stated condition holds.
 // The builder computes them in place of the original, and the checker makes them again to compare.
 
 // RightAngle returns atan(y/x), for x > 0.
@@ -22,3 +22,27 @@ func (g *Graph) DoubledAngle(y, x ID) ID {
 
 // PowByLog returns exp(b·log a).
 func (g *Graph) PowByLog(a, b ID) ID { return g.Apply(Exp, g.Apply(Mul, b, g.Apply(Log, a))) }
+
+// ExpOfLog returns exp(log u).
+func (g *Graph) ExpOfLog(u ID) ID { return g.Apply(Exp, g.Apply(Log, u)) }
+
+// SplitLog returns log u in the logarithms of the arguments of u, if u is a product, a quotient, a power or an exponential.
+func (g *Graph) SplitLog(u ID) (ID, bool) {
+	n := g.Nodes[u]
+	log := func(k int) ID { return g.Apply(Log, n.Args[k]) }
+	switch n.Op {
+	case Mul:
+		return g.Apply(Add, log(0), log(1)), true
+	case Div:
+		return g.Apply(Sub, log(0), log(1)), true
+	case Sqrt:
+		return g.Apply(Div, log(0), g.Integer(2)), true
+	case Power:
+		return g.Apply(Mul, g.Number(n.Value), log(0)), true
+	case Pow:
+		return g.Apply(Mul, n.Args[1], log(0)), true
+	case Exp:
+		return n.Args[0], true
+	}
+	return 0, false
+}

@@ -44,6 +44,10 @@ func (p *Problem) Describe(id ID) string {
 		return shorten(node.Value.RatString())
 	case len(node.Args) == 0:
 		return node.Op.String()
+	case node.Op == Power:
+		return "(" + p.Describe(node.Args[0]) + ")^" + shorten(node.Value.RatString())
+	case len(node.Args) == 1 && p.Graph.Nodes[node.Args[0]].Span != Span{}:
+		return node.Op.String() + "(" + p.Describe(node.Args[0]) + ")"
 	}
 	return node.Op.String() + "(...)"
 }

@@ -20,7 +20,9 @@ func (b *Builder) block(ctx context.Context, f *function, tolerance float64, lim
 	} else {
 		found = b.hinged(f, tolerance, limits)
 	}
-	f.built = append(f.built, attempt{tolerance, limits, found})
+	if found != nil || math.IsInf(b.ceiling, 1) {
+		f.built = append(f.built, attempt{tolerance, limits, found})
+	}
 	return found
 }
 
@@ -45,24 +47,21 @@ func (b *Builder) hinged(f *function, tolerance float64, limits circuit.Limits) 
 	}
 	if m, inner := f.mirror, limits; len(m.folds) > 0 && len(m.folds) < limits.Depth && m.err < tolerance/8 {
 		inner.Depth -= len(m.folds)
-		half := b.unfolded(m.half, tolerance-2*m.err, math.Inf(1), inner)
+		half := b.unfolded(m.half, tolerance-2*m.err, b.ceiling, inner)
 		best = cheaper(limits, best, m.around(b.parts, half, len(c.points)))
 	}
-	return cheaper(limits, best, b.unfolded(c, tolerance, limits.Cost(best), limits))
+	return cheaper(limits, best, b.unfolded(c, tolerance, min(limits.Cost(best), b.ceiling), limits))
 }
 
 // unfolded returns the cheaper of a polyline and a piecewise quadratic. It need not look above the ceiling.
 func (b *Builder) unfolded(c curve, tolerance, ceiling float64, limits circuit.Limits) *circuit.Block {
 	pieces := c.chordPieces(tolerance)
-	if limits.Depth == 1 {
-		ceiling = min(ceiling, circuit.MaxKnots)
-	}
 	most := min(ceiling, 2*pieces+20)
 	if limits.Depth == 1 {
 		most = 1
 	}
 	best := quadratic(b.parts, c, tolerance, most, limits)
-	// The estimate counts a kink as many pieces, so a polyline is always tried on a short list of points.
+	// The estimate is rough for few pieces and at kinks.
 	if pieces < 1.5*min(ceiling, limits.Cost(best), circuit.MaxKnots/2)+20 {
 		if line := polyline(b.parts, c, tolerance); limits.Cost(line) <= limits.Cost(best) {
 			return line

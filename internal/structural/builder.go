@@ -8,8 +8,8 @@ package structural
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/formula"
@@ -32,13 +32,18 @@ type Builder struct {
 	seed     uint64
 	plans    map[strategy]*plan
 	squares  []attempt
-	missed   bool // a candidate was not proved
+	searches map[rangeSearch]enclose.Found
+	ceiling  float64 // the neurons of the best draft so far; no block need be larger
+	missed   bool    // a candidate was not proved
 	avoided  map[strategy]bool
 }
 
 // NewBuilder returns a builder. The formula must be defined on its box. A maxDepth of 0 means no limit.
 func NewBuilder(problem *formula.Problem, parts *circuit.Parts, maxDepth int, seed uint64) *Builder {
-	return &Builder{problem: problem, parts: parts, maxDepth: maxDepth, seed: seed, plans: map[strategy]*plan{}, avoided: map[strategy]bool{}}
+	return &Builder{
+		problem: problem, parts: parts, maxDepth: maxDepth, seed: seed, plans: map[strategy]*plan{}, avoided: map[strategy]bool{},
+		searches: map[rangeSearch]enclose.Found{},
+	}
 }
 
 // Candidate is a network that is yet to be proved.
@@ -65,18 +70,17 @@ type draft struct {
 	how     strategy
 }
 
-// largeEnough is the size above which the formula is also built operation by operation, which wins for
-// polynomials at small tolerances and for fast oscillations.
-const largeEnough = 120
-
 // Build returns the smallest network that it finds for a tolerance on each output.
 // Relative is the least of the tolerances as a share of its output's size.
 func (b *Builder) Build(ctx context.Context, eps []float64, relative float64) (*Candidate, error) {
 	b.parts.CarrierError = relative / 200
+	b.ceiling = math.Inf(1)
 	best, err := b.bestDraft(ctx, fused, eps)
-	for _, how := range []strategy{separated, stepwise} {
-		if _, declined := errors.AsType[*Declined](err); b.avoided[how] && err == nil || how == stepwise && !declined && (err != nil || !b.splittingMayPay(best.neurons)) {
-			continue
+	for _, how := range []strategy{separated, logarithmic, stepwise} {
+		if err == nil {
+			if b.ceiling = float64(best.neurons); !b.mayPay(how, best.neurons) {
+				continue
+			}
 		}
 		if other, otherErr := b.bestDraft(ctx, how, eps); otherErr == nil && (err != nil || b.cost(other) < b.cost(best)) {
 			best, err = other, nil
@@ -104,11 +108,24 @@ func (b *Builder) cost(d *draft) float64 {
 	return float64(d.neurons) * float64(d.layout.Depth()*d.layout.Depth())
 }
 
-// splittingMayPay reports whether the blocks are large enough that splitting them could pay.
-func (b *Builder) splittingMayPay(neurons int) bool {
-	return neurons > largeEnough && neurons > largeEnough/2*len(slices.DeleteFunc(slices.Clone(b.plans[fused].nodes), func(n *node) bool {
-		return n.kind != functionNode && n.kind != productNode
-	}))
+// mayPay reports whether a strategy is worth its time, beside a network of so many neurons.
+func (b *Builder) mayPay(how strategy, neurons int) bool {
+	switch {
+	case b.avoided[how]:
+		return false
+	case how == separated:
+		return neurons > 24 || b.missed
+	case how == logarithmic:
+		return neurons > 40
+	}
+	// Giving each operation a block wins only against very large ones.
+	blocks := 0
+	for _, n := range b.plans[fused].nodes {
+		if n.kind == functionNode || n.kind == productNode {
+			blocks++
+		}
+	}
+	return neurons > 60*max(blocks, 2)
 }
 
 // bestDraft tries the styles one trade-off at a time.
@@ -116,13 +133,13 @@ func (b *Builder) bestDraft(ctx context.Context, how strategy, eps []float64) (*
 	p := b.plans[how]
 	if p == nil {
 		var err error
-		if p, err = newPlan(ctx, b.problem, how, slices.Min(eps)/100); err != nil {
+		if p, err = b.newPlan(ctx, how, slices.Min(eps)/100); err != nil {
 			return nil, err
 		}
 		b.plans[how] = p
 	}
-	if how == separated && !p.changed {
-		return nil, &Declined{"there is nothing to separate"}
+	if (how == separated || how == logarithmic) && !p.changed {
+		return nil, &Declined{"the strategy changes nothing"}
 	}
 	for _, n := range p.outputs {
 		if b.maxDepth > 0 && n.height > b.maxDepth {
@@ -156,7 +173,7 @@ func (b *Builder) bestDraft(ctx context.Context, how strategy, eps []float64) (*
 		changes = append(changes, func(s *style) { s.layerCost = 0.2 }, func(s *style) { s.layerCost = 2 }, func(s *style) { s.layerCost = 5 })
 	}
 	for _, change := range changes {
-		if best.neurons > 20_000 {
+		if best.neurons > 20_000 || float64(best.neurons) > 1.5*b.ceiling {
 			break
 		}
 		st := chosen

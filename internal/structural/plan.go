@@ -21,7 +21,7 @@ type plan struct {
 	graph     *formula.Graph
 	ranges    *enclose.Ranges
 	strategy  strategy
-	changed   bool    // separation has rewritten something
+	changed   bool    // the strategy has rewritten something
 	tolerance float64 // for a power whose base must be kept off 0
 
 	nodes   []*node // each after those that it reads
@@ -36,15 +36,17 @@ type plan struct {
 	separated map[formula.ID]bool
 	settled   map[formula.ID]bool // the search ended before its work ran out
 	functions map[string]*function
+	searches  map[rangeSearch]enclose.Found // shared by all plans
 }
 
 // strategy is a way of rewriting the formula.
 type strategy int
 
 const (
-	fused     strategy = iota // a term of one variable is always one block
-	separated                 // the same, once products and exponentials are split by variable
-	stepwise                  // each operation is its own block
+	fused       strategy = iota // a term of one variable is always one block
+	separated                   // the same, once products and exponentials are split by variable
+	logarithmic                 // the same, with products of positive factors taken through their logarithms
+	stepwise                    // each operation is its own block
 )
 
 type nodeKind int
@@ -68,9 +70,10 @@ type node struct {
 	height   int // the most functions and products on a path that ends here
 }
 
-func newPlan(ctx context.Context, problem *formula.Problem, how strategy, tolerance float64) (*plan, error) {
+func (b *Builder) newPlan(ctx context.Context, how strategy, tolerance float64) (*plan, error) {
+	problem := b.problem
 	p := &plan{
-		ctx: ctx, problem: problem, graph: problem.Graph.Clone(), strategy: how, tolerance: tolerance,
+		ctx: ctx, problem: problem, graph: problem.Graph.Clone(), strategy: how, tolerance: tolerance, searches: b.searches,
 		lowered: map[formula.ID]*node{}, products: map[[2]formula.ID]*node{}, bases: map[formula.ID]formula.ID{},
 		seen: map[formula.ID]interval.Interval{}, separated: map[formula.ID]bool{}, settled: map[formula.ID]bool{}, functions: map[string]*function{},
 	}
@@ -169,6 +172,9 @@ func (p *plan) sum(offset float64, parts []part) formula.ID {
 // lower returns the node that computes a term.
 func (p *plan) lower(id formula.ID) *node {
 	n := p.lowered[id]
+	if n == nil && (p.strategy == separated || p.strategy == logarithmic) {
+		n = p.lowerByLogs(id)
+	}
 	if n == nil && p.strategy == separated {
 		n = p.lowerSeparated(id)
 	}
@@ -285,7 +291,7 @@ func (p *plan) lowerJoin(id formula.ID) *node {
 		if p.signed(a).Lo > 0 {
 			return p.identical(id, g.PowByLog(a, b))
 		}
-		floor := g.Number(new(big.Rat).SetFloat64(min(max(math.Pow(p.tolerance, 1/math.Abs(exponent.Lo)), 1e-300), 0.5)))
+		floor := g.Number(new(big.Rat).SetFloat64(min(max(math.Pow(p.tolerance/max(p.ranges.Of(id).Mag(), 1), 1/math.Abs(exponent.Lo)), 1e-300), 0.5)))
 		return p.identical(id, g.PowByLog(g.Apply(formula.Max, a, floor), b), floor)
 	case formula.Atan2:
 		// The quotient is better behaved in the half-plane that the range lies deepest in.

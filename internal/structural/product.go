@@ -12,7 +12,7 @@ import (
 
 func (p *plan) isProduct(id formula.ID) bool {
 	op := p.graph.Nodes[id].Op
-	return (op == formula.Mul || op == formula.Div) && !p.graph.IsLinear(id) && p.base(id) == id
+	return (op == formula.Mul || op == formula.Div) && !p.graph.IsLinear(id) && p.base(id) == id && !p.byLogs(id)
 }
 
 // monomial is a constant times factors, no two of which are functions of the same term.

@@ -36,7 +36,7 @@ func (p *plan) tighten(id formula.ID, enough func(proved, seen interval.Interval
 	for round, goal := range []enclose.Goal{{Tolerance: 0.004, MaxCells: 300}, {Tolerance: 1e-4, MaxCells: 4000}, {Tolerance: 1e-8, MaxCells: 40_000}} {
 		seen, searched := p.seen[id]
 		proved := p.ranges.Of(id)
-		plain := proved.IsFinite() && (p.settled[id] || proved.Width() <= 2*seen.Width())
+		plain := proved.IsFinite() && (p.settled[id] || proved.Width() <= 2*seen.Width()+1e-6*p.tolerance)
 		if searched && (plain || round == 0 && proved.IsFinite()) && (enough == nil || enough(proved, seen)) {
 			break
 		}
@@ -44,11 +44,23 @@ func (p *plan) tighten(id formula.ID, enough func(proved, seen interval.Interval
 			p.search(id, over, goal)
 		}
 		if round > 0 && enough != nil && p.base(id) != id {
-			over = p.inputsOf(id)
-			over = over[:min(len(over), maxSearchedInputs)]
+			if inputs := p.inputsOf(id); len(inputs) <= maxSearchedInputs {
+				over = inputs
+			}
 		}
 	}
+	// A last search aims only to keep the range off 0, which takes far fewer cells than making it tight.
+	if seen, proved := p.seen[id], p.ranges.Of(id); enough != nil && seen.Mig() > 0 && proved.Mig() < seen.Mig()/4 && !enough(proved, seen) {
+		aim := seen.Scale(0.25).Hull(seen.Scale(4))
+		p.search(id, over, enclose.Goal{Within: &aim, MaxCells: 150_000})
+	}
 	return p.ranges.Of(id)
+}
+
+// rangeSearch names a search for the range of one of the formula's own terms, over its inputs.
+type rangeSearch struct {
+	term formula.ID
+	goal enclose.Goal
 }
 
 func (p *plan) search(id formula.ID, over []formula.ID, goal enclose.Goal) {
@@ -57,11 +69,20 @@ func (p *plan) search(id formula.ID, over []formula.ID, goal enclose.Goal) {
 		variables = append(variables, enclose.Variable{ID: v, Range: p.ranges.Of(v)})
 	}
 	if len(over) == 1 {
-		goal.MaxCells *= 10
+		goal.MaxCells = min(10*goal.MaxCells, 100_000)
+	} else if len(over) > 4 && goal.Within == nil {
+		goal.MaxCells = min(goal.MaxCells, 12_000)
 	}
-	found, err := enclose.Range(p.ctx, p.graph, []enclose.Term{{ID: id, Weight: interval.One}}, variables, goal)
-	if err != nil {
-		return
+	key := rangeSearch{id, goal}
+	found, done := p.searches[key]
+	if shared := int(id) < len(p.problem.Graph.Nodes) && len(over) > 1; !done || !shared {
+		var err error
+		if found, err = enclose.Range(p.ctx, p.graph, []enclose.Term{{ID: id, Weight: interval.One}}, variables, goal); err != nil {
+			return
+		}
+		if shared {
+			p.searches[key] = found
+		}
 	}
 	p.seen[id] = found.Seen.Hull(interval.Interval{Lo: found.Seen.Hi, Hi: found.Seen.Lo})
 	p.settled[id] = found.Cells < goal.MaxCells

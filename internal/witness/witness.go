@@ -61,7 +61,7 @@ const (
 	Search Kind = "search"
 	// Algebra bounds Term − Form by expanding it as a polynomial in the terms Over.
 	Algebra Kind = "algebra"
-	// Identity shows that Term, an atan2 or a pow, is Over[0]. For pow, Over[1] may be a floor put under the base.
+	// Identity shows that Term is Over[0], by a rule for atan2, pow or logarithms. For pow, Over[1] may be a floor put under the base.
 	Identity Kind = "identity"
 	// Product bounds Over[0]·Over[1] − Over[2]·Over[3] by the product rule.
 	Product Kind = "product"

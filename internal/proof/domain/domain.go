@@ -48,6 +48,11 @@ func CheckAdded(ctx context.Context, p *formula.Problem, terms []formula.ID) err
 	known := map[formula.ID]bool{}
 	for _, id := range p.Graph.Cone(p.Outputs, nil) {
 		known[id] = true
+		if node := &p.Graph.Nodes[id]; node.Op == formula.Div {
+			if inverse, ok := p.Graph.FindReciprocal(node.Args[1]); ok {
+				known[inverse] = true
+			}
+		}
 	}
 	var added []formula.ID
 	for _, id := range p.Graph.Cone(terms, nil) {

@@ -134,6 +134,9 @@ func (s *search) run() finding {
 			}
 		}
 		if work > maxWork || s.ctx.Err() != nil {
+			if s.clearOfZero() {
+				return finding{verdict: holds}
+			}
 			return s.giveUp(centre)
 		}
 		if face, moved := s.lowestFace(b, sides); moved {
@@ -157,6 +160,18 @@ func (s *search) run() finding {
 		return s.giveUp(doubt)
 	}
 	return finding{verdict: holds}
+}
+
+// clearOfZero tries plain branch and bound, whose cells are far cheaper, for a term that does not touch 0.
+func (s *search) clearOfZero() bool {
+	var over []enclose.Variable
+	for v, side := range s.root.sides() {
+		over = append(over, enclose.Variable{ID: s.inputs[v], Range: side})
+	}
+	positive := interval.Interval{Lo: math.SmallestNonzeroFloat64, Hi: math.Inf(1)}
+	found, err := enclose.Range(s.ctx, s.graph, []enclose.Term{{ID: s.term, Weight: interval.One}}, over,
+		enclose.Goal{Within: &positive, MaxCells: 30 * maxWork / (len(s.cone) * max(len(s.inputs), 7))})
+	return err == nil && found.Enclosure.Lo > 0
 }
 
 func (s *search) bound(sides []interval.Interval) interval.Interval {

@@ -134,7 +134,7 @@ func newSearch(g *formula.Graph, sum []Term, over []Variable, goal Goal) (*searc
 
 // target is what a cell's bound must lie in.
 func (s *search) target() interval.Interval {
-	margin := float64(s.goal.Tolerance*max(s.seen.Hi-s.seen.Lo, 0)) + float64(64*s.noise)
+	margin := float64(s.goal.Tolerance*max(s.seen.Hi-s.seen.Lo, 0)) + float64(64*s.noise) + float64(0x1p-46*min(s.seen.Mag(), s.last.Range.Mag(), math.MaxFloat64))
 	target := interval.Interval{Lo: s.seen.Lo - margin, Hi: s.seen.Hi + margin}
 	if within := s.goal.Within; within != nil {
 		if !(s.seen.Lo < within.Lo) {

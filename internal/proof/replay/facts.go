@@ -88,7 +88,7 @@ func (s *pass) product(step *witness.Step) {
 	s.learn(actual, single(ideal).plus(a.Mul(beta).Add(b.Mul(alpha)).Add(alpha.Mul(beta))))
 }
 
-// identity derives term = Over[0], for atan2 or pow in one of its known spellings. Both are defined on the box.
+// identity derives term = Over[0], for a term in one of its known spellings. Both are defined on the box.
 // With Over[1] = η, the base of pow is raised to at least η; that changes it only where both sides lie in [0, η^b].
 func (s *pass) identity(step *witness.Step) error {
 	g, id, over := s.graph, s.terms[step.Term], s.ids(step.Over)
@@ -101,6 +101,11 @@ func (s *pass) identity(step *witness.Step) error {
 		holds = other == g.DoubledAngle(y, x) || s.ranges.Of(x).Lo > 0 && other == g.RightAngle(y, x) ||
 			s.ranges.Of(x).Hi < 0 && s.ranges.Of(y).Lo >= 0 && other == g.LeftAngle(y, x) ||
 			s.ranges.Of(y).Lo > 0 && other == g.UprightAngle(y, x, 1) || s.ranges.Of(y).Hi < 0 && other == g.UprightAngle(y, x, -1)
+	case formula.Mul, formula.Div:
+		holds = other == g.ExpOfLog(id)
+	case formula.Log:
+		split, ok := g.SplitLog(node.Args[0])
+		holds = ok && other == split
 	case formula.Pow:
 		a, b := node.Args[0], node.Args[1]
 		if holds = other == g.PowByLog(a, b); len(over) == 2 {

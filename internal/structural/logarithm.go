@@ -1,0 +1,51 @@
+package structural
+
+import (
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/formula"
+)
+
+// By logarithms, a product of positive factors takes one block for each and one exponential. Its errors
+// are then relative, which is far cheaper than squares where the factors span several powers of ten.
+
+// splitsUnderLog reports whether the logarithm of a term of several variables can be taken apart.
+func (p *plan) splitsUnderLog(u formula.ID) bool {
+	n := p.graph.Nodes[u]
+	positive := n.Args
+	switch n.Op {
+	case formula.Mul, formula.Div, formula.Sqrt, formula.Power:
+	case formula.Pow:
+		positive = n.Args[:1]
+	case formula.Exp:
+		positive = nil
+	default:
+		return false
+	}
+	if base := p.graph.Nodes[p.base(u)].Op; n.Constant || base != formula.Mul && base != formula.Div && base != formula.Pow {
+		return false
+	}
+	return !slices.ContainsFunc(positive, func(arg formula.ID) bool { return !(p.ranges.Of(arg).Lo > 0 || p.tighten(arg, nil).Lo > 0) })
+}
+
+// byLogs reports whether a product is to be computed as the exponential of its logarithm.
+func (p *plan) byLogs(id formula.ID) bool {
+	op := p.graph.Nodes[id].Op
+	return p.strategy == logarithmic && (op == formula.Mul || op == formula.Div) && p.base(id) == id && p.splitsUnderLog(id)
+}
+
+// lowerByLogs returns nil for a term that is neither such a product nor a logarithm that can be taken apart.
+func (p *plan) lowerByLogs(id formula.ID) *node {
+	n := p.graph.Nodes[id]
+	switch {
+	case n.Op == formula.Log && p.splitsUnderLog(n.Args[0]):
+		other, _ := p.graph.SplitLog(n.Args[0])
+		p.changed = true
+		return p.identical(id, other)
+	case p.byLogs(id):
+		other := p.graph.ExpOfLog(id)
+		p.lowerFunction(other, p.graph.Nodes[other].Args[0])
+		return p.identical(id, other)
+	}
+	return nil
+}
