@@ -11,6 +11,7 @@ import (
 	"github.com/epsnet/epsnet/internal/holder"
 	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/sample"
 	"github.com/epsnet/epsnet/internal/structural/circuit"
 	"github.com/epsnet/epsnet/network"
 	"github.com/epsnet/epsnet/theory"
@@ -42,7 +43,8 @@ func buildHolder(ctx context.Context, r *request) (*Result, error) {
 		allowed[o] *= gridShare
 	}
 	var best *Result
-	for round, from := 0, 1; round < holderRounds && slices.Min(allowed) > 0; round++ {
+	hopeless := false
+	for round, from := 0, 1; round < holderRounds && !hopeless; round++ {
 		r.Progress("choosing the grid")
 		grid, err := target.Coarsest(ctx, from, allowed, nil)
 		if err != nil {
@@ -58,6 +60,9 @@ func buildHolder(ctx context.Context, r *request) (*Result, error) {
 		if err != nil {
 			return nil, &UnmetError{Reason: err.Error(), Best: best}
 		}
+		if err := r.underFloor(subject); err != nil {
+			return nil, err
+		}
 		subject, proved, err := r.proveWithinLimits(ctx, subject, r.goal())
 		if err != nil {
 			return nil, err
@@ -71,11 +76,38 @@ func buildHolder(ctx context.Context, r *request) (*Result, error) {
 			best = result
 		}
 		for o, output := range proved.Outputs {
-			allowed[o] = min(allowed[o], r.Eps[o]-0.9*(r.judged(output)-grid.Error[o]))
+			// A gadget that is pressed too hard rounds badly, so even a wide miss earns a try with more room.
+			left := r.Eps[o] - 0.9*(r.judged(output)-grid.Error[o])
+			hopeless = hopeless || left <= 0 && allowed[o] < r.Eps[o]/2
+			allowed[o] = min(allowed[o], max(left, allowed[o]/3))
 		}
 	}
-	return nil, &UnmetError{Best: best, Reason: fmt.Sprintf("the best bound proved for the holder network of %v in %v is %s; raise --eps, or use float64 or the structural method, which round less",
-		r.Activation, r.Precision, decimal.Up(min(r.worst(best), math.MaxFloat64), 3))}
+	if bound := r.worst(best); bound <= math.MaxFloat64 {
+		return nil, r.holderUnmet(best, "the best bound proved is "+decimal.Up(bound, 3))
+	}
+	return nil, r.holderUnmet(nil, "no finite bound was proved")
+}
+
+func (r *request) holderUnmet(best *Result, finding string) *UnmetError {
+	mend := "raise --eps, or use the structural method, which rounds less"
+	if r.Precision == network.Float32 {
+		mend = "use --precision float64, " + mend
+	}
+	if !r.Ideal {
+		mend = "leave the rounding of a run out with --ideal, " + mend
+	}
+	return &UnmetError{Best: best, Reason: fmt.Sprintf("eps is out of reach of the holder network of %v in %v: %s; %s", r.Activation, r.Precision, finding, mend)}
+}
+
+// underFloor spares the checker a network that a run shows to be far from the tolerance.
+func (r *request) underFloor(s proof.Subject) error {
+	if r.Ideal && r.Precision == network.Float32 {
+		return nil // a run says little about real arithmetic
+	}
+	if seen := sample.Error(s.Problem, s.Network); seen > 3*slices.Max(r.Eps) {
+		return r.holderUnmet(nil, fmt.Sprintf("its rounding floor, as sampled, is %.2g", seen))
+	}
+	return nil
 }
 
 // proveWithinLimits rescales a network to the weight limit, holds it against the other limits, and has its witness checked.
@@ -112,7 +144,7 @@ func (r *request) theoremNotes(ctx context.Context, target *holder.Target, cells
 	}
 	notes = append(notes, fmt.Sprintf("the Hölder norm, with the box scaled to the unit cube, is at most %s (proved)", decimal.Up(norm, 4)))
 	if s, err := (theory.Ball{Inputs: inputs, Alpha: r.Alpha, Radius: norm}).Sufficient(slices.Min(r.Eps)); err == nil {
-		notes = append(notes, fmt.Sprintf("for every function of that norm, the theorem takes %.6g cells a side, and Lemma A2 (ReLU, weights up to 1) depth %g, width %.6g and %.3g non-zeros",
+		notes = append(notes, fmt.Sprintf("for every function of that norm, the theorem takes %.15g cells a side, and Lemma A2 (ReLU, weights up to 1) depth %g, width %.15g and %.3g non-zeros",
 			s.Grid, s.Depth, s.Width, s.Nonzeros))
 	}
 	return notes

@@ -59,6 +59,7 @@ func TestHolderTargets(t *testing.T) {
 		{"exp(x/50); log(x+200)", "x=-100:pi", "swish", 2.5, 1e-3},
 		{"x*y*z+exp(z)", "x=0:1,y=-1:2,z=1:1.5", "relu", 2, 0.3},
 		{"exp(x)", "x=0:1", "relu", 8, 1e-7},
+		{"sin(x)", "x=0:1", "tanh", 6, 1e-5},
 		{"x; 2; 0; 1-x; x^2", "x=0:1", "tanh", 2, 1e-3},
 	} {
 		t.Run(c.formula, func(t *testing.T) { provedByHolder(t, c.formula, c.box, holderOptions(t, c.activation, c.alpha, c.eps)) })
@@ -116,6 +117,13 @@ func TestHolderRefusals(t *testing.T) {
 		if _, unmet := errors.AsType[*UnmetError](err); err == nil || unmet || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want bad input with %q", err, want)
 		}
+	}
+}
+
+func TestHolderUnderTheRoundingFloor(t *testing.T) {
+	_, err := Compile(t.Context(), "sin(x)", "x=0:1", holderOptions(t, "sigmoid", 6, 1e-13))
+	if _, unmet := errors.AsType[*UnmetError](err); !unmet || !strings.Contains(err.Error(), "rounding floor") {
+		t.Errorf("got %v", err)
 	}
 }
 

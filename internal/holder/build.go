@@ -42,7 +42,7 @@ func (g *Grid) Build(parts *circuit.Parts, eps []float64) (proof.Subject, error)
 		}
 		b.State(circuit.Fact{
 			Kind: witness.Search, Term: g.target.problem.Outputs[o], Terms: []formula.ID{sum.Term}, Weights: []float64{1}, Over: inputs,
-			Aim: interval.Symmetric(g.Error[o] + (eps[o]-g.Error[o])/4), Cuts: knots[0], Grid: knots[1:], Cells: min(tieWork/g.count(g.Cells+1), 400_000),
+			Aim: interval.Symmetric(g.Error[o] + (eps[o]-g.Error[o])/4), Cuts: knots[0], Grid: knots[1:], Cells: min(tieWork/g.count(g.Cells+1), 20_000+100*g.count(g.Cells)),
 		})
 	}
 	return b.emit(g.target.problem)
@@ -224,6 +224,9 @@ func (b *builder) monomial(m []int) circuit.Value {
 		for j, power := range m {
 			low[j] = min(power, left)
 			high[j], left = power-low[j], left-low[j]
+		}
+		if half := b.monomial(low); slices.Equal(low, high) {
+			return b.Apply(b.square, half, b.Graph.Apply(formula.Mul, half.Term, half.Term))
 		}
 		return b.times(b.monomial(low), b.monomial(high))
 	})

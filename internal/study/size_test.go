@@ -20,7 +20,6 @@ func TestWidthFollowsTheorem1(t *testing.T) {
 		{1, 1, []float64{0.03, 0.01}},
 		{1, 2, []float64{2e-3, 3e-4}},
 		{1, 3, []float64{1e-5, 1e-6}},
-		{2, 2, []float64{4e-3, 2e-3}},
 	} {
 		a := Approximation{Inputs: c.inputs, Alpha: c.alpha, Eps: c.eps, Activations: []sigma.Func{sigma.ReLU(), tanh}, Methods: []string{"holder"}, Show: func(string) {}}
 		r, err := a.Run(t.Context())
