@@ -62,7 +62,9 @@ func TestHolderTargets(t *testing.T) {
 		{"sin(x)", "x=0:1", "tanh", 6, 1e-5},
 		{"x; 2; 0; 1-x; x^2", "x=0:1", "tanh", 2, 1e-3},
 	} {
-		t.Run(c.formula, func(t *testing.T) { provedByHolder(t, c.formula, c.box, holderOptions(t, c.activation, c.alpha, c.eps)) })
+		t.Run(c.formula, func(t *testing.T) {
+			provedByHolder(t, c.formula, c.box, holderOptions(t, c.activation, c.alpha, c.eps))
+		})
 	}
 	o := holderOptions(t, "relu", 3, 0.05)
 	o.Precision = network.Float32
