@@ -49,7 +49,7 @@ func describe(input int, values []float64, p Plan, s shape) (a axis, line featur
 		values[i] = a.scaled(x)
 	}
 	mean, deviation := stat.PopMeanStdDev(values, nil)
-	distinct := slices.Compact(slices.Clone(values))
+	distinct := firstDistinct(values, p.Ramps+3)
 	if len(distinct) == 2 {
 		deviation = 0.5 // a rare category must not become a large input
 	}
@@ -68,6 +68,17 @@ func describe(input int, values []float64, p Plan, s shape) (a axis, line featur
 		ramps = append(ramps, feature{input, lo, hi, p.RampGain, 1 - float64(below)/float64(len(values)), rampSteepness})
 	}
 	return a, line, ramps
+}
+
+// firstDistinct returns the different values of a sorted list, but no more than limit.
+func firstDistinct(sorted []float64, limit int) []float64 {
+	distinct := []float64{sorted[0]}
+	for _, u := range sorted {
+		if u != distinct[len(distinct)-1] && len(distinct) < limit {
+			distinct = append(distinct, u)
+		}
+	}
+	return distinct
 }
 
 // chooseKnots takes quantiles, or all the values if they are few. Knots under 1/n² apart would need weights beyond the class.

@@ -27,8 +27,9 @@ type firstLayer struct {
 	forwardSums, backwardSums     []kernel.RowTerm
 	interpolation                 []kernel.RowTerm
 
-	ramped                           []rampedInput
-	softWeights, softBiases, scratch []float32
+	ramped                  []rampedInput
+	softWeights, softBiases []float32
+	scaled, scratch         []float32
 }
 
 type rampedInput struct{ input, ramps, firstSum int }
@@ -38,7 +39,7 @@ func (t *Trainer) newFirstLayer() *firstLayer {
 	l := &firstLayer{
 		Trainer: t, inputs: kernel.NewMatrix[float32](t.plan.Batch, t.direct), scratch: make([]float32, t.direct),
 		bias: kernel.NewMatrix[float32](1, width), ones: row(slices.Repeat([]float32{1}, width)),
-		products: kernel.NewMatrix[float32](len(t.features), width),
+		scaled: make([]float32, len(t.axes)), products: kernel.NewMatrix[float32](len(t.features), width),
 	}
 	sum := uint32(0)
 	for k, f := range t.features {
@@ -85,7 +86,10 @@ func (l *firstLayer) forward(z matrix, m *Member, batch []int) (bias matrix) {
 func (l *firstLayer) load(batch []int) {
 	d, terms := len(l.axes), l.interpolation[:0]
 	for i, row := range batch {
-		u, r := l.scaled[row*d:][:d], l.inputs.Data[i*l.direct:][:l.direct]
+		u, r := l.scaled, l.inputs.Data[i*l.direct:][:l.direct]
+		for j, x := range l.data.X[row*d:][:d] {
+			u[j] = float32(l.axes[j].scaled(x))
+		}
 		if l.unit.saturates {
 			for k := range r {
 				r[k] = l.softWeights[k]*u[l.features[k].input] + l.softBiases[k]

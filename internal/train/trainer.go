@@ -35,8 +35,7 @@ type Trainer struct {
 	features []feature // the inputs themselves, then the ramps of each
 	direct   int       // this many are computed for each row; the others are exact ramps, read from running sums
 
-	scaled    []float32 // the inputs in [0, 1]
-	positions []float32 // their places among the knots
+	positions []float32 // each value's place among its input's knots; nil unless the ramps are exact
 
 	mean, deviation float64 // of the target
 	lo, hi          float64 // its standardised range
@@ -46,7 +45,9 @@ type Trainer struct {
 func New(data Data, plan Plan) *Trainer {
 	n, d := len(data.Y), data.Inputs()
 	t := &Trainer{plan: plan, data: data, unit: newLookup(shapeOf(plan.Activation)), deviation: 1, lo: -1, hi: 1}
-	t.features, t.scaled, t.positions = make([]feature, d), make([]float32, n*d), make([]float32, n*d)
+	if t.features = make([]feature, d); !t.unit.saturates {
+		t.positions = make([]float32, n*d)
+	}
 	values := make([]float64, n)
 	for j := range d {
 		for i := range values {
@@ -55,10 +56,9 @@ func New(data Data, plan Plan) *Trainer {
 		a, line, ramps := describe(j, values, plan, t.unit.shape)
 		t.axes, t.features = append(t.axes, a), append(t.features, ramps...)
 		t.features[j] = line
-		for i := range n {
-			u := a.scaled(data.X[i*d+j])
-			if t.scaled[i*d+j] = float32(u); a.knots != nil {
-				t.positions[i*d+j] = a.position(u)
+		if a.knots != nil && t.positions != nil {
+			for i := j; i < n*d; i += d {
+				t.positions[i] = a.position(a.scaled(data.X[i]))
 			}
 		}
 	}
