@@ -50,9 +50,17 @@ func (s *search) run() {
 	}
 	stage(ladderWork, s.climbLadder)
 	if !splines && s.smallest(s.tolerance) == nil {
-		stage(knotWork, s.placeKnots)
+		work := knotWork
+		if s.closest().total() < 1e-8*s.spread {
+			work /= 10 // the ladder has met rounding, and many more neurons seldom get past it
+		}
+		stage(work, s.placeKnots)
 	}
-	stage(pruneWork, s.prune)
+	if s.tolerance < 1e-9*s.spread {
+		stage(pruneWork/4, s.prune)
+	} else {
+		stage(pruneWork, s.prune)
+	}
 }
 
 // climbLadder tries ever larger sizes, until one is enough or more neurons stop helping.
@@ -62,7 +70,7 @@ func (s *search) climbLadder() {
 		ceiling = len(met.Weights)
 	}
 	last, early, stalls := s.best[0], s.best[0], 0
-	for n := 1; n < ceiling && stalls < 4 && !s.budget.Spent(); {
+	for n := 1; n < min(ceiling, 100) && stalls < 4 && !s.budget.Spent(); {
 		found := s.attempt(n, last)
 		if found == nil {
 			return
@@ -96,7 +104,7 @@ func (s *search) climbLadder() {
 // prune removes neurons from the smallest fit for as long as the rest can make up for them.
 func (s *search) prune() {
 	met := s.smallest(s.tolerance)
-	if met == nil || len(met.units) > 48 && len(s.Activation.Breaks()) > 0 {
+	if met == nil || len(met.units) > 150 || len(met.units) > 48 && len(s.Activation.Breaks()) > 0 {
 		return
 	}
 	for drop := max(len(met.units)/8, 1); drop > 0 && drop < len(met.units) && !s.budget.Spent(); {

@@ -83,8 +83,14 @@ func (s *search) resized(units []unit, n int, grid samples) []unit {
 		solver := model.solver(grid.values, s.budget)
 		if len(units) > n {
 			losses := solver.Losses()[:len(units)]
-			k := max(slices.Index(losses, slices.Min(losses)), 0)
-			units = slices.Delete(units, k, k+1)
+			// Of many units several go at once, but no near neighbours, since each may be why the other is not missed.
+			for range min(len(units)-n, 1+len(units)/24) {
+				k := max(slices.Index(losses, slices.Min(losses)), 0)
+				for j := max(k-3, 0); j < min(k+4, len(losses)); j++ {
+					losses[j] = math.Inf(1)
+				}
+				units, losses = slices.Delete(units, k, k+1), slices.Delete(losses, k, k+1)
+			}
 			continue
 		}
 		const choices = 16
