@@ -57,12 +57,14 @@ func (b *Builder) hinged(f *function, tolerance float64, limits circuit.Limits) 
 func (b *Builder) unfolded(c curve, tolerance, ceiling float64, limits circuit.Limits) *circuit.Block {
 	pieces := c.chordPieces(tolerance)
 	most := min(ceiling, 2*pieces+20)
+	// Where depth is allowed, a polyline longer than the longest spline means that the tolerance is out of reach.
+	longest := float64(maxSplineKnots)
 	if limits.Depth == 1 {
-		most = 1
+		most, longest = 1, circuit.MaxKnots/2
 	}
 	best := quadratic(b.parts, c, tolerance, most, limits)
 	// The estimate is rough for few pieces and at kinks.
-	if pieces < 1.5*min(ceiling, limits.Cost(best), circuit.MaxKnots/2)+20 {
+	if pieces < 1.5*min(ceiling, limits.Cost(best), longest)+20 {
 		if line := polyline(b.parts, c, tolerance); limits.Cost(line) <= limits.Cost(best) {
 			return line
 		}

@@ -35,6 +35,7 @@ type plan struct {
 	seen      map[formula.ID]interval.Interval // the values met by each term's range search
 	separated map[formula.ID]bool
 	settled   map[formula.ID]bool // the search ended before its work ran out
+	degrees   map[formula.ID]int
 	functions map[string]*function
 	searches  map[rangeSearch]enclose.Found // shared by all plans
 }
@@ -75,7 +76,8 @@ func (b *Builder) newPlan(ctx context.Context, how strategy, tolerance float64) 
 	p := &plan{
 		ctx: ctx, problem: problem, graph: problem.Graph.Clone(), strategy: how, tolerance: tolerance, searches: b.searches,
 		lowered: map[formula.ID]*node{}, products: map[[2]formula.ID]*node{}, bases: map[formula.ID]formula.ID{},
-		seen: map[formula.ID]interval.Interval{}, separated: map[formula.ID]bool{}, settled: map[formula.ID]bool{}, functions: map[string]*function{},
+		seen: map[formula.ID]interval.Interval{}, separated: map[formula.ID]bool{}, settled: map[formula.ID]bool{},
+		degrees: map[formula.ID]int{}, functions: map[string]*function{},
 	}
 	p.ranges = enclose.BoxRanges(problem, p.graph)
 	for _, id := range problem.Outputs {

@@ -80,7 +80,8 @@ func refine(c curve, tolerance float64) []point {
 		stray := 0.0
 		for _, share := range [...]float64{1.0 / 3, 2.0 / 3} {
 			if x := a.x + share*(b.x-a.x); a.x < x && x < b.x {
-				stray = max(stray, 1.125*math.Abs(c.at(x)-a.y-(x-a.x)/(b.x-a.x)*(b.y-a.y)))
+				noise := 0x1p-50 * (math.Abs(a.y) + math.Abs(x*(b.y-a.y)/(b.x-a.x)))
+				stray = max(stray, 1.125*math.Abs(c.at(x)-a.y-(x-a.x)/(b.x-a.x)*(b.y-a.y))-noise)
 			}
 		}
 		if !(stray > tolerance) || len(grid) > maxGrid {

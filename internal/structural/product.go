@@ -21,27 +21,47 @@ type monomial struct {
 	factors []formula.ID
 }
 
-// maxFactors stops a product of shared products from being written out without end.
-const maxFactors = 256
+// maxDegree stops a product of shared products from being written out without end.
+const maxDegree = 64
+
+// degree counts a term's factors, with their powers, up to a little over maxDegree.
+func (p *plan) degree(id formula.ID) int {
+	degree, known := p.degrees[id]
+	if known {
+		return degree
+	}
+	switch n := p.graph.Nodes[id]; {
+	case n.Constant:
+	case n.Op == formula.Mul || n.Op == formula.Div || n.Op == formula.Neg || p.wholePower(id) > 0:
+		for _, arg := range n.Args {
+			degree += p.degree(arg) * max(p.wholePower(id), 1)
+		}
+	default:
+		degree = 1
+	}
+	p.degrees[id] = min(degree, maxDegree+1)
+	return p.degrees[id]
+}
 
 // factorise splits a product, and multiplies together the factors that can share a block.
 func (p *plan) factorise(id formula.ID) monomial {
 	g, m := p.graph, monomial{weight: 1}
 	place := map[formula.ID]int{}
-	count := 0
+	whole := id
 	var walk func(id formula.ID)
 	walk = func(id formula.ID) {
-		count++
 		switch n := g.Nodes[id]; {
 		case n.Constant:
 			m.weight *= p.ranges.Of(id).Mid()
+		case id != whole && p.degree(id) > maxDegree:
+			m.factors = append(m.factors, id)
 		case n.Op == formula.Neg:
 			m.weight = -m.weight
 			walk(n.Args[0])
 		case n.Op == formula.Div && g.IsLinear(id):
 			m.weight /= p.ranges.Of(n.Args[1]).Mid()
 			walk(n.Args[0])
-		case count < maxFactors && (n.Op == formula.Mul && g.IsLinear(id) || p.isProduct(id)):
+		case n.Op == formula.Mul && g.IsLinear(id) || p.isProduct(id):
 			walk(n.Args[0])
 			if n.Op == formula.Div {
 				walk(g.Reciprocal(n.Args[1]))
@@ -72,6 +92,8 @@ func (p *plan) leaves(products ...formula.ID) []formula.ID {
 		}
 		seen[id] = true
 		switch {
+		case p.degree(id) > maxDegree && !slices.Contains(products, id):
+			leaves = append(leaves, id)
 		case n.Op == formula.Mul || n.Op == formula.Neg || p.wholePower(id) > 0 || n.Op == formula.Div && p.graph.IsLinear(id):
 			for _, arg := range n.Args {
 				walk(arg)

@@ -33,6 +33,9 @@ func (p *plan) tighten(id formula.ID, enough func(proved, seen interval.Interval
 	} else if over = p.inputsOf(id); len(over) > maxSearchedInputs {
 		return p.ranges.Of(id)
 	}
+	if _, searched := p.seen[id]; !searched && len(over) > 3 {
+		p.searchByParts(id)
+	}
 	for round, goal := range []enclose.Goal{{Tolerance: 0.004, MaxCells: 300}, {Tolerance: 1e-4, MaxCells: 4000}, {Tolerance: 1e-8, MaxCells: 40_000}} {
 		seen, searched := p.seen[id]
 		proved := p.ranges.Of(id)
@@ -50,11 +53,45 @@ func (p *plan) tighten(id formula.ID, enough func(proved, seen interval.Interval
 		}
 	}
 	// A last search aims only to keep the range off 0, which takes far fewer cells than making it tight.
-	if seen, proved := p.seen[id], p.ranges.Of(id); enough != nil && seen.Mig() > 0 && proved.Mig() < seen.Mig()/4 && !enough(proved, seen) {
+	if seen, proved := p.seen[id], p.ranges.Of(id); enough != nil && seen.Mig() > 0 && proved.Mig() == 0 && !enough(proved, seen) {
 		aim := seen.Scale(0.25).Hull(seen.Scale(4))
-		p.search(id, over, enclose.Goal{Within: &aim, MaxCells: 150_000})
+		p.search(id, over, enclose.Goal{Within: &aim, MaxCells: 60_000})
 	}
 	return p.ranges.Of(id)
+}
+
+// searchByParts searches over a term's shared parts, taken as independent, where they are fewer than its inputs.
+// That settles a cancellation such as √(a²+c) − a in two variables, however many inputs a and c have.
+func (p *plan) searchByParts(id formula.ID) {
+	cone, readers, joins := p.graph.Cone([]formula.ID{id}, nil), map[formula.ID]int{}, map[formula.ID]bool{}
+	for _, term := range cone {
+		for _, arg := range p.graph.Nodes[term].Args {
+			readers[arg]++
+		}
+	}
+	var parts []formula.ID
+	for _, term := range cone {
+		args := slices.DeleteFunc(slices.Clone(p.graph.Nodes[term].Args), func(arg formula.ID) bool { return p.graph.Nodes[arg].Constant })
+		joins[term] = slices.ContainsFunc(args, func(arg formula.ID) bool {
+			return joins[arg] || readers[arg] > 1 && p.graph.Nodes[p.base(arg)].Op != formula.Input
+		})
+		for _, arg := range args {
+			if joins[term] && !joins[arg] && !slices.Contains(parts, arg) {
+				parts = append(parts, arg)
+			}
+		}
+	}
+	if len(parts) == 0 || len(parts) > 3 {
+		return
+	}
+	var variables []enclose.Variable
+	for _, part := range parts {
+		variables = append(variables, enclose.Variable{ID: part, Range: p.tighten(part, nil)})
+	}
+	found, err := enclose.Range(p.ctx, p.graph, []enclose.Term{{ID: id, Weight: interval.One}}, variables, enclose.Goal{Tolerance: 1e-4, MaxCells: 2000})
+	if err == nil {
+		p.claim(id, parts, found.Enclosure, 1000+4*found.Cells)
+	}
 }
 
 // rangeSearch names a search for the range of one of the formula's own terms, over its inputs.

@@ -71,6 +71,8 @@ func (s *separation) expansion(id formula.ID) float64 {
 	switch n := s.graph.Nodes[id]; {
 	case n.Constant:
 		size = 1
+	case s.degree(id) > maxDegree:
+		size = maxExpansion + 1
 	case n.Op == formula.Mul:
 		size = s.expansion(n.Args[0]) * s.expansion(n.Args[1])
 	case s.graph.IsLinear(id) || n.Op == formula.Div || n.Op == formula.Min || n.Op == formula.Max:
