@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/optimize"
+	"github.com/epsnet/epsnet/internal/proof/rounding"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
@@ -100,7 +101,7 @@ func (c *Curve) sample(sets ...[]float64) samples {
 func (c *Curve) Within(ctx context.Context, tolerance float64) (Sum, bool) {
 	if c.worthSearching(tolerance) {
 		// A tolerance under the rounding of F's own values would only waste the search.
-		floor := 4 * (c.best[0].Rounding + c.spread*roundoff(c.Precision))
+		floor := 4 * (c.best[0].Rounding + c.spread*rounding.Unit(c.Precision))
 		newSearch(c, max(tolerance, floor), &optimize.Budget{Context: ctx}).run()
 		if ctx.Err() == nil {
 			c.asked = append(c.asked, tolerance)
