@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/epsnet/epsnet/internal/fit"
+	"github.com/epsnet/epsnet/internal/proof/rounding"
 )
 
 // auto tries the methods that can win, and keeps the smallest proved network.
@@ -39,7 +40,7 @@ func (r *request) rivalOf(built *Result) (fit.Request, bool) {
 	rival.Rival, rival.Work, rival.ToBeat = true, fit.FullWork/2, math.Inf(1)
 	inputs := len(fit.UsedInputs(r.problem))
 	if built == nil {
-		return rival, true
+		return rival, !r.drownsInRounding()
 	}
 	// In one variable the structural builder has the best knots for one layer, and fits smooth activations itself.
 	size := built.Model.Network.Size()
@@ -53,4 +54,15 @@ func (r *request) rivalOf(built *Result) (fit.Request, bool) {
 	// The more neurons there are to save, the more work is worth spending.
 	rival.Neurons, rival.Work = size.Neurons-1, min(rival.Work, 5e9+2e5*math.Pow(float64(size.Neurons), 3))
 	return rival, rival.Neurons > 0 && inputs <= 4
+}
+
+// drownsInRounding reports whether a tolerance is only a few roundings of its output, which no fit can reach.
+func (r *request) drownsInRounding() bool {
+	sizes := sampleSizes(r)
+	for o, eps := range r.Eps {
+		if eps < 16*rounding.Unit(r.Precision)*sizes[o] {
+			return true
+		}
+	}
+	return false
 }

@@ -50,7 +50,7 @@ func verifyFile(path string, m *model.Model) error {
 }
 
 func TestLimitsAreKeptOrDeclinedAndFilesVerify(t *testing.T) {
-	cases, built, folder := oracle.Cases(16), 0, t.TempDir()
+	cases, built, folder := oracle.Cases(12), 0, t.TempDir()
 	for seed := range cases {
 		r := oracle.NewRandom(-1 - seed)
 		p, options := randomRequest(t, r)

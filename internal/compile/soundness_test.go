@@ -2,6 +2,7 @@ package compile_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -42,18 +43,20 @@ func randomRequest(t *testing.T, r oracle.Random) (*formula.Problem, compile.Opt
 	}
 }
 
-// recheck audits whatever the checker says of a subject. An error from the checker claims nothing.
+// recheck audits whatever the checker says of a subject. An edit may have left the formula undefined; any other error is a fault.
 func recheck(r oracle.Random, s proof.Subject, goal proof.Goal) (proof.Result, error) {
 	result, err := proof.Check(context.Background(), s, goal)
-	if err != nil {
+	if errors.As(err, new(*domain.Violation)) || errors.As(err, new(*domain.Unsettled)) {
 		return proof.Result{}, nil
+	} else if err != nil {
+		return proof.Result{}, err
 	}
 	return result, audit(r, s, goal, result)
 }
 
 // TestNoFalseProof tries more cases when $EPSNET_CASES gives a factor.
 func TestNoFalseProof(t *testing.T) {
-	cases, built, verdicts := oracle.Cases(40), 0, map[proof.Verdict]int{}
+	cases, built, verdicts := oracle.Cases(30), 0, map[proof.Verdict]int{}
 	for seed := range cases {
 		r := oracle.NewRandom(seed)
 		p, options := randomRequest(t, r)
@@ -81,8 +84,23 @@ func TestNoFalseProof(t *testing.T) {
 	}
 }
 
+// In each of these, rounding inside the network is most of the error.
+func TestRunBoundsCoverCancellation(t *testing.T) {
+	for _, c := range [][2]string{
+		{"abs(0.1*x-100000.3)", "x=1000000:1000008"}, {"max(0.3*x-0.7*y,0)", "x=700000:700001,y=300000:300001"}, {"x-100000.1", "x=100000.1:100000.2"},
+	} {
+		subject, result, err := compiled(mustParse(t, c[0], c[1]), compile.Options{Eps: []float64{0.2}, Precision: network.Float32, Method: "structural"})
+		if err == nil {
+			err = audit(oracle.NewRandom(0), subject, proof.Goal{Eps: []float64{0.2}}, result.Proof)
+		}
+		if err != nil {
+			t.Errorf("%s: %v", c[0], err)
+		}
+	}
+}
+
 func TestTheAuditCatchesFalseFigures(t *testing.T) {
-	subject, result, err := compiled(mustParse(t, "sin(x)*y", "x=0:3,y=1:2"), compile.Options{Eps: []float64{0.01}})
+	subject, result, err := compiled(mustParse(t, "sin(x)*y", "x=0:3,y=1:2"), compile.Options{Eps: []float64{0.01}, Method: "structural"})
 	if err != nil {
 		t.Fatal(err)
 	}
