@@ -118,13 +118,20 @@ func (o outcome) headline() string {
 	if !o.Eps.given() {
 		within = "within " + o.Bound.beside(o.Eps)
 	}
-	side := map[string]string{"over": ", and never below it,", "under": ", and never above it,"}[o.Side]
-	switch {
-	case o.Verdict == proof.Proved.String() && (o.Ideal || !o.Eps.given()):
-		return fmt.Sprintf("proved: in real arithmetic, the network is %s of the formula%s everywhere in the box", within, side)
-	case o.Verdict == proof.Proved.String():
-		return fmt.Sprintf("proved: the network is %s of the formula%s everywhere in the box", within, side)
-	case o.Reason != "":
+	side := map[string]string{"over": "never below it", "under": "never above it"}[o.Side]
+	claim := "the network is " + within + " of the formula everywhere in the box"
+	switch ideal := o.Ideal || !o.Eps.given(); {
+	case o.Verdict != proof.Proved.String():
+	case ideal && side != "":
+		return "proved: in real arithmetic, " + claim + ", and " + side
+	case ideal:
+		return "proved: in real arithmetic, " + claim
+	case side != "":
+		return "proved: " + claim + ", and in real arithmetic " + side
+	default:
+		return "proved: " + claim
+	}
+	if o.Reason != "" {
 		return o.Verdict + ": " + o.Reason
 	}
 	for _, output := range o.Outputs {

@@ -144,7 +144,7 @@ func makeGadget(cmd *cobra.Command, order int, epsText string, build func(order 
 func printGadget(cmd *cobra.Command, g *compile.Gadget) error {
 	m := g.Model
 	r := gadgetResult{Gadget: cmd.Name(), Order: g.Order, Formula: m.Formula, Box: m.Box, Verdict: proof.Undecided.String(), Sampled: finite(g.Sampled), sizes: sizesOf(m.Network)}
-	bound := "none proved: that would take branch and bound too long"
+	bound := "none proved: branch and bound did not settle it within its limit"
 	if m.Certificate != nil {
 		f := statedFigures("", "", m.Certificate.Outputs[0])
 		r.Verdict, r.Bound, r.Attained = proof.Proved.String(), &f.Bound, &f.Attained

@@ -155,12 +155,15 @@ func (s *search) close(c cell, goals []interval.Interval) {
 	}
 }
 
-// probe learns how much the checker's own rounding blurs the error at a point.
+// probe learns how much the checker's own rounding blurs the error at a point. A blur that the network's
+// weights have magnified to a visible share of the formula is no excuse for a loose bracket, so it is not counted.
 func (s *search) probe(point []float64) {
+	values := make([]interval.Interval, s.outputs)
+	s.program().Intervals(values, s.cellAt(point))
 	for o, m := range s.workers[0].errorsOn(s.cellAt(point)) {
 		blur := m.Range.Width()
 		s.reach[o] = s.reach[o].Hull(m.Range.Widen(2 * blur))
-		if m.Range.IsFinite() {
+		if m.Range.IsFinite() && blur <= 0x1p-24*(1+values[o].Mag()) {
 			s.accounts[o].grain = max(s.accounts[o].grain, blur)
 		}
 	}

@@ -74,7 +74,7 @@ func (r Report) checkedClaim() claim {
 	switch result.Verdict {
 	case proof.Proved:
 		side := [...]string{proof.Over: ", and never below it", proof.Under: ", and never above it"}[r.Check.Side]
-		c.Sentence = fmt.Sprintf("At every point of the box, the network is within %s of the formula%s.", upper(bound), side)
+		c.Sentence = fmt.Sprintf("At every point of the box, the network is within %s of the formula%s, in real arithmetic.", upper(bound), side)
 		if runBound <= math.MaxFloat64 {
 			c.Sentence += fmt.Sprintf(" Run in %v, it is within %s.", precision, upper(runBound))
 		}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/model"
@@ -41,4 +42,9 @@ func WhenRun(m *model.Model) (warnings []string, err error) {
 		}
 	}
 	return warnings, nil
+}
+
+// Bounded reports whether the model states a finite bound for every output.
+func Bounded(m *model.Model) bool {
+	return m.Certificate != nil && !slices.ContainsFunc(m.Certificate.Outputs, func(c model.Claim) bool { return math.IsInf(c.Bound, 1) })
 }

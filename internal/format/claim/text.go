@@ -51,7 +51,7 @@ const None = "No bound on the network's error is claimed."
 // Running returns lines on how far the network can be from the formula when a program runs it.
 // output names an output as that program does.
 func Running(m *model.Model, output func(o int) string) []string {
-	if m.Certificate == nil {
+	if !Bounded(m) {
 		return []string{None}
 	}
 	lines := []string{"Proved, for every input in the box:"}

@@ -126,7 +126,7 @@ func legend(role string, variables, names []string) []string {
 }
 
 func band(m *model.Model, outputs []string, objective *Objective, chosen int) []string {
-	if m.Certificate == nil {
+	if !claim.Bounded(m) {
 		return []string{claim.None}
 	}
 	around := func(centre string, o int) string {
@@ -149,7 +149,8 @@ func band(m *model.Model, outputs []string, objective *Objective, chosen int) []
 		if objective.Maximize {
 			extreme = "maximum"
 		}
-		lines = append(lines, fmt.Sprintf("So the formula's global %s lies in %s.", extreme, around("optimum", chosen)))
+		lines = append(lines, fmt.Sprintf("So the formula's global %s lies in %s,", extreme, around("optimum", chosen)),
+			"taken over the inputs' bounds below: those are the box's ends, rounded inwards.")
 	}
 	return append(lines, "The solver's tolerances and its optimality gap add to the band.")
 }
