@@ -108,15 +108,19 @@ func (s *structuralSearch) toTolerance(ctx context.Context) (*Result, error) {
 	if s.Activation.Hinges() == nil {
 		share = 0.96
 	}
-	targets := make([]float64, len(s.Eps))
+	targets, rounds := make([]float64, len(s.Eps)), 8
 	for o, eps := range s.Eps {
 		if targets[o] = share * eps; eps < 16*rounding.Unit(s.Precision)*s.sizes[o] && (!s.Ideal || s.Precision == network.Float64) {
 			targets[o] = 2000 * rounding.Unit(s.Precision) * s.sizes[o]
+			if s.Precision == network.Float64 {
+				// Only an exact network can succeed, and proofs near this floor take minutes: one looser try must do.
+				targets[o], rounds = 10*targets[o], 1
+			}
 		}
 	}
 	var best *Result
 	least, stalled := math.Inf(1), 0
-	for round := 0; round < 8 && stalled < 3; round++ {
+	for round := 0; round < rounds && stalled < 3; round++ {
 		s.Progress("building")
 		candidate, err := s.build(ctx, targets)
 		var result *Result
