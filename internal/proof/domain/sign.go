@@ -134,7 +134,7 @@ func (s *search) run() finding {
 			}
 		}
 		if work > maxWork || s.ctx.Err() != nil {
-			if s.clearOfZero() {
+			if len(s.inputs) > 3 && s.clearOfZero() {
 				return finding{verdict: holds}
 			}
 			return s.giveUp(centre)
@@ -162,7 +162,7 @@ func (s *search) run() finding {
 	return finding{verdict: holds}
 }
 
-// clearOfZero tries plain branch and bound, whose cells are far cheaper, for a term that does not touch 0.
+// clearOfZero tries plain branch and bound, whose cells are far cheaper, for a term in many inputs that does not touch 0.
 func (s *search) clearOfZero() bool {
 	var over []enclose.Variable
 	for v, side := range s.root.sides() {
