@@ -69,3 +69,33 @@ func TestAnUnreadNeuronThatOverflowsVoidsTheRunBound(t *testing.T) {
 		t.Errorf("got %v", *bounds)
 	}
 }
+
+func TestRoundingInAHiddenNeuronReachesTheRunBound(t *testing.T) {
+	const x, slope, bias float32 = 1000003, 0.1, -100000
+	p, err := formula.Parse("0", "x=1000003:1000003")
+	if err != nil {
+		t.Fatal(err)
+	}
+	net, err := network.New(1, network.Float32, []network.Layer{
+		{Neurons: []network.Neuron{{Weights: []network.Weight{{Value: float64(slope)}}, Bias: float64(bias)}}, Activation: activation.ReLU()},
+		{Neurons: []network.Neuron{{Weights: []network.Weight{{Value: 1}}}}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	bounds, err := replay.Check(context.Background(), p, net, &witness.Witness{
+		Terms: []witness.Term{{Op: "wire"}},
+		Groups: []witness.Group{{
+			Reads: witness.Form{Terms: []int{1}, Weights: []float64{1}}, Slopes: []float64{float64(slope)}, Biases: []float64{float64(bias)},
+			Wires: []witness.Wire{{Term: 2, Weights: []float64{1}}},
+		}},
+		Steps:   []witness.Step{{Kind: witness.Neurons}},
+		Outputs: []witness.Form{{Terms: []int{2}, Weights: []float64{1}}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if computed := float64(float32(x*slope) + bias); bounds.Error[0].Widen(1e-3).Contains(computed) || !bounds.RunError[0].Contains(computed) {
+		t.Errorf("a run gives %v, and the bounds are %v", computed, *bounds)
+	}
+}
