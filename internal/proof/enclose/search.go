@@ -59,8 +59,9 @@ func Range(ctx context.Context, g *formula.Graph, sum []Term, over []Variable, g
 	type cell struct {
 		sides []interval.Interval
 		bound interval.Interval // inherited
+		err   float64           // the remainder of the parent's model
 	}
-	queue := []cell{{s.whole, interval.Entire()}}
+	queue := []cell{{s.whole, interval.Entire(), math.Inf(1)}}
 	found := Found{Enclosure: none}
 	for ; len(queue) > 0; queue = queue[1:] {
 		c := queue[0]
@@ -76,11 +77,12 @@ func Range(ctx context.Context, g *formula.Graph, sum []Term, over []Variable, g
 			if c.bound, defined = s.bound(c.sides, c.bound); !defined {
 				continue
 			}
-			if s.target().Encloses(c.bound) {
+			if s.target().Encloses(c.bound) || s.blurred(c.err) {
 				v = -1
 			} else if v < 0 {
 				v, at = s.splitOf(c.sides)
 			}
+			c.err = s.last.Err
 		} else if len(over) > 1 {
 			found.Cells++
 		}
@@ -90,7 +92,7 @@ func Range(ctx context.Context, g *formula.Graph, sum []Term, over []Variable, g
 		}
 		below, above := slices.Clone(c.sides), slices.Clone(c.sides)
 		below[v].Hi, above[v].Lo = at, at
-		queue = append(queue, cell{below, c.bound}, cell{above, c.bound})
+		queue = append(queue, cell{below, c.bound, c.err}, cell{above, c.bound, c.err})
 	}
 	if !(found.Enclosure.Lo <= found.Enclosure.Hi) {
 		found.Enclosure = interval.Entire()
@@ -168,6 +170,15 @@ func (s *search) bound(sides []interval.Interval, inherited interval.Interval) (
 	s.see(interval.Point(lowest.Value).Widen(m.Err))
 	s.see(interval.Point(highest.Value).Widen(m.Err))
 	return bound, true
+}
+
+// blurred reports whether the last cell's model, in one variable, is all rounding, which halving does not shrink.
+func (s *search) blurred(parentErr float64) bool {
+	size := 0.0
+	for k, term := range s.terms {
+		size += float64(term.Range.Mag() * s.weights[k].Mag())
+	}
+	return len(s.over) == 1 && s.last.Err > 0.95*parentErr && s.last.Err < 1e-11*size && s.last.Bound().Width() < 2.5*s.last.Err
 }
 
 // probe looks at the two corners to which the slope points, where a monotone term has its extremes.
