@@ -53,6 +53,10 @@ func (r *request) rivalOf(built *Result) (fit.Request, bool) {
 	}
 	// The more neurons there are to save, the more work is worth spending.
 	rival.Neurons, rival.Work = size.Neurons-1, min(rival.Work, 5e9+2e5*math.Pow(float64(size.Neurons), 3))
+	if inputs > 2 {
+		// Here a fit seldom wins unless it does so early.
+		rival.Work = min(rival.Work, fit.FullWork/12)
+	}
 	return rival, rival.Neurons > 0 && inputs <= 4
 }
 

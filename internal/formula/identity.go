@@ -26,11 +26,13 @@ func (g *Graph) PowByLog(a, b ID) ID { return g.Apply(Exp, g.Apply(Mul, b, g.App
 // ExpOfLog returns exp(log u).
 func (g *Graph) ExpOfLog(u ID) ID { return g.Apply(Exp, g.Apply(Log, u)) }
 
-// SplitLog returns log u in the logarithms of the arguments of u, if u is a product, a quotient, a power or an exponential.
+// SplitLog returns log u in the logarithms of the arguments of u, if u is a sum, a product, a quotient, a power or an exponential.
 func (g *Graph) SplitLog(u ID) (ID, bool) {
 	n := g.Nodes[u]
 	log := func(k int) ID { return g.Apply(Log, n.Args[k]) }
 	switch n.Op {
+	case Add:
+		return g.Apply(Add, log(0), g.Activate(mustActivation("softplus"), g.Apply(Sub, log(1), log(0)))), true
 	case Mul:
 		return g.Apply(Add, log(0), log(1)), true
 	case Div:

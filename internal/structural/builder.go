@@ -76,7 +76,7 @@ func (b *Builder) Build(ctx context.Context, eps []float64, relative float64) (*
 	b.parts.CarrierError = relative / 200
 	b.ceiling = math.Inf(1)
 	best, err := b.bestDraft(ctx, fused, eps)
-	for _, how := range []strategy{separated, logarithmic, stepwise} {
+	for _, how := range []strategy{separated, logarithmic, logSums, stepwise} {
 		if err == nil {
 			if b.ceiling = float64(best.neurons); !b.mayPay(how, best.neurons) {
 				continue
@@ -115,7 +115,7 @@ func (b *Builder) mayPay(how strategy, neurons int) bool {
 		return false
 	case how == separated:
 		return neurons > 24 || b.missed
-	case how == logarithmic:
+	case how.takesLogs():
 		return neurons > 40
 	}
 	// Giving each operation a block wins only against very large ones.
@@ -138,7 +138,7 @@ func (b *Builder) bestDraft(ctx context.Context, how strategy, eps []float64) (*
 		}
 		b.plans[how] = p
 	}
-	if (how == separated || how == logarithmic) && !p.changed {
+	if (how == separated || how.takesLogs()) && !p.changed {
 		return nil, &Declined{"the strategy changes nothing"}
 	}
 	for _, n := range p.outputs {

@@ -9,12 +9,14 @@ import (
 // By logarithms, a product of positive factors takes one block for each and one exponential. Its errors
 // are then relative, which is far cheaper than squares where the factors span several powers of ten.
 
+func (s strategy) takesLogs() bool { return s == logarithmic || s == logSums }
+
 // splitsUnderLog reports whether the logarithm of a term of several variables can be taken apart.
 func (p *plan) splitsUnderLog(u formula.ID) bool {
 	n := p.graph.Nodes[u]
 	positive := n.Args
 	switch n.Op {
-	case formula.Mul, formula.Div, formula.Sqrt, formula.Power:
+	case formula.Add, formula.Mul, formula.Div, formula.Sqrt, formula.Power:
 	case formula.Pow:
 		positive = n.Args[:1]
 	case formula.Exp:
@@ -22,7 +24,9 @@ func (p *plan) splitsUnderLog(u formula.ID) bool {
 	default:
 		return false
 	}
-	if base := p.graph.Nodes[p.base(u)].Op; n.Constant || base != formula.Mul && base != formula.Div && base != formula.Pow {
+	base := p.graph.Nodes[p.base(u)].Op
+	sum := n.Op == formula.Add || base == formula.Add
+	if n.Constant || sum && p.strategy != logSums || !slices.Contains([]formula.Op{formula.Add, formula.Mul, formula.Div, formula.Pow}, base) {
 		return false
 	}
 	return !slices.ContainsFunc(positive, func(arg formula.ID) bool { return !(p.ranges.Of(arg).Lo > 0 || p.tighten(arg, nil).Lo > 0) })
@@ -31,7 +35,7 @@ func (p *plan) splitsUnderLog(u formula.ID) bool {
 // byLogs reports whether a product is to be computed as the exponential of its logarithm.
 func (p *plan) byLogs(id formula.ID) bool {
 	op := p.graph.Nodes[id].Op
-	return p.strategy == logarithmic && (op == formula.Mul || op == formula.Div) && p.base(id) == id && p.splitsUnderLog(id)
+	return p.strategy.takesLogs() && (op == formula.Mul || op == formula.Div) && p.base(id) == id && p.splitsUnderLog(id)
 }
 
 // lowerByLogs returns nil for a term that is neither such a product nor a logarithm that can be taken apart.
@@ -40,7 +44,7 @@ func (p *plan) lowerByLogs(id formula.ID) *node {
 	switch {
 	case n.Op == formula.Log && p.splitsUnderLog(n.Args[0]):
 		other, _ := p.graph.SplitLog(n.Args[0])
-		p.changed = true
+		p.changed = p.changed || p.strategy != logSums || p.graph.Nodes[n.Args[0]].Op == formula.Add
 		return p.identical(id, other)
 	case p.byLogs(id):
 		other := p.graph.ExpOfLog(id)

@@ -46,6 +46,7 @@ const (
 	fused       strategy = iota // a term of one variable is always one block
 	separated                   // the same, once products and exponentials are split by variable
 	logarithmic                 // the same, with products of positive factors taken through their logarithms
+	logSums                     // the same for positive sums too: log(a+b) = log a + softplus(log b − log a)
 	stepwise                    // each operation is its own block
 )
 
@@ -173,7 +174,7 @@ func (p *plan) sum(offset float64, parts []part) formula.ID {
 // lower returns the node that computes a term.
 func (p *plan) lower(id formula.ID) *node {
 	n := p.lowered[id]
-	if n == nil && (p.strategy == separated || p.strategy == logarithmic) {
+	if n == nil && (p.strategy == separated || p.strategy.takesLogs()) {
 		n = p.lowerByLogs(id)
 	}
 	if n == nil && p.strategy == separated {

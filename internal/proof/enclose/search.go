@@ -77,8 +77,10 @@ func Range(ctx context.Context, g *formula.Graph, sum []Term, over []Variable, g
 			if c.bound, defined = s.bound(c.sides, c.bound); !defined {
 				continue
 			}
-			if s.target().Encloses(c.bound) || s.blurred(c.err) {
+			if s.target().Encloses(c.bound) {
 				v = -1
+			} else if s.blurred(c.err) {
+				v, s.conceded = -1, s.conceded.Hull(c.bound.Widen(s.last.Err/8))
 			} else if v < 0 {
 				v, at = s.splitOf(c.sides)
 			}
@@ -116,11 +118,12 @@ type search struct {
 	values    []interval.Interval
 	last      taylor.Model
 	seen      interval.Interval
-	noise     float64 // the least width of the sum's enclosure at a point, which no splitting can beat
+	conceded  interval.Interval // what rounding has forced into the result, so that other cells need do no better
+	noise     float64           // the least width of the sum's enclosure at a point, which no splitting can beat
 }
 
 func newSearch(g *formula.Graph, sum []Term, over []Variable, goal Goal) (*search, error) {
-	s := &search{goal: goal, over: over, seen: none, arena: taylor.NewArena(taylor.SpaceOf(len(over), Order(len(over))))}
+	s := &search{goal: goal, over: over, seen: none, conceded: none, arena: taylor.NewArena(taylor.SpaceOf(len(over), Order(len(over))))}
 	var roots, variables []formula.ID
 	for _, term := range sum {
 		roots, s.weights = append(roots, term.ID), append(s.weights, term.Weight)
@@ -146,7 +149,7 @@ func (s *search) target() interval.Interval {
 			target.Hi = within.Hi
 		}
 	}
-	return target
+	return target.Hull(s.conceded)
 }
 
 func (s *search) see(value interval.Interval) {
