@@ -25,7 +25,7 @@ func rectifier(t *testing.T, inputs int) *model.Model {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &model.Model{Network: n, Certificate: &model.Certificate{Outputs: []model.Claim{{Bound: 0.000777}}}}
+	return &model.Model{Network: n, Certificate: &model.Certificate{Outputs: []model.Claim{{Eps: math.Inf(1), Bound: 0.000777}}}}
 }
 
 func checked(t *testing.T, text, box string, eps float64) Report {
