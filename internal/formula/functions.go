@@ -42,6 +42,8 @@ var functions = map[string]function{
 	"sigmoid": tabled("sigmoid"), "softplus": tabled("softplus"), "swish": tabled("swish"),
 	"softsign": tabled("softsign"), "sqnl": tabled("sqnl"), "gelu": tabled("gelu"),
 
+	"pwl": {5, math.MaxInt, "x, x1, y1, x2, y2, ...", polyline},
+
 	// An activation with a parameter is written out, so that the parameter keeps its exact value.
 	"leaky_relu": shaped(big.NewRat(1, 100), func(g *Graph, x, a ID) ID {
 		return g.Apply(Add, positive(g, x), g.Apply(Mul, a, negative(g, x)))
@@ -68,7 +70,6 @@ var otherSpellings = map[string]string{
 	"atanh": "write log((1+x)/(1-x))/2", "erfc": "write 1-erf(x)", "silu": "write swish", "sqr": "write x^2 or sqrt(x)",
 	"clamp": "write min(max(x, lo), hi)", "clip": "write min(max(x, lo), hi)", "sinc": "write sin(x)/x, on a box without 0",
 	"sign": jumps, "sgn": jumps, "floor": jumps, "ceil": jumps, "round": jumps, "mod": jumps, "step": jumps, "heaviside": jumps,
-	"pwl": "write it as a sum of relu terms",
 }
 
 const jumps = "a network cannot follow a jump: use a steep ramp made of min and max"
@@ -105,6 +106,26 @@ func shaped(usual *big.Rat, build func(g *Graph, x, parameter ID) ID) function {
 		}
 		return build(g, a[0], a[1])
 	}}
+}
+
+// isPolyline reports whether the arguments after the first are constant points, from left to right.
+func isPolyline(g *Graph, a []ID) bool {
+	for k := 1; k < len(a); k++ {
+		if !g.Nodes[a[k]].Constant || k%2 == 1 && k > 1 && !(g.Value(a[k-2]) < g.Value(a[k])) {
+			return false
+		}
+	}
+	return len(a)%2 == 1
+}
+
+// polyline is the line through the first two points, plus a hinge for each change of slope.
+func polyline(g *Graph, a []ID) ID {
+	slope := func(k int) ID { return g.Apply(Div, g.Apply(Sub, a[k+3], a[k+1]), g.Apply(Sub, a[k+2], a[k])) }
+	sum := g.Apply(Add, a[2], g.Apply(Mul, slope(1), g.Apply(Sub, a[0], a[1])))
+	for k := 3; k+3 < len(a); k += 2 {
+		sum = g.Apply(Add, sum, g.Apply(Mul, g.Apply(Sub, slope(k), slope(k-2)), g.Excess(a[0], a[k])))
+	}
+	return sum
 }
 
 func mustActivation(name string) sigma.Func {

@@ -227,6 +227,9 @@ func (p *parser) call(name token) ID {
 		return p.fail(name, fmt.Sprintf("%s cannot take %d arguments", name.text, len(args)),
 			fmt.Sprintf("write %s(%s)", strings.ToLower(name.text), f.usage))
 	}
+	if strings.EqualFold(name.text, "pwl") && !isPolyline(p.graph, args) {
+		return p.fail(name, "pwl needs constant points, from left to right", "write pwl("+f.usage+")")
+	}
 	return f.build(p.graph, args)
 }
 

@@ -26,6 +26,7 @@ func TestValues(t *testing.T) {
 		"log2(8*x)+log10(200*x)": 4, "hypot(6*x, 2*y)": 5, "min(x, y, 0)+max(x, y, 3)": 1, "pow(y, 3)": -8,
 		"atan2(x, y)": math.Atan2(x, y), "ln(x)+log1p(x)": math.Log(0.75), "cbrt(4*y)": -2,
 		"leaky-relu(y)": -0.02, "leaky_relu(y, 0.1)": -0.2, "elu(y)+relu(x)": math.Expm1(y) + x,
+		"pwl(x, -1,0, 0,0, 0.25,1, 1,4)": 2, "pwl(y, 0,1, 1,3)": -3,
 		"repu(x, 3)+repu(y)": 0.125, "isrlu(y)": y / math.Sqrt(5), "x # the rest is a note\r\n + y": x + y,
 	} {
 		if got := mustParse(t, text, "x=0:1,y=-3:3").Evaluator().First(x, y); !(math.Abs(got-want) < 1e-14) {
@@ -76,6 +77,7 @@ func TestErrorsNameThePlaceAndTheMend(t *testing.T) {
 		{"|x|", "x=0:1", "formula", 1, "abs(x)"},
 		{"x+", "x=0:1", "formula", 3, "ends"},
 		{"atan2(x)", "x=0:1", "formula", 1, "atan2(y, x)"},
+		{"pwl(x, 1,0, 0,1)", "x=0:1", "formula", 1, "left to right"},
 		{"x = 1; x", "x=0:1", "formula", 1, "another name"},
 		{"1e999999999*x", "x=0:1", "formula", 1, "exponent"},
 		{" ", "x=0:1", "formula", 2, "empty"},
