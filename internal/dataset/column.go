@@ -45,7 +45,7 @@ type column struct {
 	levels map[string]*level
 
 	numbers, empty, texts, units, measures, garbled tally
-	ambiguity                             error
+	ambiguity                                       error
 }
 
 // withUnit matches amounts such as 12% and $3.50, which must not pass for categories.
