@@ -178,7 +178,8 @@ func (b *Builder) bestDraft(ctx context.Context, how strategy, eps []float64) (*
 		}
 		st := chosen
 		change(&st)
-		if err := try(st); ctx.Err() != nil {
+		_ = try(st) // a style that is declined just does not win
+		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 	}

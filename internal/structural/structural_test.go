@@ -111,3 +111,33 @@ func TestFewestLinksStaysInItsTube(t *testing.T) {
 		}
 	}
 }
+
+// expiring is a context that runs out after it has been asked so many times.
+type expiring struct {
+	context.Context
+	left int
+}
+
+func (c *expiring) Err() error {
+	if c.left--; c.left < 0 {
+		return context.DeadlineExceeded
+	}
+	return nil
+}
+
+func TestADeadlineAtAnyMomentIsAnError(t *testing.T) {
+	p, err := formula.Parse("x*y", "x=0:1,y=0:1")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for asked := 0; ; asked++ {
+		ctx := &expiring{context.Background(), asked}
+		_, err := NewBuilder(p, &circuit.Parts{Activation: sigma.ReLU()}, 0, 0).Build(ctx, []float64{1e-4}, 1e-4)
+		if ctx.left >= 0 {
+			return
+		}
+		if !errors.Is(err, context.DeadlineExceeded) {
+			t.Fatalf("with the deadline at check %d, got %v", asked, err)
+		}
+	}
+}
