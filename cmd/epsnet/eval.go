@@ -17,8 +17,8 @@ import (
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/sample"
 	"github.com/epsnet/epsnet/internal/table"
-	"github.com/epsnet/epsnet/network"
 )
 
 func init() { register(evalCommand) }
@@ -169,7 +169,7 @@ func (e *evaluation) stream(cmd *cobra.Command, r *table.Reader, encoder *datase
 			}
 		}
 		values := make([]float64, len(points)/inputs*outputs)
-		if err := cmp.Or(r.Err(), cmd.Context().Err(), evalInPrecision(e.Network, values, points)); err != nil {
+		if err := cmp.Or(r.Err(), cmd.Context().Err(), sample.Run(e.Network, values, points)); err != nil {
 			return 0, err
 		}
 		for row := range slices.Chunk(values, outputs) {
@@ -188,21 +188,6 @@ func (e *evaluation) stream(cmd *cobra.Command, r *table.Reader, encoder *datase
 		flush()
 	}
 	return overflows, nil
-}
-
-func evalInPrecision(n *network.Network, dst, points []float64) error {
-	if n.Precision() == network.Float64 {
-		return n.Eval(dst, points)
-	}
-	dst32, points32 := make([]float32, len(dst)), make([]float32, len(points))
-	for i, x := range points {
-		points32[i] = float32(x)
-	}
-	err := n.Eval32(dst32, points32)
-	for i, y := range dst32 {
-		dst[i] = float64(y)
-	}
-	return err
 }
 
 func (e *evaluation) label(score float64) string {

@@ -6,7 +6,6 @@ import (
 	"math"
 
 	"github.com/epsnet/epsnet/internal/fit"
-	"github.com/epsnet/epsnet/internal/proof/rounding"
 )
 
 // auto tries the methods that can win, and keeps the smallest proved network.
@@ -60,11 +59,10 @@ func (r *request) rivalOf(built *Result) (fit.Request, bool) {
 	return rival, rival.Neurons > 0 && inputs <= 4
 }
 
-// drownsInRounding reports whether a tolerance is only a few roundings of its output, which no fit can reach.
+// drownsInRounding reports whether any tolerance is drowned, so that no fit can reach it.
 func (r *request) drownsInRounding() bool {
-	sizes := sampleSizes(r)
-	for o, eps := range r.Eps {
-		if eps < 16*rounding.Unit(r.Precision)*sizes[o] {
+	for o := range r.Eps {
+		if r.drowned(o) {
 			return true
 		}
 	}

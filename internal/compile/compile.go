@@ -25,6 +25,7 @@ import (
 type request struct {
 	Options
 	problem *formula.Problem
+	sizes   []float64 // each output's largest sampled value
 }
 
 // builder returns a proved model that meets the request, an *UnmetError, or the context's error.
@@ -43,7 +44,7 @@ func Compile(ctx context.Context, text, box string, options Options) (*Result, e
 	if err != nil {
 		return nil, err
 	}
-	r := &request{options, problem}
+	r := &request{Options: options, problem: problem}
 	if err := r.normalise(); err != nil {
 		return nil, err
 	}
@@ -51,6 +52,7 @@ func Compile(ctx context.Context, text, box string, options Options) (*Result, e
 	if err := domain.Check(ctx, problem); err != nil {
 		return nil, err
 	}
+	r.sizes = sampleSizes(problem)
 	build := builders[r.Method]
 	if r.Side != proof.Either {
 		build = oneSided
@@ -99,6 +101,15 @@ func (r *request) goal() proof.Goal {
 		goal.RunEps = r.Eps
 	}
 	return goal
+}
+
+// prove runs the checker. Where the context's end left the goal unproved, that is the error.
+func prove(ctx context.Context, s proof.Subject, goal proof.Goal) (proof.Result, error) {
+	proved, err := proof.Check(ctx, s, goal)
+	if err == nil && proved.Verdict != proof.Proved {
+		err = ctx.Err()
+	}
+	return proved, err
 }
 
 // judged returns the bound that is held against the tolerance.

@@ -124,9 +124,7 @@ func (r *request) proveWithinLimits(ctx context.Context, s proof.Subject, goal p
 		return s, proved, &UnmetError{Reason: fmt.Sprintf("the holder network has %d neurons, above %d; raise --neurons or --eps", size.Neurons, r.Neurons)}
 	}
 	goal.WitnessOnly = true
-	if proved, err = proof.Check(ctx, s, goal); err == nil && proved.Verdict != proof.Proved {
-		err = ctx.Err()
-	}
+	proved, err = prove(ctx, s, goal)
 	return s, proved, err
 }
 
@@ -164,7 +162,7 @@ func CompileFunction(ctx context.Context, inputs int, derivative func(x []float6
 	if err != nil {
 		return nil, err
 	}
-	r := &request{options, target.Problem()}
+	r := &request{Options: options, problem: target.Problem()}
 	if err := r.normalise(); err != nil {
 		return nil, err
 	} else if len(options.Eps) != 1 || options.Side != proof.Either || r.Method != "auto" && r.Method != "holder" {

@@ -48,12 +48,10 @@ func oneSided(ctx context.Context, r *request) (*Result, error) {
 			goal.Eps = append(goal.Eps, 2.1*output.Bound()+1e-29)
 		}
 	}
-	proved, err := proof.Check(ctx, subject, goal)
+	proved, err := prove(ctx, subject, goal)
 	switch size := net.Size(); {
 	case err != nil:
 		return nil, err
-	case proved.Verdict != proof.Proved && ctx.Err() != nil:
-		return nil, ctx.Err()
 	case proved.Verdict != proof.Proved:
 		return nil, &UnmetError{Reason: "the network could not be proved to keep to one side within eps; raise --eps"}
 	case r.MaxWeight > 0 && size.Magnitude > r.MaxWeight:

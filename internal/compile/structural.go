@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/proof/rounding"
 	"github.com/epsnet/epsnet/internal/structural"
@@ -20,11 +21,10 @@ import (
 type structuralSearch struct {
 	*request
 	builder *structural.Builder
-	sizes   []float64 // each output's largest sampled value
 }
 
 func buildStructural(ctx context.Context, r *request) (*Result, error) {
-	s := &structuralSearch{request: r, sizes: sampleSizes(r)}
+	s := &structuralSearch{request: r}
 	parts := &circuit.Parts{Activation: r.Activation, Precision: r.Precision, MaxWeight: r.MaxWeight, Ideal: r.Ideal}
 	s.builder = structural.NewBuilder(r.problem, parts, r.MaxDepth, r.Seed)
 	search := s.toTolerance
@@ -46,10 +46,13 @@ func buildStructural(ctx context.Context, r *request) (*Result, error) {
 	return result, nil
 }
 
-func sampleSizes(r *request) []float64 {
-	lo, hi := r.problem.Ranges()
-	evaluator, random := r.problem.Evaluator(), rand.New(rand.NewPCG(1, 1))
-	sizes, values, x := make([]float64, len(r.problem.Outputs)), make([]float64, len(r.problem.Outputs)), slices.Clone(lo)
+// drowned reports whether an output's tolerance is only a few roundings of its size.
+func (r *request) drowned(o int) bool { return r.Eps[o] < 16*rounding.Unit(r.Precision)*r.sizes[o] }
+
+func sampleSizes(p *formula.Problem) []float64 {
+	lo, hi := p.Ranges()
+	evaluator, random := p.Evaluator(), rand.New(rand.NewPCG(1, 1))
+	sizes, values, x := make([]float64, len(p.Outputs)), make([]float64, len(p.Outputs)), slices.Clone(lo)
 	for range 200 {
 		evaluator.Eval(values, x)
 		for o, value := range values {
@@ -90,12 +93,9 @@ func (s *structuralSearch) check(ctx context.Context, c *structural.Candidate) (
 	if s.Eps == nil {
 		goal.Eps = slices.Repeat([]float64{math.MaxFloat64}, len(s.sizes))
 	}
-	proved, err := proof.Check(ctx, subject, goal)
+	proved, err := prove(ctx, subject, goal)
 	if err != nil {
 		return nil, err
-	}
-	if proved.Verdict != proof.Proved && ctx.Err() != nil {
-		return nil, ctx.Err()
 	}
 	return s.certify("structural", subject, proved), nil
 }
@@ -110,10 +110,10 @@ func (s *structuralSearch) toTolerance(ctx context.Context) (*Result, error) {
 	}
 	targets, rounds := make([]float64, len(s.Eps)), 8
 	for o, eps := range s.Eps {
-		if targets[o] = share * eps; eps < 16*rounding.Unit(s.Precision)*s.sizes[o] && (!s.Ideal || s.Precision == network.Float64) {
+		if targets[o] = share * eps; s.drowned(o) && (!s.Ideal || s.Precision == network.Float64) {
 			targets[o] = 2000 * rounding.Unit(s.Precision) * s.sizes[o]
 			if s.Precision == network.Float64 {
-				// Only an exact network can succeed, and proofs near this floor take minutes: one looser try must do.
+				// Only an exact network can succeed, and proofs near this floor are slow: one looser try must do.
 				targets[o], rounds = 10*targets[o], 1
 			}
 		}

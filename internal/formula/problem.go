@@ -32,6 +32,13 @@ func (p *Problem) InputNames() []string {
 	return names
 }
 
+// WithGraph returns the same problem on a graph that extends its own.
+func (p *Problem) WithGraph(g *Graph) *Problem {
+	extended := *p
+	extended.Graph = g
+	return &extended
+}
+
 // Describe returns a term's text, shortened for a message.
 func (p *Problem) Describe(id ID) string {
 	node := p.Graph.Nodes[id]

@@ -32,7 +32,9 @@ func Error(p *formula.Problem, net *network.Network) float64 {
 				shares, points = append(shares, s), append(points, net.Precision().Round(min(lo[j]+s*(hi[j]-lo[j]), hi[j])))
 			}
 		}
-		for k, y := range run(net, points) {
+		values := make([]float64, count*len(want))
+		_ = Run(net, values, points) // the lengths match, so it cannot fail
+		for k, y := range values {
 			first := k / len(want) * len(lo)
 			if k%len(want) == 0 {
 				f.Eval(want, points[first:][:len(lo)])
@@ -54,20 +56,18 @@ func Error(p *formula.Problem, net *network.Network) float64 {
 	return worst
 }
 
-// run has lengths that match, so Eval cannot fail.
-func run(net *network.Network, points []float64) []float64 {
-	values := make([]float64, len(points)/net.Inputs()*net.Outputs())
+// Run evaluates a network in its own precision, on points and values held as float64.
+func Run(net *network.Network, values, points []float64) error {
 	if net.Precision() == network.Float64 {
-		_ = net.Eval(values, points)
-		return values
+		return net.Eval(values, points)
 	}
 	narrow, results := make([]float32, len(points)), make([]float32, len(values))
 	for k, x := range points {
 		narrow[k] = float32(x)
 	}
-	_ = net.Eval32(results, narrow)
+	err := net.Eval32(results, narrow)
 	for k, y := range results {
 		values[k] = float64(y)
 	}
-	return values
+	return err
 }

@@ -176,9 +176,7 @@ func (p *plan) lowerFunction(id, base formula.ID) *node {
 		p.functions[key] = f
 	}
 	if p.err == nil && (f == nil || !f.image.IsFinite()) {
-		named := *p.problem
-		named.Graph = p.graph
-		p.err = &Declined{fmt.Sprintf("%s cannot be bounded on this box: it overflows, or comes too near a pole; shrink the box or rescale the formula", named.Describe(id))}
+		p.err = &Declined{fmt.Sprintf("%s cannot be bounded on this box: it overflows, or comes too near a pole; shrink the box or rescale the formula", p.problem.WithGraph(p.graph).Describe(id))}
 	}
 	p.lowered[id] = p.add(&node{kind: functionNode, term: id, args: []*node{arg}, function: f})
 	return p.lowered[id]

@@ -133,13 +133,11 @@ func (s *sharing) choose(n *node, c *choice) error {
 }
 
 func (s *sharing) tooLarge(n *node, tolerance float64) error {
-	named := *s.plan.problem
-	named.Graph = s.plan.graph
 	mend := "raise --eps or shrink the box"
 	if s.maxDepth > 0 {
 		mend = "raise --eps or --max-depth, or shrink the box"
 	}
-	return &Declined{fmt.Sprintf("%s would have to be within %.2g, which no block of a workable size reaches; %s", named.Describe(n.term), tolerance, mend)}
+	return &Declined{fmt.Sprintf("%s would have to be within %.2g, which no block of a workable size reaches; %s", s.problem.WithGraph(s.plan.graph).Describe(n.term), tolerance, mend)}
 }
 
 func (s *sharing) chooseFunction(n *node, c *choice, limits circuit.Limits) error {

@@ -89,8 +89,7 @@ func (c *checker) terms(ids []formula.ID) error {
 			}
 			continue
 		}
-		extended := *c.problem
-		extended.Graph = c.graph
+		extended := c.problem.WithGraph(c.graph)
 		term := extended.Describe(id)
 		if column := extended.Column(id); column > 0 {
 			term += fmt.Sprintf(" (formula, column %d)", column)

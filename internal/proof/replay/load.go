@@ -55,9 +55,7 @@ func load(ctx context.Context, problem *formula.Problem, net *network.Network, w
 		}
 		p.terms = append(p.terms, id)
 	}
-	extended := *problem
-	extended.Graph = p.graph
-	if err := domain.CheckAdded(ctx, &extended, p.terms); err != nil {
+	if err := domain.CheckAdded(ctx, problem.WithGraph(p.graph), p.terms); err != nil {
 		// This is no fault of the user's formula, so its type is not passed on.
 		return nil, errors.Join(ctx.Err(), fmt.Errorf("witness: %v", err))
 	}
