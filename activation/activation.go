@@ -1,10 +1,12 @@
 // Package activation names the functions that a network applies between its affine maps.
+// docs/activations.md defines each one.
 package activation
 
 import "github.com/epsnet/epsnet/internal/sigma"
 
-// Activation is an activation function with its parameters. The zero value is the identity.
-// Two are the same function if their Strings are equal.
+// Activation is an activation function with its parameters. Two that have the same String are equal under ==.
+//
+// The zero value is the identity, as in a network's output layer. In a struct of options it asks for the default.
 type Activation sigma.Func
 
 // ReLU returns max(z, 0).
@@ -18,10 +20,10 @@ func Parse(text string) (Activation, error) {
 	return Activation(f), err
 }
 
-// Names lists the names that Parse knows, but for pwl.
+// Names lists the names that [Parse] knows, except pwl and identity.
 func Names() []string { return sigma.Names() }
 
-// String returns the text that Parse reads back exactly.
+// String returns the text that [Parse] reads back exactly.
 func (a Activation) String() string { return sigma.Func(a).String() }
 
 // Value returns σ(z).

@@ -61,7 +61,10 @@ func Parse(text string) (Func, error) {
 		return Func{}, nil
 	case name == "pwl":
 		s, err := parsePoints(parameter)
-		return Func{s}, err
+		if err != nil {
+			return Func{}, err
+		}
+		return intern(s), nil
 	}
 	for _, row := range rows {
 		if row.name != name {
@@ -77,12 +80,13 @@ func Parse(text string) (Func, error) {
 			}
 		}
 		s := row.build(a)
-		if s != relu {
-			if s.name = name; row.allows != nil {
-				s.name += ":" + formatParameter(a)
-			}
+		if s == relu {
+			return ReLU(), nil
 		}
-		return Func{s}, nil
+		if s.name = name; row.allows != nil {
+			s.name += ":" + formatParameter(a)
+		}
+		return intern(s), nil
 	}
 	return Func{}, fmt.Errorf("unknown activation %q: use one of %s, or pwl:POINTS", text, strings.Join(Names(), " "))
 }
