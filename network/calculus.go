@@ -16,14 +16,17 @@ func Concatenate(outer, inner *Network) (*Network, error) {
 		return nil, err
 	}
 	last := len(inner.layers) - 1
-	merged := Layer{Activation: outer.layers[0].Activation}
-	for _, neuron := range outer.layers[0].Neurons {
-		merged.Neurons = append(merged.Neurons, neuron.after(inner.layers[last].Neurons))
+	merged := Layer{slices.Clone(outer.layers[0].Neurons), outer.layers[0].Activation}
+	if mergedWeights(merged.Neurons, inner.layers[last].Neurons, inner.Widths()[last]) > maxEntries {
+		return nil, errTooLarge
+	}
+	for i, neuron := range merged.Neurons {
+		merged.Neurons[i] = neuron.after(inner.layers[last].Neurons)
 	}
 	return New(inner.inputs, inner.precision, slices.Concat(inner.layers[:last], []Layer{merged}, outer.layers[1:]))
 }
 
-// SparseConcatenate is like Concatenate, but passes each value v between the two through a new layer, as
+// SparseConcatenate is like [Concatenate], but passes each value v between the two through a new layer, as
 // relu(v) − relu(−v). No number changes, and the non-zeros are at most twice those of the parts.
 func SparseConcatenate(outer, inner *Network) (*Network, error) {
 	if err := composable(outer, inner); err != nil {
@@ -52,13 +55,25 @@ func combinable(nets []*Network) error {
 	}
 	for k, n := range nets {
 		switch {
-		case n == nil || len(n.layers) == 0:
-			return fmt.Errorf("network %d is empty: make it with New", k+1)
+		case n.Inputs() == 0:
+			return fmt.Errorf("network %d is empty: make it with network.New", k+1)
 		case n.precision != nets[0].precision:
 			return fmt.Errorf("network 1 is %v, but network %d is %v: build them in one precision", nets[0].precision, k+1, n.precision)
 		}
 	}
 	return nil
+}
+
+// mergedWeights bounds the weights of neurons that read, through their sources, a layer of the given width.
+func mergedWeights(neurons, sources []Neuron, width int) (total int) {
+	for _, neuron := range neurons {
+		reached := 0
+		for _, w := range neuron.Weights {
+			reached = min(reached+len(sources[w.From].Weights), width)
+		}
+		total = min(total+reached, maxEntries+1)
+	}
+	return total
 }
 
 // after returns the neuron as a function of what its sources read.
@@ -80,12 +95,18 @@ func (n Neuron) after(sources []Neuron) Neuron {
 // order of the networks, which must agree in depth and in each layer's activation. The non-zeros add.
 func Parallel(nets ...*Network) (*Network, error) { return sideBySide(nets, false) }
 
-// ParallelShared is like Parallel, but every network reads the same inputs.
+// ParallelShared is like [Parallel], but every network reads the same inputs.
 func ParallelShared(nets ...*Network) (*Network, error) { return sideBySide(nets, true) }
 
 func sideBySide(nets []*Network, shared bool) (*Network, error) {
 	if err := combinable(nets); err != nil {
 		return nil, err
+	}
+	total := 0
+	for _, n := range nets {
+		if total = entries(total, n.layers); total > maxEntries {
+			return nil, errTooLarge
+		}
 	}
 	first := nets[0]
 	layers, inputs := make([]Layer, len(first.layers)), 0
@@ -101,7 +122,7 @@ func sideBySide(nets []*Network, shared bool) (*Network, error) {
 		shift := inputs
 		inputs += n.inputs
 		for l, layer := range n.Layers() {
-			if want := first.layers[l].Activation; layer.Activation.String() != want.String() {
+			if want := first.layers[l].Activation; layer.Activation != want {
 				return nil, fmt.Errorf("layer %d is %v in network 1, but %v in network %d: a layer has one activation", l+1, want, layer.Activation, k+1)
 			}
 			for _, neuron := range layer.Neurons {
@@ -139,8 +160,11 @@ func Sum(nets ...*Network) (*Network, error) {
 }
 
 // Pad returns the network with layers of the activation added at its end, up to the given depth.
-// They are those of Identity, so radius must bound the outputs unless the activation is ReLU.
+// They are those of [Identity], so radius must bound the outputs unless the activation is ReLU.
 func (n *Network) Pad(depth int, a activation.Activation, radius float64) (*Network, error) {
+	if n.Inputs() == 0 {
+		return nil, errEmpty
+	}
 	own := len(n.layers) - 1
 	if depth < own {
 		return nil, fmt.Errorf("the network has depth %d, so it cannot be padded to %d: ask for at least its own depth", own, depth)

@@ -13,10 +13,10 @@ import (
 // Eval evaluates the network in float64 at any number of points, on all cores if there are many.
 // Both slices are row-major: each point takes Inputs numbers of points, and gives Outputs numbers of dst.
 // A point's outputs do not depend on the rest of the batch. They are NaN if an input that they read is NaN.
-func (n *Network) Eval(dst, points []float64) error { return n.plan64.eval(n, dst, points) }
+func (n *Network) Eval(dst, points []float64) error { return n.orEmpty().plan64.eval(n, dst, points) }
 
 // Eval32 is Eval in float32. A proved run bound covers only the one that matches the network's precision.
-func (n *Network) Eval32(dst, points []float32) error { return n.plan32.eval(n, dst, points) }
+func (n *Network) Eval32(dst, points []float32) error { return n.orEmpty().plan32.eval(n, dst, points) }
 
 // plan is a network in the form that the kernels run. It is made on first use.
 type plan[T kernel.Float] struct {
@@ -61,6 +61,9 @@ func (p *plan[T]) prepare(n *Network) {
 }
 
 func (p *plan[T]) eval(n *Network, dst, points []T) error {
+	if n.Inputs() == 0 {
+		return errEmpty
+	}
 	count := len(points) / n.inputs
 	if len(points) != count*n.inputs {
 		return fmt.Errorf("points holds %d numbers, but each point needs %d: give a multiple of that", len(points), n.inputs)

@@ -1,4 +1,9 @@
 // Package network holds feed-forward networks: plain chains of sparse affine maps and entrywise activations.
+//
+// [New] makes one from its layers, and [Network.Eval] runs it. [Concatenate], [Parallel], [Sum] and [Identity] are the calculus
+// by which proofs in approximation theory build large networks from small ones.
+//
+// A network may hold 2²⁵ inputs, neurons and weights in all. Whatever would make a larger one returns an error at once.
 package network
 
 import (
@@ -31,13 +36,35 @@ type Layer struct {
 }
 
 // Network is a chain of layers, of which the last gives the outputs and has no activation.
-// It never changes, so it is safe to use from many goroutines.
+// It never changes, so it is safe to use from many goroutines. A nil or zero Network is empty: it measures 0, and cannot be run.
 type Network struct {
 	inputs    int
 	precision Precision
 	layers    []Layer
 	plan64    plan[float64]
 	plan32    plan[float32]
+}
+
+// maxEntries limits a network's inputs, neurons and weights in all, which then take at most about 1 GiB.
+const maxEntries = 1 << 25
+
+var (
+	errEmpty    = errors.New("the network is empty: make it with network.New")
+	errTooLarge = fmt.Errorf("the network would hold more than %d inputs, neurons and weights: make it smaller or sparser", maxEntries)
+)
+
+// entries counts what maxEntries limits, and stops once it is past that.
+func entries(inputs int, layers []Layer) int {
+	count := inputs
+	for _, layer := range layers {
+		for _, neuron := range layer.Neurons {
+			if count > maxEntries {
+				return count
+			}
+			count += 1 + len(neuron.Weights)
+		}
+	}
+	return count
 }
 
 // New returns the network with the given layers. It copies them, rounds each number to the
@@ -52,6 +79,8 @@ func New(inputs int, precision Precision, layers []Layer) (*Network, error) {
 		return nil, errors.New("a network needs at least its output layer")
 	case !sigma.Func(layers[len(layers)-1].Activation).IsIdentity():
 		return nil, errors.New("the last layer has an activation: add an affine output layer after it")
+	case entries(inputs, layers) > maxEntries:
+		return nil, errTooLarge
 	}
 	n := &Network{inputs: inputs, precision: precision, layers: cloneLayers(layers)}
 	sources := inputs
@@ -74,17 +103,17 @@ func (n *Neuron) normalise(sources int, precision Precision) error {
 	for k, w := range n.Weights {
 		switch {
 		case w.From < 0 || w.From >= sources:
-			return fmt.Errorf("a weight reads source %d, but the sources are 0 to %d", w.From, sources-1)
+			return fmt.Errorf("a weight reads source %d, but the sources are 0 to %d: mend its From", w.From, sources-1)
 		case k > 0 && w.From == n.Weights[k-1].From:
 			return fmt.Errorf("two weights read source %d: merge them", w.From)
 		case !finite(precision.Round(w.Value)):
-			return fmt.Errorf("the weight %v is not a finite %v", w.Value, precision)
+			return fmt.Errorf("the weight %v is not a finite %v: give one that is", w.Value, precision)
 		}
 		n.Weights[k].Value = precision.Round(w.Value)
 	}
 	n.Weights = slices.DeleteFunc(n.Weights, func(w Weight) bool { return w.Value == 0 })
 	if !finite(precision.Round(n.Bias)) {
-		return fmt.Errorf("the bias %v is not a finite %v", n.Bias, precision)
+		return fmt.Errorf("the bias %v is not a finite %v: give one that is", n.Bias, precision)
 	}
 	n.Bias = precision.Round(n.Bias) + 0 // adding 0 turns −0 into 0
 	return nil
@@ -104,14 +133,29 @@ func cloneLayers(layers []Layer) []Layer {
 	return layers
 }
 
+// orEmpty lets the measures take a nil network.
+func (n *Network) orEmpty() *Network {
+	if n == nil {
+		return &empty
+	}
+	return n
+}
+
+var empty Network
+
 // Layers returns a copy of the layers: the hidden ones, then the output layer.
-func (n *Network) Layers() []Layer { return cloneLayers(n.layers) }
+func (n *Network) Layers() []Layer { return cloneLayers(n.orEmpty().layers) }
 
 // Inputs returns the number of inputs.
-func (n *Network) Inputs() int { return n.inputs }
+func (n *Network) Inputs() int { return n.orEmpty().inputs }
 
 // Outputs returns the number of outputs.
-func (n *Network) Outputs() int { return len(n.layers[len(n.layers)-1].Neurons) }
+func (n *Network) Outputs() int {
+	if n.Inputs() == 0 {
+		return 0
+	}
+	return len(n.layers[len(n.layers)-1].Neurons)
+}
 
 // Precision returns the number format of the weights.
-func (n *Network) Precision() Precision { return n.precision }
+func (n *Network) Precision() Precision { return n.orEmpty().precision }

@@ -25,11 +25,15 @@ func ParsePrecision(text string) (Precision, error) {
 	return 0, fmt.Errorf("unknown precision %q: use float64 or float32", text)
 }
 
+// String returns the text that [ParsePrecision] reads.
 func (p Precision) String() string {
-	if p == Float32 {
+	switch p {
+	case Float64:
+		return "float64"
+	case Float32:
 		return "float32"
 	}
-	return "float64"
+	return fmt.Sprintf("Precision(%d)", int(p))
 }
 
 // Round returns the number of this precision that is nearest to x.

@@ -13,7 +13,8 @@ type Size struct {
 
 // Size measures the network.
 func (n *Network) Size() Size {
-	s := Size{Depth: len(n.layers) - 1}
+	n = n.orEmpty()
+	s := Size{Depth: max(len(n.layers)-1, 0)}
 	for l, layer := range n.layers {
 		if l < s.Depth {
 			s.Width = max(s.Width, len(layer.Neurons))
@@ -31,4 +32,44 @@ func (n *Network) Size() Size {
 		}
 	}
 	return s
+}
+
+// Class is Ohn and Kim's Θ(L, N, S, B): the networks that exceed none of four measures.
+type Class struct {
+	Depth     int
+	Width     int
+	Nonzeros  int
+	Magnitude float64
+}
+
+// Contains reports whether the network lies in the class.
+func (c Class) Contains(n *Network) bool {
+	s := n.Size()
+	return n.Inputs() > 0 && s.Depth <= c.Depth && s.Width <= c.Width && s.Nonzeros <= c.Nonzeros && s.Magnitude <= c.Magnitude
+}
+
+// Widths returns the number of inputs, of neurons in each hidden layer, and of outputs.
+func (n *Network) Widths() []int {
+	widths := []int{n.Inputs()}
+	for _, layer := range n.orEmpty().layers {
+		widths = append(widths, len(layer.Neurons))
+	}
+	return widths
+}
+
+// Edge joins a neuron or an input to a neuron of the next layer.
+type Edge struct{ From, To int }
+
+// Support returns, for each affine map, the edges whose weight is not zero, ordered by To and then by From.
+func (n *Network) Support() [][]Edge {
+	n = n.orEmpty()
+	support := make([][]Edge, len(n.layers))
+	for l, layer := range n.layers {
+		for to, neuron := range layer.Neurons {
+			for _, w := range neuron.Weights {
+				support[l] = append(support[l], Edge{w.From, to})
+			}
+		}
+	}
+	return support
 }

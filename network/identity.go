@@ -3,13 +3,14 @@ package network
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/sigma"
 )
 
 // maxIdentityNeurons limits an identity's values times its depth.
-const maxIdentityNeurons = 1 << 22
+const maxIdentityNeurons = 1 << 20
 
 // Identity returns a network of the given depth that passes so many values through.
 //
@@ -23,8 +24,8 @@ func Identity(values, depth int, a activation.Activation, radius float64, precis
 		return nil, fmt.Errorf("an identity of %d values and depth %d: it needs at least one value, and a depth of 0 or more", values, depth)
 	case values > maxIdentityNeurons/max(depth, 1):
 		return nil, fmt.Errorf("an identity of %d values and depth %d is too large: their product may be at most %d", values, depth, maxIdentityNeurons)
-	case depth == 0:
-		return New(values, precision, []Layer{diagonal(values, 1, 0, activation.Activation{})})
+	case depth == 0 || f.IsIdentity():
+		return New(values, precision, slices.Repeat([]Layer{diagonal(values, 1, 0, activation.Activation{})}, depth+1))
 	case f.IsReLU():
 		return New(values, precision, reluIdentity(values, depth, precision).layers)
 	case !(radius > 0 && finite(radius)):
