@@ -1,7 +1,7 @@
 // Package construct builds the textbook networks: the saw-tooth, the square and what is made from them.
 //
-// They are the networks of the proofs, not the smallest ones, and nothing here is checked except OneNeuron's
-// error. docs/theory.md gives their sources and errors.
+// They are the networks of the proofs, not the smallest ones, and no error is proved here except that of [OneNeuron].
+// To prove a [Gadget]'s, put its three fields in an epsnet.Model and call epsnet.Verify. docs/theory.md gives the sources.
 package construct
 
 import (
@@ -27,11 +27,11 @@ type Options struct {
 	Precision  network.Precision
 }
 
-// The limits on a gadget.
-const (
-	MaxOrder  = 100
-	MaxInputs = 64 // also the highest degree of a monomial
-)
+// MaxOrder is the highest order, or depth, that a gadget may be given. The lowest is 1.
+const MaxOrder = 100
+
+// maxInputs is also the highest degree of a monomial.
+const maxInputs = 64
 
 // Sawtooth returns the hat function composed with itself order times, which has 2^order pieces on [0,1].
 // With ReLU it has that many hidden layers, width 3 and 11·order − 3 non-zeros. The activation must be piecewise linear.
@@ -73,7 +73,7 @@ func Product(order int, o Options) (*Gadget, error) {
 	return k.gadget(k.product(), "x*y", "x=-1:1,y=-1:1")
 }
 
-// Identity returns x on [−1,1] through so many hidden layers; see network.Identity.
+// Identity returns x on [−1,1] through so many hidden layers; see [network.Identity].
 func Identity(depth int, o Options) (*Gadget, error) {
 	k := newKit(depth, o)
 	if k.err != nil {
@@ -87,6 +87,7 @@ func Identity(depth int, o Options) (*Gadget, error) {
 }
 
 // Monomial returns the product of the inputs, each to its power, on the unit cube. It is a tree of products of the given order.
+// The inputs, and the sum of the powers, may each be at most 64.
 func Monomial(powers []int, order int, o Options) (*Gadget, error) {
 	names, box, err := unitCube(len(powers))
 	if err != nil {
@@ -95,8 +96,8 @@ func Monomial(powers []int, order int, o Options) (*Gadget, error) {
 	var factors [][]float64
 	var terms []string
 	for j, power := range powers {
-		if power < 0 || power > MaxInputs-len(factors) {
-			return nil, fmt.Errorf("the powers are %v: none may be negative, and their sum may be at most %d", powers, MaxInputs)
+		if power < 0 || power > maxInputs-len(factors) {
+			return nil, fmt.Errorf("the powers are %v: none may be negative, and their sum may be at most %d", powers, maxInputs)
 		}
 		factors = append(factors, slices.Repeat([][]float64{unitRow(len(powers), j)}, power)...)
 		terms = append(terms, fmt.Sprint(names[j], "^", power))
@@ -152,8 +153,8 @@ func LocalBasis(grid int, node []int, order int, o Options) (*Gadget, error) {
 }
 
 func unitCube(inputs int) (names []string, box string, err error) {
-	if inputs < 1 || inputs > MaxInputs {
-		return nil, "", fmt.Errorf("the gadget would have %d inputs: give 1 to %d", inputs, MaxInputs)
+	if inputs < 1 || inputs > maxInputs {
+		return nil, "", fmt.Errorf("the gadget would have %d inputs: give 1 to %d", inputs, maxInputs)
 	}
 	for j := range inputs {
 		if inputs <= 3 {

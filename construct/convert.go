@@ -1,6 +1,7 @@
 package construct
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -20,11 +21,14 @@ func FromReLU(n *network.Network, a activation.Activation, radius float64) (*net
 	if err != nil {
 		return nil, err
 	}
-	k, sources := &kit{}, n.Inputs()
+	k, sources, depth := &kit{}, n.Inputs(), n.Size().Depth
+	if sources == 0 {
+		return nil, errors.New("the network is empty: make it with network.New")
+	}
 	var steps []*network.Network
 	for l, hidden := range n.Layers() {
 		steps = append(steps, k.keep(network.New(sources, network.Float64, []network.Layer{{Neurons: hidden.Neurons}})))
-		if sources = len(hidden.Neurons); l == len(n.Widths())-2 {
+		if sources = len(hidden.Neurons); l == depth {
 			break
 		} else if hidden.Activation != activation.ReLU() {
 			return nil, fmt.Errorf("layer %d is %v: only a ReLU network can be converted", l+1, hidden.Activation)

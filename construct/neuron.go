@@ -20,14 +20,17 @@ type Neuron struct {
 	Bound        float64    // proved: its distance from the formula on [0,1] is at most this
 }
 
-// Eval returns the network's value, exactly.
+// Eval returns the network's value, exactly. It is nil if x or the bias is.
 func (n *Neuron) Eval(x *big.Rat) *big.Rat {
+	if n == nil || n.Bias == nil || x == nil {
+		return nil
+	}
 	return UniversalActivation(new(big.Rat).Add(x, new(big.Rat).SetInt(n.Bias)))
 }
 
 const maxNeuronDegree = 200
 
-// ErrDegree reports that OneNeuron found no polynomial of the degrees that it tries.
+// ErrDegree reports that [OneNeuron] found no polynomial of the degrees that it tries.
 var ErrDegree = errors.New("no polynomial of degree up to 200 was proved within eps: raise eps")
 
 // OneNeuron is Theorem 1.9: a network of one neuron that is within eps of a formula in x on [0,1].
@@ -35,6 +38,8 @@ var ErrDegree = errors.New("no polynomial of degree up to 200 was proved within 
 func OneNeuron(ctx context.Context, text string, eps float64) (*Neuron, error) {
 	p, err := formula.Parse(text, "x=0:1")
 	switch {
+	case ctx == nil:
+		return nil, errors.New("the context is nil: pass context.Background()")
 	case err != nil:
 		return nil, err
 	case len(p.Outputs) != 1:
@@ -46,6 +51,9 @@ func OneNeuron(ctx context.Context, text string, eps float64) (*Neuron, error) {
 		return nil, err
 	}
 	for degree := 0; degree <= maxNeuronDegree; degree += 1 + degree/12 {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		series := interpolate(p.Evaluator(), degree, eps)
 		if series == nil {
 			continue

@@ -10,7 +10,11 @@ import (
 //
 // In binary, a polynomial's number is a 1 and then two Elias-gamma codes for each coefficient ±n/m, lowest
 // degree first: that of 2n+1, or of 2n+2 if it is negative, and that of m. Any other number stands for 0.
+// A nil y gives nil.
 func UniversalActivation(y *big.Rat) *big.Rat {
+	if y == nil {
+		return nil
+	}
 	one := big.NewRat(1, 1)
 	i := new(big.Int).Div(y.Num(), new(big.Int).Lsh(y.Denom(), 1))
 	t := new(big.Rat).Sub(y, new(big.Rat).SetInt(new(big.Int).Lsh(i, 1)))

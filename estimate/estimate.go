@@ -2,6 +2,8 @@
 // with a last ReLU stage. Their sizes follow Theorems 2 and 3 of Ohn and Kim, "Smooth function approximation by
 // deep neural networks with general activation functions". Training is by gradient descent, which need not find the
 // theorems' exact minimiser. Every error here is measured on rows, and none is proved.
+//
+// The data needs at least 5 rows, at most 2000 inputs and no missing values. To save a fit, put its network in an epsnet.Model.
 package estimate
 
 import (
@@ -32,7 +34,7 @@ type Options struct {
 type Fit struct {
 	// Network reads a row as it was given. A classifier's output is in [−1, 1], and predicts 1 where it is above 0.
 	Network *network.Network
-	Alpha   float64
+	Alpha   float64 // the smoothness whose schedule gave the sizes
 	Class   Class
 
 	// Validated is the error on held-out rows. It is that of networks trained on four fifths of the rows, and
@@ -45,7 +47,7 @@ type Fit struct {
 }
 
 // Class holds the limits against which the network was checked.
-// Magnitude is for inputs scaled to [0, 1] and a standardised target, as in the theorems.
+// Unlike that of a [network.Class], its Magnitude is for inputs scaled to [0, 1] and a standardised target, as in the theorems.
 type Class struct {
 	Depth, Width, Nonzeros int
 	Magnitude              float64
@@ -68,7 +70,10 @@ func Classification(ctx context.Context, x, y []float64, opts Options) (*Fit, er
 }
 
 func fit(ctx context.Context, data train.Data, opts Options) (*Fit, error) {
-	if err := cmp.Or(opts.check(), checkData(data)); err != nil {
+	if ctx == nil {
+		return nil, errors.New("the context is nil: pass context.Background()")
+	}
+	if err := cmp.Or(ctx.Err(), opts.check(), checkData(data)); err != nil {
 		return nil, err
 	}
 	candidates, err := candidatesFor(data, opts)
@@ -116,8 +121,10 @@ func (o Options) check() error {
 	return nil
 }
 
-// extreme limits the data's sizes, so that squares and reciprocals stay finite.
-const extreme = 1e100
+const (
+	extreme   = 1e100 // limits the data's sizes, so that squares and reciprocals stay finite
+	maxInputs = 2000  // the baseline's work is cubic in them
+)
 
 func checkData(data train.Data) error {
 	if err := checkRows(data); err != nil {
@@ -127,6 +134,8 @@ func checkData(data train.Data) error {
 		return fmt.Errorf("validation needs at least %d rows, and there are %d: add more", foldCount, len(data.Y))
 	}
 	switch span := slices.Max(data.Y) - slices.Min(data.Y); {
+	case data.Inputs() > maxInputs:
+		return fmt.Errorf("each row has %d inputs: give at most %d", data.Inputs(), maxInputs)
 	case span == 0:
 		return errors.New("the target is the same in every row: there is nothing to learn")
 	case span < 1/extreme:

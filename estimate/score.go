@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -27,12 +28,18 @@ type Interval struct {
 
 // Test scores the network on new rows. For regression, it also gives the share of them within their prediction intervals.
 func (f *Fit) Test(x, y []float64) (score Score, coverage float64, err error) {
+	if f == nil || f.Network.Outputs() != 1 {
+		return Score{}, 0, errors.New("the fit has no network of one output: get one from Regression or Classification")
+	}
+	if inputs := f.Network.Inputs(); len(x) != inputs*len(y) {
+		return Score{}, 0, fmt.Errorf("x holds %d values for %d rows: give %d for each row, as in training", len(x), len(y), inputs)
+	}
 	if err := checkRows(train.Data{X: x, Y: y, Classify: f.classifier}); err != nil {
 		return Score{}, 0, err
 	}
 	predictions := make([]float64, len(y))
 	if err := f.Network.Eval(predictions, x); err != nil {
-		return Score{}, 0, fmt.Errorf("testing: %w", err)
+		return Score{}, 0, err
 	}
 	if !f.classifier {
 		coverage = float64(countWithin(distances(y, predictions), f.Interval.HalfWidth)) / float64(len(y))

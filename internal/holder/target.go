@@ -68,7 +68,7 @@ func (t *Target) describe(x []float64) string {
 
 // FromFunction returns a target on the unit cube. derivative(x, m) is ∂ᵐf at x, and is taken to be exact.
 func FromFunction(inputs int, alpha float64, derivative func(x []float64, m []int) float64) (*Target, error) {
-	if inputs < 1 || inputs > formula.MaxInputs {
+	if inputs < 1 || inputs > int(math.Log2(MaxNodes)) {
 		return nil, fmt.Errorf("the function has %d inputs: give 1 to %d", inputs, int(math.Log2(MaxNodes)))
 	}
 	var sides []string
