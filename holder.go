@@ -1,6 +1,7 @@
 package epsnet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -12,7 +13,7 @@ import (
 type Function struct {
 	Inputs int
 	// Derivative returns the partial derivative at x that has order m[j] in input j. With m all 0, that is the function itself.
-	// The orders sum to at most ⌈α⌉−1.
+	// The orders sum to at most ⌈α⌉−1. It is called from one goroutine at a time.
 	Derivative func(x []float64, m []int) float64
 	// Radius bounds the function's Hölder norm of order α, as package theory defines it.
 	Radius float64
@@ -34,7 +35,7 @@ type Conditional struct {
 // from that sum is proved. It is an error if a sample already contradicts the assumption.
 func CompileFunction(ctx context.Context, f Function, o Options) (*Conditional, error) {
 	options, err := o.inner()
-	if err != nil {
+	if err := cmp.Or(err, usable(ctx)); err != nil {
 		return nil, err
 	} else if f.Derivative == nil {
 		return nil, errors.New("the function has no Derivative: set it")

@@ -2,14 +2,14 @@ package epsnet
 
 import (
 	"errors"
+	"slices"
 
-	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/network"
 )
 
-// Model is a network with what is known of it.
+// Model is a network with what is known of it. Any field may be changed, and a Model literal with only a Network can be saved.
 type Model struct {
 	Network *network.Network
 	// Inputs and Outputs name the columns of the network's points and results.
@@ -21,7 +21,8 @@ type Model struct {
 	// Certificate is nil if the model claims nothing. That of a loaded model is only the file's word, until [Verify] proves it.
 	Certificate *Certificate
 
-	rest model.Model // the witness, and what else a file holds
+	origin model.Model // as it was made or read, with the witness and what else a file holds
+	proved bool        // the checker proved origin's certificate
 }
 
 // Certificate is what a model claims.
@@ -34,6 +35,7 @@ type Certificate struct {
 
 // Bounds brackets the error of one output. A tolerance or bound that is absent is +Inf.
 type Bounds struct {
+	// Eps is the tolerance.
 	Eps float64
 	// Bound holds at every real point of the box, for the network in real arithmetic.
 	Bound float64
@@ -44,32 +46,16 @@ type Bounds struct {
 	At       []float64
 }
 
-// Load reads a model, in the format that the file's extension names. It proves nothing.
-func Load(path string) (*Model, error) {
-	m, err := format.Load(path)
-	if err != nil {
-		return nil, err
-	}
-	return publish(m), nil
-}
-
-// Save writes the model, in the format that the extension names. An earlier file is replaced whole or not at all.
-func (m *Model) Save(path string) error {
-	inner, err := m.inner()
-	if err == nil {
-		_, err = format.Save(path, inner)
-	}
-	return err
-}
-
+// publish shares no slice with the model that it keeps, so a caller's changes show as a difference.
 func publish(inner *model.Model) *Model {
 	m := &Model{
-		Network: inner.Network, Inputs: inner.Inputs, Outputs: inner.Outputs,
-		Formula: inner.Formula, Box: inner.Box, Method: inner.Method, rest: *inner,
+		Network: inner.Network, Inputs: slices.Clone(inner.Inputs), Outputs: slices.Clone(inner.Outputs),
+		Formula: inner.Formula, Box: inner.Box, Method: inner.Method, origin: *inner,
 	}
 	if c := inner.Certificate; c != nil {
 		m.Certificate = &Certificate{Ideal: c.Ideal, Side: Side(c.Side)}
 		for _, claim := range c.Outputs {
+			claim.At = slices.Clone(claim.At)
 			m.Certificate.Outputs = append(m.Certificate.Outputs, Bounds(claim))
 		}
 	}
@@ -78,14 +64,14 @@ func publish(inner *model.Model) *Model {
 
 // inner returns the model as the other packages take it, with whatever the caller has changed.
 func (m *Model) inner() (*model.Model, error) {
-	if m == nil || m.Network == nil {
+	if m == nil || m.Network.Inputs() == 0 {
 		return nil, errors.New("the model has no network: get one from Compile or Load, or set its Network")
 	}
 	inner := &model.Model{
 		Network: m.Network, Inputs: m.Inputs, Outputs: m.Outputs, Formula: m.Formula, Box: m.Box, Method: m.Method,
 	}
-	if m.Network == m.rest.Network {
-		inner.Witness, inner.Slack, inner.Fitted = m.rest.Witness, m.rest.Slack, m.rest.Fitted
+	if m.Network == m.origin.Network {
+		inner.Witness, inner.Slack, inner.Fitted = m.origin.Witness, m.origin.Slack, m.origin.Fitted
 	}
 	if c := m.Certificate; c != nil {
 		inner.Certificate = &model.Certificate{Ideal: c.Ideal, Side: proof.Side(c.Side)}

@@ -1,7 +1,9 @@
 package epsnet
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/verify"
@@ -19,11 +21,12 @@ type Verdict int
 
 // The verdicts. The zero value is Undecided.
 const (
-	Undecided = Verdict(proof.Undecided)
-	Proved    = Verdict(proof.Proved)
-	Refuted   = Verdict(proof.Refuted)
+	Undecided Verdict = iota
+	Proved
+	Refuted
 )
 
+// String returns "undecided", "proved" or "refuted".
 func (v Verdict) String() string {
 	if v != Proved && v != Refuted {
 		v = Undecided
@@ -35,17 +38,23 @@ func (v Verdict) String() string {
 type Report struct {
 	Verdict Verdict
 	// Reason says why the verdict is Undecided, or which stated bound is refuted.
-	Reason  string
+	Reason string
+	// Share is the part of the box, from 0 to 1, on which the proof is complete.
+	Share   float64
 	Outputs []Bounds
 }
 
 // Verify puts a model to the checker. With no options it rechecks all that the model's certificate states.
 // With any, it holds Bound against the tolerance; if there is none, Proved means that the error is bracketed to within 10%.
 // When the context's deadline passes, the verdict is Undecided, with the best bounds so far.
+// The model is not changed.
 func Verify(ctx context.Context, m *Model, o VerifyOptions) (*Report, error) {
 	inner, err := m.inner()
-	if err != nil {
+	if err := cmp.Or(err, usable(ctx)); err != nil {
 		return nil, err
+	}
+	if cmp.Or(o.Formula, m.Formula) == "" || cmp.Or(o.Box, m.Box) == "" {
+		return nil, errors.New("there is no formula and box to hold the network against: set Formula and Box in the options")
 	}
 	eps, err := tolerances(o.Eps, o.OutputEps)
 	if err != nil {
@@ -55,7 +64,7 @@ func Verify(ctx context.Context, m *Model, o VerifyOptions) (*Report, error) {
 	if err != nil {
 		return nil, classify(err)
 	}
-	report := &Report{Verdict: Verdict(found.Verdict), Reason: found.Reason}
+	report := &Report{Verdict: Verdict(found.Verdict), Reason: found.Reason, Share: found.Share}
 	for _, output := range found.Outputs {
 		report.Outputs = append(report.Outputs, Bounds(output.Claim))
 	}

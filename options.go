@@ -1,0 +1,114 @@
+package epsnet
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"sync"
+
+	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/network"
+)
+
+// Options says what to build. Only a tolerance, or Neurons, must be set.
+type Options struct {
+	// Eps is the largest error allowed in each output.
+	Eps float64
+	// OutputEps gives each output a tolerance of its own, in place of Eps.
+	OutputEps []float64
+
+	// Activation is that of the hidden layers. The zero value means ReLU.
+	Activation activation.Activation
+	// Precision is that of the weights, and of the run that RunBound covers.
+	Precision network.Precision
+	// Ideal holds Bound against the tolerance, and not RunBound. See [Bounds].
+	Ideal bool
+	// Side, if set, keeps the network on one side of the formula.
+	Side Side
+	// Method is "auto" (the default), "structural", "fit" or "holder".
+	Method string
+
+	// MaxDepth limits the hidden layers, MaxWeight the size of weights and biases, and Neurons the hidden neurons.
+	// Each is off when it is 0. With Neurons and no tolerance, the least error at that size is sought.
+	MaxDepth  int
+	MaxWeight float64
+	Neurons   int
+
+	// Alpha is the smoothness for the method "holder".
+	Alpha float64
+	// Seed varies the fitting. The same options give the same network on any number of cores.
+	Seed uint64
+	// Progress, if set, is told what the search is doing, one call at a time. The words may change between versions.
+	Progress func(stage string)
+}
+
+// Side is the side of the formula on which a network stays, in real arithmetic.
+type Side int
+
+// The sides.
+const (
+	Either Side = iota
+	Over        // the network is never below the formula
+	Under       // the network is never above it
+)
+
+// String returns "either", "over" or "under".
+func (s Side) String() string {
+	if s < Either || s > Under {
+		return fmt.Sprintf("Side(%d)", int(s))
+	}
+	return [...]string{"either", "over", "under"}[s]
+}
+
+func (o Options) inner() (compile.Options, error) {
+	eps, err := tolerances(o.Eps, o.OutputEps)
+	switch {
+	case err != nil:
+		return compile.Options{}, err
+	case eps == nil && o.Neurons == 0:
+		return compile.Options{}, errors.New("no tolerance is given: set Eps, or set Neurons for the least error at a size")
+	case o.Side < Either || o.Side > Under:
+		return compile.Options{}, fmt.Errorf("unknown side %d: use Either, Over or Under", o.Side)
+	case !(o.Alpha >= 0):
+		return compile.Options{}, fmt.Errorf("alpha is %v: give a positive smoothness, or leave it out", o.Alpha)
+	}
+	return compile.Options{
+		Eps: eps, Activation: sigma.Func(o.Activation), Precision: o.Precision, Ideal: o.Ideal, Side: proof.Side(o.Side),
+		Method: o.Method, MaxDepth: o.MaxDepth, MaxWeight: o.MaxWeight, Neurons: o.Neurons, Alpha: o.Alpha, Seed: o.Seed, Progress: inTurn(o.Progress),
+	}, nil
+}
+
+// inTurn keeps builders that run side by side from calling a user's function at once.
+func inTurn(progress func(string)) func(string) {
+	if progress == nil {
+		return nil
+	}
+	var turn sync.Mutex
+	return func(stage string) {
+		turn.Lock()
+		defer turn.Unlock()
+		progress(stage)
+	}
+}
+
+func tolerances(all float64, each []float64) ([]float64, error) {
+	switch {
+	case all != 0 && len(each) > 0:
+		return nil, errors.New("both Eps and OutputEps are set: keep one")
+	case all != 0:
+		each = []float64{all}
+	}
+	var eps []float64
+	for _, tolerance := range each {
+		if !(tolerance > 0 && tolerance <= math.MaxFloat64) {
+			return nil, fmt.Errorf("a tolerance is %v: give a finite number above 0, such as 1e-4", tolerance)
+		}
+		// The float 1e-4 is a little above the decimal, which is what a file will state.
+		eps = append(eps, decimal.Written(tolerance).Lo)
+	}
+	return eps, nil
+}
