@@ -2,11 +2,8 @@ package main
 
 import (
 	"cmp"
-	"encoding/csv"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"slices"
@@ -119,44 +116,27 @@ func newEvaluation(m *model.Model, intervals bool) (*evaluation, error) {
 	return e, nil
 }
 
-// evalResult is the result under --json.
-type evalResult struct {
-	Columns  []string          `json:"columns"`
-	Rows     []json.RawMessage `json:"rows"`
-	Outside  int               `json:"outside"`
-	Warnings []string          `json:"warnings"`
-}
-
 func (e *evaluation) run(cmd *cobra.Command, r *table.Reader) error {
-	result := evalResult{Columns: e.header, Rows: []json.RawMessage{}, Warnings: []string{}}
-	out, encoder := csv.NewWriter(cmd.OutOrStdout()), dataset.NewEncoder(r, e.columns, e.Fitted != nil)
-	write := func(outputs []float64) error { return out.Write(e.csvRow(outputs)) }
+	var out rowWriter = newCSVRows(cmd.OutOrStdout(), e.header)
 	if wantsJSON(cmd) {
-		write = func(outputs []float64) error {
-			row, err := e.jsonRow(outputs)
-			result.Rows = append(result.Rows, row)
-			return err
-		}
-	} else if err := out.Write(textCells(e.header)); err != nil {
-		return err
+		out = &jsonRows{out: cmd.OutOrStdout(), columns: e.header}
 	}
-	overflows, err := e.stream(cmd, r, encoder, write, out.Flush)
+	encoder := dataset.NewEncoder(r, e.columns, e.Fitted != nil)
+	overflows, err := e.stream(cmd, r, encoder, out)
 	if err != nil {
+		out.fail(err)
 		return err
 	}
-	result.Outside, result.Warnings = encoder.Outside, append(result.Warnings, encoder.Warnings()...)
+	warnings := encoder.Warnings()
 	if overflows > 0 {
-		result.Warnings = append(result.Warnings, fmt.Sprintf("the network overflows %v in %s", e.Network.Precision(), counted(overflows, "output")))
+		warnings = append(warnings, fmt.Sprintf("the network overflows %v in %s", e.Network.Precision(), counted(overflows, "output")))
 	}
-	warn(cmd, result.Warnings...)
-	if wantsJSON(cmd) {
-		return writeJSON(cmd.OutOrStdout(), result)
-	}
-	return out.Error()
+	warn(cmd, warnings...)
+	return out.finish(encoder.Outside, warnings)
 }
 
 // stream writes the rows' outputs a batch at a time, and counts those that are not finite.
-func (e *evaluation) stream(cmd *cobra.Command, r *table.Reader, encoder *dataset.Encoder, write func([]float64) error, flush func()) (overflows int, err error) {
+func (e *evaluation) stream(cmd *cobra.Command, r *table.Reader, encoder *dataset.Encoder, out rowWriter) (overflows int, err error) {
 	inputs, outputs := e.Network.Inputs(), e.Network.Outputs()
 	batch := max(batchValues/(inputs+outputs), 64)
 	var points []float64
@@ -178,82 +158,20 @@ func (e *evaluation) stream(cmd *cobra.Command, r *table.Reader, encoder *datase
 					overflows++
 				}
 			}
-			if e.interval != nil {
-				row = append(row, row[0]-e.interval.HalfWidth, row[0]+e.interval.HalfWidth)
-			}
-			if err := write(row); err != nil {
-				return 0, err
+			switch {
+			case e.labels != nil && row[0] > 0:
+				out.label(e.labels[1])
+			case e.labels != nil:
+				out.label(e.labels[0])
+			case e.interval != nil:
+				out.numbers([]float64{row[0], row[0] - e.interval.HalfWidth, row[0] + e.interval.HalfWidth})
+			default:
+				out.numbers(row)
 			}
 		}
-		flush()
+		if err := out.flush(); err != nil {
+			return 0, err
+		}
 	}
 	return overflows, nil
 }
-
-func (e *evaluation) label(score float64) string {
-	if score > 0 {
-		return e.labels[1]
-	}
-	return e.labels[0]
-}
-
-func (e *evaluation) csvRow(outputs []float64) []string {
-	if e.labels != nil {
-		return []string{table.TextCell(e.label(outputs[0]))}
-	}
-	cells := make([]string, len(outputs))
-	for i, y := range outputs {
-		cells[i] = table.NumberCell(y)
-	}
-	return cells
-}
-
-func (e *evaluation) jsonRow(outputs []float64) (json.RawMessage, error) {
-	if e.labels != nil {
-		return json.Marshal([]string{e.label(outputs[0])})
-	}
-	cells := make([]finite, len(outputs))
-	for i, y := range outputs {
-		cells[i] = finite(y)
-	}
-	return json.Marshal(cells)
-}
-
-func textCells(texts []string) []string {
-	cells := make([]string, len(texts))
-	for i, text := range texts {
-		cells[i] = table.TextCell(text)
-	}
-	return cells
-}
-
-// openTable opens a file, or standard input for "-", and gives its name for messages.
-func openTable(cmd *cobra.Command, path string) (io.ReadCloser, string, error) {
-	if path == "-" {
-		return io.NopCloser(cmd.InOrStdin()), "standard input", nil
-	}
-	file, err := os.Open(path)
-	return file, path, err
-}
-
-// decimalMark is the value of a --decimal flag.
-type decimalMark table.Mark
-
-func addDecimal(cmd *cobra.Command) *decimalMark {
-	mark := new(decimalMark)
-	cmd.Flags().Var(mark, "decimal", "the decimal mark, point or comma, where the file's numbers leave it in doubt")
-	completeFlag(cmd, "decimal", "point", "comma")
-	return mark
-}
-
-func (d *decimalMark) Set(text string) error {
-	mark, err := table.ParseMark(text)
-	*d = decimalMark(mark)
-	return err
-}
-
-func (d *decimalMark) String() string {
-	return map[table.Mark]string{table.Point: "point", table.Comma: "comma"}[table.Mark(*d)]
-}
-
-func (d *decimalMark) Type() string { return "mark" }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/big"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +13,6 @@ import (
 	"github.com/epsnet/epsnet/internal/compile"
 	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/format"
-	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/network"
 )
@@ -156,59 +153,4 @@ func printGadget(cmd *cobra.Command, g *compile.Gadget) error {
 		printRow(w, "sampled", fmt.Sprintf("%.4g, the largest error seen when run in %s", g.Sampled, r.Precision))
 		printRow(w, "network", r.sizes.String())
 	})
-}
-
-type neuronResult struct {
-	Verdict      string     `json:"verdict"`
-	Bound        upperBound `json:"bound"`
-	Bias         string     `json:"bias"` // as text, since no JSON reader keeps a number this long
-	Bits         int        `json:"bits"`
-	Coefficients []string   `json:"coefficients"`
-	Value        string     `json:"value,omitempty"`
-}
-
-func oneNeuronCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "one-neuron FORMULA",
-		Short: "Any formula in x on 0:1, by one neuron with a huge bias (Theorem 1.9)",
-		Long: `Approximate a formula in x on 0:1 by the one neuron sigma(x + bias), where sigma is a fixed
-activation that lists every rational polynomial. No float can hold the bias, so no file is written.`,
-		Example:     "  epsnet gadget one-neuron 'sin(2*pi*x)' --eps 1e-2 --at 0.25",
-		Args:        oneArgument("a formula"),
-		Annotations: map[string]string{takesFormula: "yes"},
-	}
-	epsText, at := cmd.Flags().String("eps", usualGadgetEps, "the `tolerance`"), cmd.Flags().String("at", "", "also evaluate the neuron, exactly, at this `number`")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		eps, err := decimal.ParseTolerance(*epsText)
-		if err != nil {
-			return fmt.Errorf("--eps: %w", err)
-		}
-		x, err := formula.ParseNumber(cmp.Or(*at, "0"))
-		if err != nil || x.Sign() < 0 || x.Cmp(big.NewRat(1, 1)) > 0 {
-			return fmt.Errorf("--at is %q: give a decimal from 0 to 1", *at)
-		}
-		n, err := construct.OneNeuron(cmd.Context(), args[0], eps)
-		if errors.Is(err, construct.ErrDegree) {
-			return &compile.UnmetError{Reason: err.Error()}
-		} else if err != nil {
-			return err
-		}
-		r := neuronResult{Verdict: proof.Proved.String(), Bound: upperBound(n.Bound), Bias: n.Bias.String(), Bits: n.Bias.BitLen()}
-		for _, c := range n.Coefficients {
-			r.Coefficients = append(r.Coefficients, c.RatString())
-		}
-		value := n.Eval(x)
-		if *at != "" {
-			r.Value = value.RatString()
-		}
-		return emit(cmd, r, func(w io.Writer) {
-			fmt.Fprintf(w, "proved: sigma(x + bias) is within %s of the formula on 0:1\n", r.Bound.beside(tolerance(eps)))
-			printRow(w, "bias", fmt.Sprintf("%s (%s)", r.Bias, counted(r.Bits, "bit")))
-			printRow(w, "polynomial", fmt.Sprintf("degree %d, from the constant up: %s", len(r.Coefficients)-1, shortened(strings.Join(r.Coefficients, ", "))))
-			if *at != "" {
-				printRow(w, "value", fmt.Sprintf("%s, about %s", r.Value, value.FloatString(12)))
-			}
-		})
-	}
-	return cmd
 }

@@ -112,15 +112,3 @@ func (d description) print(w io.Writer) {
 		printFigures(w, s.Outputs, d.Inputs, d.Precision)
 	}
 }
-
-// shortened puts a text on one line, and cuts a long one short.
-func shortened(text string) string {
-	const most = 100
-	letters := []rune(strings.Join(strings.Fields(text), " "))
-	if len(letters) > most {
-		return string(letters[:most-3]) + "..."
-	}
-	return string(letters)
-}
-
-func describeProblem(formula, box string) string { return shortened(formula + " on " + box) }

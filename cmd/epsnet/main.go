@@ -40,11 +40,15 @@ var commands []func() *cobra.Command
 func register(build func() *cobra.Command) { commands = append(commands, build) }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	// The signals stay caught, so that a second one cannot cut a write short.
+	ctx, _ := signal.NotifyContext(context.Background(), signals...)
 	context.AfterFunc(ctx, func() {
-		stop()
 		// A command that waits for input cannot notice the context.
-		time.Sleep(2 * time.Second)
+		time.Sleep(time.Second)
 		writing.Lock()
 		os.Exit(exitInterrupted)
 	})

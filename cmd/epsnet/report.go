@@ -62,8 +62,7 @@ whatever the verdict, and states it. For a fitted network it shows predictions a
 			}
 			page.Check, result.Verdict, status = &found, found.Verdict.String(), verdictStatus(found.Verdict)
 		}
-		err = writeIfNamed(*output, func(w io.Writer) error { return cmp.Or(write(page, w), cmd.Context().Err()) })
-		if err != nil {
+		if err := saveAll(cmd, rendering{*output, func(w io.Writer) error { return write(page, w) }}); err != nil {
 			return err
 		}
 		return cmp.Or[error](emit(cmd, result, func(w io.Writer) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -62,24 +61,9 @@ func newStudy(cmd *cobra.Command, measure func(cmd *cobra.Command, args []string
 		if err != nil {
 			return err
 		}
-		return cmp.Or(
-			emit(cmd, result, func(w io.Writer) { _ = result.WriteText(w) }), // emit's buffer cannot fail
-			writeIfNamed(*csvPath, result.Data.WriteCSV),
-			writeIfNamed(*plotPath, func(w io.Writer) error { return result.Figure.Write(w, image) }),
-		)
+		err = saveAll(cmd, rendering{*csvPath, result.Data.WriteCSV}, rendering{*plotPath, func(w io.Writer) error { return result.Figure.Write(w, image) }})
+		// The table is printed even if its files failed, so that the work is not lost. emit's buffer cannot fail.
+		return cmp.Or(err, emit(cmd, result, func(w io.Writer) { _ = result.WriteText(w) }))
 	}
 	return cmd
-}
-
-func writeIfNamed(path string, write func(io.Writer) error) error {
-	if path == "" {
-		return nil
-	}
-	var data bytes.Buffer
-	if err := write(&data); err != nil {
-		return err
-	}
-	writing.Lock()
-	defer writing.Unlock()
-	return format.WriteFile(path, data.Bytes())
 }

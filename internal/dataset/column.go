@@ -86,7 +86,7 @@ func (c *column) add(r *table.Reader, index int) {
 	key := levelKey(text, x, err == nil)
 	l := c.levels[key]
 	if l == nil {
-		if len(c.levels) == MaxCategories {
+		if len(c.levels) == maxCategories {
 			c.levels, c.codes = nil, nil
 			return
 		}

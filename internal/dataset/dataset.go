@@ -12,13 +12,6 @@ import (
 	"github.com/epsnet/epsnet/internal/table"
 )
 
-// Limits on a training table.
-const (
-	MaxCategories = 200
-	MaxInputs     = 2000
-	MaxCells      = 200_000_000
-)
-
 // Options says how to read a training table.
 type Options struct {
 	Name       string // the file's name, for messages
@@ -49,7 +42,11 @@ func (s *Set) errorAt(c *column, at place, format string, args ...any) error {
 
 // Read reads a training table.
 func Read(src io.Reader, opts Options) (*Set, error) {
-	r, err := table.NewReader(src, table.Options{Name: opts.Name, Wanted: []string{opts.Target}, MinWidth: 2, Decimal: opts.Decimal})
+	layout := table.Options{Name: opts.Name, Wanted: []string{opts.Target}, MinWidth: 2, Decimal: opts.Decimal}
+	if err := checkAhead(src, layout, func(r *table.Reader) int { return len(r.Header) - len(opts.Ignore) }); err != nil {
+		return nil, err
+	}
+	r, err := table.NewReader(src, layout)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +97,7 @@ func Read(src io.Reader, opts Options) (*Set, error) {
 
 // gather reads every column that is not ignored.
 func gather(r *table.Reader, ignored []int) ([]*column, error) {
-	columns := make([]*column, len(r.Header))
+	columns, kept := make([]*column, len(r.Header)), 0
 	for i, name := range r.Header {
 		if slices.Contains(ignored, i) {
 			continue
@@ -108,11 +105,12 @@ func gather(r *table.Reader, ignored []int) ([]*column, error) {
 			return nil, fmt.Errorf("%s: the name of column %d, %s, is not in UTF-8: save the file as CSV in UTF-8", r.Name(), i+1, table.Quote(name))
 		}
 		columns[i] = &column{name: name, levels: map[string]*level{}}
+		kept++
 	}
 	rows := 0
 	for ; r.Next(); rows++ {
-		if rows*len(columns) > MaxCells {
-			return nil, fmt.Errorf("%s has over %d million cells: fit a sample of its rows", r.Name(), MaxCells/1_000_000)
+		if err := checkSize(r.Name(), rows+1, kept); err != nil {
+			return nil, err
 		}
 		for i, c := range columns {
 			if c != nil {
@@ -140,7 +138,7 @@ func (s *Set) readInput(c *column, rows []int, categorical bool) ([]input, error
 		return nil, c.ambiguity
 	case categorical:
 		if c.levels == nil {
-			return nil, fmt.Errorf("%s: column %s has over %d categories: group them, or leave it out with --ignore", s.name, name, MaxCategories)
+			return nil, fmt.Errorf("%s: column %s has over %d categories: group them, or leave it out with --ignore", s.name, name, maxCategories)
 		}
 	case c.units.count > c.texts.count/2:
 		return nil, s.errorAt(c, c.units.first, "%s has a unit: save the column as plain numbers, or name it in --categories or --ignore", table.Quote(c.units.first.text))
@@ -193,7 +191,7 @@ func Describe(name string, values []float64) model.Column {
 }
 
 func (s *Set) readCategories(c *column, rows []int) []input {
-	var seen [MaxCategories]bool
+	var seen [maxCategories]bool
 	for _, row := range rows {
 		seen[c.codes[row]] = true
 	}
@@ -227,9 +225,9 @@ func (s *Set) fill(inputs []input, rows []int) error {
 	switch {
 	case len(inputs) == 0:
 		return fmt.Errorf("%s has no column to predict from: besides the target, it needs one of numbers or categories that varies", s.name)
-	case len(inputs) > MaxInputs || len(inputs)*len(rows) > MaxCells:
+	case len(inputs) > maxInputs || len(inputs)*len(rows) > maxCells:
 		return fmt.Errorf("%s gives %d inputs on %d rows, and the limits are %d inputs and %d million values: leave columns out with --ignore",
-			s.name, len(inputs), len(rows), MaxInputs, MaxCells/1_000_000)
+			s.name, len(inputs), len(rows), maxInputs, maxCells/1_000_000)
 	}
 	s.X = make([]float64, 0, len(inputs)*len(rows))
 	for _, row := range rows {

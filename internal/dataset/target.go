@@ -43,7 +43,7 @@ func (s *Set) readTarget(c *column, task model.Task) (rows []int, err error) {
 	case task == model.Regression && c.texts.count > 0:
 		return nil, s.errorAt(c, c.texts.first, "%s is not a finite number, which regression needs: correct it or remove the row", table.Quote(c.texts.first.text))
 	case task == model.Classification && many:
-		return nil, fmt.Errorf("%s: the target, column %s, has over %d values, and classification takes two classes: group them, or give it numbers and use regression", s.name, name, MaxCategories)
+		return nil, fmt.Errorf("%s: the target, column %s, has over %d values, and classification takes two classes: group them, or give it numbers and use regression", s.name, name, maxCategories)
 	case task == model.Classification && len(levels) > 2:
 		slices.SortFunc(levels, func(a, b *level) int { return a.line - b.line })
 		return nil, s.errorAt(c, levels[2].place, "%s is a third class (there are %d: %s), and classification takes two: fit one class against the rest",
@@ -84,7 +84,12 @@ func (s *Set) noteEmptyTargets(rows, firstLine int) {
 
 // ReadLike reads a further table, such as one for testing, in the terms of a training table.
 func ReadLike(src io.Reader, name string, decimal table.Mark, schema *model.Fitted) (*Set, error) {
-	r, err := table.NewReader(src, table.Options{Name: name, Wanted: append(ColumnNames(schema.Columns), schema.Target), Decimal: decimal})
+	layout := table.Options{Name: name, Wanted: append(ColumnNames(schema.Columns), schema.Target), Decimal: decimal}
+	width := len(schema.InputNames()) + 1
+	if err := checkAhead(src, layout, func(*table.Reader) int { return width }); err != nil {
+		return nil, err
+	}
+	r, err := table.NewReader(src, layout)
 	if err != nil {
 		return nil, err
 	}
@@ -106,6 +111,9 @@ func ReadLike(src io.Reader, name string, decimal table.Mark, schema *model.Fitt
 			if y, err = r.Number(target); err != nil {
 				return nil, err
 			}
+		}
+		if err := checkSize(name, len(s.Y)+1, width); err != nil {
+			return nil, err
 		}
 		if s.X, err = encoder.Append(s.X); err != nil {
 			return nil, err

@@ -88,11 +88,13 @@ func Export(ctx context.Context, path string, m *model.Model, options Options) (
 	if k.extension != ".json" && slices.ContainsFunc(m.Slack, func(s proof.Slack) bool { return s.Relative > 0 }) {
 		warnings = append(warnings, "some factors of the imported network had to be rounded, so the new file differs from it by that rounding")
 	}
-	if err := WriteFile(path, data); err != nil {
-		return nil, err
-	}
+	files := []File{{path, data}}
 	if k.extension == ".onnx" {
-		warnings = append(warnings, writeBounds(path+omlt.Suffix, m)...)
+		bounds, remarks := boundsFile(path+omlt.Suffix, m)
+		files, warnings = append(files, bounds...), append(warnings, remarks...)
+	}
+	if err := WriteFiles(ctx, files...); err != nil {
+		return nil, err
 	}
 	return warnings, nil
 }
@@ -101,33 +103,36 @@ func (k kind) run(j job) (data []byte, warnings []string, err error) {
 	if err := j.model.Consistent(); err != nil {
 		return nil, nil, err
 	}
+	if err := model.ExtentOf(j.model.Network).Check(); err != nil {
+		return nil, nil, err
+	}
 	if k.decode == nil && !j.Proved {
 		if err := claim.Recheck(j.ctx, j.model); err != nil {
 			return nil, nil, err
 		}
 	}
 	j.model = j.model.Named()
-	return k.encode(j)
+	if data, warnings, err = k.encode(j); err == nil && k.decode != nil {
+		err = checkFileSize(int64(len(data))) // or it could not be read back
+	}
+	return data, warnings, err
 }
 
-// writeBounds writes OMLT's file. The network is saved by now and is whole without it, so a failure is a warning.
-func writeBounds(path string, m *model.Model) (warnings []string) {
+// boundsFile returns OMLT's file, if the model has a box. The network is whole without it, so its lack is at most a warning.
+func boundsFile(path string, m *model.Model) (files []File, warnings []string) {
 	box, err := claim.Box(m)
 	if errors.Is(err, claim.ErrNoBox) {
 		if _, err := os.Stat(path); err != nil {
-			return nil
+			return nil, nil
 		}
-		return []string{fmt.Sprintf("the network has no box, so %s is from another network; remove it before using OMLT", path)}
+		return nil, []string{fmt.Sprintf("the network has no box, so %s is from another network; remove it before using OMLT", path)}
 	}
 	var data []byte
 	if err == nil {
 		data, err = omlt.Encode(box)
 	}
-	if err == nil {
-		err = WriteFile(path, data)
-	}
 	if err != nil {
-		return []string{fmt.Sprint("OMLT's bounds were not written: ", err)}
+		return nil, []string{fmt.Sprint("OMLT's bounds were not written: ", err)}
 	}
-	return nil
+	return []File{{path, data}}, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/format/native"
 	"github.com/epsnet/epsnet/internal/format/nnet"
+	"github.com/epsnet/epsnet/internal/format/omlt"
 	"github.com/epsnet/epsnet/internal/format/onnx"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/network"
@@ -24,19 +25,13 @@ type kind struct {
 }
 
 var kinds = append([]kind{
-	{".json", fromText(native.Decode), withoutWarnings(native.Encode)},
+	{".json", selfContained(native.Decode), withoutWarnings(native.Encode)},
 	{".onnx", onnx.Decode, ofModel(onnx.Encode)},
-	{".nnet", fromText(nnet.Decode), ofModel(nnet.Encode)},
+	{".nnet", selfContained(nnet.Decode), ofModel(nnet.Encode)},
 }, exports...)
 
-func fromText(decode func(text []byte) (*model.Model, error)) func([]byte, string) (*model.Model, error) {
-	return func(data []byte, _ string) (*model.Model, error) {
-		text, err := toUTF8(data)
-		if err != nil {
-			return nil, err
-		}
-		return decode(text)
-	}
+func selfContained(decode func(text []byte) (*model.Model, error)) func([]byte, string) (*model.Model, error) {
+	return func(text []byte, _ string) (*model.Model, error) { return decode(text) }
 }
 
 func withoutWarnings(encode func(*model.Model) ([]byte, error)) encoder {
@@ -76,12 +71,15 @@ func Load(path string) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := readFile(path)
+	data, err := readFile(path, k.extension != ".onnx")
 	if err != nil {
 		return nil, err
 	}
 	folder, _ := filepath.Split(path)
 	m, err := k.decode(data, folder+".")
+	if err == nil {
+		err = model.ExtentOf(m.Network).Check()
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -90,10 +88,14 @@ func Load(path string) (*model.Model, error) {
 
 // CheckPath reports what would stop Save from writing to the path, so that long work is not lost.
 func CheckPath(path string) error {
-	if _, err := kindOf(path, false); err != nil {
-		return err
+	k, err := kindOf(path, false)
+	if err == nil {
+		err = CheckWritable(path)
 	}
-	return CheckWritable(path)
+	if err == nil && k.extension == ".onnx" {
+		err = CheckWritable(path + omlt.Suffix)
+	}
+	return err
 }
 
 // CheckActivation reports whether the path's format can hold an activation, by writing one such neuron in memory.

@@ -144,7 +144,11 @@ func TestTextAsEditorsSaveIt(t *testing.T) {
 			"BOM":    append([]byte("\uFEFF"), data...),
 			"UTF-16": must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(data)),
 		} {
-			if got, err := k.decode(variant, ""); err != nil || describe(got.Network) != describe(want.Network) || got.Box != want.Box {
+			path := filepath.Join(t.TempDir(), "net"+extension)
+			if err := os.WriteFile(path, variant, 0o666); err != nil {
+				t.Fatal(err)
+			}
+			if got, err := Load(path); err != nil || describe(got.Network) != describe(want.Network) || got.Box != want.Box {
 				t.Errorf("%s with %s: %v", extension, name, err)
 			}
 		}

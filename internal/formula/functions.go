@@ -110,8 +110,10 @@ func shaped(usual *big.Rat, build func(g *Graph, x, parameter ID) ID) function {
 
 // isPolyline reports whether the arguments after the first are constant points, from left to right.
 func isPolyline(g *Graph, a []ID) bool {
+	values := make([]float64, len(a))
+	g.Evaluator(a, nil).Eval(values, nil)
 	for k := 1; k < len(a); k++ {
-		if !g.Nodes[a[k]].Constant || k%2 == 1 && k > 1 && !(g.Value(a[k-2]) < g.Value(a[k])) {
+		if !g.Nodes[a[k]].Constant || k%2 == 1 && k > 1 && !(values[k-2] < values[k]) {
 			return false
 		}
 	}

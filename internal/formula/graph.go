@@ -37,6 +37,8 @@ type Span struct{ Start, End int }
 type Graph struct {
 	Nodes []Node
 	index map[string]ID
+
+	exactBits int // in all the numbers that were asked for, repeats included
 }
 
 // NewGraph returns a graph that holds only the inputs.
@@ -58,13 +60,19 @@ func (g *Graph) Clone() *Graph {
 }
 
 // Number returns the node of an exact constant.
-func (g *Graph) Number(value *big.Rat) ID { return g.intern(Node{Op: Number, Value: value}) }
+func (g *Graph) Number(value *big.Rat) ID {
+	g.exactBits += bitLen(value)
+	return g.intern(Node{Op: Number, Value: value})
+}
+
+func bitLen(r *big.Rat) int { return r.Num().BitLen() + r.Denom().BitLen() }
 
 // Integer returns the node of a whole number.
 func (g *Graph) Integer(n int64) ID { return g.Number(big.NewRat(n, 1)) }
 
 // Power returns base^exponent for a rational exponent.
 func (g *Graph) Power(base ID, exponent *big.Rat) ID {
+	g.exactBits += bitLen(exponent)
 	return g.intern(Node{Op: Power, Args: []ID{base}, Value: exponent})
 }
 
@@ -120,7 +128,7 @@ func (g *Graph) fold(op Op, args []ID) *big.Rat {
 			return nil
 		}
 		v[k] = g.Nodes[arg].Value
-		bits += v[k].Num().BitLen() + v[k].Denom().BitLen()
+		bits += bitLen(v[k])
 	}
 	if bits > maxFoldBits {
 		return nil

@@ -9,17 +9,6 @@ import (
 	"strings"
 )
 
-// The limits on a formula and its box.
-const (
-	MaxLength  = 1 << 20 // bytes
-	MaxNesting = 1000    // brackets, signs and powers inside one another
-	MaxInputs  = 10000
-	MaxOutputs = 10000
-
-	maxDigits   = 1000
-	maxExponent = 2000
-)
-
 // parser reads expressions by precedence climbing. After the first error it sees only the end of the text.
 type parser struct {
 	source
@@ -70,9 +59,17 @@ func (p *parser) fail(t token, cause, mend string) ID {
 }
 
 // mark gives the text read since start to the term, and to those of its parts that have none.
+// Every new term passes here, so here the graph is held to its limits.
 func (p *parser) mark(id ID, start int) ID {
-	if node := &p.graph.Nodes[id]; p.name == "formula" && p.err == nil && node.Span == (Span{}) {
-		node.Span = Span{start, p.tokens[p.next-1].span.End}
+	if p.err != nil {
+		return id
+	}
+	last := p.tokens[p.next-1]
+	if cause, mend := p.graph.excess(); cause != "" {
+		return p.fail(last, cause, mend)
+	}
+	if node := &p.graph.Nodes[id]; p.name == "formula" && node.Span == (Span{}) {
+		node.Span = Span{start, last.span.End}
 		for _, arg := range node.Args {
 			p.mark(arg, start)
 		}
@@ -104,8 +101,8 @@ func (p *parser) signed() ID {
 	p.depth++
 	defer func() { p.depth-- }()
 	switch {
-	case p.depth > MaxNesting:
-		return p.fail(first, fmt.Sprintf("terms are nested more than %d deep", MaxNesting), "name an inner term, as in t = x*y; sin(t)")
+	case p.depth > maxNesting:
+		return p.fail(first, fmt.Sprintf("terms are nested more than %d deep", maxNesting), "name an inner term, as in t = x*y; sin(t)")
 	case p.accept("+"):
 		return p.signed()
 	case p.accept("-"):

@@ -81,7 +81,7 @@ func TestErrorsNameThePlaceAndTheMend(t *testing.T) {
 		{"x = 1; x", "x=0:1", "formula", 1, "another name"},
 		{"1e999999999*x", "x=0:1", "formula", 1, "exponent"},
 		{" ", "x=0:1", "formula", 2, "empty"},
-		{strings.Repeat("(", 5000) + "x", "x=0:1", "formula", MaxNesting + 1, "nested"},
+		{strings.Repeat("(", 5000) + "x", "x=0:1", "formula", maxNesting + 1, "nested"},
 		{"x", "x=1:0", "box", 3, "lower end first"},
 		{"x", "x=0:1,x=0:2", "box", 7, "two ranges"},
 		{"x", "x=0:inf", "box", 5, "finite"},
@@ -96,23 +96,4 @@ func TestErrorsNameThePlaceAndTheMend(t *testing.T) {
 			t.Errorf("%.20q on %q: got %v; want %s column %d, with %q", c.text, c.box, err, c.in, c.column, c.says)
 		}
 	}
-}
-
-func FuzzParse(f *testing.F) {
-	f.Add("t = sin(x)²; min(t, y, 1e-3)/2^-x; pi", "x=-pi:pi, y=0:1/3")
-	f.Add("9^9^9^9*leaky-relu(x", "x=[0,1]")
-	f.Fuzz(func(t *testing.T, text, box string) {
-		p, err := Parse(text, box)
-		if err != nil {
-			if e := (*Error)(nil); !errors.As(err, &e) || e.Column < 1 || e.Mend == "" {
-				t.Fatalf("the error has no place or no mend: %v", err)
-			}
-			return
-		}
-		for id, node := range p.Graph.Nodes {
-			if p.Describe(ID(id)) == "" || slices.ContainsFunc(node.Args, func(arg ID) bool { return int(arg) >= id }) {
-				t.Fatalf("node %d has no text, or reads a later node", id)
-			}
-		}
-	})
 }

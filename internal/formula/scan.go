@@ -55,7 +55,9 @@ func (s source) scan() ([]token, error) {
 		switch {
 		case unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B':
 		case r == '#':
-			size = strings.IndexAny(rest+"\n", "\r\n")
+			if size = strings.IndexAny(rest, "\r\n"); size < 0 {
+				size = len(rest)
+			}
 		case isDigit(rest, 0) || r == '.' && isDigit(rest, 1):
 			size = numberLength(rest)
 			emit(numberToken, rest[:size])

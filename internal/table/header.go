@@ -13,9 +13,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// maxTitleRows is how many rows may stand above the header.
-const maxTitleRows = 100
-
 type record struct {
 	cells  []string
 	filled int

@@ -16,9 +16,6 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// headBytes is how much of a file is searched for its header and its decimal mark.
-const headBytes = 256 << 10
-
 // Options says what to look for in a file.
 type Options struct {
 	Name     string   // the file's name, for messages
@@ -34,6 +31,7 @@ type Reader struct {
 	Skipped int      // rows above the header that are not blank
 
 	name    string
+	body    *rowLimiter
 	csv     *csv.Reader
 	decimal notation
 	cells   []string
@@ -66,7 +64,11 @@ func NewReader(src io.Reader, opts Options) (*Reader, error) {
 	if _, err := io.CopyN(io.Discard, body, found.header.end); err != nil {
 		return nil, fmt.Errorf("%s: %w", opts.Name, err)
 	}
-	r := &Reader{Header: found.header.cells, Skipped: found.skipped, name: opts.Name, csv: newCSV(body, found.separator)}
+	if n := len(found.header.cells); n > maxColumns {
+		return nil, fmt.Errorf("%s, line %d: the header has %d columns, and the limit is %d: remove those that are not needed", opts.Name, found.header.line, n, maxColumns)
+	}
+	r := &Reader{Header: found.header.cells, Skipped: found.skipped, name: opts.Name, body: &rowLimiter{Reader: body}, line: found.header.line}
+	r.csv = newCSV(r.body, found.separator)
 	r.csv.ReuseRecord = true
 	r.offset = bytes.Count(head[:found.header.end], []byte("\n"))
 	r.decimal = chooseNotation(opts.Decimal, found)
@@ -102,8 +104,13 @@ func trim(cells []string) (filled int) {
 // Next moves to the next row that is not blank. It returns false at the end, and on an error.
 func (r *Reader) Next() bool {
 	for r.err == nil {
+		r.body.rowStart = r.csv.InputOffset()
 		cells, err := r.csv.Read()
 		if err == io.EOF {
+			break
+		} else if r.body.passed {
+			r.err = fmt.Errorf("%s: the row after line %d is longer than %d MiB, which is the limit: look for an unmatched quotation mark, or shorten the row",
+				r.name, r.line, maxRowBytes>>20)
 			break
 		} else if bad, ok := errors.AsType[*csv.ParseError](err); ok {
 			r.err = fmt.Errorf(`%s, line %d: a quotation mark is unmatched or stray: put the whole cell in quotes, and write "" for one inside it`,

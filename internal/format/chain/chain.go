@@ -6,33 +6,32 @@ package chain
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/proof/rounding"
 	"github.com/epsnet/epsnet/network"
 )
 
-// Limits on what a small file may expand to.
-const (
-	maxNeurons = 1 << 21
-	maxWeights = 1 << 23
-	maxEntries = 1 << 28 // of dense matrices, zeros included
-)
+// MaxEntries limits the entries of all matrices, zeros included, since a small file can use one matrix many times.
+const MaxEntries = 1 << 26
 
 // Chain is a network under construction. After the first error its methods do nothing.
 type Chain struct {
-	precision     network.Precision
-	inputs, width int
-	layers        []network.Layer
-	slack         []proof.Slack
-	next          proof.Slack // owed by the layer that comes next
-	open          bool        // the last layer can still take an activation
-	unbiased      bool        // it can still take a bias too
+	precision network.Precision
+	width     int
+	layers    []network.Layer
+	slack     []proof.Slack
+	next      proof.Slack // owed by the layer that comes next
+	open      bool        // the last layer can still take an activation
+	unbiased  bool        // it can still take a bias too
 
-	neurons, weights, entries int
-	err                       error
+	extent  model.Extent
+	entries int
+	err     error
 }
 
 // Vector gives a constant for each of the current values.
@@ -43,7 +42,8 @@ func All(x float64) Vector { return func(int) float64 { return x } }
 
 // New starts a chain at its inputs.
 func New(inputs int, precision network.Precision) *Chain {
-	return &Chain{precision: precision, inputs: inputs, width: inputs}
+	extent := model.Extent{Inputs: inputs}
+	return &Chain{precision: precision, width: inputs, extent: extent, err: extent.Check()}
 }
 
 // Err returns the first error.
@@ -56,38 +56,38 @@ func (c *Chain) fail(err error) {
 }
 
 func (c *Chain) add(width int, neuron func(i int) network.Neuron) {
-	if width > maxNeurons-c.neurons {
-		c.fail(fmt.Errorf("the network has more than %d neurons, which is the limit", maxNeurons))
-	}
-	if c.err != nil {
+	c.extent.Layers, c.extent.Neurons = c.extent.Layers+1, c.extent.Neurons+width
+	if c.fail(c.extent.Check()); c.err != nil {
 		return
 	}
 	neurons := make([]network.Neuron, width)
 	for i := range neurons {
 		neurons[i] = neuron(i)
-		if c.weights += len(neurons[i].Weights); c.weights > maxWeights {
-			c.fail(fmt.Errorf("the network has more than %d non-zero weights, which is the limit", maxWeights))
+		if c.extent.Weights += len(neurons[i].Weights); c.extent.Weights > model.MaxWeights {
+			c.fail(c.extent.Check())
 			return
 		}
 	}
 	c.layers, c.slack = append(c.layers, network.Layer{Neurons: neurons}), append(c.slack, c.next)
-	c.neurons, c.width, c.next, c.open, c.unbiased = c.neurons+width, width, proof.Slack{}, true, true
+	c.width, c.next, c.open, c.unbiased = width, proof.Slack{}, true, true
 }
 
-// Matrix maps the current values to that many new ones.
-func (c *Chain) Matrix(rows int, entry func(row, column int) float64) {
-	if rows > (maxEntries-c.entries)/c.width {
-		c.fail(fmt.Errorf("the matrices have more than %d entries, which is the limit", maxEntries))
-		return
+// Matrix maps the current values to that many new ones. It asks for each row once, in order.
+func (c *Chain) Matrix(rows int, row func(i int) Vector) {
+	if c.err == nil && rows > (MaxEntries-c.entries)/c.width {
+		c.fail(fmt.Errorf("the matrices have more than %d entries, which is the limit; use a smaller network", MaxEntries))
 	}
 	c.entries += rows * c.width
-	c.add(rows, func(i int) (n network.Neuron) {
+	var weights []network.Weight
+	c.add(rows, func(i int) network.Neuron {
+		weights = weights[:0]
+		entry := row(i)
 		for j := range c.width {
-			if w := entry(i, j); w != 0 {
-				n.Weights = append(n.Weights, network.Weight{From: j, Value: w})
+			if w := entry(j); w != 0 {
+				weights = append(weights, network.Weight{From: j, Value: w})
 			}
 		}
-		return n
+		return network.Neuron{Weights: slices.Clone(weights)}
 	})
 }
 
@@ -162,8 +162,7 @@ type hinge struct{ weight, sign, knot float64 }
 // piecewise replaces each value z by offset + Σ hinges, in two layers. The file's own operation
 // computes what they would with fewer roundings, so their run-time bound covers it.
 func (c *Chain) piecewise(form func(i int) (offset float64, hinges []hinge)) {
-	if c.width > maxNeurons-c.neurons {
-		c.add(c.width, nil) // reports the limit
+	if c.err != nil {
 		return
 	}
 	var parts []network.Neuron
@@ -233,7 +232,7 @@ func (c *Chain) Finish() (*network.Network, []proof.Slack, error) {
 	if c.err != nil {
 		return nil, nil, c.err
 	}
-	n, err := network.New(c.inputs, c.precision, c.layers)
+	n, err := network.New(c.extent.Inputs, c.precision, c.layers)
 	if err != nil {
 		return nil, nil, err
 	}

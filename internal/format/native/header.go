@@ -53,7 +53,7 @@ var sides = []string{proof.Either: "", proof.Over: "over", proof.Under: "under"}
 
 func headerOf(m *model.Model) header {
 	h := header{
-		Format: formatName, Version: Version, Inputs: m.Inputs, Outputs: m.Outputs, Method: m.Method,
+		Format: formatName, Version: version, Inputs: m.Inputs, Outputs: m.Outputs, Method: m.Method,
 		Formula: m.Formula, Box: m.Box, Slack: m.Slack, Fitted: m.Fitted, Witness: m.Witness,
 	}
 	if m.Certificate == nil {
@@ -75,15 +75,15 @@ func headerOf(m *model.Model) header {
 
 // admit takes the error of reading h. Another format or version explains it best, so these come first.
 func (h *header) admit(err error) error {
-	switch {
-	case errors.Is(err, errSyntax):
+	switch _, large := errors.AsType[tooLarge](err); {
+	case large || errors.Is(err, errSyntax):
 		return err
 	case h.Format != formatName:
 		return fmt.Errorf(`this is not an epsnet network: it lacks "format": %q`, formatName)
-	case h.Version > Version:
-		return fmt.Errorf("the file has format version %d, and this epsnet reads version %d; update epsnet", h.Version, Version)
-	case err == nil && h.Version != Version:
-		return fmt.Errorf(`the file lacks "version": %d`, Version)
+	case h.Version > version:
+		return fmt.Errorf("the file has format version %d, and this epsnet reads version %d; update epsnet", h.Version, version)
+	case err == nil && h.Version != version:
+		return fmt.Errorf(`the file lacks "version": %d`, version)
 	}
 	return err
 }
@@ -123,6 +123,9 @@ func (h header) fields() ([]field, error) {
 	if err := encoder.Encode(h); err != nil {
 		return nil, fmt.Errorf("the model cannot be written: %w", err)
 	}
+	if err := survey(text.Bytes()).checkLimits(); err != nil {
+		return nil, err
+	}
 	decoder := json.NewDecoder(&text)
 	_, err := decoder.Token()
 	var fields []field
@@ -141,7 +144,8 @@ func (h header) fields() ([]field, error) {
 // The value is JSON, but for the fields that are plain text.
 type Property struct{ Key, Value string }
 
-const propertyPrefix = "epsnet."
+// PropertyPrefix begins the key of each.
+const PropertyPrefix = "epsnet."
 
 var plainText = []string{"format", "method", "formula", "box"}
 
@@ -150,7 +154,7 @@ func Properties(m *model.Model) ([]Property, error) {
 	fields, err := headerOf(m).fields()
 	properties := make([]Property, len(fields))
 	for i, f := range fields {
-		properties[i] = Property{propertyPrefix + f.key, string(f.value)}
+		properties[i] = Property{PropertyPrefix + f.key, string(f.value)}
 		if slices.Contains(plainText, f.key) {
 			err = errors.Join(err, json.Unmarshal(f.value, &properties[i].Value))
 		}
@@ -162,7 +166,7 @@ func Properties(m *model.Model) ([]Property, error) {
 func FromProperties(n *network.Network, properties []Property) (*model.Model, error) {
 	object := map[string]json.RawMessage{}
 	for _, p := range properties {
-		key, ours := strings.CutPrefix(p.Key, propertyPrefix)
+		key, ours := strings.CutPrefix(p.Key, PropertyPrefix)
 		switch {
 		case !ours:
 		case object[key] != nil:

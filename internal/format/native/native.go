@@ -2,21 +2,16 @@
 package native
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/network"
 )
 
-// Version is the version of the format that is written, and the only one that is read.
-const Version = 1
+// version is that of the format that is written, and the only one that is read.
+const version = 1
 
 type file struct {
 	header
@@ -75,7 +70,7 @@ func comma(out []byte, index int) []byte {
 func appendNeuron(out []byte, n network.Neuron) []byte {
 	out = append(out, "\n      {\"from\": ["...)
 	for k, w := range n.Weights {
-		out = fmt.Append(comma(out, k), w.From)
+		out = strconv.AppendInt(comma(out, k), int64(w.From), 10)
 	}
 	out = append(out, "], \"weights\": ["...)
 	for k, w := range n.Weights {
@@ -123,62 +118,4 @@ func (l layer) layer() (network.Layer, error) {
 		}
 	}
 	return network.Layer{Neurons: neurons, Activation: sigma}, nil
-}
-
-// errSyntax marks text that is not JSON at all, as against JSON of another shape.
-var errSyntax = errors.New("the JSON is damaged")
-
-// unmarshal refuses unknown fields, because a misspelt one would silently stand for zero.
-func unmarshal[T file | header](text []byte, into *T) error {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(into)
-	line := func(offset int64) int { return 1 + bytes.Count(text[:min(int(offset), len(text))], []byte("\n")) }
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("%w at line %d: %w", errSyntax, line(syntax.Offset), err)
-	}
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("the field %q cannot hold a %s", strings.TrimPrefix(wrong.Field, "header."), wrong.Value)
-	}
-	switch end := decoder.InputOffset(); {
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return fmt.Errorf("%w: it ends too early, so the file is truncated; copy or make it again", errSyntax)
-	case err != nil:
-		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
-	case len(bytes.TrimSpace(text[end:])) > 0:
-		return fmt.Errorf("%w: more text follows the network, which ends at line %d", errSyntax, line(end))
-	}
-	if key, at := ambiguousKey(text); at >= 0 {
-		return fmt.Errorf("line %d: the field %.40q is given twice, or is not in plain lower case", line(int64(at)), key)
-	}
-	return nil
-}
-
-// ambiguousKey finds a key in valid JSON that other programs could read otherwise than encoding/json, which
-// ignores case and merges repeats. A proof must be of the numbers that they would see. With none, at is −1.
-func ambiguousKey(text []byte) (key string, at int) {
-	var open [][]string // the keys so far of each open object
-	var start, end int  // of the last string
-	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case '{':
-			open = append(open, nil)
-		case '}':
-			open = open[:len(open)-1]
-		case '"':
-			for start, i = i+1, i+1; text[i] != '"'; i++ {
-				if text[i] == '\\' {
-					i++
-				}
-			}
-			end = i
-		case ':':
-			key, keys := string(text[start:end]), &open[len(open)-1]
-			if strings.Trim(key, "abcdefghijklmnopqrstuvwxyz0123456789_") != "" || slices.Contains(*keys, key) {
-				return key, start
-			}
-			*keys = append(*keys, key)
-		}
-	}
-	return "", -1
 }

@@ -42,7 +42,7 @@ func TestClampsAndScales(t *testing.T) {
 func TestDamage(t *testing.T) {
 	for _, c := range [][3]string{
 		{"2,2,1,2,", "2e9,2,1,2,", "line 2"},
-		{"2,2,1,\n", "2,16000000,1,\n", "line 11"},
+		{"2,2,1,\n", "2,16000000,1,\n", "more than 1000000 neurons"},
 		{"2,2,1,\n", "3,2,1,\n", "must begin with the 2 inputs"},
 		{"2,0.5,", "2,0,5,", "line 10"},
 		{"2,0.5,", "2,nan,", "not a number"},

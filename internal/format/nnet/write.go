@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/format/chain"
 	"github.com/epsnet/epsnet/internal/format/native"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/model"
@@ -15,10 +16,7 @@ import (
 	"github.com/epsnet/epsnet/network"
 )
 
-const (
-	maxLine    = 40960   // bytes in a line that Marabou reads
-	maxEntries = 1 << 26 // weights, zeros included
-)
+const maxLine = 40960 // bytes in a line that Marabou reads
 
 // Encode returns the file of a named model. Its inputs are clamped to a range that contains the box.
 func Encode(m *model.Model) (data []byte, warnings []string, err error) {
@@ -31,8 +29,8 @@ func Encode(m *model.Model) (data []byte, warnings []string, err error) {
 		sizes = append(sizes, float64(len(layer.Neurons)))
 		entries += sizes[l] * sizes[l+1]
 	}
-	if entries > maxEntries {
-		return nil, nil, fmt.Errorf(".nnet stores weights densely, which would be %.0f numbers, and the limit is %d; save to .json, which is sparse", entries, maxEntries)
+	if entries > chain.MaxEntries {
+		return nil, nil, fmt.Errorf(".nnet stores weights densely, which would be %.0f numbers, and the limit is %d; save to .json, which is sparse", entries, chain.MaxEntries)
 	}
 	lo, hi, err := limits(m)
 	if err != nil {

@@ -122,7 +122,9 @@ func (op operation) gemm(c *chain.Chain) {
 	}
 	w := op.args[1]
 	rows := int(w.shape[1])
-	c.Matrix(rows, func(i, j int) float64 { return times(alpha, w.at(j*rows+i)) })
+	c.Matrix(rows, func(i int) chain.Vector {
+		return func(j int) float64 { return times(alpha, w.at(j*rows+i)) }
+	})
 	if len(op.args) == 3 {
 		bias := op.args[2].vector()
 		c.Shift(func(i int) float64 { return times(beta, bias(i)) })

@@ -3,6 +3,7 @@ package onnx
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -35,7 +36,9 @@ const holdsFloat, holdsInt, holdsString, holdsTensor, holdsFloats, holdsInts = 1
 var errDamaged = errors.New("this is not a whole ONNX file: it is truncated, damaged or of another kind; copy or export it again")
 
 // maxFields keeps a file of tiny fields from costing many times its size.
-const maxFields = 1 << 23
+const maxFields = 2_000_000
+
+var errFields = fmt.Errorf("the file has more than %d protobuf fields, which is the limit; export a smaller graph, with its weights as raw data", maxFields)
 
 // parser splits protobuf messages into their fields, and keeps the first error.
 type parser struct {
@@ -55,20 +58,39 @@ type message struct {
 	fields []field
 }
 
+// admit counts a field or a list's entry whose size is negative if it is damaged, and reports whether to go on.
+func (p *parser) admit(size int) bool {
+	switch p.fields++; {
+	case p.err != nil:
+	case size < 0:
+		p.err = errDamaged
+	case p.fields > maxFields:
+		p.err = errFields
+	}
+	return p.err == nil
+}
+
 func (p *parser) parse(data []byte) message {
-	m := message{parser: p}
-	for len(data) > 0 && p.err == nil {
-		number, wire, size := protowire.ConsumeField(data)
-		if p.fields++; size < 0 || wire == protowire.StartGroupType || p.fields > maxFields {
-			p.err = errDamaged
-			break
+	count := 0
+	for rest := data; len(rest) > 0; count++ {
+		_, wire, size := protowire.ConsumeField(rest)
+		if wire == protowire.StartGroupType {
+			size = -1
 		}
+		if !p.admit(size) {
+			return message{parser: p}
+		}
+		rest = rest[size:]
+	}
+	m := message{p, make([]field, count)}
+	for k := range m.fields {
+		number, wire, size := protowire.ConsumeField(data)
 		_, _, tag := protowire.ConsumeTag(data)
 		value := data[tag:size]
 		if wire == protowire.BytesType {
 			value, _ = protowire.ConsumeBytes(value)
 		}
-		m.fields, data = append(m.fields, field{number, wire, value}), data[size:]
+		m.fields[k], data = field{number, wire, value}, data[size:]
 	}
 	return m
 }
@@ -140,8 +162,7 @@ func (m message) ints(number protowire.Number) []int64 {
 	var values []int64
 	for data := m.joined(number, protowire.VarintType); len(data) > 0; {
 		value, size := protowire.ConsumeVarint(data)
-		if m.parser.fields++; size < 0 || m.parser.fields > maxFields {
-			m.parser.err = errDamaged
+		if !m.parser.admit(size) {
 			return nil
 		}
 		values, data = append(values, int64(value)), data[size:]

@@ -42,7 +42,7 @@ func decode(file message, folder string) (*model.Model, error) {
 	var hints []string
 	for _, entry := range file.children(modelMetadata) {
 		if p := (native.Property{Key: entry.text(entryKey), Value: entry.text(entryValue)}); p.Key == activationsKey {
-			hints = strings.Fields(p.Value)
+			hints = strings.SplitN(p.Value, " ", maxHints+1)
 		} else {
 			properties = append(properties, p)
 		}
@@ -72,7 +72,14 @@ type node struct {
 	attributes      map[string]message
 }
 
-const maxNodes = 1 << 17
+const maxNodes = 100_000
+
+func checkNodes(count int) error {
+	if count > maxNodes {
+		return fmt.Errorf("the graph has %d nodes, and the limit is %d; use a shallower network, or save to .json", count, maxNodes)
+	}
+	return nil
+}
 
 func (n *node) fault(err error) error { return fmt.Errorf("node %.80q (%.40s): %w", n.name, n.op, err) }
 
@@ -102,8 +109,8 @@ func (n *node) int(name string, usual int64) int64 {
 // neededNodes returns, in order, the nodes on which the output depends.
 func neededNodes(graph message, output string) ([]*node, error) {
 	written := graph.children(graphNode)
-	if len(written) > maxNodes {
-		return nil, fmt.Errorf("the graph has %d nodes, and the limit is %d", len(written), maxNodes)
+	if err := checkNodes(len(written)); err != nil {
+		return nil, err
 	}
 	var nodes []*node
 	needed := map[string]bool{output: true}

@@ -48,13 +48,13 @@ type spellings struct {
 	learned map[string]bool
 }
 
-// maxLearned limits the activations that are tried on one file.
-const maxLearned = 4096
+// These limit the activations that are tried on one file: those that it names, and all.
+const maxHints, maxLearned = 64, 4096
 
 // newSpellings starts with the usual activations and those that a file names. A name is only a hint: the graph must match it.
 func newSpellings(hints []string) *spellings {
 	s := &spellings{terms: map[expression]term{}, known: map[spelt]spelling{}, learned: map[string]bool{}}
-	for _, name := range slices.Concat(hints[:min(len(hints), 64)], sigma.Names()) {
+	for _, name := range slices.Concat(hints[:min(len(hints), maxHints)], sigma.Names()) {
 		s.learn(name)
 	}
 	s.learnOthers()

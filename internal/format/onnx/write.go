@@ -16,9 +16,6 @@ import (
 // The versions that onnxruntime, OMLT, gurobi-machinelearning and Marabou all load.
 const irVersion, opset = 8, 17
 
-// maxDense is the most bytes of weights that are written. Other programs need them dense.
-const maxDense = 512 << 20
-
 // activationsKey names the property that lists the activations, so that a reader knows which graphs to look for.
 const activationsKey = "epsnet.activations"
 
@@ -45,8 +42,11 @@ func Encode(m *model.Model) (data []byte, warnings []string, err error) {
 			warnings = append(warnings, fmt.Sprintf("onnxruntime cannot run %v in float64; to run it there, make the network with --precision float32", f))
 		}
 	}
-	if w.dense > maxDense {
-		return nil, nil, fmt.Errorf("ONNX stores weights densely, which would take %d MiB, and the limit is %d MiB; save to .json, which is sparse", w.dense>>20, maxDense>>20)
+	if w.dense > model.MaxFileSize {
+		return nil, nil, fmt.Errorf("ONNX stores weights densely, which would take %d MiB, and the limit is %d MiB; save to .json, which is sparse", w.dense>>20, model.MaxFileSize>>20)
+	}
+	if err := checkNodes(w.nodeCount); err != nil {
+		return nil, nil, err
 	}
 
 	// The file's own operations now define the network, so slack has nothing to describe.
@@ -63,6 +63,7 @@ func Encode(m *model.Model) (data []byte, warnings []string, err error) {
 type writer struct {
 	element      element
 	nodes        encoded
+	nodeCount    int
 	initializers []initializer
 	dense        int64
 }
@@ -95,7 +96,7 @@ func (w *writer) node(op, output string, inputs []string, attributes ...encoded)
 	for _, attribute := range attributes {
 		n = n.child(nodeAttribute, attribute)
 	}
-	w.nodes = w.nodes.child(graphNode, n)
+	w.nodes, w.nodeCount = w.nodes.child(graphNode, n), w.nodeCount+1
 	return output
 }
 

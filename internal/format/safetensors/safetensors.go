@@ -16,9 +16,6 @@ import (
 	"github.com/epsnet/epsnet/network"
 )
 
-// maxBytes limits the weights, which the format stores densely.
-const maxBytes = 512 << 20
-
 // module is a class of torch.nn, with the arguments that make one.
 type module struct {
 	Class     string        `json:"class"`
@@ -70,8 +67,8 @@ func Encode(m *model.Model) (data []byte, warnings []string, err error) {
 	var modules []module
 	for l, layer := range layers {
 		n := len(layer.Neurons)
-		if float64(total)+float64(n)*float64(sources+1)*float64(size) > maxBytes {
-			return nil, nil, fmt.Errorf("safetensors stores weights densely, which would pass the limit of %d MiB; save to .json, which is sparse", maxBytes>>20)
+		if float64(total)+float64(n)*float64(sources+1)*float64(size) > model.MaxFileSize {
+			return nil, nil, fmt.Errorf("safetensors stores weights densely, which would pass the limit of %d MiB; save to .json, which is sparse", model.MaxFileSize>>20)
 		}
 		biases := total + n*sources*size
 		header[fmt.Sprint(2*l, ".weight")] = entry{dtype, []int{n, sources}, [2]int{total, biases}}

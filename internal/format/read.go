@@ -1,0 +1,72 @@
+package format
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/epsnet/epsnet/internal/model"
+)
+
+// readFile returns a file's bytes, in UTF-8 if it is text.
+func readFile(path string, isText bool) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, fileError("read", path, err)
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("cannot read %s: it is not a regular file", path)
+	case info.Size() == 0:
+		return nil, fmt.Errorf("%s: the file is empty; copy or make it again", path)
+	}
+	if err := checkFileSize(info.Size()); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fileError("read", path, err)
+	}
+	defer file.Close()
+	source := io.LimitReader(file, info.Size())
+	if isText {
+		source = toUTF8(source)
+	}
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = data.ReadFrom(source)
+	return data.Bytes(), fileError("read", path, err)
+}
+
+func checkFileSize(size int64) error {
+	if size > model.MaxFileSize {
+		return fmt.Errorf("the file takes %d MiB, and the limit is %d MiB; use a smaller network", (size-1)>>20+1, model.MaxFileSize>>20)
+	}
+	return nil
+}
+
+func toUTF8(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
+
+// fileError names the user's path in place of the system call and its own.
+func fileError(verb, path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inner.Err
+	}
+	return fmt.Errorf("cannot %s %s: %w", verb, path, err)
+}
+
+// ReadText reads at most limit bytes of text, such as a formula, and returns it in UTF-8.
+func ReadText(r io.Reader, limit int) (string, error) {
+	text, err := io.ReadAll(io.LimitReader(toUTF8(r), int64(limit)+1))
+	if len(text) > limit {
+		return "", fmt.Errorf("the text is longer than %d bytes, which is the limit; name repeated terms, or split the formula", limit)
+	}
+	return string(text), err
+}

@@ -1,0 +1,82 @@
+package format
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// replacement is a new file beside its target, which takes the target's place once it is whole.
+type replacement struct {
+	*os.File
+	target string
+}
+
+func replace(path string) (replacement, error) {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	old, err := os.Stat(path)
+	switch {
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return replacement{}, err
+	case err == nil && !old.Mode().IsRegular():
+		return replacement{}, errors.New("it is a folder or a device; name a file")
+	}
+	folder, _ := filepath.Split(path) // Dir would resolve .. otherwise than the system does
+	file, err := os.OpenFile(folder+".epsnet-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if errors.Is(err, fs.ErrNotExist) {
+		return replacement{}, fmt.Errorf("the folder %s does not exist; create it first", strings.TrimRight(folder, `/\`))
+	}
+	if err == nil && old != nil {
+		_ = file.Chmod(old.Mode().Perm()) // some file systems have no permissions
+	}
+	return replacement{file, path}, err
+}
+
+// CheckWritable reports what would stop WriteFiles from writing to the path. It changes nothing.
+func CheckWritable(path string) error {
+	r, err := replace(path)
+	if err == nil {
+		err = errors.Join(r.Close(), os.Remove(r.Name()))
+	}
+	return fileError("write", path, err)
+}
+
+// File is a file to write.
+type File struct {
+	Path string
+	Data []byte
+}
+
+// WriteFiles replaces files, each atomically, and none until all are whole on the disk.
+// After a failure to write, or a cancellation, the earlier files are as they were. A deadline does not stop it.
+func WriteFiles(ctx context.Context, files ...File) error {
+	var whole []replacement
+	for _, f := range files {
+		r, err := replace(f.Path)
+		if err != nil {
+			return fileError("write", f.Path, err)
+		}
+		defer os.Remove(r.Name()) // once renamed, there is none
+		_, err = r.Write(f.Data)
+		if err = errors.Join(err, r.Sync(), r.Close()); err != nil {
+			return fmt.Errorf("%w; nothing was changed, so make room or write elsewhere", fileError("write", f.Path, err))
+		}
+		whole = append(whole, r)
+	}
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return ctx.Err()
+	}
+	for i, r := range whole {
+		if err := os.Rename(r.Name(), r.target); err != nil {
+			return fileError("write", files[i].Path, errors.Unwrap(err))
+		}
+	}
+	return nil
+}
