@@ -3,7 +3,6 @@ package network
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/epsnet/epsnet/activation"
@@ -16,12 +15,9 @@ func Concatenate(outer, inner *Network) (*Network, error) {
 		return nil, err
 	}
 	last := len(inner.layers) - 1
-	merged := Layer{slices.Clone(outer.layers[0].Neurons), outer.layers[0].Activation}
-	if mergedWeights(merged.Neurons, inner.layers[last].Neurons, inner.Widths()[last]) > maxEntries {
-		return nil, errTooLarge
-	}
-	for i, neuron := range merged.Neurons {
-		merged.Neurons[i] = neuron.after(inner.layers[last].Neurons)
+	merged, err := merge(outer.layers[0], inner.layers[last].Neurons, inner.Widths()[last])
+	if err != nil {
+		return nil, err
 	}
 	return New(inner.inputs, inner.precision, slices.Concat(inner.layers[:last], []Layer{merged}, outer.layers[1:]))
 }
@@ -62,33 +58,6 @@ func combinable(nets []*Network) error {
 		}
 	}
 	return nil
-}
-
-// mergedWeights bounds the weights of neurons that read, through their sources, a layer of the given width.
-func mergedWeights(neurons, sources []Neuron, width int) (total int) {
-	for _, neuron := range neurons {
-		reached := 0
-		for _, w := range neuron.Weights {
-			reached = min(reached+len(sources[w.From].Weights), width)
-		}
-		total = min(total+reached, maxEntries+1)
-	}
-	return total
-}
-
-// after returns the neuron as a function of what its sources read.
-func (n Neuron) after(sources []Neuron) Neuron {
-	merged, sums := Neuron{Bias: n.Bias}, map[int]float64{}
-	for _, w := range n.Weights {
-		merged.Bias += float64(w.Value * sources[w.From].Bias)
-		for _, v := range sources[w.From].Weights {
-			sums[v.From] += float64(w.Value * v.Value)
-		}
-	}
-	for _, from := range slices.Sorted(maps.Keys(sums)) {
-		merged.Weights = append(merged.Weights, Weight{from, sums[from]})
-	}
-	return merged
 }
 
 // Parallel runs networks side by side, each on inputs of its own. The inputs and the outputs follow the

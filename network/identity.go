@@ -28,8 +28,8 @@ func Identity(values, depth int, a activation.Activation, radius float64, precis
 		return New(values, precision, slices.Repeat([]Layer{diagonal(values, 1, 0, activation.Activation{})}, depth+1))
 	case f.IsReLU():
 		return New(values, precision, reluIdentity(values, depth, precision).layers)
-	case !(radius > 0 && finite(radius)):
-		return nil, fmt.Errorf("the radius is %v: an identity of %v needs a positive bound on the values", radius, a)
+	case !(radius >= 1e-20 && radius <= 1e20):
+		return nil, fmt.Errorf("the radius is %v: an identity of %v needs a bound on the values, from 1e-20 to 1e20", radius, a)
 	}
 	t, h := straightest(f, precision)
 	step, slope, level := h/math.Exp2(math.Ceil(math.Log2(radius))), f.Slope(t), f.Value(t)

@@ -3,7 +3,7 @@
 // [New] makes one from its layers, and [Network.Eval] runs it. [Concatenate], [Parallel], [Sum] and [Identity] are the calculus
 // by which proofs in approximation theory build large networks from small ones.
 //
-// A network may hold 2²⁵ inputs, neurons and weights in all. Whatever would make a larger one returns an error at once.
+// A network may hold 2²⁴ inputs, neurons and weights in all, and be 2²¹ wide. Whatever would make a larger one returns an error.
 package network
 
 import (
@@ -45,8 +45,10 @@ type Network struct {
 	plan32    plan[float32]
 }
 
-// maxEntries limits a network's inputs, neurons and weights in all, which then take at most about 1 GiB.
-const maxEntries = 1 << 25
+const (
+	maxEntries = 1 << 24 // inputs, neurons and weights in all, which then take about 500 MiB at most
+	maxWidth   = 1 << 21 // of the inputs and of each layer, since a run holds two layers for several points
+)
 
 var (
 	errEmpty    = errors.New("the network is empty: make it with network.New")
@@ -79,6 +81,8 @@ func New(inputs int, precision Precision, layers []Layer) (*Network, error) {
 		return nil, errors.New("a network needs at least its output layer")
 	case !sigma.Func(layers[len(layers)-1].Activation).IsIdentity():
 		return nil, errors.New("the last layer has an activation: add an affine output layer after it")
+	case inputs > maxWidth || slices.ContainsFunc(layers, func(l Layer) bool { return len(l.Neurons) > maxWidth }):
+		return nil, fmt.Errorf("the network would have more than %d inputs, or neurons in a layer: make it narrower", maxWidth)
 	case entries(inputs, layers) > maxEntries:
 		return nil, errTooLarge
 	}
