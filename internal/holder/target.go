@@ -9,7 +9,73 @@ import (
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/jet"
+	"github.com/epsnet/epsnet/internal/proof/enclose"
 )
+
+// The limits on a network. Tying the sum to a formula takes time in the square of the nodes.
+const (
+	maxAlpha        = jet.MaxOrder
+	maxNodes        = 2500   // points of the grid
+	maxCoefficients = 50_000 // nodes × monomials × outputs
+	maxMonomials    = 300
+)
+
+// Target is a function on a box, with its derivatives.
+type Target struct {
+	problem *formula.Problem
+	alpha   float64
+	box     []interval.Interval // floats within the problem's box
+	outputs int
+	indices [][]int // of the monomials
+
+	// coefficients returns, for each output, ∂ᵐf/m! at a point, in the order of indices.
+	coefficients func(x []float64) ([][]interval.Interval, error)
+	values       func(dst, x []float64)
+}
+
+func newTarget(p *formula.Problem, outputs int, alpha float64) (*Target, error) {
+	if !(alpha > 0 && alpha <= maxAlpha) {
+		return nil, fmt.Errorf("alpha is %v: the holder method needs an order of smoothness above 0 and at most %d, as in --alpha 3", alpha, maxAlpha)
+	}
+	t := &Target{problem: p, alpha: alpha, outputs: outputs}
+	_, t.box = enclose.Box(p)
+	monomials := 1.0
+	for k := 1; k <= t.degree(); k++ {
+		monomials = monomials * float64(len(t.box)+k) / float64(k)
+	}
+	if nodes := math.Pow(2, float64(len(t.box))); nodes > maxNodes || monomials > maxMonomials || nodes*monomials*float64(outputs) > maxCoefficients {
+		return nil, fmt.Errorf("the network is too large to build: with %d inputs and alpha %v, even one cell has %.4g nodes of %.4g monomials each, "+
+			"and the limits are %d nodes, %d monomials and %d coefficients in all; lower alpha, or use the structural method",
+			len(t.box), alpha, nodes, monomials, maxNodes, maxMonomials, maxCoefficients)
+	}
+	for j, side := range t.box {
+		if width := side.Hi - side.Lo; !(width > max(1e-9*side.Mag(), 1e-25) && width < 1e25) {
+			return nil, fmt.Errorf("the range of %s cannot hold a grid: its width must be from 1e-25 to 1e25, and above 1e-9 of its ends; rescale that input, or put its value in the formula", p.Box[j].Name)
+		}
+	}
+	t.indices = jet.Indices(len(t.box), t.degree())
+	return t, nil
+}
+
+// Problem returns the target's box, with its formula if it has one.
+func (t *Target) Problem() *formula.Problem { return t.problem }
+
+func (t *Target) degree() int { return int(math.Ceil(t.alpha)) - 1 }
+
+// MaxCells returns the finest grid within the limits, in cells along each axis.
+func (t *Target) MaxCells() int {
+	most, cells := min(maxNodes, maxCoefficients/(len(t.indices)*t.outputs)), 1
+	for math.Pow(float64(cells+2), float64(len(t.box))) <= float64(most) {
+		cells++
+	}
+	return cells
+}
+
+// centred returns the slope and the offset that take an input to y.
+func (t *Target) centred(axis int) (slope, offset float64) {
+	side := t.box[axis]
+	return 2 / (side.Hi - side.Lo), -(side.Hi + side.Lo) / (side.Hi - side.Lo)
+}
 
 // FromFormula returns a target whose derivatives come from the formula, which must be defined on its box.
 func FromFormula(p *formula.Problem, alpha float64) (*Target, error) {
@@ -68,8 +134,8 @@ func (t *Target) describe(x []float64) string {
 
 // FromFunction returns a target on the unit cube. derivative(x, m) is ∂ᵐf at x, and is taken to be exact.
 func FromFunction(inputs int, alpha float64, derivative func(x []float64, m []int) float64) (*Target, error) {
-	if inputs < 1 || inputs > int(math.Log2(MaxNodes)) {
-		return nil, fmt.Errorf("the function has %d inputs: give 1 to %d", inputs, int(math.Log2(MaxNodes)))
+	if inputs < 1 || inputs > int(math.Log2(maxNodes)) {
+		return nil, fmt.Errorf("the function has %d inputs: give 1 to %d", inputs, int(math.Log2(maxNodes)))
 	}
 	var sides []string
 	for j := range inputs {
@@ -107,14 +173,4 @@ func factorial(m []int) interval.Interval {
 		}
 	}
 	return product
-}
-
-// Assumed bounds |f − P| for a function on the unit cube whose Hölder norm is at most radius.
-//
-// A node z has weight only within a cell's side h of it on each axis. There Taylor's theorem bounds |f − P_z| by the sum over
-// |m| = q of hᵠ/m! times the change in ∂ᵐf, which is at most its Hölder constant times (d·h)ˢ. So |f − P| ≤ R·dˢ·h^α.
-func (g *Grid) Assumed(radius float64) float64 {
-	t := g.target
-	h, alpha := interval.One.Over(g.Cells).Widen(0x1p-52), interval.Point(t.alpha) // the knots are rounded
-	return interval.Point(float64(len(t.box))).Pow(alpha.Shift(-float64(t.degree()))).Mul(h.Pow(alpha)).Scale(radius).Hi
 }

@@ -8,6 +8,15 @@ import (
 	"gonum.org/v1/plot"
 )
 
+// Axis describes one axis.
+type Axis struct {
+	Label string
+	Log   bool
+}
+
+// shows leaves out sizes at which the span of an axis could overflow or vanish.
+func (a Axis) shows(v float64) bool { return math.Abs(v) <= 1e300 && (!a.Log || v >= 1e-300) }
+
 // apply styles an axis whose range already covers the data.
 func (a Axis) apply(axis *plot.Axis) {
 	axis.Label.Text, axis.Label.Padding = a.Label, 4

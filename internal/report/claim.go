@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/decimal"
-	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/proof"
 )
 
@@ -96,55 +94,4 @@ func (r Report) checkedClaim() claim {
 		"The attained error is a proved lower bound at the worst point found. The curves and heat maps are sampled in float64, and prove nothing.",
 	}
 	return c
-}
-
-func short(x float64) string { return strconv.FormatFloat(x, 'g', 4, 64) }
-
-func fittedClaim(f *model.Fitted) claim {
-	score := func(s model.Score) string { return fmt.Sprintf("%s ± %.2g", short(s.Error), s.StandardError) }
-	measure := "root-mean-square error"
-	if f.Task == model.Classification {
-		measure = "share of wrong labels"
-	}
-	c := claim{
-		Status: "measured",
-		Sentence: fmt.Sprintf("On %d held-out rows, the %s in predicting %s is %s. A linear model's is %s.",
-			f.Validated.Rows, measure, f.Target, short(f.Validated.Error), short(f.Baseline.Error)),
-		Facts: []fact{{"Task", string(f.Task)}, {"Rows", strconv.Itoa(f.Rows)},
-			{"Network's error", score(f.Validated)}, {"Linear model's error", score(f.Baseline)}},
-		Assumptions: []string{
-			"Nothing here is proved. The figures were measured when the network was fitted, and are read from the file; ± gives a standard error.",
-			"They carry over only to new rows that are drawn like the table's, within the ranges of its columns.",
-		},
-	}
-	if i := f.Interval; i != nil {
-		c.Facts = append(c.Facts, fact{fmt.Sprintf("%.4g%% interval", 100*i.Level),
-			fmt.Sprintf("± %s, which covered %.1f%% of held-out rows", short(i.HalfWidth), 100*i.Coverage)})
-	}
-	var columns []string
-	for _, column := range f.Columns {
-		values := short(column.Lo) + " to " + short(column.Hi)
-		if len(column.Categories) > 0 {
-			values = strings.Join(column.Categories, ", ")
-		}
-		columns = append(columns, column.Name+" ("+values+")")
-	}
-	c.Facts = append(c.Facts, fact{"Columns", strings.Join(columns, "; ")})
-	return c
-}
-
-func (r Report) sizes() []fact {
-	n := r.Model.Network
-	var activations []string
-	for _, layer := range n.Layers() {
-		if name := layer.Activation.String(); name != "identity" && !slices.Contains(activations, name) {
-			activations = append(activations, name)
-		}
-	}
-	s := n.Size()
-	return []fact{
-		{"Activation", cmp.Or(strings.Join(activations, ", "), "none")}, {"Precision", n.Precision().String()},
-		{"Hidden neurons", strconv.Itoa(s.Neurons)}, {"Hidden layers", strconv.Itoa(s.Depth)}, {"Widest layer", strconv.Itoa(s.Width)},
-		{"Non-zero weights", strconv.Itoa(s.Nonzeros)}, {"Largest weight", upper(s.Magnitude)}, {"Method", cmp.Or(r.Model.Method, "imported")},
-	}
 }

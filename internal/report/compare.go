@@ -127,7 +127,7 @@ func (c comparison) curves(v, steps int) ([]panel, error) {
 	}
 	slices.Sort(xs)
 	want, got, errors, err := c.sample(len(xs), func(i int, point []float64) { point[v] = xs[i] })
-	values := panel{"The formula (blue) and the network (orange, dashed).", plot.Figure{
+	values := panel{"The formula (light blue) and the network (orange, dashed).", plot.Figure{
 		Title: "Formula and network", X: c.axis(v), Y: plot.Axis{Label: c.name()},
 		Series: []plot.Series{{Label: "formula", Colour: sky, X: xs, Y: want}, {Label: "network", Style: plot.Dashed, X: xs, Y: got}},
 	}}

@@ -10,16 +10,11 @@ import (
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/compile"
-	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/holder"
 	"github.com/epsnet/epsnet/internal/plot"
-	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/proof/domain"
-	"github.com/epsnet/epsnet/internal/sample"
 	"github.com/epsnet/epsnet/internal/sigma"
-	"github.com/epsnet/epsnet/internal/structural/circuit"
-	"github.com/epsnet/epsnet/network"
 	"github.com/epsnet/epsnet/theory"
 )
 
@@ -34,18 +29,7 @@ type Approximation struct {
 	Show         func(stage string)
 }
 
-const (
-	maxStudyInputs = 3
-	maxProvedNodes = 300 // on a larger grid the proof takes seconds
-)
-
-// measured is one network of a study. Its evidence is "proved", "sampled", or "missed" if it is not within eps.
-type measured struct {
-	size     network.Size
-	cells    int
-	err      float64
-	evidence string
-}
+const maxStudyInputs = 3
 
 // kinked returns a function on the unit cube that is in the Hölder space of order alpha, and in none higher.
 // Its kink is where the inputs' mean is ⅓. Without the exponential, most nodes would have the weight 0.
@@ -155,13 +139,11 @@ func (a Approximation) series(r *Result, method string, f sigma.Func, predicted 
 		predicted = math.NaN()
 	}
 	if len(inverse) > 1 {
-		r.Summary.Add(Text(method), Text(f.String()), slopeCell(FitPowerLaw(inverse, widths)), Number(predicted), slopeCell(FitPowerLaw(inverse, nonzeros)), slopeCell(FitLine(decades, depths)))
+		r.Summary.Add(Text(method), Text(f.String()), slopeCell(exponent(inverse, widths)), Number(predicted), slopeCell(exponent(inverse, nonzeros)), slopeCell(slope(decades, depths)))
 		r.Figure.Series = append(r.Figure.Series, plot.Series{Label: method + ", " + f.String(), Style: plot.LinePoints, X: inverse, Y: widths})
 	}
 	return nil
 }
-
-func slopeCell(l Line) Cell { return Number(math.Round(1000*l.Slope)/1000 + 0) }
 
 // suitableTolerances spans grids from a quarter of the finest that is quick to build, and whose error is well above rounding.
 func suitableTolerances(ctx context.Context, target *holder.Target, inputs int) ([]float64, error) {
@@ -190,46 +172,4 @@ func suitableTolerances(ctx context.Context, target *holder.Target, inputs int) 
 		return tolerances, err
 	}
 	return nil, errors.New("no range of grids suits this formula, so it shows no rate by itself: lower --alpha, or give --eps")
-}
-
-func byTheorem(ctx context.Context, target *holder.Target, f sigma.Func, eps float64, allow func(cells int) bool) (measured, error) {
-	grid, err := target.Coarsest(ctx, 1, []float64{eps / 2}, allow)
-	if err != nil || grid == nil {
-		return measured{evidence: "missed"}, err
-	}
-	subject, err := grid.Build(&circuit.Parts{Activation: f, Ideal: true}, []float64{eps})
-	if err != nil {
-		return measured{}, err
-	}
-	m := measured{size: subject.Network.Size(), cells: grid.Cells, evidence: "sampled"}
-	if math.Pow(float64(grid.Cells+1), float64(subject.Network.Inputs())) <= maxProvedNodes {
-		proved, err := proof.Check(ctx, subject, proof.Goal{Eps: []float64{eps}, WitnessOnly: true})
-		if err != nil || proved.Verdict == proof.Proved {
-			return m.proved(proved), err
-		}
-	}
-	if m.err = sample.Error(subject.Problem, subject.Network); !(m.err <= eps) {
-		m.evidence = "missed"
-	}
-	return m, nil
-}
-
-// proved takes the bound rounded up to the three digits that a table shows.
-func (m measured) proved(result proof.Result) measured {
-	for _, output := range result.Outputs {
-		m.err, _ = strconv.ParseFloat(decimal.Up(output.Bound(), 3), 64)
-	}
-	m.evidence = "proved"
-	return m
-}
-
-func byCompiling(ctx context.Context, text, box string, o compile.Options) (measured, error) {
-	o.Ideal = true
-	result, err := compile.Compile(ctx, text, box, o)
-	if _, unmet := errors.AsType[*compile.UnmetError](err); unmet {
-		return measured{evidence: "missed"}, nil
-	} else if err != nil {
-		return measured{}, err
-	}
-	return measured{size: result.Model.Network.Size()}.proved(result.Proof), nil
 }

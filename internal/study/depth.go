@@ -37,9 +37,9 @@ func (d Depth) Run(ctx context.Context) (*Result, error) {
 		},
 	}
 	for k, limit := range d.Limits {
-		name, label, exponent := Int(limit), fmt.Sprintf("depth up to %d", limit), 1/float64(2*limit)
+		name, label, leastExponent := Int(limit), fmt.Sprintf("depth up to %d", limit), 1/float64(2*limit)
 		if limit == 0 {
-			name, label, exponent = Text("any"), "any depth", math.NaN()
+			name, label, leastExponent = Text("any"), "any depth", math.NaN()
 		}
 		built, lower := plot.Series{Label: label, Style: plot.LinePoints, Colour: k + 1}, plot.Series{Label: "its lower bound", Style: plot.Dashed, Colour: k + 1}
 		for _, eps := range d.Eps {
@@ -56,7 +56,7 @@ func (d Depth) Run(ctx context.Context) (*Result, error) {
 			built.X, built.Y, lower.Y = append(built.X, 1/eps), append(built.Y, float64(m.size.Neurons)), append(lower.Y, float64(least))
 		}
 		if lower.X = built.X; len(built.X) > 1 {
-			r.Summary.Add(name, slopeCell(FitPowerLaw(built.X, built.Y)), Number(exponent))
+			r.Summary.Add(name, slopeCell(exponent(built.X, built.Y)), Number(leastExponent))
 		}
 		r.Figure.Series = append(r.Figure.Series, built, lower)
 	}

@@ -43,22 +43,24 @@ func (c Curve) means() (means, errors []float64) {
 	return means, errors
 }
 
+// Line is a fitted slope with its standard error.
+type Line struct{ Slope, StandardError float64 }
+
 // Slope fits the log of the mean risk to log n. The standard error comes from resampling the repeats.
 func (r *Risks) Slope(c Curve) Line {
-	fit := func(c Curve) Line {
+	fit := func(c Curve) float64 {
 		means, _ := c.means()
-		return FitPowerLaw(r.sizes(), means)
+		return exponent(r.sizes(), means)
 	}
 	random, resample, slopes := rand.New(rand.NewPCG(r.Seed, 0xb007)), make(Curve, len(c)), make([]float64, resamples)
 	for b := range slopes {
 		for i := range resample {
 			resample[i] = c[random.IntN(len(c))]
 		}
-		slopes[b] = fit(resample).Slope
+		slopes[b] = fit(resample)
 	}
-	line, m := fit(c), float64(len(c))
-	line.StandardError = stat.StdDev(slopes, nil) * math.Sqrt(m/(m-1)) // the bootstrap's variance is short by (m−1)/m
-	return line
+	m := float64(len(c))
+	return Line{fit(c), stat.StdDev(slopes, nil) * math.Sqrt(m/(m-1))} // the bootstrap's variance is short by (m−1)/m
 }
 
 func (r *Risks) sizes() []float64 {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/internal/train"
+	"github.com/epsnet/epsnet/theory"
 )
 
 // Simulation measures how an estimator's excess risk falls with the number of rows, when the smoothness is known.
@@ -60,10 +61,11 @@ func (s *Simulation) complete() error {
 
 // Rate returns the theorem's exponent of n, without its logarithms.
 func (s Simulation) Rate() float64 {
+	rate, _ := theory.RegressionRate(s.Inputs, s.Alpha, minRows) // Run refuses what theory would
 	if s.Classify {
-		return -s.Alpha * (s.Noise + 1) / (s.Alpha*(s.Noise+2) + float64(s.Inputs))
+		rate, _ = theory.ClassificationRate(s.Inputs, s.Alpha, s.Noise, minRows)
 	}
-	return -2 * s.Alpha / (2*s.Alpha + float64(s.Inputs))
+	return -rate.RiskExponent
 }
 
 // plan has the theorem's sizes for a sample of sizedFor rows, with no ceilings, and trains on n.

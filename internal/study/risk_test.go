@@ -37,13 +37,6 @@ func TestClassifierImprovesWithRows(t *testing.T) {
 	}
 }
 
-func TestFitLine(t *testing.T) {
-	l := FitLine([]float64{0, 1, 2, 3}, []float64{1, 2, 2, 5})
-	if math.Abs(l.Slope-1.2)+math.Abs(l.Intercept-0.7)+math.Abs(l.StandardError-math.Sqrt(0.18)) > 1e-12 {
-		t.Errorf("got %+v", l)
-	}
-}
-
 func TestTableFormats(t *testing.T) {
 	table := Table{Columns: []string{"a", "b", "c"}}
 	table.Add(Text("=1"), Number(0.12345), Number(math.NaN()))

@@ -6,29 +6,14 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// Line is a least-squares line.
-type Line struct {
-	Slope, Intercept float64
-	StandardError    float64 // of the slope, from the residuals; NaN with under three points
+// slope is that of the least-squares line.
+func slope(x, y []float64) float64 {
+	_, slope := stat.LinearRegression(x, y, nil, false)
+	return slope
 }
 
-// FitLine fits y = Intercept + Slope·x.
-func FitLine(x, y []float64) Line {
-	l := Line{StandardError: math.NaN()}
-	l.Intercept, l.Slope = stat.LinearRegression(x, y, nil, false)
-	if n := float64(len(x)); n > 2 {
-		squares := 0.0
-		for i := range x {
-			residual := y[i] - l.Intercept - l.Slope*x[i]
-			squares += residual * residual
-		}
-		l.StandardError = math.Sqrt(squares / (n - 2) / ((n - 1) * stat.Variance(x, nil)))
-	}
-	return l
-}
-
-// FitPowerLaw fits log y = Intercept + Slope·log x, in natural logarithms.
-func FitPowerLaw(x, y []float64) Line { return FitLine(logs(x), logs(y)) }
+// exponent is the slope of log y against log x.
+func exponent(x, y []float64) float64 { return slope(logs(x), logs(y)) }
 
 func logs(values []float64) []float64 {
 	result := make([]float64, len(values))
@@ -37,3 +22,6 @@ func logs(values []float64) []float64 {
 	}
 	return result
 }
+
+// slopeCell adds 0 to turn −0 into 0.
+func slopeCell(slope float64) Cell { return Number(math.Round(1000*slope)/1000 + 0) }

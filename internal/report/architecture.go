@@ -1,7 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/epsnet/epsnet/network"
@@ -78,4 +81,20 @@ func diagramOf(n *network.Network) diagram {
 	}
 	d.Positive, d.Negative = positive.String(), negative.String()
 	return d
+}
+
+func (r Report) sizes() []fact {
+	n := r.Model.Network
+	var activations []string
+	for _, layer := range n.Layers() {
+		if name := layer.Activation.String(); name != "identity" && !slices.Contains(activations, name) {
+			activations = append(activations, name)
+		}
+	}
+	s := n.Size()
+	return []fact{
+		{"Activation", cmp.Or(strings.Join(activations, ", "), "none")}, {"Precision", n.Precision().String()},
+		{"Hidden neurons", strconv.Itoa(s.Neurons)}, {"Hidden layers", strconv.Itoa(s.Depth)}, {"Widest layer", strconv.Itoa(s.Width)},
+		{"Non-zero weights", strconv.Itoa(s.Nonzeros)}, {"Largest weight", upper(s.Magnitude)}, {"Method", cmp.Or(r.Model.Method, "imported")},
+	}
 }

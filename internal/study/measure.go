@@ -1,0 +1,70 @@
+package study
+
+import (
+	"context"
+	"errors"
+	"math"
+	"strconv"
+
+	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/holder"
+	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/sample"
+	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/structural/circuit"
+	"github.com/epsnet/epsnet/network"
+)
+
+// maxProvedNodes limits the grids that are proved: a larger one takes seconds.
+const maxProvedNodes = 300
+
+// measured is one network of a study. Its evidence is "proved", "sampled", or "missed" if it is not within eps.
+type measured struct {
+	size     network.Size
+	cells    int
+	err      float64
+	evidence string
+}
+
+func byTheorem(ctx context.Context, target *holder.Target, f sigma.Func, eps float64, allow func(cells int) bool) (measured, error) {
+	grid, err := target.Coarsest(ctx, 1, []float64{eps / 2}, allow)
+	if err != nil || grid == nil {
+		return measured{evidence: "missed"}, err
+	}
+	subject, err := grid.Build(&circuit.Parts{Activation: f, Ideal: true}, []float64{eps})
+	if err != nil {
+		return measured{}, err
+	}
+	m := measured{size: subject.Network.Size(), cells: grid.Cells, evidence: "sampled"}
+	if math.Pow(float64(grid.Cells+1), float64(subject.Network.Inputs())) <= maxProvedNodes {
+		proved, err := proof.Check(ctx, subject, proof.Goal{Eps: []float64{eps}, WitnessOnly: true})
+		if err != nil || proved.Verdict == proof.Proved {
+			return m.proved(proved), err
+		}
+	}
+	if m.err = sample.Error(subject.Problem, subject.Network); !(m.err <= eps) {
+		m.evidence = "missed"
+	}
+	return m, nil
+}
+
+// proved takes the bound rounded up to the three digits that a table shows.
+func (m measured) proved(result proof.Result) measured {
+	for _, output := range result.Outputs {
+		m.err, _ = strconv.ParseFloat(decimal.Up(output.Bound(), 3), 64)
+	}
+	m.evidence = "proved"
+	return m
+}
+
+func byCompiling(ctx context.Context, text, box string, o compile.Options) (measured, error) {
+	o.Ideal = true
+	result, err := compile.Compile(ctx, text, box, o)
+	if _, unmet := errors.AsType[*compile.UnmetError](err); unmet {
+		return measured{evidence: "missed"}, nil
+	} else if err != nil {
+		return measured{}, err
+	}
+	return measured{size: result.Model.Network.Size()}.proved(result.Proof), nil
+}
