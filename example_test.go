@@ -1,6 +1,7 @@
 package epsnet_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"log"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/epsnet/epsnet"
+	"github.com/epsnet/epsnet/construct"
 )
 
 func ExampleCompile() {
@@ -57,4 +59,41 @@ func ExampleVerify() {
 	// Output:
 	// proved
 	// refuted
+}
+
+// A network from elsewhere is verified by putting it in a Model.
+func ExampleVerify_elsewhere() {
+	square, err := construct.Square(3, construct.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	m := &epsnet.Model{Network: square.Network}
+	report, err := epsnet.Verify(context.Background(), m, epsnet.VerifyOptions{Formula: "x^2", Box: "x=0:1"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%v: the error is about %.3f\n", report.Verdict, report.Outputs[0].Bound)
+	// Output: proved: the error is about 0.004
+}
+
+func ExampleModel_Export() {
+	ctx := context.Background()
+	folder, err := os.MkdirTemp("", "example")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(folder)
+	path := filepath.Join(folder, "term.lp")
+
+	m, err := epsnet.Compile(ctx, "x*sin(y)", "x=1:4,y=0:pi", epsnet.Options{Eps: 0.05, Method: "structural"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	warnings, err := m.Export(ctx, path, epsnet.ExportOptions{Maximize: m.Outputs[0]})
+	if err != nil {
+		log.Fatal(err)
+	}
+	program, err := os.ReadFile(path)
+	fmt.Println(bytes.Contains(program, []byte("Maximize")), warnings, err)
+	// Output: true [] <nil>
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/format/milp"
+	"github.com/epsnet/epsnet/internal/formula"
 )
 
 // Load reads a model from a .json, .onnx or .nnet file. It proves nothing: see [Verify].
@@ -47,7 +48,7 @@ func (m *Model) Export(ctx context.Context, path string, o ExportOptions) (warni
 		return nil, err
 	}
 	objective, err := o.objective(path)
-	if err := cmp.Or(err, usable(ctx), format.CheckPath(path)); err != nil {
+	if err := cmp.Or(err, usable(ctx), format.CheckPath(path), m.checkProblem()); err != nil {
 		return nil, err
 	}
 	if !m.proved || !reflect.DeepEqual(inner, m.origin.Named()) {
@@ -56,6 +57,26 @@ func (m *Model) Export(ctx context.Context, path string, o ExportOptions) (warni
 		}
 	}
 	return format.Export(ctx, path, inner, format.Options{Objective: objective, Proved: true})
+}
+
+// checkProblem keeps a formula or box that the caller has set, and that no reader could use, out of a file.
+func (m *Model) checkProblem() error {
+	if m.Box == "" || m.Box == m.origin.Box && m.Formula == m.origin.Formula && m.Network == m.origin.Network {
+		return nil
+	}
+	p, err := formula.ParseBox(m.Box)
+	if m.Formula != "" {
+		p, err = formula.Parse(m.Formula, m.Box)
+	}
+	switch {
+	case err != nil:
+		return err
+	case len(p.Box) != m.Network.Inputs():
+		return fmt.Errorf("the number of inputs is %d in the box and %d in the network: give a range for each", len(p.Box), m.Network.Inputs())
+	case m.Formula != "" && len(p.Outputs) != m.Network.Outputs():
+		return fmt.Errorf("the number of outputs is %d in the formula and %d in the network: give an expression for each", len(p.Outputs), m.Network.Outputs())
+	}
+	return nil
 }
 
 func (o ExportOptions) objective(path string) (*milp.Objective, error) {

@@ -3,7 +3,9 @@ package epsnet
 import (
 	"errors"
 	"slices"
+	"strconv"
 
+	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/network"
@@ -55,11 +57,16 @@ func publish(inner *model.Model) *Model {
 	if c := inner.Certificate; c != nil {
 		m.Certificate = &Certificate{Ideal: c.Ideal, Side: Side(c.Side)}
 		for _, claim := range c.Outputs {
-			claim.At = slices.Clone(claim.At)
-			m.Certificate.Outputs = append(m.Certificate.Outputs, Bounds(claim))
+			m.Certificate.Outputs = append(m.Certificate.Outputs, publishClaim(claim))
 		}
 	}
 	return m
+}
+
+// publishClaim gives the tolerance as the caller wrote it. The checker's is that decimal rounded down.
+func publishClaim(c model.Claim) Bounds {
+	eps, _ := strconv.ParseFloat(decimal.Tolerance(c.Eps), 64)
+	return Bounds{eps, c.Bound, c.RunBound, c.Attained, slices.Clone(c.At)}
 }
 
 // inner returns the model as the other packages take it, with whatever the caller has changed.
@@ -75,8 +82,13 @@ func (m *Model) inner() (*model.Model, error) {
 	}
 	if c := m.Certificate; c != nil {
 		inner.Certificate = &model.Certificate{Ideal: c.Ideal, Side: proof.Side(c.Side)}
-		for _, bounds := range c.Outputs {
-			inner.Certificate.Outputs = append(inner.Certificate.Outputs, model.Claim(bounds))
+		for k, bounds := range c.Outputs {
+			claim := model.Claim(bounds)
+			claim.Eps = decimal.Written(bounds.Eps).Lo
+			if old := m.origin.Certificate; old != nil && k < len(old.Outputs) && publishClaim(old.Outputs[k]).Eps == bounds.Eps {
+				claim.Eps = old.Outputs[k].Eps
+			}
+			inner.Certificate.Outputs = append(inner.Certificate.Outputs, claim)
 		}
 	}
 	if err := inner.Consistent(); err != nil {

@@ -66,7 +66,7 @@ func Verify(ctx context.Context, m *Model, o VerifyOptions) (*Report, error) {
 	}
 	report := &Report{Verdict: Verdict(found.Verdict), Reason: found.Reason, Share: found.Share}
 	for _, output := range found.Outputs {
-		report.Outputs = append(report.Outputs, Bounds(output.Claim))
+		report.Outputs = append(report.Outputs, publishClaim(output.Claim))
 	}
 	return report, nil
 }

@@ -72,8 +72,8 @@ func reluFrom(a activation.Activation, radius float64) (*network.Network, error)
 		c := 1 / (jump * (left + right))
 		return oneLayer(row{c * right, c * left, -f.Value(at) / jump}, row{1, at}, row{-1, at})
 	}
-	if !(radius > 0 && radius <= math.MaxFloat64) {
-		return nil, fmt.Errorf("the radius is %v: give a positive bound on the arguments of the ReLUs", radius)
+	if !(radius > 0 && radius <= 1e20) {
+		return nil, fmt.Errorf("the radius is %v: give a positive bound, up to 1e20, on the arguments of the ReLUs", radius)
 	}
 	// Otherwise the second neuron stays on the piece left of the kink, and cancels that piece's slope.
 	half := min(room/2, radius)

@@ -32,7 +32,7 @@ type Options struct {
 
 // Fit is a fitted network, with what was measured of it.
 type Fit struct {
-	// Network reads a row as it was given. A classifier's output is in [−1, 1], and predicts 1 where it is above 0.
+	// Network reads a row as it was given. A classifier's output is clipped to [−1, 1], and predicts 1 where it is above 0.
 	Network *network.Network
 	Alpha   float64 // the smoothness whose schedule gave the sizes
 	Class   Class

@@ -52,7 +52,7 @@ func ClassificationRate(inputs int, alpha, noise float64, samples int) (Rate, er
 		}
 	}
 	d, n := float64(inputs), float64(samples)
-	r := Rate{WidthExponent: d / (alpha*(noise+2) + d), RiskExponent: 1 / (1 + (1+d/alpha)/(noise+1)), Depth: math.Log(n)}
+	r := Rate{WidthExponent: d / (alpha*(noise+2) + d), RiskExponent: 1 / (1 + 1/(noise+1) + d/(alpha*(noise+1))), Depth: math.Log(n)}
 	effective := n / math.Pow(r.Depth, 3)
 	r.Width = math.Pow(effective, r.WidthExponent)
 	r.Nonzeros, r.Risk = r.Width*r.Depth, math.Pow(effective, -r.RiskExponent)
