@@ -18,7 +18,7 @@ import (
 // A damage changes a subject in some way, and leaves the original as it was.
 type damage func(r oracle.Random, s proof.Subject) proof.Subject
 
-var damages = []damage{damageWeight, damageWitness, damageBoth, editFormula, widenBox}
+var damages = []damage{damageWeight, damageWitness, damageBoth, editFormula, widenBox, dropWitness}
 
 func disturb(r oracle.Random, x float64) float64 {
 	nudge := r.NormFloat64() * math.Pow(10, -5*r.Float64())
@@ -140,4 +140,10 @@ func widenBox(r oracle.Random, s proof.Subject) proof.Subject {
 	v, by := r.IntN(len(sides)), oracle.Pick(r, 1e-6, 0.01, 0.5)
 	sides[v] = oracle.Pick(r, fmt.Sprint(sides[v], "+", by), strings.Replace(sides[v], ":", fmt.Sprint("-", by, ":"), 1))
 	return withProblem(s, s.Problem.Text, strings.Join(sides, ","))
+}
+
+// dropWitness leaves a built network to branch and bound.
+func dropWitness(_ oracle.Random, s proof.Subject) proof.Subject {
+	s.Witness = nil
+	return s
 }

@@ -53,7 +53,7 @@ func TestLimitsAreKeptOrDeclinedAndFilesVerify(t *testing.T) {
 	cases, built, folder := oracle.Cases(12), 0, t.TempDir()
 	for seed := range cases {
 		r := oracle.NewRandom(-1 - seed)
-		p, options := randomRequest(t, r)
+		p, options := randomRequest(t, r, seed)
 		options.Ideal, options.Side = r.IntN(3) == 0, oracle.Pick(r, proof.Either, proof.Either, proof.Over, proof.Under)
 		switch r.IntN(4) {
 		case 0:

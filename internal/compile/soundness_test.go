@@ -13,12 +13,15 @@ import (
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/proof/domain"
 	"github.com/epsnet/epsnet/internal/proof/enclose"
-	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
 
+// families has ReLU four times, since it is what most people compile to. The count is odd, so that each meets both precisions.
+var families = append(oracle.Families(), "relu", "relu", "relu")
+
 // randomRequest draws a formula that is defined on its box, and a tolerance that suits its range.
-func randomRequest(t *testing.T, r oracle.Random) (*formula.Problem, compile.Options) {
+// Seeds take the activations and the precisions in turn.
+func randomRequest(t *testing.T, r oracle.Random, seed int) (*formula.Problem, compile.Options) {
 	for {
 		inputs := 1 + r.IntN(3)
 		text := r.Formula(inputs, 1+r.IntN(3))
@@ -29,13 +32,13 @@ func randomRequest(t *testing.T, r oracle.Random) (*formula.Problem, compile.Opt
 		if domain.Check(context.Background(), p) != nil {
 			continue
 		}
-		options := compile.Options{Method: "structural", Precision: oracle.Pick(r, network.Float64, network.Float64, network.Float32)}
+		options := compile.Options{
+			Method: "structural", Activation: r.Activation(families[seed%len(families)]), Precision: []network.Precision{network.Float64, network.Float32}[seed%2],
+			Ideal: r.IntN(4) == 0, MaxDepth: oracle.Pick(r, 0, 0, 0, 0, 0, 2, 4),
+		}
 		ranges, share := enclose.BoxRanges(p, p.Graph), oracle.Pick(r, 0.05, 0.01, 0.001)
 		for _, id := range p.Outputs {
 			options.Eps = append(options.Eps, share*max(ranges.Of(id).Width(), ranges.Of(id).Mag()/10, 0.01))
-		}
-		if r.IntN(3) == 0 {
-			options.Activation, _ = sigma.Parse(oracle.Pick(r, append(sigma.Names(), "pwl:-1:0,0:0,6:6,7:6")...))
 		}
 		if slices.Max(options.Eps) < 10 {
 			return p, options
@@ -43,7 +46,8 @@ func randomRequest(t *testing.T, r oracle.Random) (*formula.Problem, compile.Opt
 	}
 }
 
-// recheck audits whatever the checker says of a subject. An edit may have left the formula undefined; any other error is a fault.
+// recheck audits whatever the checker says of a subject. An edit may have left the formula undefined, and
+// then the result has no outputs; any other error is a fault.
 func recheck(r oracle.Random, s proof.Subject, goal proof.Goal) (proof.Result, error) {
 	result, err := proof.Check(context.Background(), s, goal)
 	if errors.As(err, new(*domain.Violation)) || errors.As(err, new(*domain.Unsettled)) {
@@ -54,32 +58,50 @@ func recheck(r oracle.Random, s proof.Subject, goal proof.Goal) (proof.Result, e
 	return result, audit(r, s, goal, result)
 }
 
-// TestNoFalseProof tries more cases when $EPSNET_CASES gives a factor.
+// A case is one run of the checker, with all its figures audited. A seed gives a compiled network, and one copy for each kind of damage.
 func TestNoFalseProof(t *testing.T) {
-	cases, built, verdicts := oracle.Cases(30), 0, map[proof.Verdict]int{}
-	for seed := range cases {
+	var tally oracle.Tally
+	count := func(kind string, s proof.Subject, result proof.Result) {
+		tally.Add(append(oracle.Labels(s.Network), "cases", "cases "+kind, "verdict "+result.Verdict.String())...)
+		if slices.ContainsFunc(result.Outputs, func(o proof.Output) bool { return o.Error.IsFinite() }) {
+			tally.Add("finite bound by " + result.Route)
+		}
+	}
+	seeds := oracle.Seeds(t, 2*len(families), func(t *testing.T, seed int) {
 		r := oracle.NewRandom(seed)
-		p, options := randomRequest(t, r)
+		p, options := randomRequest(t, r, seed)
 		name := fmt.Sprintf("seed %d: '%s' on %s within %g, %v in %v", seed, p.Text, p.BoxText, options.Eps, options.Activation, options.Precision)
 		subject, result, err := compiled(p, options)
-		if err != nil {
-			t.Logf("%s was not built: %v", name, err)
-			continue
+		goal := proof.Goal{Eps: options.Eps}
+		if !options.Ideal {
+			goal.RunEps = options.Eps
 		}
-		built++
-		if err := audit(r, subject, proof.Goal{Eps: options.Eps, RunEps: options.Eps}, result.Proof); err != nil || result.Proof.Verdict != proof.Proved {
+		if unmet := (*compile.UnmetError)(nil); errors.As(err, &unmet) {
+			tally.Add("requests not met")
+			if result = unmet.Best; result == nil {
+				return
+			}
+			subject = proof.Subject{Problem: p, Network: result.Model.Network, Witness: result.Model.Witness}
+		} else if err != nil || result.Proof.Verdict != proof.Proved {
+			t.Errorf("%s was not proved: %v", name, err)
+			return
+		}
+		count("compiled", subject, result.Proof)
+		if err := audit(r, subject, goal, result.Proof); err != nil {
 			t.Errorf("%s is %v: %v", name, result.Proof.Verdict, err)
 		}
 		for k, damage := range damages {
 			damaged := damage(r, subject)
-			found, err := recheck(r, damaged, proof.Goal{Eps: options.Eps, WitnessOnly: r.IntN(4) > 0, MaxBoxes: 100})
-			if verdicts[found.Verdict]++; err != nil {
+			found, err := recheck(r, damaged, proof.Goal{Eps: options.Eps, WitnessOnly: damaged.Witness != nil && r.IntN(4) > 0, MaxBoxes: 100})
+			if err != nil {
 				t.Errorf("%s, after damage %d, as '%s' on %s: %v", name, k, damaged.Problem.Text, damaged.Problem.BoxText, err)
+			} else if found.Outputs != nil {
+				count("damaged", damaged, found)
 			}
 		}
-	}
-	t.Logf("built %d of %d; after damage: %v", built, cases, verdicts)
-	if built < cases*3/4 || verdicts[proof.Proved] == 0 || verdicts[proof.Refuted] == 0 {
+	})
+	t.Log(&tally)
+	if seeds >= len(families) && (tally.Count("cases compiled") < seeds*3/4 || tally.Count("verdict proved") == 0 || tally.Count("verdict refuted") == 0) {
 		t.Error("too few cases reached the checker")
 	}
 }

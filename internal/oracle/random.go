@@ -4,12 +4,11 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/sigma"
 )
 
 // Random draws the cases of a property test.
@@ -17,14 +16,6 @@ type Random struct{ *rand.Rand }
 
 // NewRandom returns a source that always gives the same cases for a seed.
 func NewRandom(seed int) Random { return Random{rand.New(rand.NewPCG(uint64(seed), 1788))} }
-
-// Cases returns how many cases a property test should try: the usual number, times $EPSNET_CASES if that is set.
-func Cases(usual int) int {
-	if factor, err := strconv.ParseFloat(os.Getenv("EPSNET_CASES"), 64); err == nil {
-		return int(math.Ceil(float64(usual) * factor))
-	}
-	return usual
-}
 
 // Pick returns one of the choices.
 func Pick[T any](r Random, choices ...T) T { return choices[r.IntN(len(choices))] }
@@ -100,6 +91,36 @@ func (r Random) Point(box []interval.Interval) []float64 {
 		point[v] = r.In(side)
 	}
 	return point
+}
+
+// Families lists the families of activation: the table's, and pwl.
+func Families() []string { return append(sigma.Names(), "pwl") }
+
+// Activation returns a member of a family. Where the family has a parameter, it is the usual one half of the time.
+func (r Random) Activation(family string) sigma.Func {
+	for {
+		text := family
+		switch usual, _ := sigma.Parse(family); {
+		case family == "pwl":
+			text += ":" + Pick(r, "-1:0,0:0,6:6,7:6", r.points(), r.points())
+		case usual.String() != family && r.IntN(2) == 0:
+			text += ":" + Pick(r, "0.001", "0.1", "0.3", "0.75", "1.7", "3", "4", "5", "8", "40", "1000")
+		}
+		if f, err := sigma.Parse(text); err == nil {
+			return f
+		}
+	}
+}
+
+// points returns the corners of a polyline that may rise and fall.
+func (r Random) points() string {
+	var points []string
+	x := -r.IntN(30)
+	for range 3 + r.IntN(4) {
+		points = append(points, fmt.Sprintf("%v:%v", float64(x)/10, float64(r.IntN(41)-20)/10))
+		x += 1 + r.IntN(15)
+	}
+	return strings.Join(points, ",")
 }
 
 var inputNames = []string{"x", "y", "z", "w"}

@@ -2,6 +2,7 @@ package proof
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/big"
@@ -13,24 +14,24 @@ import (
 	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/oracle"
 	"github.com/epsnet/epsnet/internal/proof/domain"
-	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
 
 // randomSubject draws a formula that is defined on its box, and a network. Half of the formulas are the network
 // itself with slightly other weights, so that the error is small and a bound has little room to be wrong in.
 func randomSubject(t *testing.T, r oracle.Random) Subject {
-	names := append(sigma.Names(), "relu", "relu", "relu", "relu", "tanh", "identity", "pwl:-1:0.5,0:0,0.5:1,2:-1")
+	families := append(oracle.Families(), "relu", "relu", "relu", "relu", "tanh", "identity")
+	draw := func() string { return r.Activation(oracle.Pick(r, families...)).String() }
 	for {
 		inputs, outputs := 1+r.IntN(3), 1+r.IntN(2)
 		box := r.Box(inputs)
 		empty, _ := formula.ParseBox(box)
-		terms, name, damage := empty.InputNames(), oracle.Pick(r, names...), oracle.Pick(r, 1e-2, 1e-6, 0)
+		terms, name, damage := empty.InputNames(), draw(), oracle.Pick(r, 1e-2, 1e-6, 0)
 		var layers []network.Layer
 		for depth := r.IntN(4); depth >= 0; depth-- {
 			width := 1 + r.IntN(4)
 			if r.IntN(3) == 0 {
-				name = oracle.Pick(r, names...)
+				name = draw()
 			}
 			if depth == 0 {
 				name, width = "identity", outputs
@@ -44,11 +45,7 @@ func randomSubject(t *testing.T, r oracle.Random) Subject {
 					w := float64(r.IntN(129)-64) / 32
 					weights, sum = append(weights, w+damage*r.NormFloat64()), fmt.Sprintf("%s+(%v)*%s", sum, w, term)
 				}
-				function := strings.ReplaceAll(name, "-", "_")
-				if name == "identity" || strings.HasPrefix(name, "pwl") {
-					function = ""
-				}
-				rows, next = append(rows, weights), append(next, function+"("+sum+")")
+				rows, next = append(rows, weights), append(next, call(name, sum))
 			}
 			layers, terms = append(layers, dense(name, rows...)), next
 		}
@@ -63,6 +60,18 @@ func randomSubject(t *testing.T, r oracle.Random) Subject {
 		}
 		return subjectOf(t, problem.Text, box, oracle.Pick(r, network.Float64, network.Float32), layers...)
 	}
+}
+
+// call writes an activation of an argument in the formula language.
+func call(name, argument string) string {
+	family, parameters, given := strings.Cut(name, ":")
+	if given {
+		argument += "," + strings.ReplaceAll(parameters, ":", ",")
+	}
+	if family == "identity" {
+		family = ""
+	}
+	return strings.ReplaceAll(family, "-", "_") + "(" + argument + ")"
 }
 
 // trueLayers draws weights that the slack allows.
@@ -80,8 +89,12 @@ func trueLayers(s Subject, r oracle.Random) []network.Layer {
 	return layers
 }
 
-func trueErrors(s Subject, layers []network.Layer, point []float64) (errs, f []*big.Float, ok bool) {
+// trueErrors returns N − f and f, unless they are too large for the oracle.
+func trueErrors(t *testing.T, s Subject, layers []network.Layer, point []float64) (errs, f []*big.Float, ok bool) {
 	f, err := oracle.Formula(s.Problem, point)
+	if errors.Is(err, oracle.ErrUndefined) {
+		t.Errorf("%s on %s was taken as defined, but at %v %v", s.Problem.Text, s.Problem.BoxText, point, err)
+	}
 	if err != nil {
 		return nil, nil, false
 	}
@@ -115,59 +128,73 @@ func running(t *testing.T, net *network.Network, point []float64) []float64 {
 	return values
 }
 
+// audit holds every figure of a result against the oracle, at the result's own points and at random ones.
+func audit(t *testing.T, r oracle.Random, seed int, s Subject, goal Goal, result Result) {
+	in, _ := newInstance(s)
+	layers := trueLayers(s, r)
+	for k := range in.outputs + 8 {
+		point := r.Point(in.inner)
+		if k < in.outputs {
+			point = result.Outputs[k].At
+		} else if k%2 == 0 {
+			for i, x := range point {
+				point[i] = in.clamp(i, s.Network.Precision().Round(x))
+			}
+		}
+		errs, f, ok := trueErrors(t, s, layers, point)
+		y := running(t, s.Network, point)
+		for o := 0; ok && o < in.outputs; o++ {
+			out, size := result.Outputs[o], math.Abs(oracle.Float(errs[o]))
+			fail := func(what string) {
+				t.Errorf("seed %d, output %d of %s on %s: %s at %v, where the error is %.17g: %+v", seed, o, s.Problem.Text, s.Problem.BoxText, what, point, errs[o], out)
+			}
+			wrongSide := errs[o].Sign() == map[Side]int{Either: 2, Over: -1, Under: 1}[goal.Side]
+			if !oracle.Near(errs[o], out.Error, 1) || out.Verdict == Proved && (goal.Eps != nil && size > goal.Eps[o]+1e-60 || wrongSide && size > 1e-60) {
+				fail("the bound fails")
+			}
+			if k == o && (size < out.Attained || !in.holds(point)) {
+				fail("the error is not attained")
+			}
+			if k == o && out.Verdict == Refuted && !wrongSide && size <= goal.Eps[o] {
+				fail("nothing is refuted")
+			}
+			if y != nil && out.RunError.IsFinite() && (math.IsNaN(y[o]) || !oracle.Near(oracle.Difference(oracle.Number(y[o]), f[o]), out.RunError, 1)) {
+				fail("the run bound fails")
+			}
+		}
+	}
+}
+
+// A case is one run of the checker, with all its figures audited. A seed gives a network to bracket, and often a tolerance close to its error.
 func TestNoFalseProof(t *testing.T) {
-	verdicts := map[Verdict]int{}
-	for seed := range oracle.Cases(150) {
+	var tally oracle.Tally
+	seeds := oracle.Seeds(t, 150, func(t *testing.T, seed int) {
 		r := oracle.NewRandom(seed)
 		s := randomSubject(t, r)
 		if r.IntN(5) == 0 {
 			s.Slack = slices.Repeat([]Slack{{Relative: oracle.Pick(r, 1e-7, 1e-3)}}, len(s.Network.Layers()))
 		}
+		try := func(goal Goal) Result {
+			result := check(t, s, goal)
+			audit(t, r, seed, s, goal, result)
+			tally.Add(append(oracle.Labels(s.Network), "cases", "verdict "+result.Verdict.String())...)
+			if slices.ContainsFunc(result.Outputs, func(o Output) bool { return o.Error.IsFinite() }) {
+				tally.Add("finite bound by " + result.Route)
+			}
+			return result
+		}
 		goal := Goal{MaxBoxes: oracle.Pick(r, 1, 20, 100)}
-		result := check(t, s, goal)
-		if r.IntN(3) > 0 {
-			for _, out := range result.Outputs {
+		if bracket := try(goal); r.IntN(3) > 0 {
+			for _, out := range bracket.Outputs {
 				goal.Eps = append(goal.Eps, out.Attained*oracle.Pick(r, 0.999, 1, 1.001, 1.5))
 			}
 			goal.Side = oracle.Pick(r, Either, Either, Either, Over, Under)
-			result = check(t, s, goal)
+			try(goal)
 		}
-		verdicts[result.Verdict]++
-
-		in, _ := newInstance(s)
-		layers := trueLayers(s, r)
-		for k := range in.outputs + 8 {
-			point := r.Point(in.inner)
-			if k < in.outputs {
-				point = result.Outputs[k].At
-			} else if k%2 == 0 {
-				for i, x := range point {
-					point[i] = in.clamp(i, s.Network.Precision().Round(x))
-				}
-			}
-			errs, f, ok := trueErrors(s, layers, point)
-			for o := 0; ok && o < in.outputs; o++ {
-				out, size := result.Outputs[o], math.Abs(oracle.Float(errs[o]))
-				fail := func(what string) {
-					t.Errorf("seed %d, output %d of %s on %s: %s at %v, where the error is %.17g: %+v", seed, o, s.Problem.Text, s.Problem.BoxText, what, point, errs[o], out)
-				}
-				if !oracle.Near(errs[o], out.Error, 1) || out.Verdict == Proved && goal.Eps != nil && size > goal.Eps[o]+1e-60 {
-					fail("the bound fails")
-				}
-				if k == o && size < out.Attained {
-					fail("the error is not attained")
-				}
-				if wrongSide := errs[o].Sign() == map[Side]int{Either: 2, Over: -1, Under: 1}[goal.Side]; k == o && out.Verdict == Refuted && !wrongSide && size <= goal.Eps[o] {
-					fail("nothing is refuted")
-				}
-				if y := running(t, s.Network, point); y != nil && out.RunError.IsFinite() && !oracle.Near(oracle.Difference(oracle.Number(y[o]), f[o]), out.RunError, 1) {
-					fail("the run bound fails")
-				}
-			}
-		}
-	}
-	if verdicts[Proved] < 20 || verdicts[Refuted] < 20 {
-		t.Errorf("the cases are too one-sided: %v", verdicts)
+	})
+	t.Log(&tally)
+	if min(tally.Count("verdict proved"), tally.Count("verdict refuted")) < seeds/8 {
+		t.Error("the cases are too one-sided")
 	}
 }
 
@@ -196,7 +223,7 @@ func TestCellsContainTheError(t *testing.T) {
 			for i := 0; k == 0 && i < len(point); i++ {
 				point[i] = min(max(s.Network.Precision().Round(sides[i].Mid()), sides[i].Lo), sides[i].Hi)
 			}
-			errs, _, ok := trueErrors(s, s.Network.Layers(), point)
+			errs, _, ok := trueErrors(t, s, s.Network.Layers(), point)
 			exact, y := oracle.Network(s.Network, point), running(t, s.Network, point)
 			for o := 0; ok && o < in.outputs; o++ {
 				if at := in.errorsAt(point)[o]; !oracle.Near(errs[o], bounds[o], 1) || !oracle.Near(errs[o], at, 1) {
