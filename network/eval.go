@@ -119,7 +119,7 @@ func (p *plan[T]) run(dst, points []T) {
 		count := min(left, tile)
 		for i := range p.inputs {
 			row := x[i*tile:][:tile]
-			gather(row[:count], points[i:], p.inputs)
+			kernel.Gather(row[:count], points[i:], p.inputs)
 			clear(row[count:])
 		}
 		for _, step := range p.steps {
@@ -132,20 +132,6 @@ func (p *plan[T]) run(dst, points []T) {
 		dst, points, left = dst[count*p.outputs:], points[count*p.inputs:], left-count
 	}
 	scratch.Return()
-}
-
-func gather[T kernel.Float](row, src []T, stride int) {
-	if stride == 1 {
-		copy(row, src)
-		return
-	}
-	k := 0
-	for ; len(row) >= 4; row, k = row[4:], k+4*stride {
-		row[0], row[1], row[2], row[3] = src[k], src[k+stride], src[k+2*stride], src[k+3*stride]
-	}
-	for j := range row {
-		row[j] = src[k+j*stride]
-	}
 }
 
 func scatter[T kernel.Float](dst, row []T, stride int) {

@@ -19,6 +19,17 @@ if grep -nE '\b[XY](1[6-9]|[23][0-9])\b' internal/kernel/*.s; then
 	exit 1
 fi
 
+# The AVX-512 set is tested in translation, so that a processor with only AVX2 can run it.
+if grep -qw avx2 /proc/cpuinfo; then
+	kernel=$PWD/internal/kernel
+	"${EPSNET_PYTHON:-python3}" .ci/checks/avx512.py <"$kernel/avx512_amd64.s" >"$fresh/halved.s"
+	sed 's/HasAVX512F/HasAVX2/' "$kernel/cpu_amd64.go" >"$fresh/cpu.go"
+	echo "{\"Replace\": {\"$kernel/avx512_amd64.s\": \"$fresh/halved.s\", \"$kernel/cpu_amd64.go\": \"$fresh/cpu.go\"}}" >"$fresh/overlay.json"
+	GOMAXPROCS=1 go test -count=1 -overlay "$fresh/overlay.json" -v ./internal/kernel >"$fresh/log" || { cat "$fresh/log"; exit 1; }
+	grep -q 'PASS: TestAffine/avx512' "$fresh/log"
+	GOMAXPROCS=1 go test -count=1 -overlay "$fresh/overlay.json" -run 'Batches|Eval' ./internal/sigma ./network
+fi
+
 GOARCH=arm64 go build ./...
 GOARCH=arm64 go vet ./internal/kernel ./internal/sigma ./network
 EPSNET_KERNELS=go go test -count=1 ./...

@@ -8,54 +8,56 @@ var avx2 = instructionSet{
 		lanes:        4,
 		blockPanels:  [panelVectors]panelFunc[float64]{avx2Panel4x1F64, avx2Panel4x2F64, avx2Panel4x3F64},
 		rowPanels:    [panelVectors]panelFunc[float64]{avx2Panel1x1F64, avx2Panel1x2F64, avx2Panel1x3F64},
+		tallPanel:    avx2Panel8x1F64,
 		narrowSparse: avx2Sparse1F64,
 		wideSparse:   avx2Sparse12F64,
 		dot:          avx2DotF64,
 		axpy:         avx2AxpyF64,
-		curves: map[string]curveFunc[float64]{
-			"relu":          avx2ReluF64,
-			"leaky-relu":    avx2LeakyreluF64,
-			"repu:2":        avx2Repu2F64,
-			"repu:3":        avx2Repu3F64,
-			"sigmoid":       avx2SigmoidF64,
-			"swish":         avx2SwishF64,
-			"tanh":          avx2TanhF64,
-			"elu":           avx2EluF64,
-			"softplus":      avx2SoftplusF64,
-			"soft-clipping": avx2SoftclippingF64,
-			"isru":          avx2IsruF64,
-			"isrlu":         avx2IsrluF64,
-			"softsign":      avx2SoftsignF64,
-			"sqnl":          avx2SqnlF64,
-			"arctan":        avx2ArctanF64,
-			"gelu":          avx2GeluF64,
+		curves: []curve[float64]{
+			{"relu", 4, avx2ReluF64},
+			{"leaky-relu", 4, avx2LeakyreluF64},
+			{"repu:2", 4, avx2Repu2F64},
+			{"repu:3", 4, avx2Repu3F64},
+			{"sigmoid", 3, avx2SigmoidF64},
+			{"swish", 3, avx2SwishF64},
+			{"tanh", 1, avx2TanhF64},
+			{"elu", 3, avx2EluF64},
+			{"softplus", 3, avx2SoftplusF64},
+			{"soft-clipping", 2, avx2SoftclippingF64},
+			{"isru", 4, avx2IsruF64},
+			{"isrlu", 4, avx2IsrluF64},
+			{"softsign", 4, avx2SoftsignF64},
+			{"sqnl", 4, avx2SqnlF64},
+			{"arctan", 3, avx2ArctanF64},
+			{"gelu", 2, avx2GeluF64},
 		},
 	},
 	float32: routines[float32]{
 		lanes:        8,
 		blockPanels:  [panelVectors]panelFunc[float32]{avx2Panel4x1F32, avx2Panel4x2F32, avx2Panel4x3F32},
 		rowPanels:    [panelVectors]panelFunc[float32]{avx2Panel1x1F32, avx2Panel1x2F32, avx2Panel1x3F32},
+		tallPanel:    avx2Panel8x1F32,
 		narrowSparse: avx2Sparse1F32,
 		wideSparse:   avx2Sparse12F32,
 		dot:          avx2DotF32,
 		axpy:         avx2AxpyF32,
-		curves: map[string]curveFunc[float32]{
-			"relu":          avx2ReluF32,
-			"leaky-relu":    avx2LeakyreluF32,
-			"repu:2":        avx2Repu2F32,
-			"repu:3":        avx2Repu3F32,
-			"sigmoid":       avx2SigmoidF32,
-			"swish":         avx2SwishF32,
-			"tanh":          avx2TanhF32,
-			"elu":           avx2EluF32,
-			"softplus":      avx2SoftplusF32,
-			"soft-clipping": avx2SoftclippingF32,
-			"isru":          avx2IsruF32,
-			"isrlu":         avx2IsrluF32,
-			"softsign":      avx2SoftsignF32,
-			"sqnl":          avx2SqnlF32,
-			"arctan":        avx2ArctanF32,
-			"gelu":          avx2GeluF32,
+		curves: []curve[float32]{
+			{"relu", 4, avx2ReluF32},
+			{"leaky-relu", 4, avx2LeakyreluF32},
+			{"repu:2", 4, avx2Repu2F32},
+			{"repu:3", 4, avx2Repu3F32},
+			{"sigmoid", 3, avx2SigmoidF32},
+			{"swish", 3, avx2SwishF32},
+			{"tanh", 1, avx2TanhF32},
+			{"elu", 3, avx2EluF32},
+			{"softplus", 3, avx2SoftplusF32},
+			{"soft-clipping", 2, avx2SoftclippingF32},
+			{"isru", 4, avx2IsruF32},
+			{"isrlu", 4, avx2IsrluF32},
+			{"softsign", 4, avx2SoftsignF32},
+			{"sqnl", 4, avx2SqnlF32},
+			{"arctan", 3, avx2ArctanF32},
+			{"gelu", 2, avx2GeluF32},
 		},
 	},
 	adam:    avx2AdamF32,
@@ -76,9 +78,11 @@ func avx2Panel1x2F64(c []float64, a []float64, b []float64, bias []float64, rows
 
 func avx2Panel1x3F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
 
-func avx2Sparse1F64(dst []float64, src []float64, bias []float64, weights []float64, sources []uint32, counts []uint32, floor float64)
+func avx2Panel8x1F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
 
-func avx2Sparse12F64(dst []float64, src []float64, bias []float64, weights []float64, sources []uint32, counts []uint32, floor float64)
+func avx2Sparse1F64(dst []float64, src []float64, bias []float64, weights []float64, sources []uint32, shapes []uint32, floor float64)
+
+func avx2Sparse12F64(dst []float64, src []float64, bias []float64, weights []float64, sources []uint32, shapes []uint32, floor float64)
 
 func avx2DotF64(x []float64, y []float64) (sum float64)
 
@@ -128,9 +132,11 @@ func avx2Panel1x2F32(c []float32, a []float32, b []float32, bias []float32, rows
 
 func avx2Panel1x3F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
 
-func avx2Sparse1F32(dst []float32, src []float32, bias []float32, weights []float32, sources []uint32, counts []uint32, floor float32)
+func avx2Panel8x1F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
 
-func avx2Sparse12F32(dst []float32, src []float32, bias []float32, weights []float32, sources []uint32, counts []uint32, floor float32)
+func avx2Sparse1F32(dst []float32, src []float32, bias []float32, weights []float32, sources []uint32, shapes []uint32, floor float32)
+
+func avx2Sparse12F32(dst []float32, src []float32, bias []float32, weights []float32, sources []uint32, shapes []uint32, floor float32)
 
 func avx2DotF32(x []float32, y []float32) (sum float32)
 

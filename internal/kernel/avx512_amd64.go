@@ -8,54 +8,56 @@ var avx512 = instructionSet{
 		lanes:        8,
 		blockPanels:  [panelVectors]panelFunc[float64]{avx512Panel4x1F64, avx512Panel4x2F64, avx512Panel4x3F64},
 		rowPanels:    [panelVectors]panelFunc[float64]{avx512Panel1x1F64, avx512Panel1x2F64, avx512Panel1x3F64},
+		tallPanel:    avx512Panel8x1F64,
 		narrowSparse: avx512Sparse1F64,
 		wideSparse:   avx512Sparse12F64,
 		dot:          avx512DotF64,
 		axpy:         avx512AxpyF64,
-		curves: map[string]curveFunc[float64]{
-			"relu":          avx512ReluF64,
-			"leaky-relu":    avx512LeakyreluF64,
-			"repu:2":        avx512Repu2F64,
-			"repu:3":        avx512Repu3F64,
-			"sigmoid":       avx512SigmoidF64,
-			"swish":         avx512SwishF64,
-			"tanh":          avx512TanhF64,
-			"elu":           avx512EluF64,
-			"softplus":      avx512SoftplusF64,
-			"soft-clipping": avx512SoftclippingF64,
-			"isru":          avx512IsruF64,
-			"isrlu":         avx512IsrluF64,
-			"softsign":      avx512SoftsignF64,
-			"sqnl":          avx512SqnlF64,
-			"arctan":        avx512ArctanF64,
-			"gelu":          avx512GeluF64,
+		curves: []curve[float64]{
+			{"relu", 4, avx512ReluF64},
+			{"leaky-relu", 4, avx512LeakyreluF64},
+			{"repu:2", 4, avx512Repu2F64},
+			{"repu:3", 4, avx512Repu3F64},
+			{"sigmoid", 3, avx512SigmoidF64},
+			{"swish", 3, avx512SwishF64},
+			{"tanh", 1, avx512TanhF64},
+			{"elu", 3, avx512EluF64},
+			{"softplus", 3, avx512SoftplusF64},
+			{"soft-clipping", 2, avx512SoftclippingF64},
+			{"isru", 4, avx512IsruF64},
+			{"isrlu", 4, avx512IsrluF64},
+			{"softsign", 4, avx512SoftsignF64},
+			{"sqnl", 4, avx512SqnlF64},
+			{"arctan", 3, avx512ArctanF64},
+			{"gelu", 2, avx512GeluF64},
 		},
 	},
 	float32: routines[float32]{
 		lanes:        16,
 		blockPanels:  [panelVectors]panelFunc[float32]{avx512Panel4x1F32, avx512Panel4x2F32, avx512Panel4x3F32},
 		rowPanels:    [panelVectors]panelFunc[float32]{avx512Panel1x1F32, avx512Panel1x2F32, avx512Panel1x3F32},
+		tallPanel:    avx512Panel8x1F32,
 		narrowSparse: avx512Sparse1F32,
 		wideSparse:   avx512Sparse12F32,
 		dot:          avx512DotF32,
 		axpy:         avx512AxpyF32,
-		curves: map[string]curveFunc[float32]{
-			"relu":          avx512ReluF32,
-			"leaky-relu":    avx512LeakyreluF32,
-			"repu:2":        avx512Repu2F32,
-			"repu:3":        avx512Repu3F32,
-			"sigmoid":       avx512SigmoidF32,
-			"swish":         avx512SwishF32,
-			"tanh":          avx512TanhF32,
-			"elu":           avx512EluF32,
-			"softplus":      avx512SoftplusF32,
-			"soft-clipping": avx512SoftclippingF32,
-			"isru":          avx512IsruF32,
-			"isrlu":         avx512IsrluF32,
-			"softsign":      avx512SoftsignF32,
-			"sqnl":          avx512SqnlF32,
-			"arctan":        avx512ArctanF32,
-			"gelu":          avx512GeluF32,
+		curves: []curve[float32]{
+			{"relu", 4, avx512ReluF32},
+			{"leaky-relu", 4, avx512LeakyreluF32},
+			{"repu:2", 4, avx512Repu2F32},
+			{"repu:3", 4, avx512Repu3F32},
+			{"sigmoid", 3, avx512SigmoidF32},
+			{"swish", 3, avx512SwishF32},
+			{"tanh", 1, avx512TanhF32},
+			{"elu", 3, avx512EluF32},
+			{"softplus", 3, avx512SoftplusF32},
+			{"soft-clipping", 2, avx512SoftclippingF32},
+			{"isru", 4, avx512IsruF32},
+			{"isrlu", 4, avx512IsrluF32},
+			{"softsign", 4, avx512SoftsignF32},
+			{"sqnl", 4, avx512SqnlF32},
+			{"arctan", 3, avx512ArctanF32},
+			{"gelu", 2, avx512GeluF32},
 		},
 	},
 	adam:    avx512AdamF32,
@@ -76,9 +78,11 @@ func avx512Panel1x2F64(c []float64, a []float64, b []float64, bias []float64, ro
 
 func avx512Panel1x3F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
 
-func avx512Sparse1F64(dst []float64, src []float64, bias []float64, weights []float64, sources []uint32, counts []uint32, floor float64)
+func avx512Panel8x1F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
 
-func avx512Sparse12F64(dst []float64, src []float64, bias []float64, weights []float64, sources []uint32, counts []uint32, floor float64)
+func avx512Sparse1F64(dst []float64, src []float64, bias []float64, weights []float64, sources []uint32, shapes []uint32, floor float64)
+
+func avx512Sparse12F64(dst []float64, src []float64, bias []float64, weights []float64, sources []uint32, shapes []uint32, floor float64)
 
 func avx512DotF64(x []float64, y []float64) (sum float64)
 
@@ -128,9 +132,11 @@ func avx512Panel1x2F32(c []float32, a []float32, b []float32, bias []float32, ro
 
 func avx512Panel1x3F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
 
-func avx512Sparse1F32(dst []float32, src []float32, bias []float32, weights []float32, sources []uint32, counts []uint32, floor float32)
+func avx512Panel8x1F32(c []float32, a []float32, b []float32, bias []float32, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float32)
 
-func avx512Sparse12F32(dst []float32, src []float32, bias []float32, weights []float32, sources []uint32, counts []uint32, floor float32)
+func avx512Sparse1F32(dst []float32, src []float32, bias []float32, weights []float32, sources []uint32, shapes []uint32, floor float32)
+
+func avx512Sparse12F32(dst []float32, src []float32, bias []float32, weights []float32, sources []uint32, shapes []uint32, floor float32)
 
 func avx512DotF32(x []float32, y []float32) (sum float32)
 

@@ -9,6 +9,7 @@ package kernel
 import (
 	"iter"
 	"os"
+	"slices"
 )
 
 //go:generate go run -C gen . ..
@@ -17,10 +18,12 @@ import (
 type Float interface{ float32 | float64 }
 
 const (
-	blockRows    = 4   // rows of a product that are summed together
-	panelVectors = 3   // the widest panel of columns
-	tileVectors  = 12  // a wide tile's row
-	runBytes     = 128 // dot and axpy take whole runs
+	blockRows    = 4             // rows of a product that are summed together
+	tallRows     = 2 * blockRows // the same, in a panel of one vector
+	panelVectors = 3             // the widest panel of columns
+	bundleRows   = 3             // the most rows of a sparse map that are summed together
+	tileVectors  = 12            // a wide tile's row
+	runBytes     = 128           // dot and axpy take whole runs
 )
 
 // The routines check nothing: their callers in this package answer for every length.
@@ -30,22 +33,28 @@ type (
 	// With a nil bias the sum starts from c[i,j]. Entry a[i,k] is a[i*aRow+k*aColumn]. NaN passes the floor.
 	panelFunc[T Float] func(c, a, b, bias []T, rows, cols, depth, cStride, aRow, aColumn, bStride int, floor T)
 
-	// sparseFunc sets row i of the tile dst to max(bias[i] + Σ weights[k]·(row sources[k] of src), floor),
-	// over the next counts[i] values of k.
-	sparseFunc[T Float] func(dst, src, bias, weights []T, sources, counts []uint32, floor T)
-
-	// curveFunc applies an activation with parameter a to z, which holds a multiple of tileVectors vectors.
-	curveFunc[T Float] func(z []T, a T)
+	// sparseFunc sets row i of the tile dst to max(bias[i] + Σₖ weight·(row sources[k] of src), floor).
+	// Rows come in bundles that read the same sources. For each, shapes holds the number of rows and of sources,
+	// and weights holds the rows' weights for one source after another.
+	sparseFunc[T Float] func(dst, src, bias, weights []T, sources, shapes []uint32, floor T)
 )
+
+// curve applies an activation with parameter a to z, which holds a multiple of some number of vectors.
+type curve[T Float] struct {
+	name    string
+	vectors int
+	apply   func(z []T, a T)
+}
 
 // routines are one instruction set's loops in one precision.
 type routines[T Float] struct {
 	lanes                    int                        // numbers in a vector
 	blockPanels, rowPanels   [panelVectors]panelFunc[T] // by width; the first need rows to be a multiple of blockRows
+	tallPanel                panelFunc[T]               // needs rows to be a multiple of tallRows
 	narrowSparse, wideSparse sparseFunc[T]
 	dot                      func(x, y []T) T
 	axpy                     func(a T, x, y []T)
-	curves                   map[string]curveFunc[T]
+	curves                   []curve[T] // in the same order in every set that has them
 }
 
 type instructionSet struct {
@@ -60,16 +69,22 @@ type instructionSet struct {
 
 var (
 	available = append([]*instructionSet{&plain}, vectorSets()...) // narrowest first
-	active    = choose(os.Getenv("EPSNET_KERNELS"))
+	active    *instructionSet
 )
 
-func choose(name string) *instructionSet {
-	for _, set := range available {
-		if set.name == name {
-			return set
-		}
+func init() { active = choose(available, os.Getenv("EPSNET_KERNELS")) }
+
+// choose returns the named set, or else the widest. A vector set that disagrees with the one below it is passed over,
+// since the wider sets have had less use.
+func choose(sets []*instructionSet, name string) *instructionSet {
+	i := slices.IndexFunc(sets, func(set *instructionSet) bool { return set.name == name })
+	if i < 0 {
+		i = len(sets) - 1
 	}
-	return available[len(available)-1]
+	for i > 1 && !agree(sets[i-1], sets[i]) {
+		i--
+	}
+	return sets[i]
 }
 
 func activeRoutines[T Float]() *routines[T] {

@@ -1,9 +1,10 @@
 package kernel
 
 import (
-	"maps"
+	"fmt"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 )
@@ -94,7 +95,7 @@ func TestAffine(t *testing.T) { everywhere(t, testAffine[float64], testAffine[fl
 func testAffine[T Float](t *testing.T, random *rand.Rand) {
 	narrow, wide := Tiles[T]()
 	for trial := range 200 {
-		rows, points := 1+random.IntN(14), []int{narrow, wide}[trial%2]
+		rows, points := 1+random.IntN(23), []int{narrow, wide}[trial%2]
 		density, rectify := []float64{0.2, 0.9, 1}[trial%3], trial%5 < 3
 		s := Sparse[T]{Columns: 1 + random.IntN(14), Bias: wholeNumbers[T](random, rows), Counts: make([]uint32, rows)}
 		src, dst := wholeNumbers[T](random, s.Columns*points), wholeNumbers[T](random, (rows+1)*points)
@@ -102,11 +103,15 @@ func testAffine[T Float](t *testing.T, random *rand.Rand) {
 			src[random.IntN(len(src))] = T(math.NaN())
 		}
 		want := slices.Clone(dst)
+		var pattern uint64 // rows that share one read the same sources
 		for i := range rows {
-			row := want[i*points:][:points]
+			if i == 0 || random.IntN(3) == 0 {
+				pattern = random.Uint64()
+			}
+			row, reads := want[i*points:][:points], rand.New(rand.NewPCG(pattern, 0))
 			copy(row, slices.Repeat(s.Bias[i:i+1], points))
 			for k, w := range wholeNumbers[T](random, s.Columns) {
-				if random.Float64() < density {
+				if reads.Float64() < density {
 					s.Weights, s.Sources, s.Counts[i] = append(s.Weights, w), append(s.Sources, uint32(k)), s.Counts[i]+1
 					plainAxpy(w, src[k*points:][:points], row)
 				}
@@ -141,27 +146,65 @@ func TestAdamAgreesWithItsTwin(t *testing.T) {
 }
 
 func TestVectorSetsGiveTheSameBits(t *testing.T) {
-	var want []float64
-	for name := range EachSet() {
-		if name == plain.name {
-			continue
+	for i := 2; i < len(available); i++ {
+		if !agree(available[i-1], available[i]) {
+			t.Errorf("%s differs from the set before it", available[i].name)
 		}
-		random := rand.New(rand.NewPCG(5, 5))
-		j, g := NewMatrix[float64](37, 29), NewMatrix[float64](29, 29)
-		for i := range j.Data {
-			j.Data[i] = random.NormFloat64()
+	}
+}
+
+// Each routine of a copy of a vector set is replaced in turn by one that does nothing.
+func TestASetWithAnyFaultyRoutineIsPassedOver(t *testing.T) {
+	if len(available) == 1 {
+		t.Skip("no vector set")
+	}
+	sound, wider := available[1], *available[len(available)-1]
+	wider.float64.curves, wider.float32.curves = slices.Clone(wider.float64.curves), slices.Clone(wider.float32.curves)
+	sets, faults := []*instructionSet{&plain, sound, &wider}, 0
+	var damage func(path string, v reflect.Value)
+	damage = func(path string, v reflect.Value) {
+		v = reflect.NewAt(v.Type(), v.Addr().UnsafePointer()).Elem() // so that it may be set
+		switch v.Kind() {
+		case reflect.Struct:
+			for field, value := range v.Fields() {
+				damage(path+"."+field.Name, value)
+			}
+		case reflect.Array, reflect.Slice:
+			for i := range v.Len() {
+				damage(fmt.Sprint(path, i), v.Index(i))
+			}
+		case reflect.Func:
+			routine := reflect.ValueOf(v.Interface())
+			v.Set(reflect.MakeFunc(v.Type(), func([]reflect.Value) (results []reflect.Value) {
+				for result := range v.Type().Outs() {
+					results = append(results, reflect.Zero(result))
+				}
+				return results
+			}))
+			if faults++; path != ".spin" && choose(sets, "") != sound {
+				t.Errorf("a fault in %s goes unseen", path)
+			}
+			v.Set(routine)
 		}
-		Gram(g, j)
-		Axpy(0.1, g.Data, j.Data)
-		got := append(g.Data, Dot(j.Data, j.Data))
-		for _, curve := range slices.Sorted(maps.Keys(active.float64.curves)) {
-			got = append(got, j.Data...)
-			Curve(curve, 0.5, got[len(got)-len(j.Data):])
-		}
-		if want == nil {
-			want = got
-		} else if !slices.Equal(got, want) {
-			t.Errorf("%s differs from the set before it", name)
+	}
+	damage("", reflect.ValueOf(&wider).Elem())
+	if faults < 50 || choose(sets, "") != &wider {
+		t.Errorf("after %d faults, all mended, the wider set is not chosen", faults)
+	}
+}
+
+func TestGather(t *testing.T) {
+	src := wholeNumbers[float32](rand.New(rand.NewPCG(1, 1)), 100)
+	for stride := 1; stride < 6; stride++ {
+		for n := range 14 {
+			row := slices.Repeat([]float32{0.5}, n+1)
+			want := slices.Clone(row)
+			for j := range n {
+				want[j] = src[j*stride]
+			}
+			if Gather(row[:n], src[:max((n-1)*stride+1, 0)], stride); !same(row, want) {
+				t.Errorf("%d numbers, %d apart: got %v, want %v", n, stride, row, want)
+			}
 		}
 	}
 }
@@ -172,6 +215,7 @@ func TestWrongShapesPanicBeforeTheyReachAssembly(t *testing.T) {
 		"shapes":  func() { Mul(square, square, NewMatrix[float64](7, 8)) },
 		"storage": func() { Mul(square, square, Matrix[float64]{8, 8, 8, make([]float64, 63)}) },
 		"vector":  func() { Dot(square.Data, square.Data[:32]) },
+		"gather":  func() { Gather(make([]float64, 8), square.Data[:14], 2) },
 		"source":  func() { NewAffine(Sparse[float64]{1, []float64{0}, []float64{1}, []uint32{1}, []uint32{1}}, false) },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -186,8 +230,8 @@ func TestWrongShapesPanicBeforeTheyReachAssembly(t *testing.T) {
 }
 
 func TestChoose(t *testing.T) {
-	if choose("go") != &plain || choose("") != available[len(available)-1] {
-		t.Errorf(`"go" chooses %s and "" chooses %s`, choose("go").name, choose("").name)
+	if named, other := choose(available, "go"), choose(available, ""); named != &plain || other != available[len(available)-1] {
+		t.Errorf(`"go" chooses %s and "" chooses %s`, named.name, other.name)
 	}
 }
 

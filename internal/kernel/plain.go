@@ -12,7 +12,7 @@ const plainLanes = 4
 func plainRoutines[T Float]() routines[T] {
 	panels := [panelVectors]panelFunc[T]{plainPanel[T], plainPanel[T], plainPanel[T]}
 	return routines[T]{
-		lanes: plainLanes, blockPanels: panels, rowPanels: panels,
+		lanes: plainLanes, blockPanels: panels, rowPanels: panels, tallPanel: plainPanel[T],
 		narrowSparse: plainSparse[T](1), wideSparse: plainSparse[T](tileVectors),
 		dot: plainDot[T], axpy: plainAxpy[T],
 	}
@@ -37,18 +37,21 @@ func plainPanel[T Float](c, a, b, bias []T, rows, cols, depth, cStride, aRow, aC
 
 func plainSparse[T Float](vectors int) sparseFunc[T] {
 	points := vectors * plainLanes
-	return func(dst, src, bias, weights []T, sources, counts []uint32, floor T) {
-		for i, count := range counts {
-			for j := 0; j < points; j += plainLanes {
-				s0, s1, s2, s3 := bias[i], bias[i], bias[i], bias[i]
-				for k, w := range weights[:count] {
-					x := src[int(sources[k])*points+j:][:plainLanes]
-					s0, s1, s2, s3 = s0+w*x[0], s1+w*x[1], s2+w*x[2], s3+w*x[3]
+	return func(dst, src, bias, weights []T, sources, shapes []uint32, floor T) {
+		for ; len(shapes) > 0; shapes = shapes[2:] {
+			rows, count := int(shapes[0]), int(shapes[1])
+			for i, start := range bias[:rows] {
+				for j := 0; j < points; j += plainLanes {
+					s0, s1, s2, s3 := start, start, start, start
+					for k, source := range sources[:count] {
+						w, x := weights[k*rows+i], src[int(source)*points+j:][:plainLanes]
+						s0, s1, s2, s3 = s0+w*x[0], s1+w*x[1], s2+w*x[2], s3+w*x[3]
+					}
+					out := dst[i*points+j:][:plainLanes]
+					out[0], out[1], out[2], out[3] = max(s0, floor), max(s1, floor), max(s2, floor), max(s3, floor)
 				}
-				out := dst[i*points+j:][:plainLanes]
-				out[0], out[1], out[2], out[3] = max(s0, floor), max(s1, floor), max(s2, floor), max(s3, floor)
 			}
-			weights, sources = weights[count:], sources[count:]
+			dst, bias, weights, sources = dst[rows*points:], bias[rows:], weights[rows*count:], sources[count:]
 		}
 	}
 }

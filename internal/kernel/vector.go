@@ -1,5 +1,7 @@
 package kernel
 
+import "unsafe"
+
 // Dot returns Σ x[i]·y[i]. y must be at least as long as x.
 func Dot[T Float](x, y []T) T {
 	n := wholeRuns(x, y)
@@ -20,23 +22,22 @@ func wholeRuns[T Float](x, y []T) int {
 	return len(x) - len(x)%(runBytes/sizeOf[T]())
 }
 
-// Curve applies the vector path of the named activation, with parameter a, to z in place.
-// It reports false, and does nothing, if the instruction set in use has no such path.
-func Curve[T Float](name string, a T, z []T) bool {
-	r := activeRoutines[T]()
-	curve := r.curves[name]
-	if curve == nil {
-		return false
+// Gather sets row[j] to src[j·stride], for a positive stride.
+func Gather[T Float](row, src []T, stride int) {
+	if len(row) == 0 || stride == 1 {
+		copy(row, src[:len(row)])
+		return
 	}
-	run := tileVectors * r.lanes
-	n := len(z) - len(z)%run
-	curve(z[:n], a)
-	if n < len(z) {
-		scratch := Borrow[T](run)
-		clear(scratch.Data[copy(scratch.Data, z[n:]):])
-		curve(scratch.Data, a)
-		copy(z[n:], scratch.Data)
-		scratch.Return()
+	// One check serves for all: a check for each number would double the time.
+	if stride < 1 || len(src) == 0 || len(row)-1 > (len(src)-1)/stride {
+		panic("kernel: the source is too short")
 	}
-	return true
+	base, step, offset := unsafe.Pointer(&src[0]), stride*sizeOf[T](), 0
+	for j := 0; j+4 <= len(row); j, offset = j+4, offset+4*step {
+		from, to := unsafe.Add(base, offset), (*[4]T)(unsafe.Add(unsafe.Pointer(&row[0]), j*sizeOf[T]()))
+		to[0], to[1], to[2], to[3] = *(*T)(from), *(*T)(unsafe.Add(from, step)), *(*T)(unsafe.Add(from, 2*step)), *(*T)(unsafe.Add(from, 3*step))
+	}
+	for j := len(row) - len(row)%4; j < len(row); j++ {
+		row[j] = src[j*stride]
+	}
 }

@@ -15,24 +15,25 @@ func (f Func) Apply32(z []float32) { NewBatch[float32](f).Apply(z) }
 // Batch is an activation that is ready to run on many slices in one precision.
 type Batch[T kernel.Float] struct {
 	f         Func
-	family    string
+	curve kernel.Curve[T]
 	parameter T
 }
 
 // NewBatch prepares f.
 func NewBatch[T kernel.Float](f Func) Batch[T] {
 	family, text, given := strings.Cut(f.String(), ":")
+	b := Batch[T]{f: f, curve: kernel.FindCurve[T](family, f.String())}
 	if given {
 		if a, err := parseParameter(text); err == nil {
-			return Batch[T]{f, family, T(a)}
+			b.parameter = T(a)
 		}
 	}
-	return Batch[T]{f: f, family: family}
+	return b
 }
 
 // Apply replaces each z by σ(z). It takes the vector path of the activation or of its family, if there is one.
 func (b Batch[T]) Apply(z []T) {
-	if b.f.IsIdentity() || kernel.Curve(b.family, b.parameter, z) || kernel.Curve(b.f.String(), b.parameter, z) {
+	if b.f.IsIdentity() || b.curve.Apply(z, b.parameter) {
 		return
 	}
 	for i := range z {

@@ -9,7 +9,7 @@ import (
 // than holding it in a register. Arguments are clamped where the result has settled, so that nothing overflows.
 type curve struct {
 	name     string
-	inFlight int // vectors at a time: as many as 16 registers allow, and a divisor of tileVectors
+	inFlight int // vectors at a time: as many as 16 registers allow. With 1, the constants stay in registers.
 	formula  func(z func() value) value
 }
 
@@ -23,10 +23,12 @@ var curves = []curve{
 		s := sigmoid(z().exponent())
 		return s.mul(z().atLeast(-s.largestExponent()))
 	}},
-	{"tanh", 3, func(z func() value) value {
+	{"tanh", 1, func(z func() value) value {
 		x := z()
-		y := exp(x.within(byPrecision(x.e, 20.0, 10)), 2, false)
-		return y.minusOne().div(y.below.addProduct(y.scale, y.above))
+		if x.e.size == 4 {
+			return rationalTanh(x)
+		}
+		return positiveTanh(x.abs()).timesSign(z())
 	}},
 	{"elu", 3, func(z func() value) value {
 		y := exp(z().atMost(0).atLeast(-40), 1, false)
@@ -47,16 +49,20 @@ var curves = []curve{
 	{"gelu", 2, func(z func() value) value { return geluGap(z().abs()).add(z().atLeast(0)) }},
 }
 
-// curve emits a curveFunc.
+// curve emits the routine of a curve.
 func (e *emitter) curve(c curve) string {
 	title := strings.ToUpper(c.name[:1]) + strings.NewReplacer("-", "", ":", "").Replace(c.name[1:])
 	name := e.begin(title, "z []T, a T")
 	z := e.pointer("z")
-	e.repeat("run", e.length("z"), c.inFlight*e.width/e.size, func() {
+	body := func(e *emitter) {
 		result := c.formula(func() value { return e.value(z, c.inFlight) })
 		e.store(result.registers, z)
 		e.advance(z, c.inFlight*e.width)
-	})
+	}
+	if c.inFlight == 1 {
+		e.holdConstants(body)
+	}
+	e.repeat("run", e.length("z"), c.inFlight*e.width/e.size, func() { body(e) })
 	e.end()
 	return name
 }
@@ -104,6 +110,32 @@ func (y exponential) minusOne() value { return y.odd.add(y.odd).addProduct(y.abo
 func (x value) largestExponent() float64 { return byPrecision(x.e, 690.0, 80) }
 
 func (x value) exponent() value { return x.within(x.largestExponent()) }
+
+// rationalTanh is x·P(x²)/Q(x²), fitted to a least relative error on [0, 8.1], for float32. With its rounding it is
+// within 7.3 roundings at every float32. The limit is the first argument at which it gives 1.
+func rationalTanh(x value) value {
+	x = x.within(7.7329893)
+	square := x.mul(x)
+	above := square.polynomial(88296.27, 11405.104, 259.7274, 1).mul(x)
+	return above.div(square.polynomial(88296.28, 40837.082, 2099.4053, 20.955042, 0.021422721))
+}
+
+// positiveTanh is for float64 and x ≥ 0, where nothing cancels and the result cannot pass 1.
+//
+// With 2x/ln 2 = n + u and |u| ≤ ½, let odd/even = tanh(u·ln 2/2). Then e^(2x) = 2ⁿ·(even + odd)/(even − odd), so
+// tanh x = (m + odd)/(m + even) for m = (2ⁿ − 1)/2·(even + odd). The coefficients interpolate u·even/odd at the
+// Chebyshev nodes of u², within a relative 5e-18.
+func positiveTanh(x value) value {
+	x = x.atMost(20)
+	shifter, rate := x.number(0x1.8p52+1022), x.number(2/math.Ln2) // as in exp, but for 2ⁿ/2
+	shifted := shifter.addProduct(x, rate)
+	u := shifter.sub(shifted).addProduct(x, rate)
+	square := u.mul(u)
+	odd := square.polynomial(65550.99013061202, 874.7432766047971, 1).mul(u)
+	even := square.polynomial(189140.17677359065, 10096.72290640831, 43.30054141477767)
+	half, sum := shifted.shiftBits(52).plus(-0.5), even.add(odd)
+	return odd.addProduct(half, sum).div(even.addProduct(half, sum))
+}
 
 func sigmoid(x value) value {
 	y := exp(x, -1, true)

@@ -2,7 +2,9 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/mmcloughlin/avo/attr"
@@ -20,12 +22,14 @@ type instructionSet struct {
 type emitter struct {
 	*build.Context
 	instructionSet
-	size      int // bytes in a number
-	constants map[float64]operand.Mem
+	size      int                          // bytes in a number
+	constants map[uint64]operand.Mem       // by bits, which tell 0 from −0
+	held      map[operand.Mem]reg.Register // the constants that this routine keeps in registers
 
 	// Operands are in Go's order, with the destination last. If either source of vmax or vmin is NaN,
 	// the result is the first, so the data goes there and the limit second.
 	vmove, vbroadcast, vadd, vsub, vmul, vdiv, vsqrt, vmax, vmin, vshift instruction
+	vand, vandNot, vxor                                                  instruction // vandNot inverts its second operand
 	vaccumulate                                                          instruction // (a, b, c): c += a·b
 	vhorner                                                              instruction // (a, b, c): c = c·b + a
 }
@@ -33,7 +37,7 @@ type emitter struct {
 type instruction func(...operand.Op)
 
 func newEmitter(c *build.Context, set instructionSet, size int) *emitter {
-	e := &emitter{Context: c, instructionSet: set, size: size, constants: map[float64]operand.Mem{}}
+	e := &emitter{Context: c, instructionSet: set, size: size, constants: map[uint64]operand.Mem{}}
 	pick := func(double, single instruction) instruction { return byPrecision(e, double, single) }
 	e.vmove, e.vbroadcast = pick(c.VMOVUPD, c.VMOVUPS), pick(c.VBROADCASTSD, c.VBROADCASTSS)
 	e.vadd, e.vsub = pick(c.VADDPD, c.VADDPS), pick(c.VSUBPD, c.VSUBPS)
@@ -41,7 +45,15 @@ func newEmitter(c *build.Context, set instructionSet, size int) *emitter {
 	e.vmax, e.vmin = pick(c.VMAXPD, c.VMAXPS), pick(c.VMINPD, c.VMINPS)
 	e.vsqrt, e.vshift = pick(c.VSQRTPD, c.VSQRTPS), pick(c.VPSLLQ, c.VPSLLD)
 	e.vaccumulate, e.vhorner = pick(c.VFMADD231PD, c.VFMADD231PS), pick(c.VFMADD213PD, c.VFMADD213PS)
+	e.vand, e.vandNot, e.vxor = c.VPANDD, c.VPANDND, c.VPXORD
+	if set.width == 32 {
+		e.vand, e.vandNot, e.vxor = ternary(c.VPAND), ternary(c.VPANDN), ternary(c.VPXOR)
+	}
 	return e
+}
+
+func ternary(op func(a, b, c operand.Op)) instruction {
+	return func(o ...operand.Op) { op(o[0], o[1], o[2]) }
 }
 
 func byPrecision[T any](e *emitter, double, single T) T {
@@ -57,6 +69,7 @@ func (e *emitter) float() string { return byPrecision(e, "float64", "float32") }
 func (e *emitter) begin(name, parameters string) string {
 	name = fmt.Sprintf("%s%sF%d", e.name, name, 8*e.size)
 	e.Function(name)
+	e.held = map[operand.Mem]reg.Register{}
 	e.Attributes(attr.NOSPLIT)
 	e.SignatureExpr("func(" + strings.ReplaceAll(parameters, "T", e.float()) + ")")
 	return name
@@ -122,11 +135,23 @@ func (e *emitter) address(parameter string) operand.Mem {
 
 // constant returns the address of x, rounded to the precision.
 func (e *emitter) constant(x float64) operand.Mem {
-	if _, ok := e.constants[x]; !ok {
+	key := math.Float64bits(x)
+	if _, ok := e.constants[key]; !ok {
 		bits := byPrecision[operand.Constant](e, operand.U64(math.Float64bits(x)), operand.U32(math.Float32bits(float32(x))))
-		e.constants[x] = e.ConstData(fmt.Sprintf("f%d_%d", 8*e.size, len(e.constants)), bits)
+		e.constants[key] = e.ConstData(fmt.Sprintf("f%d_%d", 8*e.size, len(e.constants)), bits)
 	}
-	return e.constants[x]
+	return e.constants[key]
+}
+
+// holdConstants loads every constant that body uses, for the rest of the routine. It learns them from a rehearsal.
+func (e *emitter) holdConstants(body func(*emitter)) {
+	rehearsal := newEmitter(build.NewContext(), e.instructionSet, e.size)
+	rehearsal.begin("Rehearsal", "")
+	body(rehearsal)
+	for _, bits := range slices.Sorted(maps.Keys(rehearsal.constants)) {
+		address := e.constant(math.Float64frombits(bits))
+		e.held[address] = e.spread(address)
+	}
 }
 
 // repeat runs body count/step times, which may be none, and uses up count. The step must divide it.

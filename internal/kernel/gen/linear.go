@@ -10,7 +10,9 @@ import (
 // These equal the constants of the same names in package kernel, whose types state what each routine does.
 const (
 	blockRows    = 4
+	tallRows     = 2 * blockRows
 	panelVectors = 3 // 4×3 sums, 3 vectors of b and one entry of a fill AVX2's 16 registers
+	bundleRows   = 3
 	tileVectors  = 12
 	runBytes     = 128
 )
@@ -48,8 +50,13 @@ func (e *emitter) panel(rows, vectors int) string {
 		}
 		e.Label("started")
 
-		column, b := operand.Mem{Base: e.copyOf(a.Base)}, inPanel("b")
-		entries := [blockRows]operand.Mem{column, column.Idx(aRow, 1), column.Idx(aRow, 2), column.Idx(thirdRow, 1)}
+		var entries []operand.Mem // of a, with one base for every blockRows of them
+		for i := 0; i < rows; i += blockRows {
+			column := operand.Mem{Base: e.copyOf(a.Base)}
+			entries = append(entries, column, column.Idx(aRow, 1), column.Idx(aRow, 2), column.Idx(thirdRow, 1))
+			e.LEAQ(a.Idx(aRow, uint8(min(rows, blockRows))), a.Base)
+		}
+		b := inPanel("b")
 		e.repeat("term", e.integer("depth"), 1, func() {
 			values := e.vectors(vectors)
 			e.load(b, values)
@@ -59,7 +66,9 @@ func (e *emitter) panel(rows, vectors int) string {
 					e.vaccumulate(values[j], weight, sum)
 				}
 			}
-			e.ADDQ(aColumn, column.Base)
+			for i := 0; i < rows; i += blockRows {
+				e.ADDQ(aColumn, entries[i].Base)
+			}
 			e.ADDQ(bStride, b.Base)
 		})
 
@@ -68,41 +77,10 @@ func (e *emitter) panel(rows, vectors int) string {
 			e.storeAbove(floor, sums[i], c)
 			e.ADDQ(cStride, c.Base)
 		}
-		e.LEAQ(a.Idx(aRow, uint8(rows)), a.Base)
 	}
 	e.repeat("panel", left, vectors*e.width, func() {
 		c, a, bias := inPanel("c"), e.pointer("a"), e.pointer("bias")
 		e.repeat("block", e.integer("rows"), rows, func() { block(c, a, bias) })
-	})
-	e.end()
-	return name
-}
-
-// sparse emits a sparseFunc for rows of the given number of vectors.
-func (e *emitter) sparse(vectors int) string {
-	name := e.begin(fmt.Sprintf("Sparse%d", vectors), "dst, src, bias, weights []T, sources, counts []uint32, floor T")
-	dst, src, bias, weights := e.pointer("dst"), e.pointer("src"), e.pointer("bias"), e.pointer("weights")
-	sources, counts, floor := e.pointer("sources"), e.pointer("counts"), e.spread(e.address("floor"))
-	e.repeat("row", e.length("counts"), 1, func() {
-		sums, count := e.vectors(vectors), e.GP64()
-		e.fill(bias, sums)
-		e.MOVL(counts, count.As32())
-		e.repeat("term", count, 1, func() {
-			source := e.GP64()
-			e.MOVL(sources, source.As32())
-			e.IMUL3Q(operand.U32(vectors*e.width), source, source)
-			e.ADDQ(src.Base, source)
-			weight := e.spread(weights)
-			for j, sum := range sums {
-				e.vaccumulate(operand.Mem{Base: source, Disp: j * e.width}, weight, sum)
-			}
-			e.advance(sources, 4)
-			e.advance(weights, e.size)
-		})
-		e.storeAbove(floor, sums, dst)
-		e.advance(dst, vectors*e.width)
-		e.advance(bias, e.size)
-		e.advance(counts, 4)
 	})
 	e.end()
 	return name

@@ -1,7 +1,7 @@
 // Command gen writes the vector kernels of the package above it: go run . DIRECTORY.
 //
-// Each kernel is written once, with the precision and the vector width as parameters. It uses only instructions
-// that AVX2 with FMA and AVX-512F share, so the two sets differ in nothing but registers and offsets.
+// Each kernel is written once, with the precision and the vector width as parameters. It uses only operations
+// that AVX2 with FMA and AVX-512F share, so the two sets differ in little but registers and offsets.
 package main
 
 import (
@@ -90,11 +90,12 @@ func routines(e *emitter) string {
 		}
 		fmt.Fprintf(&t, "%s: [panelVectors]panelFunc[%s]{%s},\n", shape.field, e.float(), strings.Join(names, ", "))
 	}
+	fmt.Fprintf(&t, "tallPanel: %s,\n", e.panel(tallRows, 1))
 	fmt.Fprintf(&t, "narrowSparse: %s,\nwideSparse: %s,\n", e.sparse(1), e.sparse(tileVectors))
 	fmt.Fprintf(&t, "dot: %s,\naxpy: %s,\n", e.dot(), e.axpy())
-	fmt.Fprintf(&t, "curves: map[string]curveFunc[%s]{\n", e.float())
+	fmt.Fprintf(&t, "curves: []curve[%s]{\n", e.float())
 	for _, c := range curves {
-		fmt.Fprintf(&t, "%q: %s,\n", c.name, e.curve(c))
+		fmt.Fprintf(&t, "{%q, %d, %s},\n", c.name, c.inFlight, e.curve(c))
 	}
 	return t.String() + "},\n},\n"
 }

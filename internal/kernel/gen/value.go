@@ -1,6 +1,9 @@
 package main
 
 import (
+	"math"
+	"slices"
+
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -21,11 +24,11 @@ func (e *emitter) value(address operand.Mem, vectors int) value {
 
 // uniform returns the value that has the number at an address in every lane. It takes one register.
 func (x value) uniform(address operand.Mem) value {
-	y, r := value{e: x.e}, x.e.spread(address)
-	for range x.registers {
-		y.registers = append(y.registers, r)
+	r, held := x.e.held[address]
+	if !held {
+		r = x.e.spread(address)
 	}
-	return y
+	return value{x.e, slices.Repeat([]reg.Register{r}, len(x.registers))}
 }
 
 func (x value) number(c float64) value { return x.uniform(x.e.constant(c)) }
@@ -60,7 +63,10 @@ func (x value) within(c float64) value { return x.atLeast(-c).atMost(c) }
 func (x value) plus(c float64) value   { return x.add(x.number(c)) }
 func (x value) times(c float64) value  { return x.mul(x.number(c)) }
 func (x value) neg() value             { return x.number(0).sub(x) }
-func (x value) abs() value             { return x.max(x.neg()) }
+
+func (x value) signBit() value          { return x.number(math.Copysign(0, -1)) }
+func (x value) abs() value              { return x.signBit().binary(x.e.vandNot, x) }
+func (x value) timesSign(y value) value { return x.binary(x.e.vxor, y.binary(x.e.vand, y.signBit())) }
 
 func (x value) sqrt() value {
 	return x.each(func(i int, r reg.Register) { x.e.vsqrt(x.registers[i], r) })
@@ -86,13 +92,13 @@ func (x value) polynomial(c ...float64) value {
 		last--
 		y = x.plus(c[last])
 	} else {
-		y = value{x.e, x.e.vectors(len(x.registers))}
-		x.e.fill(x.e.constant(c[last]), y.registers)
+		first := x.number(c[last])
+		y = x.each(func(i int, r reg.Register) { x.e.vmove(first.registers[i], r) })
 	}
 	for k := last - 1; k >= 0; k-- {
-		term := x.e.spread(x.e.constant(c[k]))
+		term := x.number(c[k])
 		for i, r := range y.registers {
-			x.e.vhorner(term, x.registers[i], r)
+			x.e.vhorner(term.registers[i], x.registers[i], r)
 		}
 	}
 	return y
