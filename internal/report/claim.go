@@ -50,7 +50,7 @@ func upper(bound float64) string {
 func (r Report) place(point []float64) string {
 	var parts []string
 	for i, x := range point {
-		parts = append(parts, r.Check.Problem.Box[i].Name+" = "+decimal.Exact(x))
+		parts = append(parts, r.Check.Problem.Box[i].Name+"="+decimal.Exact(x))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -17,8 +17,10 @@ const (
 
 	// The counts of steps are prime, so that samples do not fall in step with evenly spaced knots.
 	curveSteps, sliceSteps, gridSteps = 1499, 499, 211
-	// A network with more weights than this gets a coarser grid.
+	// A network with more weights than heavy, or a formula with a tenth as many terms, gets a coarser grid.
 	heavy, coarseSteps = 50_000, 53
+
+	maxBatchValues = 1 << 16 // inputs and outputs that are held at once
 )
 
 // The colours of plot's palette.
@@ -100,20 +102,27 @@ func (c comparison) section(free []int) (s section, err error) {
 
 // sample evaluates the formula and the network at count points, each of which is the anchor as changed by move.
 func (c comparison) sample(count int, move func(i int, point []float64)) (want, got, errors []float64, err error) {
-	evaluator, point := c.problem.Evaluator(), slices.Clone(c.anchor)
-	points, values := make([]float64, 0, count*len(point)), make([]float64, c.network.Outputs())
-	for i := range count {
-		move(i, point)
-		evaluator.Eval(values, point)
-		points, want = append(points, point...), append(want, values[c.output])
+	evaluator, point, outputs := c.problem.Evaluator(), slices.Clone(c.anchor), c.network.Outputs()
+	batch := max(maxBatchValues/(len(point)+outputs), 1)
+	var points []float64
+	values := make([]float64, min(batch, count)*outputs)
+	for first := 0; first < count; first += batch {
+		last := min(first+batch, count)
+		points = points[:0]
+		for i := first; i < last; i++ {
+			move(i, point)
+			evaluator.Eval(values[:outputs], point)
+			points, want = append(points, point...), append(want, values[c.output])
+		}
+		if err := c.network.Eval(values[:(last-first)*outputs], points); err != nil {
+			return nil, nil, nil, err
+		}
+		for i := first; i < last; i++ {
+			got = append(got, values[(i-first)*outputs+c.output])
+			errors = append(errors, got[i]-want[i])
+		}
 	}
-	all := make([]float64, count*len(values))
-	err = c.network.Eval(all, points)
-	for i := range count {
-		got = append(got, all[i*len(values)+c.output])
-		errors = append(errors, got[i]-want[i])
-	}
-	return want, got, errors, err
+	return want, got, errors, nil
 }
 
 func (c comparison) along(v int, share float64) float64 { return c.lo[v] + share*(c.hi[v]-c.lo[v]) }
@@ -127,6 +136,9 @@ func (c comparison) curves(v, steps int) ([]panel, error) {
 	}
 	slices.Sort(xs)
 	want, got, errors, err := c.sample(len(xs), func(i int, point []float64) { point[v] = xs[i] })
+	if err != nil {
+		return nil, err
+	}
 	values := panel{"The formula (light blue) and the network (orange, dashed).", plot.Figure{
 		Title: "Formula and network", X: c.axis(v), Y: plot.Axis{Label: c.name()},
 		Series: []plot.Series{{Label: "formula", Colour: sky, X: xs, Y: want}, {Label: "network", Style: plot.Dashed, X: xs, Y: got}},
@@ -141,7 +153,7 @@ func (c comparison) curves(v, steps int) ([]panel, error) {
 	gap.Caption += "."
 	gap.figure.Series = append(gap.figure.Series, plot.Series{Label: "sampled", Colour: orange, X: xs, Y: errors})
 	c.markWorst(&gap, c.anchor[v], errors[slices.Index(xs, c.anchor[v])])
-	return []panel{values, gap}, err
+	return []panel{values, gap}, nil
 }
 
 func (c comparison) markWorst(p *panel, x, y float64) {
@@ -157,12 +169,15 @@ func (c comparison) markWorst(p *panel, x, y float64) {
 
 func (c comparison) maps(u, v int) ([]panel, error) {
 	steps := gridSteps
-	if c.network.Size().Nonzeros > heavy {
+	if c.network.Size().Nonzeros > heavy || len(c.problem.Graph.Nodes) > heavy/10 {
 		steps = coarseSteps
 	}
 	want, got, errors, err := c.sample(steps*steps, func(i int, point []float64) {
 		point[u], point[v] = c.along(u, (float64(i%steps)+0.5)/float64(steps)), c.along(v, (float64(i/steps)+0.5)/float64(steps))
 	})
+	if err != nil {
+		return nil, err
+	}
 	heat := func(title string, values []float64, lo, hi float64) plot.Figure {
 		return plot.Figure{Title: title, X: c.axis(u), Y: c.axis(v), Heat: &plot.Heat{
 			X: [2]float64{c.lo[u], c.hi[u]}, Y: [2]float64{c.lo[v], c.hi[v]}, Columns: steps, Values: values, Lo: lo, Hi: hi}}
@@ -181,7 +196,7 @@ func (c comparison) maps(u, v int) ([]panel, error) {
 	return []panel{
 		{"The formula's value.", heat("Formula", want, lo, hi)},
 		{"The network's output, in the same colours.", heat("Network", got, lo, hi)}, gap,
-	}, err
+	}, nil
 }
 
 // extent returns the least and the greatest of the finite values.

@@ -7,6 +7,7 @@ import (
 	"image/png"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -71,7 +72,7 @@ func TestOnlyTheCheckerMakesAPageSayProved(t *testing.T) {
 		{undecided(checked(t, "x^2", "x=0:1", 1)), "undecided", "neither proved nor refuted", 2},
 		{checked(t, "x*y", "x=0:1,y=0:1", 2), "proved", "colour bar", 3},
 		{checked(t, "x*y", "x=0:1,y=1:1", 2), "proved", "proved band", 2},
-		{checked(t, "x", "x=1:1", 2), "proved", "x = 1", 0},
+		{checked(t, "x", "x=1:1", 2), "proved", "x=1", 0},
 		{checked(t, "x*y*z", "x=0:1,y=0:1,z=0:1", 2), "proved", "moves one input", 6},
 		{checked(t, "exp(1000*x*y)", "x=0:1,y=0:1", 2), "refuted", "is false", 3},
 		{fitted(t, model.Regression, "y"), "measured", "90% interval", 2},
@@ -136,5 +137,23 @@ func TestMainPlot(t *testing.T) {
 	}
 	if (Report{Model: rectifier(t, 1)}).WritePlot(&data, plot.PNG) == nil {
 		t.Error("a network with no formula was plotted")
+	}
+}
+
+// With many inputs, the samples are taken in several batches.
+func TestSamplesOfAWideNetworkLineUp(t *testing.T) {
+	box := "x=0:1"
+	for j := range 200 {
+		box += ",c" + strconv.Itoa(j) + "=1:1"
+	}
+	sections, err := checked(t, "x+1", box, 2).sections(1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	curves := sections[0].Panels[0].figure.Series
+	for i, x := range curves[0].X {
+		if curves[0].Y[i] != x+1 || curves[1].Y[i] != x {
+			t.Fatalf("at %v, the formula is %v and the network %v", x, curves[0].Y[i], curves[1].Y[i])
+		}
 	}
 }
