@@ -29,7 +29,10 @@ type Approximation struct {
 	Show         func(stage string)
 }
 
-const maxStudyInputs = 3
+const (
+	maxStudyInputs = 3
+	minStudyAlpha  = 0.1 // below this the kink is nearly a jump, and no grid within the limits shows the rate
+)
 
 // kinked returns a function on the unit cube that is in the Hölder space of order alpha, and in none higher.
 // Its kink is where the inputs' mean is ⅓. Without the exponential, most nodes would have the weight 0.
@@ -55,6 +58,8 @@ func (a Approximation) Run(ctx context.Context) (*Result, error) {
 		return nil, err
 	} else if a.Formula == "" && a.Inputs > maxStudyInputs {
 		return nil, fmt.Errorf("there are %d inputs: the study's grids allow 1 to %d", a.Inputs, maxStudyInputs)
+	} else if a.Formula == "" && a.Alpha < minStudyAlpha {
+		return nil, fmt.Errorf("alpha is %v: the study's own target needs at least %v", a.Alpha, minStudyAlpha)
 	} else if a.Formula == "" {
 		a.Formula, a.Box = kinked(a.Inputs, a.Alpha)
 		allow = offKink

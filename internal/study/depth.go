@@ -41,7 +41,7 @@ func (d Depth) Run(ctx context.Context) (*Result, error) {
 		if limit == 0 {
 			name, label, leastExponent = Text("any"), "any depth", math.NaN()
 		}
-		built, lower := plot.Series{Label: label, Style: plot.LinePoints, Colour: k + 1}, plot.Series{Label: "its lower bound", Style: plot.Dashed, Colour: k + 1}
+		built, lower := plot.Series{Label: label, Style: plot.LinePoints, Colour: k + 1}, plot.Series{Label: "fewest possible at the depth built", Style: plot.Dashed, Colour: k + 1}
 		for _, eps := range d.Eps {
 			d.Show(fmt.Sprintf("%s, eps %g", label, eps))
 			m, err := byCompiling(ctx, d.Formula, d.Box, compile.Options{Method: "structural", Eps: []float64{eps}, MaxDepth: limit})

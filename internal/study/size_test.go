@@ -56,3 +56,9 @@ func TestDeepNetworksStayAboveTheLowerBound(t *testing.T) {
 		}
 	}
 }
+
+func TestNearlyAJumpIsRefused(t *testing.T) {
+	if _, err := (Approximation{Inputs: 1, Alpha: 1e-9}).Run(t.Context()); err == nil {
+		t.Error("alpha 1e-9 is accepted")
+	}
+}
