@@ -1,7 +1,7 @@
 package compile_test
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"math"
 	"reflect"
@@ -47,16 +47,25 @@ func damageWeight(r oracle.Random, s proof.Subject) proof.Subject {
 	return withLayers(s, layers)
 }
 
+// cloneWitness copies all the way down. It takes nil as an empty witness.
 func cloneWitness(w *witness.Witness) *witness.Witness {
-	var clone witness.Witness
-	text, err := json.Marshal(w)
-	if err == nil {
-		err = json.Unmarshal(text, &clone)
-	}
-	if err != nil {
-		panic(err)
-	}
+	clone := *cmp.Or(w, &witness.Witness{})
+	unshare(reflect.ValueOf(&clone).Elem())
 	return &clone
+}
+
+func unshare(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.Struct:
+		for i := range v.NumField() {
+			unshare(v.Field(i))
+		}
+	case reflect.Slice:
+		v.Set(reflect.AppendSlice(reflect.Zero(v.Type()), v))
+		for i := range v.Len() {
+			unshare(v.Index(i))
+		}
+	}
 }
 
 // damageWitness walks down to a random field, so that it also reaches those that are added later.
@@ -81,6 +90,7 @@ func damageValue(r oracle.Random, v reflect.Value) (done bool) {
 			v.Set(reflect.AppendSlice(v.Slice(0, i), v.Slice(i+1, v.Len())))
 		case 1:
 			v.Set(reflect.Append(v, v.Index(i)))
+			unshare(v)
 		case 2:
 			reflect.Swapper(v.Interface())(i, j)
 		default:
@@ -91,7 +101,7 @@ func damageValue(r oracle.Random, v reflect.Value) (done bool) {
 	case reflect.Int:
 		v.SetInt(oracle.Pick(r, v.Int()+1, v.Int()-1, 0, r.Int64N(20)))
 	case reflect.String:
-		v.SetString(oracle.Pick(r, "sin", "mul", "div", "max", "sum", "wire", "curve", "1/3", "-1", "2", "search", "range", "algebra", "product"))
+		v.SetString(oracle.Pick(r, "sin", "mul", "div", "max", "sum", "wire", "curve", "1/3", "-1", "2", "search", "range", "algebra", "product", "identity", "neurons"))
 	default:
 		return false
 	}

@@ -176,3 +176,10 @@ func TestRefineFindsTheRangeOfAPolynomial(t *testing.T) {
 		}
 	}
 }
+
+func TestAProductThatUnderflowsIsNotZero(t *testing.T) {
+	side := interval.Interval{Lo: 1, Hi: 2}
+	if m, _ := modelOf(t, "(1e-200*x)*(1e-200*y)*1e200*1e200", []interval.Interval{side, side}, 2); !m.model.Range.Contains(2) {
+		t.Errorf("x·y is put in %v", m.model.Range)
+	}
+}

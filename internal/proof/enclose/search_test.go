@@ -89,3 +89,14 @@ func TestRangeRefusesMissingVariablesAndStopsWhenCancelled(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestBoxesAreRoundedOutwardsAndInwards(t *testing.T) {
+	p, _ := parse(t, "x", "x=0.1:0.3,y=-pi:e,z=1e-400:1/3")
+	outer, inner := enclose.Box(p)
+	for v, side := range p.Box {
+		ends, _ := oracle.Terms(p.Graph, []formula.ID{side.Lo, side.Hi}, nil)
+		if !oracle.Within(ends[0], interval.Interval{Lo: outer[v].Lo, Hi: inner[v].Lo}) || !oracle.Within(ends[1], interval.Interval{Lo: inner[v].Hi, Hi: outer[v].Hi}) {
+			t.Errorf("%.20g is not between %v and %v", ends, inner[v], outer[v])
+		}
+	}
+}

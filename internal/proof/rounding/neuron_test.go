@@ -90,3 +90,17 @@ func TestEndsCoverTheRoundingOfTheBox(t *testing.T) {
 		}
 	}
 }
+
+func TestAnActivationIsChargedItsStatedErrorUntilItOverflows(t *testing.T) {
+	for seed := range oracle.Cases(320) {
+		r := oracle.NewRandom(seed)
+		f, p := r.Activation(oracle.Pick(r, oracle.Families()...)), oracle.Pick(r, network.Float32, network.Float64)
+		for _, z := range []float64{r.NormFloat64(), -30, 1e6, 1e15, 1e38, 1e140} {
+			abs, rel := f.RunError(p == network.Float32)
+			value, charged := oracle.Float(oracle.Activation(f)(oracle.Number(z))), rounding.Activation(p, f, interval.Point(z))
+			if charged < (abs+rel*math.Abs(value))*(1-1e-15) || !f.IsReLU() && math.IsInf(p.Round(value), 0) && !math.IsInf(charged, 1) {
+				t.Fatalf("%v at %v in %v is %v, and is charged %v", f, z, p, value, charged)
+			}
+		}
+	}
+}
