@@ -8,8 +8,9 @@ const (
 	MaxInputs  = 10_000
 	MaxOutputs = 10_000
 
-	maxNesting  = 1000    // brackets, signs and powers inside one another
-	maxTerms    = 100_000 // distinct ones, inputs and numbers included
+	maxPairs    = 1_000_000 // inputs × outputs, since a certificate has a point for each output
+	maxNesting  = 1000      // brackets, signs and powers inside one another
+	maxTerms    = 100_000   // distinct ones, inputs and numbers included
 	maxDigits   = 1000
 	maxExponent = 2000
 	// maxExactDigits limits all numbers together, since arithmetic on short literals makes long fractions.

@@ -128,6 +128,8 @@ func (p *parser) statements(problem *Problem) {
 		p.fail(p.peek(), "the formula is empty", "give one such as sin(x)*y")
 	case n > MaxOutputs:
 		p.fail(p.peek(), fmt.Sprintf("there are %d outputs and the limit is %d", n, MaxOutputs), "split the formula")
+	case n*len(problem.Box) > maxPairs:
+		p.fail(p.peek(), fmt.Sprintf("there are %d inputs and %d outputs, and the limit on their product is %d", len(problem.Box), n, maxPairs), "split the formula")
 	}
 }
 
