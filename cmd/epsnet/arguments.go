@@ -1,14 +1,11 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -86,38 +83,6 @@ func completeFlag(cmd *cobra.Command, name string, values ...string) {
 	if err := cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)); err != nil {
 		panic(err) // the command has no such flag
 	}
-}
-
-// timeout is the value of a --timeout flag. Zero means none.
-type timeout time.Duration
-
-func addTimeout(cmd *cobra.Command, usual time.Duration) *timeout {
-	t := timeout(usual)
-	cmd.Flags().Var(&t, "timeout", "stop after this long, as in 90s or 5m; 0 for no limit")
-	return &t
-}
-
-func (t *timeout) Set(text string) error {
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
-	}
-	d, err := time.ParseDuration(text)
-	if err != nil || d < 0 {
-		return errors.New("give a time such as 90s or 5m")
-	}
-	*t = timeout(d)
-	return nil
-}
-
-func (t *timeout) String() string { return fmt.Sprintf("%gs", time.Duration(*t).Seconds()) }
-
-func (t *timeout) Type() string { return "duration" }
-
-func (t *timeout) context(cmd *cobra.Command) (context.Context, context.CancelFunc) {
-	if *t == 0 {
-		return context.WithCancel(cmd.Context())
-	}
-	return context.WithTimeout(cmd.Context(), time.Duration(*t))
 }
 
 // parseTolerances reads the value of --eps: one number, or several with commas between them.

@@ -83,7 +83,7 @@ The extension of NET picks its format: ` + strings.Join(format.Extensions(false)
 	flags.Float64Var(&f.options.Alpha, "alpha", 0, "the Hölder smoothness, for --method holder")
 	flags.Uint64Var(&f.options.Seed, "seed", 0, "the seed of the builders that use chance")
 	addObjective(cmd)
-	f.limit = addTimeout(cmd, usualTimeout)
+	f.limit = addTimeout(cmd)
 	completeFlag(cmd, "activation", sigma.Names()...)
 	completeFlag(cmd, "precision", "float64", "float32")
 	completeFlag(cmd, "side", sideNames[1:]...)
@@ -162,12 +162,12 @@ func (f *compileFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 func (f *compileFlags) compile(cmd *cobra.Command, formula string) (*compile.Result, error) {
-	ctx, cancel := f.limit.context(cmd)
-	defer cancel()
 	progress := startProgress(cmd)
 	defer progress.stop()
 	f.options.Progress = progress.show
-	result, err := compile.Compile(ctx, formula, f.box, f.options)
+	result, err := within(cmd.Context(), *f.limit, func(ctx context.Context) (*compile.Result, error) {
+		return compile.Compile(ctx, formula, f.box, f.options)
+	})
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("no network was proved within %v (%w); raise --timeout or --eps", f.limit, err)
 	}

@@ -41,7 +41,7 @@ If the file makes a claim, export proves it first, and writes nothing unless it 
 	output := cmd.Flags().StringP("output", "o", "", "the `file` to write")
 	box := cmd.Flags().String("box", "", "the inputs' `ranges`, for a network that has none, as in x=0:1,y=-2:2")
 	addObjective(cmd)
-	limit := addTimeout(cmd, usualTimeout)
+	limit := addTimeout(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		start := time.Now()
 		if *output == "" {

@@ -40,7 +40,7 @@ whatever the verdict, and states it. For a fitted network it shows predictions a
 	}
 	output := cmd.Flags().StringP("output", "o", "", "the .html, .svg or .png `file` to write")
 	readRequest := addRequestFlags(cmd)
-	limit := addTimeout(cmd, usualTimeout)
+	limit := addTimeout(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		write, err := reportWriter(*output)
 		if err != nil {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -16,8 +17,6 @@ import (
 )
 
 func init() { register(verifyCommand) }
-
-const usualTimeout = 60 * time.Second
 
 func verifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -35,7 +34,7 @@ and takes what is missing from the file. With no eps at all, it brackets the err
 		ValidArgsFunction: completeNetwork,
 	}
 	readRequest := addRequestFlags(cmd)
-	limit := addTimeout(cmd, usualTimeout)
+	limit := addTimeout(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		start := time.Now()
 		request, err := readRequest()
@@ -84,13 +83,15 @@ func addRequestFlags(cmd *cobra.Command) func() (verify.Request, error) {
 
 // check runs the checker, with a progress line.
 func check(cmd *cobra.Command, m *model.Model, request verify.Request, limit *timeout) (verify.Report, error) {
-	ctx, cancel := limit.context(cmd)
-	defer cancel()
 	progress := startProgress(cmd)
 	defer progress.stop()
 	progress.show("proving")
 	request.Progress = func(share float64) { progress.show(fmt.Sprintf("proving: %d%% of the box", int(100*share))) }
-	return verify.Model(ctx, m, request)
+	report, err := within(cmd.Context(), *limit, func(ctx context.Context) (verify.Report, error) { return verify.Model(ctx, m, request) })
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("nothing was proved within %v (%w); raise --timeout", limit, err)
+	}
+	return report, err
 }
 
 // printReport prints a report, and returns its verdict's exit status.

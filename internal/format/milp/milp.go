@@ -17,6 +17,7 @@ import (
 	"github.com/epsnet/epsnet/internal/proof/neurons"
 	"github.com/epsnet/epsnet/internal/proof/replay"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/network"
 )
 
 // Objective is the output that a solver should optimise.
@@ -40,10 +41,20 @@ func (o Objective) Find(outputs []string) (int, error) {
 	return 0, fmt.Errorf("%s: the network has no output %q; use one of %s", flag, o.Output, names)
 }
 
-// Admit reports why an activation has no mixed-integer model.
-func Admit(f sigma.Func) error {
-	if f.Hinges() == nil {
-		return fmt.Errorf("a mixed-integer model holds only piecewise-linear activations, not %v; compile with --activation relu", f)
+// maxKnots limits the knots of all neurons together, each of which may cost a binary variable and two rows.
+const maxKnots = 200_000
+
+func admit(layers []network.Layer) error {
+	knots := 0
+	for _, layer := range layers {
+		hinges := sigma.Func(layer.Activation).Hinges()
+		if hinges == nil {
+			return fmt.Errorf("a mixed-integer model holds only piecewise-linear activations, not %v; compile with --activation relu", layer.Activation)
+		}
+		knots += len(layer.Neurons) * len(hinges.Knots)
+	}
+	if knots > maxKnots {
+		return fmt.Errorf("the neurons have %d knots in all, and the limit for a mixed-integer model is %d; use a smaller network", knots, maxKnots)
 	}
 	return nil
 }
@@ -54,10 +65,8 @@ const solverTolerance = 1e-6
 // New returns the program of a named model, whose claim has been rechecked. The objective may be nil.
 func New(ctx context.Context, m *model.Model, objective *Objective) (p *Program, warnings []string, err error) {
 	layers := m.Network.Layers()
-	for _, layer := range layers {
-		if err := Admit(sigma.Func(layer.Activation)); err != nil {
-			return nil, nil, err
-		}
+	if err := admit(layers); err != nil {
+		return nil, nil, err
 	}
 	chosen := 0
 	if objective != nil {

@@ -1,0 +1,43 @@
+package format
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/epsnet/epsnet/internal/model"
+)
+
+// save writes a model whose claim, true or not, is taken as proved.
+func save(path string, m *model.Model) (warnings []string, err error) {
+	return Export(context.Background(), path, m, Options{Proved: true})
+}
+
+func TestFilesAreReplacedTogetherOrNotAtAll(t *testing.T) {
+	folder := t.TempDir()
+	first, second := filepath.Join(folder, "a"), filepath.Join(folder, "b")
+	holds := func(when, want string) {
+		t.Helper()
+		if got := string(must(os.ReadFile(first))) + string(must(os.ReadFile(second))); got != want || len(must(os.ReadDir(folder))) != 2 {
+			t.Errorf("%s: the files hold %q, and the folder has %v", when, got, must(os.ReadDir(folder)))
+		}
+	}
+	if err := WriteFiles(t.Context(), File{first, []byte("1")}, File{second, []byte("2")}); err != nil {
+		t.Fatal(err)
+	}
+	holds("at first", "12")
+
+	if WriteFiles(t.Context(), File{first, []byte("3")}, File{filepath.Join(folder, "absent", "b"), nil}) == nil {
+		t.Error("a missing folder is no error")
+	}
+	holds("after a failure", "12")
+
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := WriteFiles(cancelled, File{first, []byte("3")}, File{second, []byte("4")}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	holds("after an interrupt", "12")
+}
