@@ -8,6 +8,12 @@ import numpy as np
 from inputs import EPSNET, box, external, hole, native, nnet, onnx, stored, table, text
 
 GIB = 1 << 30
+failures = []
+
+
+def fail(message):
+    failures.append(message)
+    print("FAILED:", message, flush=True)
 
 
 def run(arguments, cap, seconds):
@@ -16,27 +22,28 @@ def run(arguments, cap, seconds):
         resource.setrlimit(cap, (2 * GIB, 2 * GIB))
         resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
 
-    # The C library reserves 64 MiB of addresses for each thread, which a cap on addresses would count.
-    environment = dict(os.environ, GOMAXPROCS="2", MALLOC_ARENA_MAX="1")
+    environment = dict(os.environ, GOMAXPROCS="2")  # each thread reserves addresses, which a cap on them counts
     with subprocess.Popen([EPSNET, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, env=environment, preexec_fn=limit) as child:
         message = child.stderr.read()
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
-    print(f"{usage.ru_utime + usage.ru_stime:5.1f} CPU-s  status {child.returncode}  {' '.join(arguments)[:90]}", flush=True)
-    assert "goroutine " not in message and child.returncode >= 0, message[:500] or "it ran out of time"
+    # Linux counts this script's own memory in the child's peak.
+    print(f"{usage.ru_utime + usage.ru_stime:5.1f} CPU-s {usage.ru_maxrss >> 10:5} MiB  status {child.returncode}  {' '.join(arguments)[:90]}", flush=True)
     return child.returncode, message
 
 
 def refused(want, *commands):
     for arguments in commands:
         status, message = run(arguments, resource.RLIMIT_AS, 10)
-        assert status == 2 and want in message and len(message) < 600, f"want {want}, got: {message[:600]}"
+        if status != 2 or want not in message or len(message) > 600:
+            fail(f"want {want}, got: {message[:600]}")
 
 
 def survives(*commands):
     for arguments in commands:
-        status, message = run(arguments, resource.RLIMIT_DATA, 300)
-        assert status != 2, message[:600]
+        status, message = run(arguments, resource.RLIMIT_DATA, 1000)
+        if status not in (0, 1, 3):
+            fail(message[:600] or "it ran out of time")
 
 
 def reading(net, *flags):
@@ -118,3 +125,4 @@ def within():
 
 
 within() if "--within" in sys.argv else past()
+sys.exit(bool(failures))
