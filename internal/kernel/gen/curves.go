@@ -112,7 +112,7 @@ func (x value) largestExponent() float64 { return byPrecision(x.e, 690.0, 80) }
 func (x value) exponent() value { return x.within(x.largestExponent()) }
 
 // rationalTanh is x·P(x²)/Q(x²), fitted to a least relative error on [0, 8.1], for float32. With its rounding it is
-// within 7.3 roundings at every float32. The limit is the first argument at which it gives 1.
+// within 7.4 roundings at every float32. The limit is the first argument at which it gives 1.
 func rationalTanh(x value) value {
 	x = x.within(7.7329893)
 	square := x.mul(x)
