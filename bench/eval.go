@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"testing"
 	"time"
 
 	"github.com/epsnet/epsnet/activation"
@@ -43,6 +44,8 @@ var evalCases = []evalCase{
 	compiledCase("peaks", "3*(1-x)^2*exp(-x^2-(y+1)^2)-10*(x/5-x^3-y^5)*exp(-x^2-y^2)-exp(-(x+1)^2-y^2)/3", "x=-3:3,y=-3:3", 1e-3),
 	compiledCase("chain of 6", "sin(a)*b+sin(b)*c+sin(c)*d+sin(d)*f+sin(f)*g", "a=-1:1,b=-1:1,c=-1:1,d=-1:1,f=-1:1,g=-1:1", 1e-3),
 }
+
+var evalGoals = map[string]float64{"2-32-32-1": 2, "2-128-128-1": 1.2, "compiled": 5}
 
 func denseCase(width int) evalCase {
 	name := fmt.Sprintf("2-%d-%[1]d-1", width)
@@ -83,12 +86,8 @@ func benchEval() error {
 	fmt.Printf("kernels: %s; peak: %.0f GFLOP/s in float64, and twice that in float32\n\n", kernel.Name(), peak/1e9)
 	fmt.Println("| network | activation | precision | neurons | ns per point | onnxruntime | ratio | share of peak | one point, ns |")
 	fmt.Println("|---|---|---|--:|--:|--:|--:|--:|--:|")
-	var groups []string
-	logRatios := map[string][]float64{}
+	var means groupMeans
 	for _, c := range evalCases {
-		if logRatios[c.group] == nil {
-			groups = append(groups, c.group)
-		}
 		for _, name := range []string{"relu", "tanh"} {
 			for _, precision := range []network.Precision{network.Float64, network.Float32} {
 				ratio, err := evalRow(c, name, precision, peak, folder)
@@ -99,19 +98,13 @@ func benchEval() error {
 				if err != nil {
 					return fmt.Errorf("%s, %s, %v: %w", c.name, name, precision, err)
 				}
-				logRatios[c.group] = append(logRatios[c.group], math.Log(ratio))
+				means.add(c.group, ratio)
 			}
 		}
 	}
-	fmt.Println()
-	for _, group := range groups {
-		mean := 0.0
-		for _, x := range logRatios[group] {
-			mean += x / float64(len(logRatios[group]))
-		}
-		fmt.Printf("%s: %.2f times as fast (geometric mean)\n", group, math.Exp(mean))
-	}
-	return evalOnAllCores()
+	means.print("networks", "times as fast as onnxruntime", func(group string) float64 { return evalGoals[group] })
+	fmt.Println("\nOne point allocates nothing in any row.")
+	return nil
 }
 
 func evalRow(c evalCase, name string, precision network.Precision, peak float64, folder string) (ratio float64, err error) {
@@ -144,7 +137,7 @@ func evalRow(c evalCase, name string, precision network.Precision, peak float64,
 			operations += 2 * len(neuron.Weights)
 		}
 	}
-	fmt.Printf("| %s | %s | %v | %d | %.0f | %.0f | %.1f | %.0f%% | %.0f |\n", c.name, name, precision, net.Size().Neurons,
+	fmt.Printf("| %s | %s | %v | %d | %.1f | %.0f | %.1f | %.0f%% | %.0f |\n", c.name, name, precision, net.Size().Neurons,
 		1e9*ours, 1e9*theirs, theirs/ours, 100*float64(operations)/ours/peak, 1e9*single)
 	return theirs / ours, nil
 }
@@ -176,6 +169,10 @@ func timeEval[T kernel.Float](eval func(dst, points []T) error, net *network.Net
 	const many, few = 1536, 100
 	in, out := net.Inputs(), net.Outputs()
 	batch = leastSeconds(func() { err = eval(y[:many*out], x[:many*in]) }) / many
+	onePoint := func() { err = eval(y[:out], x[:in]) }
+	if allocations := testing.AllocsPerRun(few, onePoint); allocations != 0 {
+		return 0, 0, fmt.Errorf("one point takes %v allocations", allocations)
+	}
 	single = leastSeconds(func() {
 		for p := range few {
 			err = eval(y[p*out:][:out], x[p*in:][:in])
@@ -211,21 +208,6 @@ func timeOnnxruntime(net *network.Network, points []float64, folder string) (sec
 	}
 	seconds, err = strconv.ParseFloat(strings.TrimSpace(string(printed)), 64)
 	return seconds, outputs, err
-}
-
-func evalOnAllCores() error {
-	net, err := denseCase(32).build(sigma.ReLU(), network.Float64)
-	if err != nil {
-		return err
-	}
-	const count = 100_000
-	points, dst := evalSample(2*count), make([]float64, count)
-	run := func() { err = net.Eval(dst, points) }
-	all := leastSeconds(run)
-	cores := runtime.GOMAXPROCS(1)
-	defer runtime.GOMAXPROCS(cores)
-	fmt.Printf("%d points on %d cores: %.2f times as fast as on one\n", count, cores, leastSeconds(run)/all)
-	return err
 }
 
 // leastSeconds returns the shortest of as many runs as fit in evalSeconds of CPU time.

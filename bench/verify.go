@@ -9,94 +9,152 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
-	"text/tabwriter"
+	"strings"
 	"time"
 
+	"github.com/epsnet/epsnet/internal/compile"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/sigma"
 )
 
 func init() {
 	register("verify", "bracket the errors of trained networks by branch and bound", benchVerify)
+	register("inputs", "bracket the errors of 64 tanh neurons in 3 and in 5 inputs", benchInputs)
+}
+
+// proofCase is a network for branch and bound: it has no witness.
+type proofCase struct {
+	proof.Subject
+	name, formula, box string
+	sampled            float64 // its largest error on a sample, or 0
 }
 
 func benchVerify() error {
-	trained, err := os.MkdirTemp("", "epsnet-verify")
+	shared, err := readProofCases(sharedPath("data", "nets"))
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(trained)
-	if out, err := exec.Command(python(), filepath.Join("bench", "peers", "train_for_verify.py"), trained).CombinedOutput(); err != nil {
-		return fmt.Errorf("training the networks: %w\n%s", err, out)
+	trained, err := trainProofCases("jet_relu_64x64x64")
+	if err != nil {
+		return err
 	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	defer table.Flush()
-	fmt.Fprintf(table, "network\tsampled\tattained\tbound\trun bound\tboxes\tCPU-s\tspeed-up on %d cores\n", runtime.GOMAXPROCS(0))
-	for _, folder := range []string{sharedPath("data", "nets"), trained} {
-		if err := bracketFolder(table, folder); err != nil {
+	fmt.Println("| network | sampled | attained | bound | run bound | cells | CPU-s |\n|---|--:|--:|--:|--:|--:|--:|")
+	for _, c := range append(shared, trained...) {
+		result, seconds, err := c.timeBracket()
+		if err != nil {
 			return err
 		}
+		attained, bound, runBound := worstOutput(result)
+		fmt.Printf("| %s | %.3e | %.3e | %.3e | %.3e | %d | %.3f |\n", c.name, c.sampled, attained, bound, runBound, result.Boxes, seconds)
 	}
 	return nil
 }
 
-// bracketFolder brackets each network of a folder's index.tsv, whose columns are file, formula, box and sampled error.
-func bracketFolder(table *tabwriter.Writer, folder string) error {
-	index, err := os.Open(filepath.Join(folder, "index.tsv"))
+func benchInputs() error {
+	cases, err := trainProofCases("three_tanh_64", "chain5_tanh_64")
 	if err != nil {
 		return err
+	}
+	goals := map[int]int{3: 1, 5: 30}
+	fmt.Println("| network | inputs | error | bracket | cells | CPU-s | goal |\n|---|--:|--:|--:|--:|--:|--:|")
+	for _, c := range cases {
+		result, seconds, err := c.timeBracket()
+		if err != nil {
+			return err
+		}
+		attained, bound, _ := worstOutput(result)
+		fmt.Printf("| %d tanh neurons | %d | %.1e | %.3f | %d | %.2f | %d |\n", c.Network.Size().Neurons, c.Network.Inputs(),
+			attained, bound/attained, result.Boxes, seconds, goals[c.Network.Inputs()])
+	}
+	return nil
+}
+
+// bracket bounds the error to within 10%, and fails if it cannot.
+func (c proofCase) bracket() (proof.Result, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	defer cancel()
+	result, err := proof.Check(ctx, c.Subject, proof.Goal{})
+	if err != nil {
+		return result, fmt.Errorf("%s: %w", c.name, err)
+	}
+	// The sampled figure has five digits and was computed with rounding, which the run bound covers.
+	if attained, bound, runBound := worstOutput(result); result.Verdict != proof.Proved || bound > 1.1*attained || runBound < c.sampled*(1-1e-4) {
+		return result, fmt.Errorf("%s: the error is not bracketed: %v %s", c.name, result.Verdict, result.Reason)
+	}
+	return result, nil
+}
+
+// timeBracket also returns the CPU time, on one core.
+func (c proofCase) timeBracket() (proof.Result, float64, error) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	start := cpuSeconds()
+	result, err := c.bracket()
+	return result, cpuSeconds() - start, err
+}
+
+func worstOutput(result proof.Result) (attained, bound, runBound float64) {
+	for _, out := range result.Outputs {
+		attained, bound, runBound = max(attained, out.Attained), max(bound, out.Bound()), max(runBound, out.RunBound())
+	}
+	return attained, bound, runBound
+}
+
+// readProofCases reads the networks of a folder's index.tsv, whose columns are file, formula, box and sampled error.
+func readProofCases(folder string) (cases []proofCase, err error) {
+	index, err := os.Open(filepath.Join(folder, "index.tsv"))
+	if err != nil {
+		return nil, err
 	}
 	defer index.Close()
 	reader := csv.NewReader(index)
 	reader.Comma, reader.FieldsPerRecord = '\t', 4
 	rows, err := reader.ReadAll()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, row := range rows[min(1, len(rows)):] {
-		if err := bracketNetwork(table, filepath.Join(folder, row[0]), row[1], row[2], row[3]); err != nil {
-			return fmt.Errorf("%s: %w", row[0], err)
+		m, err := format.Load(filepath.Join(folder, row[0]))
+		if err != nil {
+			return nil, err
 		}
+		c := proofCase{Subject: proof.Subject{Network: m.Network, Slack: m.Slack}, name: strings.TrimSuffix(row[0], ".onnx"), formula: row[1], box: row[2]}
+		if c.Problem, err = formula.Parse(c.formula, c.box); err != nil {
+			return nil, fmt.Errorf("%s: %w", row[0], err)
+		}
+		if c.sampled, err = strconv.ParseFloat(row[3], 64); err != nil {
+			return nil, fmt.Errorf("%s: %w", row[0], err)
+		}
+		cases = append(cases, c)
 	}
-	return nil
+	return cases, nil
 }
 
-func bracketNetwork(table *tabwriter.Writer, path, text, box, sampledText string) error {
-	m, err := format.Load(path)
+func trainProofCases(names ...string) ([]proofCase, error) {
+	folder, err := os.MkdirTemp("", "epsnet-verify")
 	if err != nil {
-		return err
+		return nil, err
 	}
-	problem, err := formula.Parse(text, box)
+	defer os.RemoveAll(folder)
+	train := exec.Command(python(), append([]string{"bench/peers/train_for_verify.py", folder}, names...)...)
+	if out, err := train.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("training the networks: %w\n%s", err, out)
+	}
+	return readProofCases(folder)
+}
+
+func compiledProofCase(text, box string, eps float64, activation string) (proofCase, error) {
+	c := proofCase{name: fmt.Sprintf("`%s`, compiled", text), formula: text, box: box}
+	f, err := sigma.Parse(activation)
 	if err != nil {
-		return err
+		return c, err
 	}
-	sampled, err := strconv.ParseFloat(sampledText, 64)
+	result, err := compile.Compile(context.Background(), text, box, compile.Options{Eps: []float64{eps}, Activation: f, Method: "structural"})
 	if err != nil {
-		return err
+		return c, fmt.Errorf("%s: %w", text, err)
 	}
-	var result proof.Result
-	timed := func(cores int) (cpu, wall float64) {
-		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
-		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
-		defer cancel()
-		startCPU, start := cpuSeconds(), time.Now()
-		result, err = proof.Check(ctx, proof.Subject{Problem: problem, Network: m.Network, Slack: m.Slack}, proof.Goal{})
-		return cpuSeconds() - startCPU, time.Since(start).Seconds()
-	}
-	cpu, alone := timed(1)
-	_, together := timed(runtime.GOMAXPROCS(0))
-	if err != nil {
-		return err
-	}
-	var attained, bound, runBound float64
-	for _, out := range result.Outputs {
-		attained, bound, runBound = max(attained, out.Attained), max(bound, out.Bound()), max(runBound, out.RunBound())
-	}
-	fmt.Fprintf(table, "%s\t%.3e\t%.3e\t%.3e\t%.3e\t%d\t%.3f\t%.2f\n", filepath.Base(path), sampled, attained, bound, runBound, result.Boxes, cpu, alone/together)
-	// The sampled figure has five digits and was computed with rounding, which the run bound covers.
-	if result.Verdict != proof.Proved || bound > 1.1*attained || runBound < sampled*(1-1e-4) {
-		return fmt.Errorf("the error is not bracketed: %v %s", result.Verdict, result.Reason)
-	}
-	return nil
+	c.Network = result.Model.Network
+	c.Problem, err = formula.Parse(text, box)
+	return c, err
 }

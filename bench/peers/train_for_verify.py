@@ -1,4 +1,4 @@
-"""Trains the larger networks of `go run ./bench verify`, and writes them with an index.tsv into a folder."""
+"""Trains networks for the benchmarks of branch and bound, and writes them with an index.tsv: train_for_verify.py FOLDER NAME..."""
 import os
 import sys
 
@@ -9,7 +9,6 @@ from onnx import helper, numpy_helper
 
 torch.set_num_threads(1)
 torch.manual_seed(0)
-rng = np.random.default_rng(0)
 
 
 def adam_relu(f, points, widths, steps):
@@ -85,12 +84,17 @@ def chain(p):
     return (np.sin(p[:, :-1]) * p[:, 1:]).sum(1, keepdims=True)
 
 
+NETWORKS = {
+    "jet_relu_64x64x64": ("-y-1.5*x^2-0.5*x^3-0.1;3*x-y", "xy", jet, 20000, "Relu"),
+    "three_tanh_64": ("sin(x)*exp(-y^2)+x*y*z", "xyz", three, 2000, "Tanh"),
+    "chain5_tanh_64": ("sin(a)*b+sin(b)*c+sin(c)*d+sin(d)*f", "abcdf", chain, 3000, "Tanh"),
+}
+
 with open(os.path.join(sys.argv[1], "index.tsv"), "w") as index:
     print("file\tformula\tbox\tsampled_error", file=index)
-    points = cube(2, 20000)
-    save("jet_relu_64x64x64", "-y-1.5*x^2-0.5*x^3-0.1;3*x-y", "x=-1:1,y=-1:1", jet, points, "Relu", adam_relu(jet, points, [2, 64, 64, 64, 2], 4000))
-    points = cube(3, 2000)
-    save("three_tanh_64", "sin(x)*exp(-y^2)+x*y*z", "x=-1:1,y=-1:1,z=-1:1", three, points, "Tanh", marquardt_tanh(three, points, 64, 120))
-    points = cube(5, 3000)
-    box = ",".join(v + "=-1:1" for v in "abcdf")
-    save("chain5_tanh_64", "sin(a)*b+sin(b)*c+sin(c)*d+sin(d)*f", box, chain, points, "Tanh", marquardt_tanh(chain, points, 64, 120))
+    for name in sys.argv[2:]:
+        formula, variables, f, count, operator = NETWORKS[name]
+        rng = np.random.default_rng(0)
+        points = cube(len(variables), count)
+        layers = adam_relu(f, points, [2, 64, 64, 64, 2], 4000) if operator == "Relu" else marquardt_tanh(f, points, 64, 120)
+        save(name, formula, ",".join(v + "=-1:1" for v in variables), f, points, operator, layers)

@@ -1,0 +1,167 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/epsnet/epsnet/internal/proof"
+)
+
+func init() {
+	register("sollya", "bracket the errors of one-input tanh networks, beside Sollya's infnorm", benchSollya)
+}
+
+const (
+	usefulBracket = 1.1 // the upper end over the lower
+	sollyaEffort  = 2.5 // CPU-s: once a run takes this long, no finer one is tried
+)
+
+var sollyaCompiled = []struct {
+	formula, box string
+	eps          float64
+}{{"sin(x)", "x=-pi:pi", 1e-4}, {"exp(x)", "x=-2:2", 1e-5}, {"1/(1+25*x^2)", "x=-1:1", 1e-3}, {"log(x)", "x=1:32", 1e-4}}
+
+func benchSollya() error {
+	cases, err := readProofCases(sharedPath("data", "nets"))
+	if err != nil {
+		return err
+	}
+	for _, c := range sollyaCompiled {
+		compiled, err := compiledProofCase(c.formula, c.box, c.eps, "tanh")
+		if err != nil {
+			return err
+		}
+		cases = append(cases, compiled)
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	fmt.Println("| network | neurons | error | our bracket | CPU-ms | Sollya's bracket | CPU-ms | prec, diam, recursions | ratio |")
+	fmt.Println("|---|--:|--:|--:|--:|--:|--:|---|--:|")
+	var all, finished []float64
+	for _, c := range cases {
+		if c.Network.Inputs() != 1 || c.Network.Layers()[0].Activation.String() != "tanh" {
+			continue
+		}
+		ratio, useful, err := sollyaRow(c)
+		if err != nil {
+			return fmt.Errorf("%s: %w", c.name, err)
+		}
+		if all = append(all, ratio); useful {
+			finished = append(finished, ratio)
+		}
+	}
+	fmt.Printf("\n| networks | times as fast as Sollya (geometric mean) | goal |\n|---|--:|--:|\n")
+	fmt.Printf("| all %d | at least %.0f | 100 |\n", len(all), geometricMean(all))
+	fmt.Printf("| the %d that Sollya brackets to 10%% | %.0f | |\n", len(finished), geometricMean(finished))
+	return nil
+}
+
+func sollyaRow(c proofCase) (ratio float64, useful bool, err error) {
+	var result proof.Result
+	start, runs := cpuSeconds(), 0.0
+	for ; cpuSeconds() < start+0.3; runs++ {
+		if result, err = c.bracket(); err != nil {
+			return 0, false, err
+		}
+	}
+	ours, out := (cpuSeconds()-start)/runs, result.Outputs[0]
+	theirs, err := fastestInfnorm(c)
+	if err != nil {
+		return 0, false, err
+	}
+	if theirs.lo > out.Bound() || theirs.hi < out.Attained {
+		return 0, false, fmt.Errorf("the error is in [%g, %g], but Sollya has it in [%g, %g]", out.Attained, out.Bound(), theirs.lo, theirs.hi)
+	}
+	atLeast := "> "
+	if theirs.useful() {
+		atLeast = ""
+	}
+	fmt.Printf("| %s | %d | %.1e | %.3f | %.1f | %.4g | %.0f | %d, 2^−%d, %d | %s%.0f |\n", c.name, c.Network.Size().Neurons, out.Attained,
+		out.Bound()/out.Attained, 1e3*ours, theirs.hi/theirs.lo, 1e3*theirs.seconds, theirs.prec, theirs.halvings, theirs.recursions, atLeast, theirs.seconds/ours)
+	return theirs.seconds / ours, theirs.useful(), nil
+}
+
+// infnorm is one run of Sollya's, with diam = 2^−halvings.
+type infnorm struct {
+	prec, halvings, recursions int
+	lo, hi, seconds            float64
+}
+
+func (r infnorm) useful() bool { return r.hi <= usefulBracket*r.lo }
+
+// fastestInfnorm tunes Sollya to a network, and returns its quickest useful run.
+// If there is none, it returns the finest run, whose time is less than a useful one would take.
+func fastestInfnorm(c proofCase) (infnorm, error) {
+	preamble := sollyaPreamble(c)
+	_, startUp, err := runSollya(preamble)
+	if err != nil {
+		return infnorm{}, err
+	}
+	// refine shrinks diam until the bracket is useful or a run is too slow. Slow runs are taken further apart.
+	refine := func(r infnorm, effort float64) (infnorm, error) {
+		for {
+			printed, seconds, err := runSollya(preamble + fmt.Sprintf(
+				"prec=%d!; diam=1b-%d!; taylorrecursions=%d!; r=infnorm(g,box); prec=60!; print(inf(r),sup(r));", r.prec, r.halvings, r.recursions))
+			if err != nil {
+				return r, err
+			}
+			if _, err := fmt.Sscan(strings.ReplaceAll(printed, "infty", "inf"), &r.lo, &r.hi); err != nil {
+				return r, fmt.Errorf("sollya printed %q", printed)
+			}
+			if r.seconds = seconds - startUp; r.useful() || r.seconds > effort || r.halvings > 30 {
+				return r, nil
+			}
+			if r.halvings++; r.seconds > 0.2 && r.seconds < effort/2 {
+				r.halvings++
+			}
+		}
+	}
+	// Up to 63 bits, a number takes one machine word.
+	best, err := refine(infnorm{prec: 60, halvings: 1}, sollyaEffort)
+	if err != nil || !best.useful() {
+		return best, err
+	}
+	for _, r := range []infnorm{{prec: 36, halvings: best.halvings - 1}, {prec: 36, halvings: max(best.halvings-3, 1), recursions: 1}} {
+		if r, err = refine(r, best.seconds); err != nil {
+			return r, err
+		} else if r.useful() && r.seconds < best.seconds {
+			best = r
+		}
+	}
+	return best, nil
+}
+
+// sollyaPreamble defines the error g, with the weights exact, and its interval.
+func sollyaPreamble(c proofCase) string {
+	var script strings.Builder
+	script.WriteString("verbosity=0!; n0_0=x;\n")
+	layers := c.Network.Layers()
+	for l, layer := range layers {
+		for i, neuron := range layer.Neurons {
+			fmt.Fprintf(&script, "n%d_%d=%s((%x)", l+1, i, strings.TrimPrefix(layer.Activation.String(), "identity"), neuron.Bias)
+			for _, w := range neuron.Weights {
+				fmt.Fprintf(&script, "+(%x)*n%d_%d", w.Value, l, w.From)
+			}
+			script.WriteString(");\n")
+		}
+	}
+	ends := strings.Replace(strings.TrimPrefix(c.box, "x="), ":", ";", 1)
+	fmt.Fprintf(&script, "g=n%d_0-(%s); box=[%s];\n", len(layers), c.formula, ends)
+	return script.String()
+}
+
+// runSollya returns what a script prints, and the CPU time that it takes.
+func runSollya(script string) (printed string, seconds float64, err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
+	defer cancel()
+	sollya := exec.CommandContext(ctx, "sollya", "--noprompt")
+	sollya.Stdin = strings.NewReader(script + "quit;\n")
+	out, err := sollya.Output()
+	if err != nil {
+		return "", 0, fmt.Errorf("sollya, which must be installed: %w", err)
+	}
+	return string(out), (sollya.ProcessState.UserTime() + sollya.ProcessState.SystemTime()).Seconds(), nil
+}
