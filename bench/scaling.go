@@ -147,7 +147,7 @@ func writeDenseNNet(w *bufio.Writer, weights int) error {
 			fmt.Fprintln(w)
 		}
 	}
-	fmt.Fprintf(w, "3,2,1,%d,\n2,%[1]d,%[1]d,1,\n0,\n0,0,\n1,1,\n0,0,0,\n1,1,1,\n", width)
+	fmt.Fprintf(w, "3,2,1,%d,\n2,%[1]d,%[1]d,1,\n0,\n-inf,-inf,\ninf,inf,\n0,0,0,\n1,1,1,\n", width)
 	for _, layer := range [][2]int{{width, 2}, {width, width}, {1, width}} {
 		lines(layer[0], layer[1])
 		lines(layer[0], 1)

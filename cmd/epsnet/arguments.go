@@ -12,6 +12,7 @@ import (
 	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/sigma"
 )
 
 // takesFormula is the annotation of a command whose argument is a formula.
@@ -83,6 +84,15 @@ func completeFlag(cmd *cobra.Command, name string, values ...string) {
 	if err := cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)); err != nil {
 		panic(err) // the command has no such flag
 	}
+}
+
+// parseNonlinear reads an activation to build with. The builders would take the identity for their default.
+func parseNonlinear(name string) (sigma.Func, error) {
+	f, err := sigma.Parse(name)
+	if err == nil && f.IsIdentity() {
+		err = errors.New("the identity cannot serve as an activation; choose one such as relu or tanh")
+	}
+	return f, err
 }
 
 // parseTolerances reads the value of --eps: one number, or several with commas between them.

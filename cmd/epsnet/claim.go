@@ -165,7 +165,7 @@ const maxListed = 12
 
 func printFigures(w io.Writer, outputs []figures, inputs []string, precision string) {
 	for i, o := range outputs {
-		bound, runBound := "none", "none"
+		bound, runBound := "none proved", "none proved"
 		if o.Bound <= math.MaxFloat64 {
 			bound = o.Bound.beside(o.Eps)
 		}

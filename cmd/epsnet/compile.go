@@ -108,7 +108,7 @@ func (f *compileFlags) parse(cmd *cobra.Command) (err error) {
 	if o.Eps, err = parseTolerances(cmd, f.eps); err != nil {
 		return err
 	}
-	if o.Activation, err = sigma.Parse(f.activation); err != nil {
+	if o.Activation, err = parseNonlinear(f.activation); err != nil {
 		return err
 	}
 	if o.Precision, err = network.ParsePrecision(f.precision); err != nil {
@@ -117,8 +117,6 @@ func (f *compileFlags) parse(cmd *cobra.Command) (err error) {
 	switch o.Side = proof.Side(slices.Index(sideNames, strings.ToLower(f.side))); {
 	case o.Side < 0:
 		return fmt.Errorf("unknown side %q: use over or under", f.side)
-	case o.Activation.IsIdentity():
-		return errors.New("the identity cannot serve as an activation; choose one such as relu or tanh")
 	case f.box == "":
 		return errors.New("compile needs a range for each input, as in --box x=0:1,y=-pi:pi")
 	case len(o.Eps) == 0 && o.Neurons == 0:

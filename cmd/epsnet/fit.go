@@ -237,7 +237,7 @@ func (r fitResult) print(w io.Writer) {
 	if r.Output == "" {
 		fmt.Fprintln(w, "not saved  add -o model.json to keep it")
 	} else {
-		fmt.Fprintf(w, "saved      %s\n", r.Output)
+		fmt.Fprintf(w, "wrote      %s\n", r.Output)
 	}
 }
 

@@ -72,6 +72,7 @@ type gadgetResult struct {
 	Attained *lowerBound `json:"attained"`
 	Sampled  finite      `json:"sampled_error"`
 	sizes
+	File string `json:"file,omitempty"`
 }
 
 const usualGadgetEps = "1e-3"
@@ -95,7 +96,7 @@ func newGadget(name, short, number string, build gadgetBuilder) *cobra.Command {
 		cmd.MarkFlagsMutuallyExclusive("order", "eps")
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		a, activationErr := activation.Parse(*activationName)
+		a, activationErr := parseNonlinear(*activationName)
 		precision, precisionErr := network.ParsePrecision(*precisionName)
 		err := cmp.Or(activationErr, precisionErr)
 		if err == nil && *path != "" {
@@ -108,7 +109,7 @@ func newGadget(name, short, number string, build gadgetBuilder) *cobra.Command {
 			epsText = ""
 		}
 		g, err := makeGadget(cmd, order, epsText, func(order int) (*construct.Gadget, error) {
-			return build(order, construct.Options{Activation: a, Precision: precision})
+			return build(order, construct.Options{Activation: activation.Activation(a), Precision: precision})
 		})
 		if err == nil && *path != "" {
 			err = save(cmd, *path, g.Model)
@@ -116,7 +117,7 @@ func newGadget(name, short, number string, build gadgetBuilder) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printGadget(cmd, g)
+		return printGadget(cmd, g, *path)
 	}
 	return cmd
 }
@@ -138,9 +139,9 @@ func makeGadget(cmd *cobra.Command, order int, epsText string, build func(order 
 	return compile.CheckGadget(cmd.Context(), g, order, 0)
 }
 
-func printGadget(cmd *cobra.Command, g *compile.Gadget) error {
+func printGadget(cmd *cobra.Command, g *compile.Gadget, path string) error {
 	m := g.Model
-	r := gadgetResult{Gadget: cmd.Name(), Order: g.Order, Formula: m.Formula, Box: m.Box, Verdict: proof.Undecided.String(), Sampled: finite(g.Sampled), sizes: sizesOf(m.Network)}
+	r := gadgetResult{Gadget: cmd.Name(), Order: g.Order, Formula: m.Formula, Box: m.Box, Verdict: proof.Undecided.String(), Sampled: finite(g.Sampled), sizes: sizesOf(m.Network), File: path}
 	bound := "none proved: branch and bound did not settle it within its limit"
 	if m.Certificate != nil {
 		f := statedFigures("", "", m.Certificate.Outputs[0])
@@ -152,5 +153,8 @@ func printGadget(cmd *cobra.Command, g *compile.Gadget) error {
 		printRow(w, "bound", bound)
 		printRow(w, "sampled", fmt.Sprintf("%.4g, the largest error seen when run in %s", g.Sampled, r.Precision))
 		printRow(w, "network", r.sizes.String())
+		if path != "" {
+			printRow(w, "wrote", path)
+		}
 	})
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/internal/study"
 )
 
@@ -52,11 +50,9 @@ The target has a kink that makes its smoothness exactly --alpha, unless --formul
 				parts = []string{list}
 			}
 			for _, name := range parts {
-				f, err := sigma.Parse(name)
+				f, err := parseNonlinear(name)
 				if err != nil {
 					return nil, err
-				} else if f.IsIdentity() {
-					return nil, errors.New("the identity approximates only affine functions: choose another activation")
 				}
 				a.Activations = append(a.Activations, f)
 			}

@@ -141,6 +141,7 @@ func TestTextAsEditorsSaveIt(t *testing.T) {
 		want := must(k.decode(data, ""))
 		for name, variant := range map[string][]byte{
 			"CRLF":   bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n")),
+			"CR":     bytes.ReplaceAll(data, []byte("\n"), []byte("\r")),
 			"BOM":    append([]byte("\uFEFF"), data...),
 			"UTF-16": must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(data)),
 		} {
@@ -171,6 +172,8 @@ func TestDamagedJSONNamesItsCause(t *testing.T) {
 		{`[2]`, `[1e999]`, "finite number"},
 		{`[2]`, `[2, 3]`, "2 weights for 1 sources"},
 		{`[0]`, `[1]`, "reads source 1"},
+		{`["x"]`, `["x", "x"]`, `two inputs are named "x"`},
+		{`["x"]`, `[" "]`, "input 1 has no name"},
 		{`["x"]`, `"x"`, `"inputs" cannot hold a string`},
 		{`["x"]`, `["x"], "outputs": ["a", "b"]`, "2 output names"},
 		{`["x"]`, `["x"], "certificate": {}`, "no formula"},

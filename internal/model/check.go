@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/epsnet/epsnet/internal/proof"
 )
@@ -55,6 +56,8 @@ func (m *Model) Consistent() error {
 		if err := m.Fitted.Check(inputs, outputs); err != nil {
 			return err
 		}
+	} else if err := checkInputNames(m.Inputs); err != nil {
+		return err
 	}
 	if m.Certificate == nil {
 		return nil
@@ -74,6 +77,20 @@ func (m *Model) Consistent() error {
 		case len(c.At) != inputs && (len(c.At) != 0 || c.Attained != 0):
 			return fmt.Errorf("the certificate of output %d has a point of %d coordinates, but the network has %d inputs", i+1, len(c.At), inputs)
 		}
+	}
+	return nil
+}
+
+// checkInputNames demands names by which a table's columns can be told apart.
+func checkInputNames(names []string) error {
+	seen := map[string]bool{}
+	for i, name := range names {
+		if strings.TrimSpace(name) == "" {
+			return fmt.Errorf("input %d has no name; give it one", i+1)
+		} else if seen[name] {
+			return fmt.Errorf("two inputs are named %.40q; rename one", name)
+		}
+		seen[name] = true
 	}
 	return nil
 }

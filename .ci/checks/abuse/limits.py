@@ -108,7 +108,7 @@ def within():
     survives(*proving("t0=x0;" + "".join(f"t{k + 1}=" + "sin(" * 999 + f"t{k}" + ")" * 999 + ";" for k in range(100))))
     survives(*proving("t0=x0;" + "".join(f"t{k + 1}=(t{k}+t{k}*x0)/2;" for k in range(1000))))
     for inputs, outputs in (10_000, 100), (100, 10_000):
-        survives(proving(";".join(f"sin(x{k % inputs}+{k})" for k in range(outputs)), box(inputs))[0] + ["--timeout", "0", "-o", "many.json"], ["verify", "many.json"])
+        survives(proving(";".join(f"sin(x{k % inputs}+{k})" for k in range(outputs)), box(inputs))[0] + ["--timeout", "0", "-o", "many.json"], ["verify", "many.json", "--timeout", "0"])
 
     problem = dict(formula="x0^2", box="x0=0:1")
     for name, layers in dict(deep=[(1, 1)] * 10_000, wide=[(999_999, 1), (1, 999_999)], dense=[(2234, 1), (2234, 2234), (1, 2234)]).items():

@@ -26,13 +26,13 @@ func unmarshal[T file | header](text []byte, into *T) error {
 		return fmt.Errorf("%w at line %d: %w", errSyntax, line(syntax.Offset), err)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("the field %q cannot hold a %s", strings.TrimPrefix(wrong.Field, "header."), wrong.Value)
+		return fmt.Errorf("line %d: the field %q cannot hold a %.40s", line(wrong.Offset), strings.TrimPrefix(wrong.Field, "header."), wrong.Value)
 	}
 	switch end := decoder.InputOffset(); {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("%w: it ends too early, so the file is truncated; copy or make it again", errSyntax)
 	case err != nil:
-		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
+		return fmt.Errorf("%.200s; correct it, or make the file again", strings.TrimPrefix(err.Error(), "json: "))
 	case len(bytes.TrimSpace(text[end:])) > 0:
 		return fmt.Errorf("%w: more text follows the network, which ends at line %d", errSyntax, line(end))
 	}

@@ -14,10 +14,18 @@ import (
 // reader gives the lines of numbers, and keeps the first error.
 type reader struct {
 	rest       []byte
+	lineEnd    []byte
 	line       int
 	commas     bool // the line before ended with a comma
 	properties []native.Property
 	err        error
+}
+
+func newReader(text []byte) *reader {
+	if !bytes.Contains(text, []byte("\n")) {
+		return &reader{rest: text, lineEnd: []byte("\r")}
+	}
+	return &reader{rest: text, lineEnd: []byte("\n")}
 }
 
 var comma = []byte(",")
@@ -26,7 +34,7 @@ var comma = []byte(",")
 func (r *reader) next() []byte {
 	for len(r.rest) > 0 {
 		var line []byte
-		line, r.rest, _ = bytes.Cut(r.rest, []byte("\n"))
+		line, r.rest, _ = bytes.Cut(r.rest, r.lineEnd)
 		line, r.line = bytes.TrimSpace(line), r.line+1
 		if comment, isComment := bytes.CutPrefix(line, []byte("//")); isComment {
 			r.comment(bytes.TrimSpace(comment))

@@ -15,7 +15,7 @@ import (
 
 // Decode reads a file from UTF-8 text. The network includes the file's clamping and scaling, as layers of their own.
 func Decode(text []byte) (*model.Model, error) {
-	r := &reader{rest: text}
+	r := newReader(text)
 	head := r.counts("the numbers of layers, inputs and outputs, and the largest size", 4)
 	if r.err != nil {
 		return nil, r.err

@@ -23,7 +23,11 @@ func Encode(m *model.Model) (data []byte, warnings []string, err error) {
 	layers := m.Network.Layers()
 	sizes, entries := []float64{float64(m.Network.Inputs())}, 0.0
 	for l, layer := range layers {
-		if l < len(layers)-1 && !sigma.Func(layer.Activation).IsReLU() {
+		switch f := sigma.Func(layer.Activation); {
+		case l == len(layers)-1 || f.IsReLU():
+		case f.IsIdentity():
+			return nil, nil, fmt.Errorf(".nnet holds only ReLU layers, and layer %d has no activation, as an imported clamp or scale has none; save to .onnx", l+1)
+		default:
 			return nil, nil, fmt.Errorf(".nnet holds only ReLU layers, and layer %d is %v; save to .onnx, or compile with --activation relu", l+1, layer.Activation)
 		}
 		sizes = append(sizes, float64(len(layer.Neurons)))
