@@ -6,31 +6,61 @@ import (
 	"math"
 
 	"github.com/epsnet/epsnet/internal/fit"
+	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/network"
 )
 
-// auto tries the methods that can win, and keeps the smallest proved network.
+// auto builds by structure, prunes the result, tries a fit where one can win, and keeps the smallest proved network.
 func auto(ctx context.Context, r *request) (*Result, error) {
-	built, err := buildStructural(ctx, r)
+	best, err := buildStructural(ctx, r)
 	unmet := (*UnmetError)(nil)
-	if err != nil && !errors.As(err, &unmet) || built != nil && built.CutShort {
-		return built, err
+	if err != nil && !errors.As(err, &unmet) || best != nil && best.CutShort {
+		return best, err
 	}
-	rival, worthTrying := r.rivalOf(built)
-	if !worthTrying {
-		return built, err
+	rival, worthTrying := r.rivalOf(best)
+	if built := r.toPrune(best, unmet); built != nil {
+		pruned, pruneErr := runPrune(ctx, r, built)
+		if errors.Is(pruneErr, context.Canceled) {
+			return nil, pruneErr
+		} else if pruneErr == nil && (r.Neurons == 0 || pruned.Model.Network.Size().Neurons <= r.Neurons) {
+			// A fit does best by growing past its size and shrinking back.
+			best, err, rival.Neurons = pruned, nil, min(rival.Neurons, pruned.Model.Network.Size().Neurons*9/8)
+		}
 	}
-	fitted, fitErr := runFit(ctx, r, rival)
-	switch {
-	case errors.Is(fitErr, context.Canceled):
-		return nil, fitErr
-	case fitErr == nil && (built == nil || r.Eps != nil || r.worst(fitted) < r.worst(built)):
-		return fitted, nil
-	case built != nil:
-		built.CutShort = ctx.Err() != nil
-	case errors.Is(fitErr, context.DeadlineExceeded):
-		return nil, fitErr
+	if worthTrying && ctx.Err() == nil {
+		fitted, fitErr := runFit(ctx, r, rival)
+		if errors.Is(fitErr, context.Canceled) {
+			return nil, fitErr
+		} else if fitErr == nil && (best == nil || r.beats(fitted, best)) {
+			return fitted, nil
+		}
 	}
-	return built, err
+	if best == nil && ctx.Err() != nil {
+		return nil, ctx.Err()
+	} else if best != nil {
+		best.CutShort = ctx.Err() != nil
+	}
+	return best, err
+}
+
+// beats reports whether a has fewer neurons than b or, with no tolerance to meet, a lower bound.
+func (r *request) beats(a, b *Result) bool {
+	if r.Eps == nil {
+		return r.worst(a) < r.worst(b)
+	}
+	return a.Model.Network.Size().Neurons < b.Model.Network.Size().Neurons
+}
+
+// toPrune returns the structural network if pruning may shrink it. One that only exceeds --neurons counts too.
+func (r *request) toPrune(built *Result, unmet *UnmetError) *network.Network {
+	if built == nil && unmet.Best != nil && unmet.Best.Proof.Verdict == proof.Proved {
+		built = unmet.Best
+	}
+	// The blocks of one variable are already as small as training makes them.
+	if inputs := len(fit.UsedInputs(r.problem)); built == nil || r.Eps == nil || inputs < 2 || inputs > 4 {
+		return nil
+	}
+	return built.Model.Network
 }
 
 // rivalOf returns the search by fitting that could beat a structural network, which is nil if there is none.
@@ -41,9 +71,11 @@ func (r *request) rivalOf(built *Result) (fit.Request, bool) {
 	if built == nil {
 		return rival, !r.drownsInRounding()
 	}
-	// In one variable the structural builder has the best knots for one layer, and fits smooth activations itself.
+	// In one variable the structural builder fits smooth activations itself. For one output it has the best knots
+	// for one layer, where a fit can only save the carrier, and deeper blocks that a fit does not find.
 	size := built.Model.Network.Size()
-	if inputs == 1 && (r.MaxDepth == 1 && len(r.problem.Outputs) == 1 || r.Eps != nil && r.Activation.Hinges() == nil) {
+	settled := len(r.problem.Outputs) == 1 && (r.MaxDepth == 1 || r.Eps != nil && size.Depth > 1)
+	if inputs == 1 && (settled || r.Eps != nil && r.Activation.Hinges() == nil) {
 		return rival, false
 	}
 	if r.Eps == nil {
@@ -51,7 +83,7 @@ func (r *request) rivalOf(built *Result) (fit.Request, bool) {
 		return rival, size.Neurons > 0
 	}
 	// The more neurons there are to save, the more work is worth spending.
-	rival.Neurons, rival.Work = size.Neurons-1, min(rival.Work, 5e9+2e5*math.Pow(float64(size.Neurons), 3))
+	rival.Neurons, rival.Work = size.Neurons-1, min(rival.Work, 1.2e10+2e5*math.Pow(float64(size.Neurons), 3))
 	if inputs > 2 {
 		// Here a fit seldom wins unless it does so early.
 		rival.Work = min(rival.Work, fit.FullWork/12)

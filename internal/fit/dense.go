@@ -9,84 +9,57 @@ import (
 	"github.com/epsnet/epsnet/network"
 )
 
-// stack is the hidden layers of a dense network on inputs scaled to −1:1. A layer has a row for
-// each neuron: its weights, then its bias.
-type stack []optimize.Matrix
-
-func (s stack) neurons() (n int) {
-	for _, layer := range s {
-		n += layer.Rows
-	}
-	return n
-}
-
-func (s stack) last() optimize.Matrix { return s[len(s)-1] }
-
-func (s stack) params() (params []float64) {
-	for _, layer := range s {
-		params = append(params, layer.Data...)
-	}
-	return params
-}
-
-// with returns a stack of the same shape that views the parameters.
-func (s stack) with(params []float64) stack {
-	s = slices.Clone(s)
-	for l, layer := range s {
-		s[l] = kernel.View(layer.Rows, layer.Cols, params)
-		params = params[len(layer.Data):]
-	}
-	return s
-}
-
-// adding returns the stack with one more neuron in layer l, which the next layer ignores.
-func (s stack) adding(l int, row []float64) stack {
-	s = slices.Clone(s)
-	s[l] = kernel.View(s[l].Rows+1, s[l].Cols, slices.Concat(s[l].Data, row))
-	if l+1 < len(s) {
-		next := s[l+1]
-		var data []float64
-		for i := range next.Rows {
-			data = append(append(data, next.Row(i)[:next.Cols-1]...), 0, next.Row(i)[next.Cols-1])
-		}
-		s[l+1] = kernel.View(next.Rows, next.Cols+1, data)
-	}
-	return s
-}
-
-// without returns the stack less neuron k of layer l. The next layer reads the stand-in instead: a
-// weight for each neuron that is left, then a constant.
-func (s stack) without(l, k int, standIn []float64) stack {
-	s = slices.Clone(s)
-	s[l] = kernel.View(s[l].Rows-1, s[l].Cols, slices.Concat(s[l].Data[:k*s[l].Cols], s[l].Data[(k+1)*s[l].Cols:]))
-	if l+1 < len(s) {
-		next := s[l+1]
-		s[l+1] = kernel.NewMatrix[float64](next.Rows, next.Cols-1)
-		for i := range next.Rows {
-			copy(s[l+1].Row(i), slices.Concat(next.Row(i)[:k], next.Row(i)[k+1:]))
-			kernel.Axpy(next.Row(i)[k], standIn, s[l+1].Row(i))
-		}
-	}
-	return s
-}
-
 // deep is the optimize.Model whose terms are the neurons of a stack's last layer, and a constant.
 type deep struct {
 	*task
 	shape  stack
+	free   []int // the shape's entries that are parameters
 	inputs optimize.Matrix // a row for each input, then a row of ones
 
 	sums, values []optimize.Matrix // of each layer, before and after the activation; values end in a row of ones
+	rates        []optimize.Matrix
+	ran          []float64 // the parameters that sums and values are for
 }
 
 func (t *task) model(shape stack, inputs optimize.Matrix) *deep {
-	m := &deep{task: t, shape: shape, inputs: inputs}
+	m := &deep{task: t, shape: shape, free: t.free(shape), inputs: inputs}
 	for _, layer := range shape {
 		values := kernel.NewMatrix[float64](layer.Rows+1, inputs.Cols)
 		copy(values.Row(layer.Rows), inputs.Row(inputs.Rows-1))
 		m.sums, m.values = append(m.sums, kernel.NewMatrix[float64](layer.Rows, inputs.Cols)), append(m.values, values)
 	}
 	return m
+}
+
+// free lists the entries that training may move: all, or in a sparse task the biases and the weights that are not 0.
+func (t *task) free(layers stack) (free []int) {
+	first := 0
+	for _, layer := range layers {
+		for k, w := range layer.Data {
+			if !t.sparse || w != 0 || k%layer.Cols == layer.Cols-1 {
+				free = append(free, first+k)
+			}
+		}
+		first += len(layer.Data)
+	}
+	return free
+}
+
+func (m *deep) params() []float64 {
+	entries, params := m.shape.entries(), make([]float64, len(m.free))
+	for j, k := range m.free {
+		params[j] = entries[k]
+	}
+	return params
+}
+
+// at returns the stack that has the given parameters.
+func (m *deep) at(params []float64) stack {
+	entries := m.shape.entries()
+	for j, k := range m.free {
+		entries[k] = params[j]
+	}
+	return m.limited(m.shape.with(entries))
 }
 
 // source returns what layer l reads.
@@ -107,8 +80,9 @@ func (m *deep) forward(layers stack) {
 }
 
 func (m *deep) Terms(params []float64, values optimize.Matrix, prices []float64) {
-	layers := m.limited(m.shape.with(params))
+	layers := m.at(params)
 	m.forward(layers)
+	m.ran = append(m.ran[:0], params...)
 	copy(values.Data, m.values[len(layers)-1].Data)
 
 	// Each layer's rounding is carried forward, roughly as the checker does it.
@@ -121,7 +95,7 @@ func (m *deep) Terms(params []float64, values optimize.Matrix, prices []float64)
 			for j, w := range layer.Row(i) {
 				shift += math.Abs(w) * (noises[j] + float64(layer.Cols)*m.roundoff*sizes[j])
 			}
-			lo, hi := extremes(m.values[l].Row(i))
+			lo, hi := extremes(m.values[l].Row(i)[:min(m.inputs.Cols, 128)]) // the first points are spread evenly
 			nextSizes[i] = max(-lo, hi)
 			nextNoises[i] = shift*min(m.Activation.Lipschitz(), 2+2*nextSizes[i]) + abs + rel*nextSizes[i]
 		}
@@ -144,35 +118,61 @@ func extremes(x []float64) (lo, hi float64) {
 	return lo, hi
 }
 
-// Derivative is back-propagation, at all points at once.
-func (m *deep) Derivative(params, coefficients []float64, dst optimize.Matrix) {
-	layers := m.limited(m.shape.with(params))
-	m.forward(layers)
-	points, end := m.inputs.Cols, len(params)
-	rates := kernel.NewMatrix[float64](layers.last().Rows, points)
-	for i := range rates.Rows {
-		kernel.Axpy(coefficients[i], m.inputs.Row(m.inputs.Rows-1), rates.Row(i))
+// backward is back-propagation, at all points at once. It sets rates to those of Σ coefficients[k]·term k by each
+// layer's sums. If influence is not nil, it adds to it the squares of the rates by each layer's values.
+func (m *deep) backward(layers stack, coefficients []float64, influence []optimize.Matrix) {
+	for _, values := range m.values[len(m.rates):] {
+		m.rates = append(m.rates, kernel.NewMatrix[float64](values.Rows, values.Cols))
 	}
+	ones := kernel.View(1, m.inputs.Cols, m.inputs.Row(m.inputs.Rows-1))
+	kernel.Mul(m.rates[len(layers)-1], kernel.View(len(coefficients), 1, coefficients), ones)
 	for l, layer := range slices.Backward(layers) {
-		end -= len(layer.Data)
-		for i := range layer.Rows {
-			rate := rates.Row(i)
-			for p, z := range m.sums[l].Row(i) {
-				rate[p] *= m.Activation.Slope(z)
-			}
-			for j := range layer.Cols {
-				row, source := dst.Row(end + i*layer.Cols + j)[:len(rate)], m.source(l).Row(j)[:len(rate)]
-				for p, r := range rate {
-					row[p] = r * source[p]
-				}
-			}
+		rates := kernel.View(layer.Rows, m.inputs.Cols, m.rates[l].Data) // less the row that stands for the ones
+		for k := 0; influence != nil && k < len(rates.Data); k++ {
+			influence[l].Data[k] += rates.Data[k] * rates.Data[k]
 		}
-		if l > 0 {
-			before := kernel.NewMatrix[float64](layer.Cols, points)
-			rates.Rows = layer.Rows // the row that stood for the ones is of no use
-			kernel.MulAT(before, layer, rates)
-			rates = before
+		if m.passBack(rates.Data, m.sums[l].Data); l > 0 {
+			kernel.MulAT(m.rates[l-1], layer, rates)
 		}
+	}
+}
+
+func (m *deep) Derivative(params, coefficients []float64, dst optimize.Matrix) {
+	layers := m.at(params)
+	if !slices.Equal(params, m.ran) {
+		m.forward(layers)
+		m.ran = append(m.ran[:0], params...)
+	}
+	m.backward(layers, coefficients, nil)
+	next, start := 0, 0
+	for l, layer := range layers {
+		for ; next < len(m.free) && m.free[next] < start+len(layer.Data); next++ {
+			k := m.free[next] - start
+			multiply(dst.Row(next), m.rates[l].Row(k/layer.Cols), m.source(l).Row(k%layer.Cols))
+		}
+		start += len(layer.Data)
+	}
+}
+
+// passBack multiplies each rate by the activation's slope at its sum.
+func (m *deep) passBack(rates, sums []float64) {
+	if m.Activation.IsReLU() {
+		for p, z := range sums {
+			rates[p] = math.Float64frombits(math.Float64bits(rates[p]) &^ uint64(int64(math.Float64bits(z))>>63)) // a branch here would be mispredicted
+		}
+		return
+	}
+	for p, z := range sums {
+		rates[p] *= m.Activation.Slope(z)
+	}
+}
+
+func multiply(dst, x, y []float64) {
+	for ; len(dst) >= 4 && len(x) >= 4 && len(y) >= 4; dst, x, y = dst[4:], x[4:], y[4:] {
+		dst[0], dst[1], dst[2], dst[3] = x[0]*y[0], x[1]*y[1], x[2]*y[2], x[3]*y[3]
+	}
+	for p := range dst {
+		dst[p] = x[p] * y[p]
 	}
 }
 
@@ -189,7 +189,7 @@ func (t *task) limited(layers stack) stack {
 	if t.MaxWeight == 0 {
 		return layers
 	}
-	layers = layers.with(layers.params())
+	layers = layers.with(layers.entries())
 	for l, layer := range layers {
 		for i := range layer.Rows {
 			row := layer.Row(i)

@@ -60,6 +60,17 @@ func (e *MissError) Error() string { return e.Reason }
 // Network returns the smallest network that it can find and prove. If the context ends after one was proved, that is
 // returned. The error is a *MissError, the context's, or the checker's complaint about the formula.
 func Network(ctx context.Context, request Request) (*Result, error) {
+	return compete(ctx, request, func(c *contest) {
+		if len(c.Eps) == 0 {
+			c.minimiseError()
+		} else {
+			c.minimiseSize()
+		}
+	})
+}
+
+// compete runs one kind of search, and returns what it proved.
+func compete(ctx context.Context, request Request, search func(*contest)) (*Result, error) {
 	if used := len(UsedInputs(request.Problem)); used > MaxInputs || used == 0 || len(request.Problem.Outputs) > MaxOutputs {
 		return nil, &MissError{Reason: fmt.Sprintf("fitting takes 1 to %d varying inputs and up to %d outputs, not %d and %d",
 			MaxInputs, MaxOutputs, used, len(request.Problem.Outputs))}
@@ -69,13 +80,9 @@ func Network(ctx context.Context, request Request) (*Result, error) {
 	request.Work = cmp.Or(request.Work, FullWork)
 	c := &contest{task: newTask(request, &optimize.Budget{Context: ctx, Limit: request.Work}), goal: 0.985}
 	if !(c.spread < 1e100) {
-		return nil, &MissError{Reason: "the formula's values are too large to fit"}
+		return nil, &MissError{Reason: "the formula's values are too large beside eps for a fit"}
 	}
-	if len(c.Eps) == 0 {
-		c.minimiseError()
-	} else {
-		c.minimiseSize()
-	}
+	search(c)
 	switch {
 	case c.proved != nil:
 		return c.proved, nil
@@ -179,7 +186,7 @@ func (c *contest) foresee(n int, excess float64) float64 {
 
 // improve trains the layers. Small networks stick in poor minima, and are cheap, so they also get fresh starts.
 func (c *contest) improve(layers stack, goal float64) trained {
-	if params := len(layers.params()); params < 120 {
+	if params := len(layers.entries()); params < 120 {
 		on := c.lessonFor(layers)
 		least, shape := math.Inf(1), layers
 		for k := range 3 {
@@ -187,9 +194,9 @@ func (c *contest) improve(layers stack, goal float64) trained {
 			if k > 0 {
 				start = c.seed(share(shape.neurons(), len(shape)))
 			}
-			solver, _ := c.solver(start, on)
+			solver, m := c.solver(start, on)
 			if fit := solver.Descend(12, 0); fit.Cost < least {
-				layers, least = start.with(fit.Params), fit.Cost
+				layers, least = m.at(fit.Params), fit.Cost
 			}
 		}
 	}
@@ -215,10 +222,17 @@ func (c *contest) minimiseSize() {
 	if len(tracks) == 0 || c.proved == nil && (tracks[0].worst > 2 || tracks[0].layers.neurons() < c.Neurons) {
 		return
 	}
-	// Polishing may take a few times the work of getting here.
-	c.budget.Limit = min(c.budget.Limit, 3*c.budget.Used+probeWork)
-	net := tracks[0]
-	for swaps := 0; swaps < 3 && !c.over(); {
+	c.polish(tracks[0])
+}
+
+// polish looks for a smaller network near the given one. It may take a few times the work of getting here.
+func (c *contest) polish(net trained) {
+	c.budget.Limit = min(c.budget.Limit, 3*c.budget.Used+4*probeWork)
+	patience := 3
+	if net.layers.neurons() <= 16 {
+		patience = 8 // luck counts for more in a small network, and tries are cheap
+	}
+	for swaps := 0; swaps < patience && !c.over(); {
 		n, enough := net.layers.neurons(), c.Neurons+1
 		if c.proved != nil {
 			enough = c.proved.Network.Size().Neurons

@@ -104,9 +104,9 @@ func TestDerivativeMatchesDifferences(t *testing.T) {
 	task := newTask(posed(t, "x*y", "x=0:1,y=0:1", "tanh", Request{}), &optimize.Budget{Context: t.Context()})
 	layers := task.seed([]int{3, 4, 2})
 	inputs, _ := task.matrices(task.pool[:9])
-	m, params, coefficients := task.model(layers, inputs), layers.params(), []float64{0.7, -1.3, 2}
+	m, params, coefficients := task.model(layers, inputs), layers.entries(), []float64{0.7, -1.3, 2}
 	sumAt := func(j int, move float64) []float64 {
-		moved, values, sum := layers.params(), kernel.NewMatrix[float64](3, 9), kernel.NewMatrix[float64](1, 9)
+		moved, values, sum := layers.entries(), kernel.NewMatrix[float64](3, 9), kernel.NewMatrix[float64](1, 9)
 		moved[j] += move
 		m.Terms(moved, values, make([]float64, 3))
 		kernel.Mul(sum, kernel.View(1, 3, coefficients), values)

@@ -27,6 +27,8 @@ type task struct {
 	base, scale    []float64 // output o is base[o] + scale[o]·target
 	spread         float64   // half the widest range of a target
 
+	sparse bool // weights that are 0 stay so
+
 	bend, roundoff, thrift, weightPrice float64
 
 	pool []sample // evenly spread, and so is each prefix
@@ -124,16 +126,20 @@ func (t *task) fillPool(size int) {
 // matrices lays samples out with a column for each, and a row of ones after the inputs.
 func (t *task) matrices(samples []sample) (inputs, targets optimize.Matrix) {
 	inputs, targets = kernel.NewMatrix[float64](len(t.used)+1, len(samples)), kernel.NewMatrix[float64](len(t.base), len(samples))
+	layOut(inputs, targets, samples)
+	return inputs, targets
+}
+
+func layOut(inputs, targets optimize.Matrix, samples []sample) {
 	for p, s := range samples {
 		for k, x := range s.inputs {
 			inputs.Row(k)[p] = x
 		}
-		inputs.Row(len(t.used))[p] = 1
+		inputs.Row(inputs.Rows - 1)[p] = 1
 		for o, y := range s.targets {
 			targets.Row(o)[p] = y
 		}
 	}
-	return inputs, targets
 }
 
 // trained is a stack with its output layer.
@@ -146,12 +152,13 @@ type trained struct {
 
 // errors returns the largest error of any output at each sample.
 func (t *task) errors(net trained, samples []sample) (errors []float64) {
-	for chunk := range slices.Chunk(samples, 512) {
-		inputs, targets := t.matrices(chunk)
-		m := t.model(net.layers, inputs)
+	inputs, targets := t.matrices(samples[:min(len(samples), 192)])
+	m, outputs := t.model(net.layers, inputs), kernel.NewMatrix[float64](targets.Rows, targets.Cols)
+	errors = make([]float64, 0, len(samples))
+	for chunk := range slices.Chunk(samples, inputs.Cols) {
+		layOut(inputs, targets, chunk)
 		m.forward(net.layers)
 		t.budget.Used += m.Work()
-		outputs := kernel.NewMatrix[float64](targets.Rows, len(chunk))
 		kernel.Mul(outputs, net.output, m.values[len(net.layers)-1])
 		for p := range chunk {
 			worst := 0.0

@@ -10,9 +10,9 @@ import (
 type Matrix = kernel.Matrix[float64]
 
 // resize returns a matrix of the given shape, in m's storage if that is large enough. Its entries are arbitrary.
-func resize(m Matrix, rows, cols int) Matrix {
+func resize[T kernel.Float](m kernel.Matrix[T], rows, cols int) kernel.Matrix[T] {
 	if cap(m.Data) < rows*cols {
-		return kernel.NewMatrix[float64](rows, cols)
+		return kernel.View(rows, cols, make([]T, rows*cols*5/4))
 	}
 	return kernel.View(rows, cols, m.Data[:rows*cols])
 }
@@ -76,25 +76,46 @@ func (f *qr) backSubstitute(x []float64) {
 	}
 }
 
-// solveDamped solves (g + damping·I)·x = b in place by Cholesky's method, with l as scratch.
-// It reports false if the matrix is not positive definite.
-func solveDamped(l, g Matrix, damping float64, x []float64) bool {
-	for i := range g.Rows {
-		row, given := l.Row(i), g.Row(i)
-		for j := range i {
-			other := l.Row(j)
-			row[j] = (given[j] - kernel.Dot(row[:j], other[:j])) / other[j]
+// divide sets dst to the terms times R⁻¹. Once weighted, its rows are the columns of Q.
+func (f *qr) divide(dst, terms Matrix) {
+	for k := range dst.Rows {
+		clear(dst.Row(k))
+		kernel.Axpy(1/f.diagonal[k], terms.Row(k), dst.Row(k))
+		for j, r := range f.columns.Row(k)[:k] {
+			kernel.Axpy(-r/f.diagonal[k], dst.Row(j), dst.Row(k))
 		}
-		pivot := given[i] + damping - kernel.Dot(row[:i], row[:i])
-		if !(pivot > 0) {
-			return false
-		}
-		row[i] = math.Sqrt(pivot)
-		x[i] = (x[i] - kernel.Dot(row[:i], x[:i])) / row[i]
 	}
-	for i := g.Rows - 1; i >= 0; i-- {
-		x[i] /= l.Row(i)[i]
-		kernel.Axpy(-x[i], l.Row(i)[:i], x[:i])
+}
+
+// solveDamped solves (gram + damping·I)·x = b in place, by way of Cholesky's UᵀU.
+// It reports false if the matrix is not positive definite.
+func (w *workspace) solveDamped(damping float64, x []float64) bool {
+	const panel = 8 // rows that take all earlier ones off in one product
+	n, u := w.gram.Rows, w.cholesky
+	for first := 0; first < n; first += panel {
+		rows := min(panel, n-first)
+		w.panel = resize(w.panel, rows, n-first)
+		kernel.MulAT(w.panel, Matrix{Rows: first, Cols: rows, Stride: n, Data: u.Data[first:]}, Matrix{Rows: first, Cols: n - first, Stride: n, Data: u.Data[first:]})
+		for i := first; i < first+rows; i++ {
+			row := u.Row(i)[i:]
+			copy(row, w.gram.Row(i)[i:])
+			kernel.Axpy(-1, w.panel.Row(i - first)[i-first:], row)
+			for k := first; k < i; k++ {
+				kernel.Axpy(-u.Row(k)[i], u.Row(k)[i:], row)
+			}
+			if row[0] += damping; !(row[0] > 0) {
+				return false
+			}
+			scale := 1 / math.Sqrt(row[0])
+			for j := range row {
+				row[j] *= scale
+			}
+			x[i] /= row[0]
+			kernel.Axpy(-x[i], row[1:], x[i+1:])
+		}
+	}
+	for i := n - 1; i >= 0; i-- {
+		x[i] = (x[i] - kernel.Dot(u.Row(i)[i+1:], x[i+1:])) / u.Row(i)[i]
 	}
 	return true
 }

@@ -29,6 +29,8 @@ type Model interface {
 type Budget struct {
 	Context     context.Context
 	Used, Limit float64
+
+	workspace workspace // shared by the solvers that draw on the budget, which take turns
 }
 
 // Spent reports whether the work is used up or the context has ended.
@@ -54,6 +56,9 @@ type state struct {
 
 // Solver improves one fit of several targets, which share the terms.
 type Solver struct {
+	// Coarse forms the steps in float32, twice as fast. It suits a model that is not to be fitted to many digits.
+	Coarse bool
+
 	model      Model
 	targets    Matrix
 	budget     *Budget
@@ -61,13 +66,14 @@ type Solver struct {
 	now, trial *state
 	damping    float64
 
-	derivative, jacobian, gram, cholesky Matrix
+	*workspace
 }
 
 // NewSolver starts at the given parameters. The targets have a row each, and a column for each point.
 func NewSolver(model Model, terms int, params []float64, targets Matrix, budget *Budget) *Solver {
 	s := &Solver{model: model, targets: targets, budget: budget, now: &state{prices: make([]float64, terms)},
 		trial: &state{prices: make([]float64, terms)}, roots: slices.Repeat([]float64{1 / math.Sqrt(float64(targets.Cols))}, targets.Cols)}
+	s.workspace = &budget.workspace
 	s.evaluate(s.now, slices.Clone(params))
 	return s
 }
@@ -136,48 +142,6 @@ func largest(x []float64) (size float64) {
 	return size
 }
 
-// linearise forms the normal equations of the projected problem, and returns their right-hand side.
-func (s *Solver) linearise() []float64 {
-	at := s.now
-	n, m, p := len(at.prices), s.targets.Cols, len(at.Params)
-	s.derivative, s.jacobian = resize(s.derivative, p, m), resize(s.jacobian, s.targets.Rows*m, p)
-	gradient, column := make([]float64, p), make([]float64, m+n)
-	for o := range s.targets.Rows {
-		s.model.Derivative(at.Params, at.Coefficients.Row(o), s.derivative)
-		for j := range p {
-			s.weigh(column, s.derivative.Row(j))
-			at.factors.rotate(column)
-			gradient[j] += kernel.Dot(column[n:], at.rotated.Row(o)[n:])
-			copy(s.derivative.Row(j), column[n:])
-		}
-		transpose(s.jacobian.Data[o*m*p:], s.derivative)
-		s.budget.Used += s.model.Work() + float64(p*(m+callWork))*float64(4*n+p/2+40)
-	}
-	s.gram, s.cholesky = resize(s.gram, p, p), resize(s.cholesky, p, p)
-	kernel.Gram(s.gram, s.jacobian)
-	return gradient
-}
-
-// transpose moves four rows at a time, so that it writes whole runs of a cache line.
-func transpose(dst []float64, a Matrix) {
-	const tile = 64
-	for first := 0; first < a.Cols; first += tile {
-		last, j := min(first+tile, a.Cols), 0
-		for ; j+4 <= a.Rows; j += 4 {
-			w, x, y, z := a.Row(j)[first:last], a.Row(j + 1)[first:last], a.Row(j + 2)[first:last], a.Row(j + 3)[first:last]
-			for i := range w {
-				run := dst[(first+i)*a.Rows+j:][:4]
-				run[0], run[1], run[2], run[3] = w[i], x[i], y[i], z[i]
-			}
-		}
-		for ; j < a.Rows; j++ {
-			for i, v := range a.Row(j)[first:last] {
-				dst[(first+i)*a.Rows+j] = v
-			}
-		}
-	}
-}
-
 // step takes one Levenberg-Marquardt step, and reports whether it found a lower cost.
 func (s *Solver) step() bool {
 	const longestMove, tries = 2, 8
@@ -192,7 +156,7 @@ func (s *Solver) step() bool {
 	for range tries {
 		move := slices.Clone(gradient)
 		s.budget.Used += float64(p*p) * float64(p/3+callWork)
-		if !solveDamped(s.cholesky, s.gram, s.damping, move) || !(largest(move) <= longestMove) {
+		if !s.solveDamped(s.damping, move) || !(largest(move) <= longestMove) {
 			s.damping *= 8
 			continue
 		}
@@ -321,24 +285,3 @@ func (s *Solver) Resume(weights []float64) {
 	}
 	s.project(s.now)
 }
-
-// LeastSquares returns the coefficients with which the rows of terms come nearest to the target, at a price for each unit of them.
-func LeastSquares(terms Matrix, target []float64, price float64, budget *Budget) []float64 {
-	return NewSolver(fixedTerms{terms, price}, terms.Rows, nil, kernel.View(1, len(target), target), budget).Fit().Coefficients.Row(0)
-}
-
-type fixedTerms struct {
-	terms Matrix
-	price float64
-}
-
-func (f fixedTerms) Terms(_ []float64, values Matrix, prices []float64) {
-	for k := range prices {
-		copy(values.Row(k), f.terms.Row(k))
-		prices[k] = f.price
-	}
-}
-
-func (fixedTerms) Derivative(_, _ []float64, _ Matrix) {}
-
-func (fixedTerms) Work() float64 { return 0 }

@@ -32,6 +32,22 @@ func (d decays) Derivative(rates, coefficients []float64, dst Matrix) {
 
 func (decays) Work() float64 { return 1 }
 
+type fixedTerms struct {
+	terms Matrix
+	price float64
+}
+
+func (f fixedTerms) Terms(_ []float64, values Matrix, prices []float64) {
+	for k := range prices {
+		copy(values.Row(k), f.terms.Row(k))
+		prices[k] = f.price
+	}
+}
+
+func (fixedTerms) Derivative(_, _ []float64, _ Matrix) {}
+
+func (fixedTerms) Work() float64 { return 0 }
+
 func tabulate(points []float64, functions ...func(float64) float64) Matrix {
 	m := kernel.NewMatrix[float64](len(functions), len(points))
 	for k, f := range functions {
@@ -57,9 +73,41 @@ func TestDescendRecoversSharedRates(t *testing.T) {
 	targets := tabulate(points,
 		func(t float64) float64 { return 2*math.Exp(-0.5*t) - 3*math.Exp(-4*t) },
 		func(t float64) float64 { return math.Exp(-0.5*t) + math.Exp(-4*t) })
-	fit := NewSolver(decays(points), 2, []float64{1, 2}, targets, ample(t)).Descend(60, 1e-11)
-	if !(math.Abs(fit.Params[0]-0.5)+math.Abs(fit.Params[1]-4)+math.Abs(fit.Coefficients.Row(0)[1]+3) < 1e-8) {
-		t.Errorf("rates %v and coefficients %v", fit.Params, fit.Coefficients.Data)
+	for _, coarse := range []bool{false, true} {
+		s := NewSolver(decays(points), 2, []float64{1, 2}, targets, ample(t))
+		s.Coarse = coarse
+		fit := s.Descend(20, 1e-11)
+		if !(math.Abs(fit.Params[0]-0.5)+math.Abs(fit.Params[1]-4)+math.Abs(fit.Coefficients.Row(0)[1]+3) < 1e-8) {
+			t.Errorf("coarse %v: rates %v and coefficients %v", coarse, fit.Params, fit.Coefficients.Data)
+		}
+	}
+}
+
+func TestSolveDampedAcrossPanels(t *testing.T) {
+	const n, damping = 21, 0.5
+	random := rand.New(rand.NewPCG(3, 4))
+	rows, x := kernel.NewMatrix[float64](30, n), make([]float64, n)
+	for i := range rows.Data {
+		rows.Data[i], x[i%n] = random.NormFloat64(), random.NormFloat64()
+	}
+	w, b := workspace{gram: kernel.NewMatrix[float64](n, n), cholesky: kernel.NewMatrix[float64](n, n)}, make([]float64, n)
+	kernel.Gram(w.gram, rows)
+	for i := range b {
+		b[i] = kernel.Dot(w.gram.Row(i), x) + damping*x[i]
+	}
+	if !w.solveDamped(damping, b) || !mat.EqualApprox(mat.NewVecDense(n, b), mat.NewVecDense(n, x), 1e-11) {
+		t.Errorf("got %v, want %v", b, x)
+	}
+	if w.solveDamped(-1000, b) {
+		t.Error("an indefinite matrix was accepted")
+	}
+}
+
+func TestProjectIgnoresColumnsOfNoWeight(t *testing.T) {
+	values := kernel.View(3, 4, []float64{1, 1, 1, 1, 0, 1, 2, 3, 1, 3, 5, 100})
+	c, distance := ample(t).Project(values, []int{0, 1}, 2, []float64{1, 2, 1, 0})
+	if !(math.Abs(c[0]-1)+math.Abs(c[1]-2)+math.Abs(distance) < 1e-3) {
+		t.Errorf("coefficients %v at a distance of %v", c, distance)
 	}
 }
 

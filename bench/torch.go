@@ -1,0 +1,84 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/sigma"
+)
+
+func init() {
+	register("torch", "compile six formulas to the sampled error that PyTorch reaches in 10 CPU-s", runTorch)
+}
+
+// training is what the PyTorch script reports. Its time leaves out starting Python.
+type training struct {
+	Neurons      int     `json:"neurons"`
+	SampledError float64 `json:"max_err"`
+	Seconds      float64 `json:"cpu_s"`
+}
+
+func trainInTorch(t target, activation string) (trained training, err error) {
+	command := exec.Command(python(), sharedPath("peers", "torch_baseline.py"), "("+t.formula+")", t.box, activation, "32,32", "10")
+	command.Stderr = os.Stderr
+	output, err := command.Output()
+	if err != nil {
+		return trained, fmt.Errorf("training %s in PyTorch: %w; set EPSNET_PYTHON to a Python that has torch and scipy", t.name, err)
+	}
+	return trained, json.Unmarshal(output, &trained)
+}
+
+// race is one formula, trained by the peer and compiled to the error that it reached.
+type race struct {
+	fewerNeurons, lessCPU float64
+}
+
+func runTorch() error {
+	targets, err := readTargets()
+	if err != nil {
+		return err
+	}
+	targets = slices.DeleteFunc(targets, func(t target) bool {
+		return !slices.Contains([]string{"sin", "gelu", "runge", "xy", "peaks", "mix3"}, t.name)
+	})
+	fmt.Println("| formula | activation | eps | method | neurons | times fewer | CPU-s | times less |\n|---|---|--:|---|--:|--:|--:|--:|")
+	var races []race
+	for _, name := range []string{"relu", "tanh"} {
+		activation, err := sigma.Parse(name)
+		if err != nil {
+			return err
+		}
+		for _, t := range targets {
+			peer, err := trainInTorch(t, name)
+			if err != nil {
+				return err
+			}
+			result, seconds, err := timedCompile(t.formula, t.box, compile.Options{Eps: []float64{peer.SampledError}, Activation: activation})
+			if err != nil {
+				return fmt.Errorf("%s with %s within %g: %w", t.name, name, peer.SampledError, err)
+			}
+			neurons := result.Model.Network.Size().Neurons
+			r := race{float64(peer.Neurons) / float64(neurons), peer.Seconds / seconds}
+			races = append(races, r)
+			fmt.Printf("| %s | %s | %.2e | %s | %d | %.1f | %.3f | %.0f |\n", t.name, name, peer.SampledError, result.Model.Method, neurons, r.fewerNeurons, seconds, r.lessCPU)
+		}
+	}
+	fmt.Println("\n| geometric mean | times fewer neurons (goal 4) | times less CPU (goal 50) |\n|---|--:|--:|")
+	printRaceMeans("ReLU", races[:len(targets)])
+	printRaceMeans("tanh", races[len(targets):])
+	printRaceMeans("both", races)
+	return nil
+}
+
+func printRaceMeans(label string, races []race) {
+	var neurons, cpu float64
+	for _, r := range races {
+		neurons, cpu = neurons+math.Log(r.fewerNeurons), cpu+math.Log(r.lessCPU)
+	}
+	fmt.Printf("| %s | %.1f | %.0f |\n", label, math.Exp(neurons/float64(len(races))), math.Exp(cpu/float64(len(races))))
+}
