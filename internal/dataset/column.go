@@ -25,7 +25,7 @@ type tally struct {
 
 func (t *tally) add(line int, text string) {
 	if t.count++; t.count == 1 {
-		t.first = place{line, text}
+		t.first = place{line, strings.Clone(text)} // or it would keep its whole row
 	}
 }
 
@@ -54,7 +54,8 @@ var withUnit = regexp.MustCompile(`^[-−(]?(\p{Sc}[\s\p{Z}]?[-−]?[\d.,\p{Z}]+
 // withLetters matches measures such as 1.5 kg. A few different ones, such as 1st and 2nd, do make categories.
 var withLetters = regexp.MustCompile(`^[-−]?\d[\d.,]*\p{Z}?[\pL°][\pL/²³]{0,7}$`)
 
-func (c *column) add(r *table.Reader, index int) {
+// add takes a cell of the reader's row, and returns how many bytes of text it keeps.
+func (c *column) add(r *table.Reader, index int) (kept int) {
 	text := r.Text(index)
 	x, err := r.Parse(index)
 	switch err {
@@ -81,24 +82,25 @@ func (c *column) add(r *table.Reader, index int) {
 		x = math.NaN()
 	}
 	if c.values = append(c.values, x); c.levels == nil {
-		return
+		return 0
 	}
 	key := levelKey(text, x, err == nil)
 	l := c.levels[key]
 	if l == nil {
 		if len(c.levels) == maxCategories {
 			c.levels, c.codes = nil, nil
-			return
+			return 0
 		}
 		if plain, ok := table.ParseNumber(text); err == nil && (!ok || plain != x || strings.ContainsAny(text, ",−")) {
 			text = key // so that the model does not depend on the file's notation
 		}
 		l = &level{place: place{r.Line(), strings.Clone(text)}, index: len(c.levels), quantity: x}
-		c.levels[key] = l
-	} else if err != nil && text != l.text {
-		l.other = text
+		c.levels[strings.Clone(key)], kept = l, len(text)
+	} else if err != nil && text != l.text && l.other == "" {
+		l.other, kept = strings.Clone(text), len(text)
 	}
 	c.codes = append(c.codes, uint16(l.index))
+	return kept
 }
 
 // levelKey is equal for two spellings of one category or label.

@@ -105,14 +105,17 @@ func gather(r *table.Reader, ignored []int) ([]*column, error) {
 		columns[i] = &column{name: name, levels: map[string]*level{}}
 		kept++
 	}
-	rows := 0
+	rows, text := 0, 0
 	for ; r.Next(); rows++ {
 		if err := checkSize(r.Name(), rows+1, kept); err != nil {
 			return nil, err
 		}
 		for i, c := range columns {
 			if c != nil {
-				c.add(r, i)
+				text += c.add(r, i)
+			}
+			if text > maxText {
+				return nil, r.Errorf(i, "by here the different values take more than %d MiB, which is the limit: leave out columns of long text with --ignore", maxText>>20)
 			}
 		}
 	}

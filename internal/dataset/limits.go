@@ -12,6 +12,7 @@ const (
 	maxCategories = 200
 	maxInputs     = 2000
 	maxRows       = 5_000_000
+	maxText       = 64 << 20 // bytes, in the cells that might be categories
 	maxCells      = 30_000_000
 )
 

@@ -72,10 +72,12 @@ func TestJSONIsMeasuredBeforeItIsDecoded(t *testing.T) {
 		count       int
 		want        string
 	}{
-		{`{"layers": [{"neurons": [`, "{},", model.MaxNeurons + 1, "1000000 neurons"},
-		{`{"layers": [{"neurons": [{"from": [`, "0,", 2*model.MaxWeights + 2, "5000000 non-zero weights"},
-		{`{"witness": {"steps": [`, "0,", 1_000_000, "1000000 steps"},
-		{`{"witness": {"steps": [{"grid": [`, "[],", 5_000_000, "5000000 values"},
+		{`{"format": "epsnet", "layers": [{"neurons": [`, "{},", model.MaxNeurons + 1, "1000000 neurons"},
+		{`{"format": "epsnet", "layers": [{"neurons": [{"from": [`, "0,", 2*model.MaxWeights + 2, "5000000 non-zero weights"},
+		{`{"format": "epsnet", "witness": {"steps": [`, "0,", 1_000_000, "1000000 steps"},
+		{`{"format": "epsnet", "witness": {"steps": [{"grid": [`, "[],", 5_000_000, "5000000 values"},
+		{`{"format": "epsnet", "formula": "`, "x", 8<<20 + 1, "longer than 8 MiB"},
+		{`{"rows": [`, "0,", 1_000_001, "not an epsnet network"},
 	} {
 		_, err := must(kindOf(".json", true)).decode([]byte(c.start+strings.Repeat(c.item, c.count)), "")
 		demand(t, c.start, err, c.want)
@@ -92,7 +94,7 @@ func TestNoFileIsWrittenThatCouldNotBeRead(t *testing.T) {
 		want  string
 	}{
 		{"net.json", longWitness, "5000000 values"},
-		{"net.onnx", ofWidths("soft-clipping", slices.Repeat([]int{1}, model.MaxLayers)...), "nodes, and the limit is 100000"},
+		{"net.onnx", ofWidths("soft-clipping", slices.Repeat([]int{1}, model.MaxLayers)...), "more than 100000 nodes"},
 		{"net.lp", boxed, "200002 knots"},
 	} {
 		_, err := save(filepath.Join(t.TempDir(), c.name), c.model)

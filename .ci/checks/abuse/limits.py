@@ -83,9 +83,12 @@ def past():
     refused("1000000 neurons", ["info", onnx("repeated.onnx", 10_000, 1000, "Abs")])
     refused("5000000 non-zero", ["info", onnx("shared.onnx", 500, 1000, matrix=stored(np.ones((500, 500))))], ["info", nnet("dense.nnet", [3000, 3000, 1])])
     refused("entries", ["info", onnx("zeros.onnx", 500, 1000, matrix=stored(np.zeros((500, 500))))])
-    refused("100001 nodes", ["info", onnx("nodes.onnx", 1, 100_001, "Identity")])
+    refused("100000 nodes", ["info", onnx("nodes.onnx", 1, 100_001, "Identity")])
     refused("protobuf fields", ["info", text("fields.onnx", "\x08\x08" * 20_000_000)])
-    refused("steps", ["info", text("steps.json", '{"witness": {"steps": [', "{}," * 20_000_000, "{}]}}")])
+    refused("steps", ["info", text("steps.json", '{"format": "epsnet", "witness": {"steps": [', "{}," * 20_000_000, "{}]}}")])
+    refused("8 MiB", ["verify", text("text.json", '{"format": "epsnet", "formula": "', "x" * 100_000_000, '"}')])
+    zigzag = "pwl:" + ",".join(f"{k}:{k % 2}" for k in range(256))
+    refused("100000 nodes", ["export", native("zigzag.json", 1, [(1, 1)] * 10_000, zigzag), "-o", "out.onnx"])
     sparse = native("sparse.json", 1, [(70_000, 0)] * 3 + [(1, 0)], box="x0=0:1")
     for extension, want in dict(onnx="256 MiB", safetensors="256 MiB", nnet="densely", lp="knots", mps="knots", c="65536", go="65536").items():
         refused(want, ["export", sparse, "-o", "out." + extension])
@@ -96,6 +99,8 @@ def past():
     refused("20002 columns", ["eval", SMALL, text("columns.csv", "x0,y", "," * 20_000, "\n")], *fitting("columns.csv"))
     refused("5000000 rows", fitting(table("rows.csv", 5_000_001, 2))[0])
     refused("30000000 cells", fitting(text("cells.csv", "x0,y", "," * 998, "\n", ("1," * 999 + "1\n") * 30_001))[0])
+
+    refused("64 MiB", fitting(text("essays.csv", "x0,y\n", *(f"{k}{'a' * 1_000_000},{k}\n" for k in range(100))))[0])
 
     huge = str(1 << 62)
     refused("1 to 100", ["gadget", "sawtooth", "--order", huge], ["gadget", "identity", "--depth", huge], ["bounds", "pieces", "--width", "2", "--depth", huge])

@@ -79,7 +79,7 @@ func (h *header) admit(err error) error {
 	case large || errors.Is(err, errSyntax):
 		return err
 	case h.Format != formatName:
-		return fmt.Errorf(`this is not an epsnet network: it lacks "format": %q`, formatName)
+		return errForeign
 	case h.Version > version:
 		return fmt.Errorf("the file has format version %d, and this epsnet reads version %d; update epsnet", h.Version, version)
 	case err == nil && h.Version != version:

@@ -11,6 +11,7 @@ import (
 // The limits on all of a file but its layers, which is mostly the witness. A step of two bytes takes hundreds in memory.
 const (
 	maxSteps  = 1_000_000
+	maxString = 8 << 20 // bytes, which hold the longest formula however it is escaped
 	maxValues = 5_000_000
 )
 
@@ -19,9 +20,11 @@ const maxDepth, maxKeys = 32, 32
 
 // findings is what one pass over JSON shows, before it is decoded.
 type findings struct {
-	network model.Extent
-	steps   int // with all else that is nested no deeper, such as terms and groups
-	values  int // outside the layers
+	network   model.Extent
+	steps     int // with all else that is nested no deeper, such as terms and groups
+	longest   int // string
+	hasFormat bool
+	values    int // outside the layers
 
 	// ambiguous is a key that other programs could read otherwise than encoding/json, which ignores case and merges
 	// repeats. A proof must be of the numbers that they would see.
@@ -35,6 +38,9 @@ type tooLarge struct{ error }
 func (f findings) checkLimits() error {
 	if err := f.network.Check(); err != nil {
 		return tooLarge{err}
+	}
+	if f.longest > maxString {
+		return tooLarge{fmt.Errorf("a text is longer than %d MiB, which is the limit; shorten the formula or the name", maxString>>20)}
 	}
 	if f.steps > maxSteps || f.values > maxValues {
 		return tooLarge{fmt.Errorf("the witness, with the other fields, has more than %d steps or %d values, which is the limit; use a smaller network",
@@ -83,11 +89,11 @@ func survey(text []byte) (f findings) {
 					i++
 				}
 			}
-			end = i
+			end, f.longest = i, max(f.longest, i-start)
 		case ':':
 			key := text[start:end]
 			if depth == 1 {
-				inLayers = string(key) == "layers"
+				inLayers, f.hasFormat = string(key) == "layers", f.hasFormat || string(key) == "format"
 			}
 			if depth < maxDepth && len(keys[depth]) < maxKeys && f.ambiguous == nil {
 				if !isPlain(key) || slices.ContainsFunc(keys[depth], func(other []byte) bool { return bytes.Equal(key, other) }) {

@@ -12,11 +12,15 @@ import (
 // errSyntax marks text that is not JSON at all, as against JSON of another shape.
 var errSyntax = errors.New("the JSON is damaged")
 
+var errForeign = fmt.Errorf(`this is not an epsnet network: it lacks "format": %q`, formatName)
+
 // unmarshal refuses unknown fields, because a misspelt one would silently stand for zero.
 func unmarshal[T file | header](text []byte, into *T) error {
 	found := survey(text)
-	if err := found.checkLimits(); err != nil {
+	if err := found.checkLimits(); err != nil && found.hasFormat {
 		return err
+	} else if err != nil {
+		return errForeign
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()

@@ -76,7 +76,7 @@ const maxNodes = 100_000
 
 func checkNodes(count int) error {
 	if count > maxNodes {
-		return fmt.Errorf("the graph has %d nodes, and the limit is %d; use a shallower network, or save to .json", count, maxNodes)
+		return fmt.Errorf("the graph has more than %d nodes, which is the limit; use a shallower network, or save to .json", maxNodes)
 	}
 	return nil
 }

@@ -34,6 +34,9 @@ func Encode(m *model.Model) (data []byte, warnings []string, err error) {
 		}
 		f := sigma.Func(layer.Activation)
 		current, sources = w.activation(w.affine(name, current, sources, layer.Neurons), f), len(layer.Neurons)
+		if err := checkNodes(w.nodeCount); err != nil {
+			return nil, nil, err
+		}
 		if f.IsIdentity() || slices.Contains(activations, f.String()) {
 			continue
 		}
@@ -44,9 +47,6 @@ func Encode(m *model.Model) (data []byte, warnings []string, err error) {
 	}
 	if w.dense > model.MaxFileSize {
 		return nil, nil, fmt.Errorf("ONNX stores weights densely, which would take %d MiB, and the limit is %d MiB; save to .json, which is sparse", w.dense>>20, model.MaxFileSize>>20)
-	}
-	if err := checkNodes(w.nodeCount); err != nil {
-		return nil, nil, err
 	}
 
 	// The file's own operations now define the network, so slack has nothing to describe.
