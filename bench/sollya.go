@@ -17,7 +17,7 @@ func init() {
 
 const (
 	usefulBracket = 1.1 // the upper end over the lower
-	sollyaEffort  = 2.5 // CPU-s: once a run takes this long, no finer one is tried
+	sollyaEffort  = 4.0 // CPU-s: once a run takes this long, no finer one is tried
 )
 
 var sollyaCompiled = []struct {

@@ -57,18 +57,25 @@ func newGrid(n int) grid {
 // Table is a function on all reals, with bounds on one of its Taylor coefficients over narrow strips, where
 // intervals lose little. The strips are filled as they are needed. It serves one goroutine.
 type Table struct {
-	f      Function
-	order  int
-	strips [2 * tableReach * stripsPerUnit]float64 // 0 until known
+	f       Function
+	order   int
+	perUnit float64   // a power of two, so that scaling by it is exact
+	strips  []float64 // 0 until known
 }
 
 const (
-	tableReach    = 24
-	stripsPerUnit = 64
+	tableReach               = 24
+	narrowStrips, wideStrips = 64, 8 // in a unit
 )
 
 // NewTable returns a table of f for the arena's order.
-func (a *Arena) NewTable(f Function) *Table { return &Table{f: f, order: a.order} }
+func (a *Arena) NewTable(f Function) *Table {
+	perUnit := narrowStrips
+	if a.variables == 1 {
+		perUnit = wideStrips // with so few cells, filling narrow strips would be most of the work
+	}
+	return &Table{f, a.order, float64(perUnit), make([]float64, 2*tableReach*perUnit)}
+}
 
 // coefficient bounds |f⁽ⁿ⁺¹⁾|/(n+1)! on x, for the order n. It is +Inf if f may not be that smooth.
 func (t *Table) coefficient(x interval.Interval) float64 {
@@ -78,15 +85,15 @@ func (t *Table) coefficient(x interval.Interval) float64 {
 		}
 		return math.Inf(1)
 	}
-	if !(x.Mag() < tableReach) || x.Width() < 1.0/stripsPerUnit {
+	if !(x.Mag() < tableReach) || x.Width() < 1.0/narrowStrips {
 		return direct(x)
 	}
 	var most float64
-	for k := int(math.Floor(x.Lo * stripsPerUnit)); float64(k) <= x.Hi*stripsPerUnit; k++ {
+	for k := int(math.Floor(x.Lo * t.perUnit)); float64(k) <= x.Hi*t.perUnit; k++ {
 		strip := &t.strips[k+len(t.strips)/2]
 		if *strip == 0 {
 			// The strips overlap, so that a kink between two of them is inside both.
-			*strip = direct(interval.Interval{Lo: float64(k), Hi: float64(k + 1)}.Scale(1.0 / stripsPerUnit).Widen(0x1p-30))
+			*strip = direct(interval.Interval{Lo: float64(k), Hi: float64(k + 1)}.Scale(1 / t.perUnit).Widen(0x1p-30))
 		}
 		most = max(most, *strip)
 	}
