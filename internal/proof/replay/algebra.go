@@ -64,16 +64,26 @@ type expander struct {
 }
 
 func (e *expander) add(dst polynomial, weight interval.Interval, p polynomial) {
-	if e.work += len(p); e.work <= maxProducts {
-		for m, c := range p {
-			dst[m] = dst[m].Add(c.Mul(weight))
+	for m, c := range p {
+		if !e.afford(m) {
+			return
 		}
+		dst[m] = dst[m].Add(c.Mul(weight))
 	}
+}
+
+// afford charges for one monomial by its length. Once it fails, the expansion is incomplete and the step is an error.
+func (e *expander) afford(m monomial) bool {
+	if e.work += 1 + len(m)/32; len(m) > 4*maxDegree {
+		e.work = maxProducts + 1
+	}
+	return e.work <= maxProducts
 }
 
 func (e *expander) multiply(p, q polynomial) polynomial {
 	product := polynomial{}
-	if e.work += len(p) * len(q); e.work > maxProducts {
+	if e.work+len(p)*len(q) > maxProducts {
+		e.work = maxProducts + 1
 		return product
 	}
 	for _, left := range slices.Sorted(maps.Keys(p)) {
@@ -87,8 +97,8 @@ func (e *expander) multiply(p, q polynomial) polynomial {
 				merged, a = append(merged, a[:4]...), a[4:]
 			}
 			m := monomial(merged) + a + b
-			if len(m) > 4*maxDegree {
-				e.work = maxProducts + 1
+			if !e.afford(m) {
+				return product
 			}
 			product[m] = product[m].Add(p[left].Mul(c))
 		}
@@ -123,6 +133,30 @@ func (e *expander) expand(id formula.ID) polynomial {
 	return p
 }
 
+// spellLinear expands a linear term without writing out its partial sums, which would take quadratic work.
+// A node comes after its arguments, so taking the last first gathers each one's whole weight.
+func (e *expander) spellLinear(id formula.ID) polynomial {
+	result, weights := polynomial{}, map[formula.ID]interval.Interval{id: interval.One}
+	for pending := []formula.ID{id}; len(pending) > 0 && e.afford(""); {
+		top := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if _, done := e.done[top]; done || e.graph.Nodes[top].Constant || !e.graph.IsLinear(top) {
+			e.add(result, weights[top], e.expand(top))
+			continue
+		}
+		offset, terms := e.ranges.Linear(top)
+		result[""] = result[""].Add(offset.Mul(weights[top]))
+		e.work += len(terms)
+		for _, term := range terms {
+			if at, found := slices.BinarySearch(pending, term.ID); !found {
+				pending = slices.Insert(pending, at, term.ID)
+			}
+			weights[term.ID] = weights[term.ID].Add(term.Weight.Mul(weights[top]))
+		}
+	}
+	return result
+}
+
 // spell knows sums, products, whole powers, a/b = a·b⁻¹, and max(a, b) = b + max(a−b, 0) = a + b − min(a, b).
 // Any other term is an atom, and so is b⁻¹ or max(a−b, 0) if the witness holds no such term.
 func (e *expander) spell(id formula.ID) polynomial {
@@ -131,12 +165,7 @@ func (e *expander) spell(id formula.ID) polynomial {
 	case node.Constant:
 		return polynomial{"": e.ranges.Of(id)}
 	case e.graph.IsLinear(id):
-		offset, terms := e.ranges.Linear(id)
-		result[""] = offset
-		for _, term := range terms {
-			e.add(result, term.Weight, e.expand(term.ID))
-		}
-		return result
+		return e.spellLinear(id)
 	case node.Op == formula.Mul:
 		return e.multiply(e.expand(node.Args[0]), e.expand(node.Args[1]))
 	case node.Op == formula.Div:

@@ -31,6 +31,7 @@ type proof struct {
 	portIDs  map[formula.ID]formula.ID // for each wire, the node of its port
 	isPort   map[formula.ID]bool
 	rank     []int
+	curves   map[*witness.Wire]curve
 	searched map[int]searched // by step; the second pass reuses what it can
 }
 
@@ -38,6 +39,7 @@ func load(ctx context.Context, problem *formula.Problem, net *network.Network, w
 	p := &proof{
 		problem: problem, layers: net.Layers(), precision: net.Precision(), witness: w, graph: problem.Graph.Clone(),
 		portIDs: map[formula.ID]formula.ID{}, isPort: map[formula.ID]bool{}, searched: map[int]searched{},
+		curves: map[*witness.Wire]curve{},
 	}
 	if err := p.validate(); err != nil {
 		return nil, fmt.Errorf("witness: %w", err)
@@ -49,6 +51,9 @@ func load(ctx context.Context, problem *formula.Problem, net *network.Network, w
 		p.terms = append(p.terms, p.newWire())
 	}
 	for k := range w.Terms {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		id, err := p.enter(&w.Terms[k])
 		if err != nil {
 			return nil, fmt.Errorf("witness term %d: %w", len(p.terms), err)
@@ -154,7 +159,11 @@ func (p *proof) enter(t *witness.Term) (formula.ID, error) {
 		return p.graph.Activate(f, args[0]), err
 	case op == formula.Curve && within([]int{t.Group}, len(p.witness.Groups)):
 		if g := &p.witness.Groups[t.Group]; within([]int{t.Wire}, len(g.Wires)) {
-			return p.graph.Curve(p.curveOf(g, &g.Wires[t.Wire]), args[0]), nil
+			wire := &g.Wires[t.Wire]
+			if p.curves[wire] == nil {
+				p.curves[wire] = p.curveOf(g, wire)
+			}
+			return p.graph.Curve(p.curves[wire], args[0]), nil
 		}
 	}
 	return 0, fmt.Errorf("the operation %.20q is unknown or malformed", t.Op)
