@@ -208,7 +208,11 @@ func (g *Graph) intern(n Node) ID {
 func (n Node) key() string {
 	key := []byte{byte(n.Op)}
 	key = binary.AppendUvarint(key, uint64(len(n.Args)))
-	for _, arg := range n.Args {
+	args := n.Args
+	if (n.Op == Add || n.Op == Mul) && args[0] > args[1] {
+		args = []ID{args[1], args[0]} // either order is the same term
+	}
+	for _, arg := range args {
 		key = binary.AppendUvarint(key, uint64(arg))
 	}
 	switch n.Op {
