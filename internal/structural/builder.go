@@ -76,7 +76,7 @@ func (b *Builder) Build(ctx context.Context, eps []float64, relative float64) (*
 	b.parts.CarrierError = relative / 200
 	b.ceiling = math.Inf(1)
 	best, err := b.bestDraft(ctx, fused, eps)
-	for _, how := range []strategy{separated, logarithmic, logSums, stepwise} {
+	for _, how := range []strategy{separated, ridged, logarithmic, logSums, stepwise} {
 		if err == nil {
 			if b.ceiling = float64(best.neurons); !b.mayPay(how, best.neurons) {
 				continue
@@ -117,6 +117,8 @@ func (b *Builder) mayPay(how strategy, neurons int) bool {
 		return neurons > 24 || b.missed
 	case how.takesLogs():
 		return neurons > 40
+	case how == ridged:
+		return neurons > 4
 	}
 	// Giving each operation a block wins only against very large ones.
 	blocks := 0
@@ -138,7 +140,7 @@ func (b *Builder) bestDraft(ctx context.Context, how strategy, eps []float64) (*
 		}
 		b.plans[how] = p
 	}
-	if (how == separated || how.takesLogs()) && !p.changed {
+	if how != fused && how != stepwise && !p.changed {
 		return nil, &Declined{"the strategy changes nothing"}
 	}
 	for _, n := range p.outputs {

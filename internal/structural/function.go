@@ -1,6 +1,7 @@
 package structural
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -14,6 +15,7 @@ import (
 
 // function is a term as a function of one other term. Terms of the same shape on the same range share one.
 type function struct {
+	ctx     context.Context
 	span    interval.Interval
 	image   interval.Interval
 	at      func(t float64) float64
@@ -58,7 +60,7 @@ func (f *function) resolve(tolerance float64) curve {
 	queue := []interval.Interval{f.span}
 	for cells := 0; len(queue) > 0; queue, cells = queue[1:], cells+1 {
 		cell, mid := queue[0], queue[0].Mid()
-		if cells < maxResolvingCells && cell.Lo < mid && mid < cell.Hi {
+		if cells < maxResolvingCells && cell.Lo < mid && mid < cell.Hi && f.ctx.Err() == nil {
 			arena.Reset()
 			if f.program.Models(arena, root, []taylor.Model{arena.Variable(0, cell)}) && !(root[0].Err <= tolerance) {
 				queue = append(queue, interval.Interval{Lo: cell.Lo, Hi: mid}, interval.Interval{Lo: mid, Hi: cell.Hi})

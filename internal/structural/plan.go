@@ -27,12 +27,14 @@ type plan struct {
 	outputs []*node
 	facts   []circuit.Fact
 	err     error
+	visited int // see maxVisited
 
 	lowered   map[formula.ID]*node
 	products  map[[2]formula.ID]*node
 	bases     map[formula.ID]formula.ID
 	seen      map[formula.ID]interval.Interval // the values met by each term's range search
-	separated map[formula.ID]bool
+	rewritten map[formula.ID]bool              // the strategy is done with the term
+	atomsOf   map[formula.ID][]formula.ID
 	settled   map[formula.ID]bool // the search ended before its work ran out
 	degrees   map[formula.ID]int
 	functions map[string]*function
@@ -47,6 +49,7 @@ const (
 	separated                   // the same, once products and exponentials are split by variable
 	logarithmic                 // the same, with products of positive factors taken through their logarithms
 	logSums                     // the same for positive sums too: log(a+b) = log a + softplus(log b − log a)
+	ridged                      // the same as fused, with polynomials in several variables as sums of ridges
 	stepwise                    // each operation is its own block
 )
 
@@ -76,7 +79,7 @@ func (b *Builder) newPlan(ctx context.Context, how strategy, tolerance float64) 
 	p := &plan{
 		ctx: ctx, problem: problem, graph: problem.Graph.Clone(), strategy: how, tolerance: tolerance, searches: b.searches,
 		lowered: map[formula.ID]*node{}, products: map[[2]formula.ID]*node{}, bases: map[formula.ID]formula.ID{},
-		seen: map[formula.ID]interval.Interval{}, separated: map[formula.ID]bool{}, settled: map[formula.ID]bool{},
+		seen: map[formula.ID]interval.Interval{}, rewritten: map[formula.ID]bool{}, atomsOf: map[formula.ID][]formula.ID{}, settled: map[formula.ID]bool{},
 		degrees: map[formula.ID]int{}, functions: map[string]*function{},
 	}
 	p.ranges = enclose.BoxRanges(problem, p.graph)
@@ -179,6 +182,9 @@ func (p *plan) lower(id formula.ID) *node {
 	}
 	if n == nil && p.strategy == separated {
 		n = p.lowerSeparated(id)
+	}
+	if n == nil && p.strategy == ridged {
+		n = p.lowerRidged(id)
 	}
 	switch {
 	case n != nil:

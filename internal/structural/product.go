@@ -171,7 +171,7 @@ func (p *plan) regroup(products []part) (parts []part) {
 			rest = append(rest, part{p.multiply(others), products[k].weight * monomials[k].weight})
 		}
 		id := p.sum(0, whole)
-		p.separated[id] = true
+		p.rewritten[id] = true
 		if p.lowered[id] == nil {
 			product := p.product(p.lower(factor), p.lower(p.sum(0, rest)))
 			p.lowered[id] = p.as(id, 1, product, circuit.Fact{Kind: witness.Algebra, Over: p.leaves(terms...)})

@@ -15,8 +15,14 @@ import (
 
 // inputsOf returns the inputs that a term depends on.
 func (p *plan) inputsOf(id formula.ID) []formula.ID {
-	return slices.DeleteFunc(p.graph.Cone([]formula.ID{id}, nil), func(id formula.ID) bool { return p.graph.Nodes[id].Op != formula.Input })
+	cone := p.graph.Cone([]formula.ID{id}, nil)
+	p.visited += len(cone)
+	return slices.DeleteFunc(cone, func(id formula.ID) bool { return p.graph.Nodes[id].Op != formula.Input })
 }
+
+// maxVisited is how many terms the searches over inputs may read, beyond a few passes. In a long chain of products each
+// reads all before it, so that without a limit the work would be quadratic.
+const maxVisited = 500_000
 
 // maxSearchedInputs is the most inputs over which a range is searched. Beyond it, plain intervals must do.
 const maxSearchedInputs = 16
@@ -24,12 +30,14 @@ const maxSearchedInputs = 16
 // tighten returns a term's range, and has the witness prove it where plain intervals overstate it.
 // If enough is set, the search goes on, within limits, until enough accepts the result beside the values met.
 func (p *plan) tighten(id formula.ID, enough func(proved, seen interval.Interval) bool) interval.Interval {
-	if n := p.graph.Nodes[id]; n.Op == formula.Input || n.Constant {
+	if n := p.graph.Nodes[id]; n.Op == formula.Input || n.Constant || p.ctx.Err() != nil {
 		return p.ranges.Of(id)
 	}
 	over := []formula.ID{p.base(id)}
 	if over[0] != id {
 		p.tighten(over[0], nil)
+	} else if p.visited > maxVisited+4*len(p.problem.Graph.Nodes) {
+		return p.ranges.Of(id)
 	} else if over = p.inputsOf(id); len(over) > maxSearchedInputs {
 		return p.ranges.Of(id)
 	}
@@ -167,9 +175,14 @@ func (p *plan) lowerFunction(id, base formula.ID) *node {
 		p.claim(id, []formula.ID{base}, f.image, 20_000)
 	} else if span.IsFinite() {
 		p.bases[id] = base
-		point := []float64{0}
-		f = &function{span: span, image: p.tighten(id, nil), program: program, corners: corners(p.graph, id, base, span)}
+		point, calls, ended := []float64{0}, 0, false
+		f = &function{ctx: p.ctx, span: span, image: p.tighten(id, nil), program: program, corners: corners(p.graph, id, base, span)}
 		f.at = func(t float64) float64 {
+			// A long term is slow to sample. Once the context has ended, any value will do.
+			if calls++; ended || calls%256 == 0 && p.ctx.Err() != nil {
+				ended = true
+				return 0
+			}
 			point[0] = t
 			return evaluator.First(point...)
 		}

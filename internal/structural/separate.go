@@ -26,7 +26,7 @@ type separation struct {
 // lowerSeparated returns nil if separating would change nothing, or write too much.
 func (p *plan) lowerSeparated(id formula.ID) *node {
 	s := &separation{plan: p, sizes: map[formula.ID]float64{}}
-	if p.separated[id] || p.graph.Nodes[id].Constant || p.base(id) != id && p.graph.Nodes[p.base(id)].Op == formula.Input || s.expansion(id) > maxExpansion {
+	if p.rewritten[id] || p.graph.Nodes[id].Constant || p.base(id) != id && p.graph.Nodes[p.base(id)].Op == formula.Input || s.expansion(id) > maxExpansion {
 		return nil
 	}
 	var parts []part
@@ -44,9 +44,9 @@ func (p *plan) lowerSeparated(id formula.ID) *node {
 		return nil
 	}
 	other := p.sum(0, parts)
-	p.separated[id], p.separated[other], p.changed = true, true, true
+	p.rewritten[id], p.rewritten[other], p.changed = true, true, true
 	for _, part := range parts {
-		p.separated[part.term] = true
+		p.rewritten[part.term] = true
 	}
 	if other == id {
 		return nil

@@ -46,6 +46,14 @@ func TestConstructions(t *testing.T) {
 		{"ridge", "sin(x+y)*exp(x+y)", "x=0:1,y=0:1", "relu", 1e-3, 1, 26},
 		{"separation", "(x-y^3)*exp(-x^2-y^2)", "x=-2:2,y=-2:2", "relu", 1e-3, 0, 170},
 		{"separation with constants", "(2*x+3*y)*(x/7)*exp(x-y+1)/z", "x=0:1,y=0:1,z=1:2", "relu", 1e-3, 0, 130},
+		{"a square in disguise", "x^2+2*x*y+y^2", "x=0:1,y=0:1", "relu", 1e-6, 0, 22},
+		{"completed squares", "a*b+a*c+a*d+b*c+2*b*d-c*d+a^2-3*d^2+b^2+c^2+d*g", "a=0:1,b=0:1,c=0:2,d=-1:1,g=5:6", "relu", 1e-3, 0, 60},
+		{"a form under a function", "exp(-(x^2+1.2*x*y+y^2))", "x=-2:2,y=-2:2", "relu", 1e-3, 0, 45},
+		{"a form in functions", "sin(x)*cos(y)+sin(x)*z+cos(y)*z", "x=0:3,y=0:3,z=0:1", "relu", 1e-3, 0, 89},
+		{"a cube in disguise", "x^3+3*x^2*y+3*x*y^2+y^3+x*z", "x=0:1,y=0:1,z=0:1", "relu", 1e-3, 0, 38},
+		{"ridges in one layer", "x*y*z; (x^2+y-11)^2/100", "x=-1:1,y=-1:1,z=2:3", "relu", 1e-2, 1, 110},
+		{"smooth ridges", "x^3-3*x*y^2", "x=-1:1,y=-1:1", "tanh", 1e-3, 0, 7},
+		{"a shared term in either order", "sin(x+y)*exp(y+x)", "x=0:1,y=0:1", "relu", 1e-3, 1, 26},
 		{"stepwise", "x^3", "x=-2:3", "relu", 1e-8, 0, 130},
 		{"logarithms", "a^0.7*b^1.3*c^0.4*d/g^2*h", "a=1:2,b=1:2,c=1:2,d=1:2,g=1:2,h=1:2", "relu", 0.2, 0, 40},
 		{"logarithms of sums", "exp(x)/(exp(x)+exp(y)); log(exp(x)+exp(y)+exp(z))", "x=-10:10,y=-10:10,z=-10:10", "relu", 0.01, 0, 70},
@@ -126,11 +134,11 @@ func (c *expiring) Err() error {
 }
 
 func TestADeadlineAtAnyMomentIsAnError(t *testing.T) {
-	p, err := formula.Parse("x*y", "x=0:1,y=0:1")
+	p, err := formula.Parse("x*y+sin(x)", "x=0:1,y=0:1")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for asked := 0; ; asked++ {
+	for asked := 0; ; asked += 1 + asked/50 {
 		ctx := &expiring{context.Background(), asked}
 		_, err := NewBuilder(p, &circuit.Parts{Activation: sigma.ReLU()}, 0, 0).Build(ctx, []float64{1e-4}, 1e-4)
 		if ctx.left >= 0 {
