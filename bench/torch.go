@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"math"
 	"os"
 	"os/exec"
 	"slices"
@@ -13,7 +12,7 @@ import (
 )
 
 func init() {
-	register("torch", "compile six formulas to the sampled error that PyTorch reaches in 10 CPU-s", runTorch)
+	register("torch", "compile six formulas to the sampled error that PyTorch reaches in 10 CPU-s", benchTorch)
 }
 
 // training is what the PyTorch script reports. Its time leaves out starting Python.
@@ -33,12 +32,7 @@ func trainInTorch(t target, activation string) (trained training, err error) {
 	return trained, json.Unmarshal(output, &trained)
 }
 
-// race is one formula, trained by the peer and compiled to the error that it reached.
-type race struct {
-	fewerNeurons, lessCPU float64
-}
-
-func runTorch() error {
+func benchTorch() error {
 	targets, err := readTargets()
 	if err != nil {
 		return err
@@ -47,7 +41,7 @@ func runTorch() error {
 		return !slices.Contains([]string{"sin", "gelu", "runge", "xy", "peaks", "mix3"}, t.name)
 	})
 	fmt.Println("| formula | activation | eps | method | neurons | times fewer | CPU-s | times less |\n|---|---|--:|---|--:|--:|--:|--:|")
-	var races []race
+	var fewerNeurons, lessCPU groupMeans
 	for _, name := range []string{"relu", "tanh"} {
 		activation, err := sigma.Parse(name)
 		if err != nil {
@@ -63,22 +57,15 @@ func runTorch() error {
 				return fmt.Errorf("%s with %s within %g: %w", t.name, name, peer.SampledError, err)
 			}
 			neurons := result.Model.Network.Size().Neurons
-			r := race{float64(peer.Neurons) / float64(neurons), peer.Seconds / seconds}
-			races = append(races, r)
-			fmt.Printf("| %s | %s | %.2e | %s | %d | %.1f | %.3f | %.0f |\n", t.name, name, peer.SampledError, result.Model.Method, neurons, r.fewerNeurons, seconds, r.lessCPU)
+			fewer, less := float64(peer.Neurons)/float64(neurons), peer.Seconds/seconds
+			for _, group := range []string{"both", name} {
+				fewerNeurons.add(group, fewer)
+				lessCPU.add(group, less)
+			}
+			fmt.Printf("| %s | %s | %.2e | %s | %d | %.1f | %.3f | %.0f |\n", t.name, name, peer.SampledError, result.Model.Method, neurons, fewer, seconds, less)
 		}
 	}
-	fmt.Println("\n| geometric mean | times fewer neurons (goal 4) | times less CPU (goal 50) |\n|---|--:|--:|")
-	printRaceMeans("ReLU", races[:len(targets)])
-	printRaceMeans("tanh", races[len(targets):])
-	printRaceMeans("both", races)
+	fewerNeurons.print("activation", "times fewer neurons", func(string) float64 { return 4 })
+	lessCPU.print("activation", "times less CPU", func(string) float64 { return 50 })
 	return nil
-}
-
-func printRaceMeans(label string, races []race) {
-	var neurons, cpu float64
-	for _, r := range races {
-		neurons, cpu = neurons+math.Log(r.fewerNeurons), cpu+math.Log(r.lessCPU)
-	}
-	fmt.Printf("| %s | %.1f | %.0f |\n", label, math.Exp(neurons/float64(len(races))), math.Exp(cpu/float64(len(races))))
 }

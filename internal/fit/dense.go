@@ -13,7 +13,7 @@ import (
 type deep struct {
 	*task
 	shape  stack
-	free   []int // the shape's entries that are parameters
+	free   []int           // the shape's entries that are parameters
 	inputs optimize.Matrix // a row for each input, then a row of ones
 
 	sums, values []optimize.Matrix // of each layer, before and after the activation; values end in a row of ones
@@ -144,14 +144,15 @@ func (m *deep) Derivative(params, coefficients []float64, dst optimize.Matrix) {
 		m.ran = append(m.ran[:0], params...)
 	}
 	m.backward(layers, coefficients, nil)
-	next, start := 0, 0
-	for l, layer := range layers {
-		for ; next < len(m.free) && m.free[next] < start+len(layer.Data); next++ {
-			k := m.free[next] - start
-			multiply(dst.Row(next), m.rates[l].Row(k/layer.Cols), m.source(l).Row(k%layer.Cols))
+	optimize.Share(float64(40*len(dst.Data)), len(m.free), func(first, end int) {
+		for j := first; j < end; j++ {
+			l, k := 0, m.free[j]
+			for ; k >= len(layers[l].Data); l++ {
+				k -= len(layers[l].Data)
+			}
+			multiply(dst.Row(j), m.rates[l].Row(k/layers[l].Cols), m.source(l).Row(k%layers[l].Cols))
 		}
-		start += len(layer.Data)
-	}
+	})
 }
 
 // passBack multiplies each rate by the activation's slope at its sum.

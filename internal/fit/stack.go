@@ -68,4 +68,3 @@ func (s stack) without(l, k int, standIn []float64) stack {
 	}
 	return s
 }
-
