@@ -36,7 +36,7 @@ func witnessed(t testing.TB) (subjects []proof.Subject) {
 		{"x^y", "x=0:1,y=1:2", "relu"},
 		{"1/(x^2+x*y+y^2+0.5)", "x=-1:1,y=-1:1", "relu"},
 		{"exp(-x^2-y^2)+x*exp(-(x+1)^2-y^2)+y*exp(-x^2-(y+1)^2)", "x=-2:2,y=-2:2", "relu"},
-		{"x*y/z", "x=0.1:3,y=0.1:3,z=0.1:3", "relu"},
+		{"exp(x)/(exp(x)+exp(y))", "x=-10:10,y=-10:10", "relu"},
 		{"x*y", "x=0:1,y=0.1:1", "tanh"},
 		{"gelu(x)", "x=0:1", "elu:0.5"},
 		{"abs(x)+y^2", "x=-1:1,y=0:1", "repu"},

@@ -87,6 +87,9 @@ func TestNoFalseProof(t *testing.T) {
 			return
 		}
 		count("compiled", subject, result.Proof)
+		for _, step := range subject.Witness.Steps {
+			tally.Add("steps of kind " + string(step.Kind))
+		}
 		if err := audit(r, subject, goal, result.Proof); err != nil {
 			t.Errorf("%s is %v: %v", name, result.Proof.Verdict, err)
 		}
