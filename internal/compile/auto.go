@@ -6,8 +6,6 @@ import (
 	"math"
 
 	"github.com/epsnet/epsnet/internal/fit"
-	"github.com/epsnet/epsnet/internal/proof"
-	"github.com/epsnet/epsnet/network"
 )
 
 // auto builds by structure, prunes the result, tries a fit where one can win, and keeps the smallest proved network.
@@ -18,13 +16,13 @@ func auto(ctx context.Context, r *request) (*Result, error) {
 		return best, err
 	}
 	rival, worthTrying := r.rivalOf(best)
-	if built := r.toPrune(best, unmet); built != nil {
-		pruned, pruneErr := runPrune(ctx, r, built)
-		if errors.Is(pruneErr, context.Canceled) {
-			return nil, pruneErr
-		} else if pruneErr == nil && (r.Neurons == 0 || pruned.Model.Network.Size().Neurons <= r.Neurons) {
-			// A fit does best by growing past its size and shrinking back.
-			best, err, rival.Neurons = pruned, nil, min(rival.Neurons, pruned.Model.Network.Size().Neurons*9/8)
+	if pruned := r.prune(ctx, best, unmet); errors.Is(ctx.Err(), context.Canceled) {
+		return nil, ctx.Err()
+	} else if pruned != nil {
+		// A fit does best by growing past its size and shrinking back.
+		best, err = pruned, nil
+		if rival.ToBeat = r.worst(best); r.Eps != nil {
+			rival.Neurons = min(rival.Neurons, best.Model.Network.Size().Neurons*9/8)
 		}
 	}
 	if worthTrying && ctx.Err() == nil {
@@ -49,18 +47,6 @@ func (r *request) beats(a, b *Result) bool {
 		return r.worst(a) < r.worst(b)
 	}
 	return a.Model.Network.Size().Neurons < b.Model.Network.Size().Neurons
-}
-
-// toPrune returns the structural network if pruning may shrink it. One that only exceeds --neurons counts too.
-func (r *request) toPrune(built *Result, unmet *UnmetError) *network.Network {
-	if built == nil && unmet.Best != nil && unmet.Best.Proof.Verdict == proof.Proved {
-		built = unmet.Best
-	}
-	// The blocks of one variable are already as small as training makes them.
-	if inputs := len(fit.UsedInputs(r.problem)); built == nil || r.Eps == nil || inputs < 2 || inputs > 4 {
-		return nil
-	}
-	return built.Model.Network
 }
 
 // rivalOf returns the search by fitting that could beat a structural network, which is nil if there is none.

@@ -7,7 +7,6 @@ import (
 	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/fit"
 	"github.com/epsnet/epsnet/internal/proof"
-	"github.com/epsnet/epsnet/network"
 )
 
 func buildFit(ctx context.Context, r *request) (*Result, error) {
@@ -29,22 +28,10 @@ func (r *request) fitRequest() fit.Request {
 }
 
 func runFit(ctx context.Context, r *request, request fit.Request) (*Result, error) {
-	found, err := fit.Network(ctx, request)
-	return r.fitted(ctx, "fit", found, err)
-}
-
-func runPrune(ctx context.Context, r *request, built *network.Network) (*Result, error) {
-	request := r.fitRequest()
-	request.Rival, request.Work = true, fit.FullWork/4
-	found, err := fit.Prune(ctx, request, built)
-	return r.fitted(ctx, "pruned", found, err)
-}
-
-// fitted turns the outcome of a numerical search into that of a builder.
-func (r *request) fitted(ctx context.Context, method string, found *fit.Result, err error) (*Result, error) {
 	certify := func(found *fit.Result) *Result {
-		return r.certify(method, proof.Subject{Problem: r.problem, Network: found.Network}, found.Proof)
+		return r.certify("fit", proof.Subject{Problem: r.problem, Network: found.Network}, found.Proof)
 	}
+	found, err := fit.Network(ctx, request)
 	if miss := (*fit.MissError)(nil); errors.As(err, &miss) {
 		unmet := &UnmetError{Reason: miss.Reason}
 		if miss.Nearest != nil {

@@ -107,6 +107,14 @@ type contest struct {
 
 func (c *contest) over() bool { return c.budget.Spent() || c.fault != nil || c.doubts >= 3 }
 
+// enough returns the size from which a network is of no use. Shrinking that runs out of work can leave one so large.
+func (c *contest) enough() int {
+	if c.proved != nil {
+		return c.proved.Network.Size().Neurons
+	}
+	return c.Neurons + 1
+}
+
 func (c *contest) report(format string, args ...any) {
 	if c.Progress != nil {
 		c.Progress(fmt.Sprintf(format, args...))
@@ -201,7 +209,7 @@ func (c *contest) improve(layers stack, goal float64) trained {
 		}
 	}
 	net := c.train(layers, 40, goal)
-	if net.worst < c.nearest.worst || c.nearest.layers == nil && net.worst < math.Inf(1) {
+	if layers.neurons() <= c.Neurons && (net.worst < c.nearest.worst || c.nearest.layers == nil && net.worst < math.Inf(1)) {
 		c.nearest = net
 	}
 	return net
@@ -233,10 +241,7 @@ func (c *contest) polish(net trained) {
 		patience = 8 // luck counts for more in a small network, and tries are cheap
 	}
 	for swaps := 0; swaps < patience && !c.over(); {
-		n, enough := net.layers.neurons(), c.Neurons+1
-		if c.proved != nil {
-			enough = c.proved.Network.Size().Neurons
-		}
+		n, enough := net.layers.neurons(), c.enough()
 		switch {
 		case n >= enough && n == len(net.layers):
 			return

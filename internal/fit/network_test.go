@@ -72,6 +72,16 @@ func TestNetworkAtASizeNearsTheBestAndRepeats(t *testing.T) {
 	}
 }
 
+// The work can run out while a network is above its size, in the middle of a swap.
+func TestANetworkAboveTheSizeIsNeverKept(t *testing.T) {
+	request := posed(t, "x*y", "x=0:1,y=0:1", "relu", Request{Neurons: 4, Eps: []float64{0.2}, Work: FullWork})
+	c := &contest{task: newTask(request, &optimize.Budget{Context: t.Context(), Limit: FullWork}), goal: 0.985}
+	net := c.improve(c.seed([]int{5}), c.goal)
+	if net.worst > c.goal || c.nearest.layers != nil || c.prove(&net) {
+		t.Errorf("5 neurons with an error of %v were kept, or are no candidate", net.worst)
+	}
+}
+
 // No bracket is within 10% of an error of 0, yet its upper end is a proof.
 func TestAnExactFitAtASizeIsProved(t *testing.T) {
 	result, err := Network(t.Context(), posed(t, "2*x-y", "x=-1:2,y=0:1", "relu", Request{Neurons: 3}))

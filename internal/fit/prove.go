@@ -48,7 +48,7 @@ func (c *contest) demand() proof.Goal {
 // prove reports whether the network seems to meet the tolerances and the checker agrees.
 // A point that refutes it is trained on, and the network changes.
 func (c *contest) prove(net *trained) bool {
-	for try := 0; try < 4 && len(c.Eps) > 0 && net.worst <= c.goal; try++ {
+	for try := 0; try < 4 && len(c.Eps) > 0 && net.worst <= c.goal && net.layers.neurons() < c.enough(); try++ {
 		result := c.check(c.layers(*net), c.demand())
 		switch {
 		case result == nil:

@@ -18,14 +18,14 @@ func Prune(ctx context.Context, request Request, built *network.Network) (*Resul
 		}
 		c.sparse = true
 		whole := c.adopt(built)
-		net := c.prune(whole, whole.neurons())
+		net := c.prune(whole)
 		// A small network can afford to have all its weights trained, and to be pruned again that way.
 		const fewEntries = 150
 		if c.sparse = false; c.proved == nil || len(net.layers.entries()) > fewEntries {
 			return
 		}
 		if len(whole.entries()) <= fewEntries {
-			if other := c.prune(whole, net.layers.neurons()); other.layers != nil {
+			if other := c.prune(whole); other.layers != nil {
 				net = other
 			}
 		}
@@ -42,8 +42,8 @@ func (c *contest) prunable(size network.Size) bool {
 }
 
 // prune first steps down by least squares alone, which is quick, to where the worst error should be near the tolerance.
-// From there it closes in on the fewest neurons, under enough, that can be levelled and proved.
-func (c *contest) prune(whole stack, enough int) (smallest trained) {
+// From there it closes in on the fewest neurons that can be levelled and proved.
+func (c *contest) prune(whole stack) (smallest trained) {
 	const aim = 0.23 // the root mean square of a levelled error of 1, as a rule
 	ladder := []trained{c.settle(whole)}
 	// reach returns a network of n neurons, made from the nearest larger one.
@@ -59,7 +59,7 @@ func (c *contest) prune(whole stack, enough int) (smallest trained) {
 		}
 		return ladder[at]
 	}
-	n, tooFew := whole.neurons()-1, len(whole)-1
+	n, tooFew, enough := whole.neurons()-1, len(whole)-1, min(whole.neurons(), c.enough())
 	for cost := ladder[0].cost; n > tooFew+1 && c.budget.Used < 0.6*c.Work && !c.over(); cost = reach(n).cost {
 		drop := min(int(float64(n)*min((1-math.Sqrt(cost/aim))/2, 0.15)), n-tooFew-1)
 		if drop < 1 {

@@ -110,6 +110,7 @@ func (p *plan) base(id formula.ID) formula.ID {
 	varying := slices.DeleteFunc(slices.Clone(n.Args), func(arg formula.ID) bool { return p.graph.Nodes[arg].Constant })
 	switch base = id; {
 	case len(varying) == 0 || p.strategy == stepwise && (len(varying) > 1 || p.wholePower(id) > 2):
+	case p.readsLogOnly(id):
 	case p.strategy == stepwise && !p.graph.IsLinear(id):
 		base = varying[0]
 	case !slices.ContainsFunc(varying, func(arg formula.ID) bool { return p.base(arg) != p.base(varying[0]) }):

@@ -56,6 +56,8 @@ func TestConstructions(t *testing.T) {
 		{"a shared term in either order", "sin(x+y)*exp(y+x)", "x=0:1,y=0:1", "relu", 1e-3, 1, 26},
 		{"stepwise", "x^3", "x=-2:3", "relu", 1e-8, 0, 130},
 		{"logarithms", "a^0.7*b^1.3*c^0.4*d/g^2*h", "a=1:2,b=1:2,c=1:2,d=1:2,g=1:2,h=1:2", "relu", 0.2, 0, 40},
+		{"a root by logarithms", "sqrt(l*m/(g*k))", "l=0.1:10,m=1:100,g=1:25,k=1:4", "relu", 0.01, 0, 140},
+		{"a function of a logarithm", "a/(log(r/w)*(1+b/(w^2*log(r/w))))", "a=1:2,b=1:2,r=100:50000,w=0.05:0.15", "relu", 1e-5, 0, 185},
 		{"logarithms of sums", "exp(x)/(exp(x)+exp(y)); log(exp(x)+exp(y)+exp(z))", "x=-10:10,y=-10:10,z=-10:10", "relu", 0.01, 0, 70},
 		{"shared products", "p=x*y; q=(p*x)*(p*y); r=(q*x)*(q*y); s=(r*x)*(r*y); t=(s*x)*(s*y); u=(t*x)*(t*y); u", "x=0:1,y=0:1", "relu", 0.1, 0, 400},
 		{"cancelling sum", "sin(t-pi)+sin(t)+x*y-y*x", "t=0:1,x=0:1,y=0:1", "relu", 1e-6, 0, 0},

@@ -101,7 +101,7 @@ func (s *pass) identity(step *witness.Step) error {
 		holds = other == g.DoubledAngle(y, x) || s.ranges.Of(x).Lo > 0 && other == g.RightAngle(y, x) ||
 			s.ranges.Of(x).Hi < 0 && s.ranges.Of(y).Lo >= 0 && other == g.LeftAngle(y, x) ||
 			s.ranges.Of(y).Lo > 0 && other == g.UprightAngle(y, x, 1) || s.ranges.Of(y).Hi < 0 && other == g.UprightAngle(y, x, -1)
-	case formula.Mul, formula.Div:
+	case formula.Mul, formula.Div, formula.Sqrt, formula.Power:
 		holds = other == g.ExpOfLog(id)
 	case formula.Log:
 		split, ok := g.SplitLog(node.Args[0])
