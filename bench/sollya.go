@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,8 +17,9 @@ func init() {
 }
 
 const (
-	usefulBracket = 1.1 // the upper end over the lower
-	sollyaEffort  = 4.0 // CPU-s: once a run takes this long, no finer one is tried
+	usefulBracket   = 1.1 // the upper end over the lower
+	tightestBracket = 1.001
+	sollyaEffort    = 4.0 // CPU-s: once a run takes this long, no finer one is tried
 )
 
 var sollyaCompiled = []struct {
@@ -60,18 +62,28 @@ func benchSollya() error {
 }
 
 func sollyaRow(c proofCase) (ratio float64, useful bool, err error) {
-	var result proof.Result
-	start, runs := cpuSeconds(), 0.0
-	for ; cpuSeconds() < start+0.3; runs++ {
-		if result, err = c.bracket(); err != nil {
-			return 0, false, err
-		}
-	}
-	ours, out := (cpuSeconds()-start)/runs, result.Outputs[0]
 	theirs, err := fastestInfnorm(c)
 	if err != nil {
 		return 0, false, err
 	}
+	result, err := c.bracket()
+	if err != nil {
+		return 0, false, err
+	}
+	// Where Sollya's bracket is the tighter, we are asked for the same, down to tightestBracket.
+	var goal proof.Goal
+	if out, like := result.Outputs[0], max(theirs.hi/theirs.lo, tightestBracket); like*out.Attained < out.Bound() {
+		goal.Eps = []float64{like * out.Attained}
+	}
+	start, runs := cpuSeconds(), 0.0
+	for ; cpuSeconds() < start+0.3; runs++ {
+		if result, err = proof.Check(context.Background(), c.Subject, goal); err != nil {
+			return 0, false, err
+		} else if result.Verdict != proof.Proved {
+			return 0, false, fmt.Errorf("the bound %v is %v", goal.Eps, result.Verdict)
+		}
+	}
+	ours, out := (cpuSeconds()-start)/runs, result.Outputs[0]
 	if theirs.lo > out.Bound() || theirs.hi < out.Attained {
 		return 0, false, fmt.Errorf("the error is in [%g, %g], but Sollya has it in [%g, %g]", out.Attained, out.Bound(), theirs.lo, theirs.hi)
 	}
@@ -79,7 +91,7 @@ func sollyaRow(c proofCase) (ratio float64, useful bool, err error) {
 	if theirs.useful() {
 		atLeast = ""
 	}
-	fmt.Printf("| %s | %d | %.1e | %.3f | %.1f | %.4g | %.0f | %d, 2^−%d, %d | %s%.0f |\n", c.name, c.Network.Size().Neurons, out.Attained,
+	fmt.Printf("| %s | %d | %.1e | %.4f | %.1f | %#.5g | %.0f | %d, 2^−%d, %d | %s%.0f |\n", c.name, c.Network.Size().Neurons, out.Attained,
 		out.Bound()/out.Attained, 1e3*ours, theirs.hi/theirs.lo, 1e3*theirs.seconds, theirs.prec, theirs.halvings, theirs.recursions, atLeast, theirs.seconds/ours)
 	return theirs.seconds / ours, theirs.useful(), nil
 }
@@ -124,7 +136,11 @@ func fastestInfnorm(c proofCase) (infnorm, error) {
 	if err != nil || !best.useful() {
 		return best, err
 	}
-	for _, r := range []infnorm{{prec: 36, halvings: best.halvings - 1}, {prec: 36, halvings: max(best.halvings-3, 1), recursions: 1}} {
+	trials := []infnorm{{prec: 60, halvings: best.halvings - 1}, {prec: 36, halvings: best.halvings - 1}, {prec: 36, halvings: max(best.halvings-3, 1), recursions: 1}}
+	if best.seconds < 0.5 {
+		trials = slices.Repeat(trials, 3) // short runs vary
+	}
+	for _, r := range trials {
 		if r, err = refine(r, best.seconds); err != nil {
 			return r, err
 		} else if r.useful() && r.seconds < best.seconds {
