@@ -55,6 +55,7 @@ func TestLimitsAreKeptOrDeclinedAndFilesVerify(t *testing.T) {
 		r := oracle.NewRandom(-1 - seed)
 		p, options := randomRequest(t, r, seed)
 		options.Ideal, options.Side = r.IntN(3) == 0, oracle.Pick(r, proof.Either, proof.Either, proof.Over, proof.Under)
+		options.Method = oracle.Pick(r, "structural", "structural", "structural", "auto")
 		switch r.IntN(4) {
 		case 0:
 			options.MaxDepth = 1 + r.IntN(5)
