@@ -43,3 +43,18 @@ func TestInterpolationBeatsTaylor(t *testing.T) {
 		t.Errorf("the remainders are %g and %g", interpolated, expanded)
 	}
 }
+
+// lopsided has true enclosures whose middles are far from its values.
+type lopsided struct{ taylor.Function }
+
+func (f lopsided) Enclose(x interval.Interval) interval.Interval {
+	return f.Function.Enclose(x).Add(interval.Interval{Hi: 1e-3})
+}
+
+func TestAnInterpolantAllowsForTheWidthOfItsValues(t *testing.T) {
+	arena := taylor.NewArena(taylor.SpaceOf(1, 6))
+	m := arena.Interpolate(arena.NewTable(lopsided{taylor.Tanh}), arena.Variable(0, interval.Symmetric(0.25)))
+	if !(math.Abs(m.C[0]) <= m.Err && m.Err < 0.1) {
+		t.Errorf("tanh 0 is put at %v ± %v", m.C[0], m.Err)
+	}
+}

@@ -55,6 +55,7 @@ func TestViolationsNameTheTermAndThePlace(t *testing.T) {
 		{"sqrt(x*y)", square, "x = "},
 		{"sqrt(a^2+b^2-2.001*a*b*cos(c))", "a=1:2,b=1:2,c=0:pi", "c = 0"},
 		{"asin(x)", "x=0:1.5", "x = 1.5"},
+		{"sqrt(1.2-sqrt(x))", "x=1:2", "x = "},
 		{"acos(x)", "x=-1.5:0", "x = -1.5"},
 		{"1/(exp(x)*y)", square, "y = 0"},
 		{"log1p(x)", "x=-1:0", "at x = -1"},

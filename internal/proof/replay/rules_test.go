@@ -1,8 +1,8 @@
 package replay
 
 import (
+	"fmt"
 	"math"
-	"math/big"
 	"strings"
 	"testing"
 
@@ -10,6 +10,8 @@ import (
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/oracle"
+	"github.com/epsnet/epsnet/internal/proof/domain"
+	"github.com/epsnet/epsnet/internal/proof/enclose"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/internal/witness"
 	"github.com/epsnet/epsnet/network"
@@ -110,60 +112,78 @@ func TestAWireIsHeldToItsOwnNeurons(t *testing.T) {
 	}
 }
 
-// nothing holds the network 0 against the first of some formulas, at one point. Its witness has a term for each
-// formula, and no step. It returns those terms and the true error.
-func nothing(t *testing.T, point []string, formulas ...string) (e *example, roots []int, truth *big.Float) {
-	e = &example{formula: formulas[0], layers: []network.Layer{{Neurons: []network.Neuron{{}}}}, Witness: witness.Witness{Outputs: []witness.Form{{}}}}
-	var sides []string
-	for v, x := range point {
-		sides = append(sides, "xy"[v:v+1]+"="+x+":"+x)
-	}
-	e.box = strings.Join(sides, ",")
+// nothing holds the network 0 against the first of some formulas. Its witness has no step, and has each formula's
+// term, which it returns, and those that algebra needs to spell a quotient, a minimum or a maximum.
+func nothing(t *testing.T, box string, formulas ...string) (e *example, roots []int) {
+	e = &example{formula: formulas[0], box: box, layers: []network.Layer{{Neurons: []network.Neuron{{}}}}}
+	e.Outputs = []witness.Form{{}}
 	p, err := formula.Parse(strings.Join(formulas, ";"), e.box)
 	if err != nil {
 		t.Fatal(err)
 	}
+	for _, node := range p.Graph.Nodes {
+		switch node.Op {
+		case formula.Div:
+			p.Graph.Reciprocal(node.Args[1])
+		case formula.Min, formula.Max:
+			p.Graph.Excess(node.Args[0], node.Args[1])
+		}
+	}
 	numbered := func(ids []formula.ID) (terms []int) {
 		for _, id := range ids {
-			if int(id) >= len(point) {
-				id += formula.ID(len(point))
+			if int(id) >= len(p.Box) {
+				id += formula.ID(len(p.Box))
 			}
 			terms = append(terms, int(id))
 		}
 		return terms
 	}
-	for _, node := range p.Graph.Nodes[len(point):] {
+	for _, node := range p.Graph.Nodes[len(p.Box):] {
 		term := witness.Term{Op: node.Op.String(), Args: numbered(node.Args), Value: node.Activation.String()}
 		if node.Value != nil {
 			term.Value = node.Value.RatString()
 		}
 		e.Terms = append(e.Terms, term)
 	}
-	x, _ := p.Ranges()
-	values, err := oracle.Terms(p.Graph, p.Outputs[:1], oracle.Numbers(x))
-	if err != nil {
-		t.Fatal(err)
+	return e, numbered(p.Outputs)
+}
+
+// audit reports whether the witness is accepted for a formula that is defined. If so, it holds the bound against the oracle.
+func (e *example) audit(t *testing.T, r oracle.Random) bool {
+	t.Helper()
+	p, err := formula.Parse(e.formula, e.box)
+	if err != nil || domain.Check(t.Context(), p) != nil {
+		return false
 	}
-	return e, numbered(p.Outputs), new(big.Float).Neg(values[0])
+	b, err := e.check(t)
+	if err != nil {
+		return false
+	}
+	_, inner := enclose.Box(p)
+	for range 4 {
+		x := r.Point(inner)
+		if f, err := oracle.Formula(p, x); err == nil {
+			if truth := oracle.Difference(oracle.Layers(e.layers, oracle.Numbers(x))[0], f[0]); !oracle.Near(truth, b.Error[0], 1) {
+				t.Fatalf("an error of %.17g at %v is put in %v for %+v", truth, x, b.Error[0], *e)
+			}
+		}
+	}
+	return true
 }
 
 func TestAnIdentityIsAcceptedOnlyWhereItHolds(t *testing.T) {
 	spellings := [][]string{
 		{"atan2(y,x)", "atan(y/x)"}, {"atan2(y,x)", "pi+atan(y/x)"}, {"atan2(y,x)", "pi/2-atan(x/y)"}, {"atan2(y,x)", "pi/(-2)-atan(x/y)"},
-		{"atan2(y,x)", "2*atan(y/(sqrt(x*x+y*y)+x))"}, {"x*y", "exp(log(x*y))"}, {"log(x^2*y^2)", "log(x^2)+log(y^2)"}, {"log(x^2/y^2)", "log(x^2)-log(y^2)"},
+		{"atan2(y,x)", "2*atan(y/(sqrt(x*x+y*y)+x))"}, {"x*y", "exp(log(x*y))"}, {"x^3", "exp(log(x^3))"}, {"log(x^2*y^2)", "log(x^2)+log(y^2)"}, {"log(x^2/y^2)", "log(x^2)-log(y^2)"},
 		{"log(abs(x)+abs(y))", "log(abs(x))+softplus(log(abs(y))-log(abs(x)))"}, {"log(x^2)", "2*log(x)"}, {"log(sqrt(abs(x)))", "log(abs(x))/2"},
 		{"abs(x)^y", "exp(y*log(abs(x)))"}, {"abs(x)^y", "exp(y*log(max(abs(x),3/4)))", "3/4"},
 	}
 	for _, spelling := range spellings {
 		accepted := false
-		for _, point := range [][]string{{"0.5", "2"}, {"-0.5", "2"}, {"-0.5", "-2"}, {"0.5", "-2"}} {
-			e, roots, truth := nothing(t, point, spelling...)
+		for _, box := range []string{"x=0.5:0.5,y=2:2", "x=-0.5:-0.5,y=2:2", "x=-0.5:-0.5,y=-2:-2", "x=0.5:0.5,y=-2:-2"} {
+			e, roots := nothing(t, box, spelling...)
 			e.Steps = []witness.Step{{Kind: witness.Identity, Term: roots[0], Over: roots[1:]}}
-			if b, err := e.check(t); err == nil {
-				if accepted = true; !oracle.Near(truth, b.Error[0], 1) {
-					t.Errorf("%q at %v: %.17g is put in %v", spelling, point, truth, b.Error[0])
-				}
-			}
+			accepted = e.audit(t, oracle.NewRandom(0)) || accepted
 		}
 		if !accepted {
 			t.Errorf("%q is accepted nowhere", spelling)
@@ -178,12 +198,69 @@ func TestAlgebraNeverLosesATerm(t *testing.T) {
 		{"exp(3*x)", "exp(x)"},     // a split that leaves much over
 		{"(1e15+1)*x-1e15*x", "x"}, // weights that nearly cancel
 	} {
-		e, roots, truth := nothing(t, []string{"1"}, formulas...)
+		e, roots := nothing(t, "x=1:1", formulas...)
 		for _, steps := range [][]witness.Step{nil, {{Kind: witness.Algebra, Term: roots[0]}}, {{Kind: witness.Algebra, Term: roots[0], Splits: [][]int{roots}}}} {
 			e.Steps = steps
-			if b, err := e.check(t); err == nil && !oracle.Near(truth, b.Error[0], 1) {
-				t.Errorf("%q with %+v: %.17g is put in %v", formulas, steps, truth, b.Error[0])
-			}
+			e.audit(t, oracle.NewRandom(0))
 		}
 	}
+}
+
+// On a box of one point, the least slip in a rule shows.
+func TestAnyStepsGiveTrueBounds(t *testing.T) {
+	var tally oracle.Tally
+	seeds := oracle.Seeds(t, 1500, func(t *testing.T, seed int) {
+		r := oracle.NewRandom(seed)
+		text := fmt.Sprintf(oracle.Pick(r, "%s*%s", "%s-3*(%s+2)", "%s/%s"), r.Formula(2, r.IntN(3)), r.Formula(2, r.IntN(2)))
+		e, roots := nothing(t, oracle.Pick(r, "x=0.75:0.75,y=1.5:1.5", "x=2:2,y=-0.5:-0.5", "x=0.25:1,y=0.5:2"), text)
+		for range 2 { // the parser makes no sums of this kind
+			e.Terms = append(e.Terms, witness.Term{Op: "sum", Args: []int{3 + len(e.Terms), 0}, Weights: []float64{r.NormFloat64(), 1}, Offset: r.NormFloat64()})
+		}
+		terms := func(n int) (some []int) {
+			for range n {
+				some = append(some, oracle.Pick(r, roots[0], r.IntN(2), 4+r.IntN(len(e.Terms)), 4+r.IntN(len(e.Terms))))
+			}
+			return some
+		}
+		for range 1 + r.IntN(2) {
+			step := witness.Step{Term: oracle.Pick(r, roots[0], terms(1)[0]), Form: witness.Form{Terms: terms(1), Weights: []float64{oracle.Pick(r, 0.0, 1, -2)}}}
+			switch step.Kind = oracle.Pick(r, witness.Algebra, witness.Algebra, witness.Product, witness.Search, witness.Range); step.Kind {
+			case witness.Algebra:
+				step.Over = terms(r.IntN(2))
+			case witness.Product:
+				step.Over = terms(4)
+			default:
+				step.Over, step.Hi, step.Cells = append(terms(r.IntN(2)), 0, 1), r.Float64(), r.IntN(4)
+			}
+			e.Steps = append(e.Steps, step)
+		}
+		if e.audit(t, r) {
+			tally.Add("audited")
+		}
+	})
+	if tally.Count("audited") < seeds/2 {
+		t.Errorf("too few of %d witnesses were accepted: %v", seeds, &tally)
+	}
+}
+
+// The group's curve takes another argument than the value that it reads, and the saved neuron is not the one that it claims.
+func TestAGroupThatIsOffGivesTrueBounds(t *testing.T) {
+	oracle.Seeds(t, 800, func(t *testing.T, seed int) {
+		const argument, curve, wire = 2, 3, 4
+		r := oracle.NewRandom(seed)
+		e := lone(r.Activation(oracle.Pick(r, append(oracle.Families(), "relu", "relu", "pwl")...)), network.Float64, "0", 2*r.NormFloat64(), r.NormFloat64())
+		e.box = oracle.Pick(r, "x=0:1", "x=0.5:0.5", "x=-2:2")
+		e.Terms = []witness.Term{
+			{Op: "sum", Args: []int{0}, Weights: []float64{oracle.Pick(r, 1, 1, 0.5)}, Offset: oracle.Pick(r, 0, 1e-9, 2*r.NormFloat64())},
+			{Op: "curve", Args: []int{argument}}, {Op: "wire"},
+		}
+		e.Groups[0].Wires[0].Term, e.Groups[0].Wires[0].Curve, e.Outputs[0] = wire, oracle.Pick(r, curve, curve, 0), one(wire)
+		e.layers[0].Neurons[0].Bias += oracle.Pick(r, 0, 0, r.NormFloat64()/10)
+		if r.IntN(2) == 0 {
+			e.Steps = append(e.Steps, witness.Step{Kind: witness.Search, Term: curve, Over: []int{0}, Cells: r.IntN(4)})
+		}
+		if !e.audit(t, r) {
+			t.Fatalf("seed %d: the witness is rejected", seed)
+		}
+	})
 }
