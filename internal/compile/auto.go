@@ -76,13 +76,3 @@ func (r *request) rivalOf(built *Result) (fit.Request, bool) {
 	}
 	return rival, rival.Neurons > 0 && inputs <= 4
 }
-
-// drownsInRounding reports whether any tolerance is drowned, so that no fit can reach it.
-func (r *request) drownsInRounding() bool {
-	for o := range r.Eps {
-		if r.drowned(o) {
-			return true
-		}
-	}
-	return false
-}

@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/decimal"
-	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/proof/rounding"
 	"github.com/epsnet/epsnet/internal/structural"
@@ -44,28 +42,6 @@ func buildStructural(ctx context.Context, r *request) (*Result, error) {
 		return nil, &UnmetError{Best: result, Reason: fmt.Sprintf("the network found has a weight of %.3g, above %g; raise --max-weight or --eps, or rescale the formula", size.Magnitude, r.MaxWeight)}
 	}
 	return result, nil
-}
-
-// drowned reports whether an output's tolerance is only a few roundings of its size.
-func (r *request) drowned(o int) bool { return r.Eps[o] < 16*rounding.Unit(r.Precision)*r.sizes[o] }
-
-func sampleSizes(p *formula.Problem) []float64 {
-	lo, hi := p.Ranges()
-	evaluator, random := p.Evaluator(), rand.New(rand.NewPCG(1, 1))
-	sizes, values, x := make([]float64, len(p.Outputs)), make([]float64, len(p.Outputs)), slices.Clone(lo)
-	for range 200 {
-		evaluator.Eval(values, x)
-		for o, value := range values {
-			if math.Abs(value) <= math.MaxFloat64 {
-				sizes[o] = max(sizes[o], math.Abs(value))
-			}
-		}
-		for i := range x {
-			share := min(max(1.2*random.Float64()-0.1, 0), 1)
-			x[i] = lo[i]*(1-share) + hi[i]*share
-		}
-	}
-	return sizes
 }
 
 func (s *structuralSearch) build(ctx context.Context, targets []float64) (*structural.Candidate, error) {
