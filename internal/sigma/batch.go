@@ -15,7 +15,7 @@ func (f Func) Apply32(z []float32) { NewBatch[float32](f).Apply(z) }
 // Batch is an activation that is ready to run on many slices in one precision.
 type Batch[T kernel.Float] struct {
 	f         Func
-	curve kernel.Curve[T]
+	curve     kernel.Curve[T]
 	parameter T
 }
 

@@ -44,7 +44,9 @@ func (p *plan) readsLogOnly(id formula.ID) bool {
 	return false
 }
 
-func (p *plan) positive(id formula.ID) bool { return p.ranges.Of(id).Lo > 0 || p.tighten(id, nil).Lo > 0 }
+func (p *plan) positive(id formula.ID) bool {
+	return p.ranges.Of(id).Lo > 0 || p.tighten(id, nil).Lo > 0
+}
 
 // byLogs reports whether a product, or a power of one, is to be computed as the exponential of its logarithm.
 func (p *plan) byLogs(id formula.ID) bool {
