@@ -40,7 +40,7 @@ func Compile(ctx context.Context, formula, box string, o Options) (*Model, error
 		return nil, classify(err)
 	}
 	m := publish(result.Model)
-	m.proved = true
+	m.proved = contentsOf(m.Network)
 	return m, nil
 }
 

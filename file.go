@@ -51,7 +51,7 @@ func (m *Model) Export(ctx context.Context, path string, o ExportOptions) (warni
 	if err := cmp.Or(err, usable(ctx), format.CheckPath(path), m.checkProblem()); err != nil {
 		return nil, err
 	}
-	if !m.proved || m.Network != m.origin.Network || !reflect.DeepEqual(inner, m.origin.Named()) {
+	if m.proved == nil || m.Network != m.origin.Network || !reflect.DeepEqual(m.proved, contentsOf(m.Network)) || !reflect.DeepEqual(inner, m.origin.Named()) {
 		if err := claim.Recheck(ctx, inner); err != nil {
 			return nil, fmt.Errorf("%s was not written: %w (to write the network with no claim, set Certificate to nil)", path, classify(err))
 		}

@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -145,7 +146,10 @@ func TestBadInputNamesItsCause(t *testing.T) {
 
 func TestNoFalseClaimIsSaved(t *testing.T) {
 	for name, change := range map[string]func(m *epsnet.Model){
-		"network":   func(m *epsnet.Model) { m.Network = must(dense(2, 1)) },
+		"network": func(m *epsnet.Model) { m.Network = must(dense(2, 1)) },
+		"weights": func(m *epsnet.Model) {
+			reflect.ValueOf(m.Network).Elem().Set(reflect.ValueOf(must(dense(2, 1))).Elem())
+		},
 		"formula":   func(m *epsnet.Model) { m.Formula = "x*y+1" },
 		"box":       func(m *epsnet.Model) { m.Box = "x=0:9,y=0:9" },
 		"order":     func(m *epsnet.Model) { slices.Reverse(m.Inputs) },

@@ -24,7 +24,18 @@ type Model struct {
 	Certificate *Certificate
 
 	origin model.Model // as it was made or read, with the witness and what else a file holds
-	proved bool        // the checker proved origin's certificate
+	proved *contents   // the network of which the checker proved origin's certificate, or nil
+}
+
+// contents is a copy of all that a network is. A pointer would not show that the network was overwritten in place.
+type contents struct {
+	inputs    int
+	precision network.Precision
+	layers    []network.Layer
+}
+
+func contentsOf(n *network.Network) *contents {
+	return &contents{n.Inputs(), n.Precision(), n.Layers()}
 }
 
 // Certificate is what a model claims.
