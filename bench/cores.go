@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -9,7 +8,6 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/epsnet/epsnet/internal/compile"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
@@ -80,22 +78,6 @@ func coresJobs() (jobs []coresJob, err error) {
 				return nil, err
 			}
 			return fit.Network.Layers(), nil
-		}})
-	}
-	for _, c := range []struct {
-		activation string
-		eps        float64
-	}{{"relu", 0.05}, {"tanh", 1e-3}} {
-		activation, err := sigma.Parse(c.activation)
-		if err != nil {
-			return nil, err
-		}
-		jobs = append(jobs, coresJob{"compile by fit", "sin(3xy) with " + activation.String(), func() (any, error) {
-			result, err := compile.Compile(context.Background(), "sin(3*x*y)", "x=-1:1,y=-1:1", compile.Options{Eps: []float64{c.eps}, Activation: activation, Method: "fit"})
-			if err != nil {
-				return nil, err
-			}
-			return result.Model.Network.Layers(), nil
 		}})
 	}
 	const count = 2_000_000

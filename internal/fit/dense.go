@@ -144,15 +144,14 @@ func (m *deep) Derivative(params, coefficients []float64, dst optimize.Matrix) {
 		m.ran = append(m.ran[:0], params...)
 	}
 	m.backward(layers, coefficients, nil)
-	optimize.Share(float64(40*len(dst.Data)), len(m.free), func(first, end int) {
-		for j := first; j < end; j++ {
-			l, k := 0, m.free[j]
-			for ; k >= len(layers[l].Data); l++ {
-				k -= len(layers[l].Data)
-			}
-			multiply(dst.Row(j), m.rates[l].Row(k/layers[l].Cols), m.source(l).Row(k%layers[l].Cols))
+	next, start := 0, 0
+	for l, layer := range layers {
+		for ; next < len(m.free) && m.free[next] < start+len(layer.Data); next++ {
+			k := m.free[next] - start
+			multiply(dst.Row(next), m.rates[l].Row(k/layer.Cols), m.source(l).Row(k%layer.Cols))
 		}
-	})
+		start += len(layer.Data)
+	}
 }
 
 // passBack multiplies each rate by the activation's slope at its sum.

@@ -9,7 +9,6 @@ type workspace struct {
 }
 
 // linearise forms the normal equations of the projected problem, and returns their right-hand side.
-// Only the upper triangle of the matrix is set.
 func (s *Solver) linearise() []float64 {
 	at := s.now
 	n, m, p := len(at.prices), s.targets.Cols, len(at.Params)
@@ -19,43 +18,36 @@ func (s *Solver) linearise() []float64 {
 		return s.lineariseCoarsely()
 	}
 	s.jacobian = resize(s.jacobian, s.targets.Rows*m, p)
-	gradient := make([]float64, p)
+	gradient, column := make([]float64, p), make([]float64, m+n)
 	for o := range s.targets.Rows {
 		s.model.Derivative(at.Params, at.Coefficients.Row(o), s.derivative)
-		Share(float64(p*m*(8*n+80)), p, func(first, end int) {
-			column := make([]float64, m+n)
-			for j := first; j < end; j++ {
-				s.weigh(column, s.derivative.Row(j))
-				at.factors.rotate(column)
-				gradient[j] += kernel.Dot(column[n:], at.rotated.Row(o)[n:])
-				copy(s.derivative.Row(j), column[n:])
-			}
-			transpose(s.jacobian.Data[o*m*p+first:], p, rowsOf(s.derivative, first, end))
-		})
+		for j := range p {
+			s.weigh(column, s.derivative.Row(j))
+			at.factors.rotate(column)
+			gradient[j] += kernel.Dot(column[n:], at.rotated.Row(o)[n:])
+			copy(s.derivative.Row(j), column[n:])
+		}
+		transpose(s.jacobian.Data[o*m*p:], s.derivative)
 	}
-	upperGram(s.gram, s.jacobian)
+	kernel.Gram(s.gram, s.jacobian)
 	return gradient
 }
 
-func rowsOf(m Matrix, first, end int) Matrix {
-	return kernel.View(end-first, m.Cols, m.Data[first*m.Stride:])
-}
-
 // transpose moves four rows at a time, so that it writes whole runs of a cache line.
-func transpose(dst []float64, stride int, a Matrix) {
+func transpose(dst []float64, a Matrix) {
 	const tile = 64
 	for first := 0; first < a.Cols; first += tile {
 		last, j := min(first+tile, a.Cols), 0
 		for ; j+4 <= a.Rows; j += 4 {
 			w, x, y, z := a.Row(j)[first:last], a.Row(j + 1)[first:last], a.Row(j + 2)[first:last], a.Row(j + 3)[first:last]
 			for i := range w {
-				run := dst[(first+i)*stride+j:][:4]
+				run := dst[(first+i)*a.Rows+j:][:4]
 				run[0], run[1], run[2], run[3] = w[i], x[i], y[i], z[i]
 			}
 		}
 		for ; j < a.Rows; j++ {
 			for i, v := range a.Row(j)[first:last] {
-				dst[(first+i)*stride+j] = v
+				dst[(first+i)*a.Rows+j] = v
 			}
 		}
 	}
@@ -93,23 +85,23 @@ func (s *Solver) lineariseCoarsely() []float64 {
 		for i, root := range s.roots {
 			pull[i] = root * root * at.Residuals.Row(o)[i]
 		}
-		Share(float64(60*p*m), p, func(first, end int) {
-			for j := first; j < end; j++ {
-				gradient[j] += kernel.Dot(s.derivative.Row(j), pull)
+		for j := range p {
+			gradient[j] += kernel.Dot(s.derivative.Row(j), pull)
+		}
+		gather(s.coarseRows, 0, s.derivative, points, roots)
+		kernel.Gram(s.coarseGram, s.coarseRows)
+		for k := range n {
+			for j, v := range s.coarseGram.Row(p + k)[:p] {
+				overlaps.Row(o*n + k)[j] = float64(v)
 			}
-			gather(s.coarseRows, first, rowsOf(s.derivative, first, end), points, roots)
-		})
-		upperGram(s.coarseGram, s.coarseRows)
+		}
 		if o == 0 {
 			clear(s.gram.Data)
 		}
 		for j := range p {
-			row := s.gram.Row(j)[j:]
-			for k, v := range s.coarseGram.Row(j)[j:p] {
+			row := s.gram.Row(j)
+			for k, v := range s.coarseGram.Row(j)[:p] {
 				row[k] += float64(v)
-			}
-			for k, v := range s.coarseGram.Row(j)[p : p+n] {
-				overlaps.Row(o*n + k)[j] = float64(v)
 			}
 		}
 	}

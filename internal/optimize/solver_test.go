@@ -3,8 +3,6 @@ package optimize
 import (
 	"math"
 	"math/rand/v2"
-	"runtime"
-	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -102,28 +100,6 @@ func TestSolveDampedAcrossPanels(t *testing.T) {
 	}
 	if w.solveDamped(-1000, b) {
 		t.Error("an indefinite matrix was accepted")
-	}
-}
-
-func TestUpperGramIsTheSameOnAnyCores(t *testing.T) {
-	random := rand.New(rand.NewPCG(5, 6))
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	for _, n := range []int{5, 72, 97, 200} {
-		a, want, got := kernel.NewMatrix[float64](700, n), kernel.NewMatrix[float64](n, n), kernel.NewMatrix[float64](n, n)
-		for i := range a.Data {
-			a.Data[i] = random.NormFloat64()
-		}
-		kernel.Gram(want, a)
-		for cores := 1; cores <= 4; cores++ {
-			runtime.GOMAXPROCS(cores)
-			clear(got.Data)
-			upperGram(got, a)
-			for i := range n {
-				if !slices.Equal(got.Row(i)[i:], want.Row(i)[i:]) {
-					t.Fatalf("row %d of %d differs on %d cores", i, n, cores)
-				}
-			}
-		}
 	}
 }
 
