@@ -6,8 +6,10 @@ import (
 	"math"
 	"reflect"
 	"runtime"
+	"sync"
 	"time"
 
+	"github.com/epsnet/epsnet/internal/kernel"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
@@ -22,7 +24,7 @@ type coresJob struct {
 	run         func() (result any, err error)
 }
 
-const coresRepeats = 2
+const coresRepeats = 4
 
 func benchCores() error {
 	if runtime.NumCPU() < 2 {
@@ -50,7 +52,9 @@ func benchCores() error {
 			return fmt.Errorf("%s: the result depends on the number of cores", job.name)
 		}
 		fmt.Printf("| %s | %s | %.2f | %.2f | %.2f |\n", job.group, job.name, seconds[0], seconds[1], seconds[0]/seconds[1])
-		means.add(job.group, seconds[0]/seconds[1])
+		if job.group != "the machine" {
+			means.add(job.group, seconds[0]/seconds[1])
+		}
 	}
 	means.print("job", "times as fast on 2 cores", func(string) float64 { return 1.7 })
 	return nil
@@ -80,7 +84,7 @@ func coresJobs() (jobs []coresJob, err error) {
 			return fit.Network.Layers(), nil
 		}})
 	}
-	const count = 2_000_000
+	const count = 4_000_000
 	points, outputs := evalSample(2*count), [2][]float64{evalSample(count), evalSample(count)} // for 1 core and for 2
 	for _, width := range []int{32, 128} {
 		c := denseCase(width)
@@ -88,10 +92,25 @@ func coresJobs() (jobs []coresJob, err error) {
 		if err != nil {
 			return nil, err
 		}
-		jobs = append(jobs, coresJob{"batch", c.name + ", 2 million points", func() (any, error) {
+		jobs = append(jobs, coresJob{"batch", c.name + ", 4 million points", func() (any, error) {
 			dst := outputs[runtime.GOMAXPROCS(0)-1]
 			return dst, net.Eval(dst, points)
 		}})
 	}
-	return jobs, nil
+	return append(jobs, coresJob{"the machine", "two matrix loops that share nothing", multiplyApart}), nil
+}
+
+// multiplyApart shows what a second core gives at best.
+func multiplyApart() (any, error) {
+	var loops sync.WaitGroup
+	for range 2 {
+		loops.Go(func() {
+			a, product := kernel.NewMatrix[float64](96, 96), kernel.NewMatrix[float64](96, 96)
+			for range 12_000 {
+				kernel.Mul(product, a, a)
+			}
+		})
+	}
+	loops.Wait()
+	return nil, nil
 }
