@@ -53,6 +53,9 @@ func (r *request) beats(a, b *Result) bool {
 func (r *request) rivalOf(built *Result) (fit.Request, bool) {
 	rival := r.fitRequest()
 	rival.Rival, rival.Work, rival.ToBeat = true, fit.FullWork/2, math.Inf(1)
+	if r.Activation.Hinges() != nil {
+		rival.Work *= 2 // its steps are in float32, and take half the time
+	}
 	inputs := len(fit.UsedInputs(r.problem))
 	if built == nil {
 		return rival, !r.drownsInRounding()

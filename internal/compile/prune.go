@@ -43,6 +43,9 @@ func (r *request) pruneTo(ctx context.Context, eps []float64, built *Result, unm
 	}
 	request := r.fitRequest()
 	request.Eps, request.Rival, request.Work = eps, true, fit.FullWork/4
+	if r.Activation.Hinges() == nil {
+		request.Work /= 12 // these networks are small, but weights that cancel can make a proof run to its limit
+	}
 	found, err := fit.Prune(ctx, request, built.Model.Network)
 	if err != nil {
 		return nil
