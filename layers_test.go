@@ -21,7 +21,7 @@ var rows = [][]string{
 	{"internal/proof", "internal/oracle", "internal/decimal"},
 	{"internal/jet", "internal/sample"},
 	{"internal/model", "internal/optimize", "internal/table", "internal/plot", "theory"},
-	{"internal/verify", "internal/fit", "internal/dataset", "internal/train", "construct"},
+	{"internal/verify", "internal/audit", "internal/fit", "internal/dataset", "internal/train", "construct"},
 	{"internal/structural", "internal/format", "internal/report", "estimate"},
 	{"internal/holder"},
 	{"internal/compile"},

@@ -90,9 +90,11 @@ func (m *Model) inner() (*model.Model, error) {
 	}
 	if m.Network == m.origin.Network {
 		inner.Witness, inner.Slack, inner.Fitted = m.origin.Witness, m.origin.Slack, m.origin.Fitted
+		inner.Warnings = m.origin.Warnings
 	}
 	if c := m.Certificate; c != nil {
 		inner.Certificate = &model.Certificate{Ideal: c.Ideal, Side: proof.Side(c.Side)}
+		inner.Certificate.Version1 = m.Network == m.origin.Network && m.origin.Certificate != nil && m.origin.Certificate.Version1
 		for k, bounds := range c.Outputs {
 			claim := model.Claim(bounds)
 			claim.Eps = decimal.Written(bounds.Eps).Lo

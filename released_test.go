@@ -79,3 +79,64 @@ func TestReleasedEstimatorsPredictAsTheyDid(t *testing.T) {
 		}
 	}
 }
+
+func verifyReleased(t *testing.T, name string, change func(*model.Model)) verify.Report {
+	t.Helper()
+	m, err := format.Load("testdata/version1/" + name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	change(m)
+	report, err := verify.Model(t.Context(), m, verify.Request{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+// The errors are those measured in PyTorch and onnxruntime.
+func TestARunBoundThatARuntimeExceedsIsNotProved(t *testing.T) {
+	for name, measured := range map[string]float64{"withdrawn/gelu.json": 1.15e-6, "withdrawn/pwl.onnx": 1.9e-7} {
+		report := verifyReleased(t, name, func(*model.Model) {})
+		if report.Verdict != proof.Undecided || report.Outputs[0].RunBound < measured || !strings.Contains(report.Reason, "compile it again") {
+			t.Errorf("%s: %+v", name, report)
+		}
+	}
+}
+
+func TestVersion1RunBoundsAreDerivedAgain(t *testing.T) {
+	const stated, eps = 2.329e-5, 3e-5
+	report := verifyReleased(t, "tanh-floor.json", func(*model.Model) {})
+	if report.Verdict != proof.Proved || !report.Ideal || report.Outputs[0].RunBound < eps || len(report.Warnings) != 1 {
+		t.Errorf("a run bound that now passes eps: %+v", report)
+	}
+	for name, change := range map[string]func(*model.Model){
+		"a run bound that was never true": func(m *model.Model) { m.Certificate.Outputs[0].RunBound = stated / 2 },
+		"the old run bound in a new file": func(m *model.Model) { m.Certificate.Version1 = false },
+	} {
+		if report := verifyReleased(t, "tanh-floor.json", change); report.Verdict == proof.Proved {
+			t.Errorf("%s is proved", name)
+		}
+	}
+}
+
+func TestExportBringsAReleasedClaimUpToDate(t *testing.T) {
+	for _, name := range []string{"tanh-floor.json", "gelu-float32.onnx", "fit-tanh.onnx", "product.json"} {
+		m, err := Load("testdata/version1/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		path := filepath.Join(t.TempDir(), name)
+		if err := m.Save(path); err != nil {
+			t.Fatal(err)
+		}
+		saved, err := format.Load(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		report, err := verify.Model(t.Context(), saved, verify.Request{})
+		if err != nil || report.Verdict != proof.Proved || saved.Certificate.Version1 || len(report.Warnings) > 0 {
+			t.Errorf("%s: %+v, %v", name, report, err)
+		}
+	}
+}

@@ -120,7 +120,7 @@ def pytorch():
     refused(exported("softmax", perceptron(nn.Softmax(1)), dynamo=False), "Softmax", "/1/Softmax")
 
 
-def built(name, steps, raw=True):
+def built(name, steps, raw=True, element=TensorProto.FLOAT):
     """Writes a chain of (operator, inputs, attributes), in which "x" is the value so far."""
     nodes, constants, current = [], [], "input"
     for k, (op, inputs, attributes) in enumerate(steps):
@@ -131,7 +131,7 @@ def built(name, steps, raw=True):
                 constants.append(tensor if raw else helper.make_tensor(constant, tensor.data_type, value.shape, value.ravel().tolist()))
         current = f"v{k}"
         nodes.append(helper.make_node(op, names, [current], **attributes))
-    ends = [[helper.make_tensor_value_info(end, TensorProto.FLOAT, [None, width])] for end, width in (("input", 2), (current, 1))]
+    ends = [[helper.make_tensor_value_info(end, element, [None, width])] for end, width in (("input", 2), (current, 1))]
     opsets = [helper.make_opsetid("", 15), helper.make_opsetid("ai.onnx.ml", 1)]
     model = helper.make_model(helper.make_graph(nodes, name, *ends, constants), opset_imports=opsets, ir_version=8)
     onnx.checker.check_model(model, full_check=True)
@@ -165,6 +165,27 @@ def converters():
     ], raw=False), False)
 
 
+def optimised():
+    """On seeded float64 chains of what the optimiser rewrites, onnxruntime passes the audit wherever there is a run_bound."""
+    scalars = {"Mul": [1, 1 + 5e-8, 1 - 1e-12, 0.3], "Div": [1, 1 + 2e-8, 3], "Add": [0, 1e-50, 0.1], "Sub": [0, -1e-60, 0.1]}
+    covered = 0
+    for k in range(80):
+        steps = [("MatMul", ("x", rng.normal(size=(2, 2))), {})]
+        for name in rng.choice([*scalars, "MatMul", "Relu", "Tanh"], 4):
+            if name in scalars:
+                steps.append((name, ("x", np.array(rng.choice(scalars[name]))), {}))
+            else:
+                steps.append((name, ("x", rng.normal(size=(2, 2))) if name == "MatMul" else ("x",), {}))
+        path = built(f"chain{k}", [*steps, ("MatMul", ("x", rng.normal(size=(2, 1))), {})], element=TensorProto.DOUBLE)
+        rows = np.column_stack([POINTS, run_in_onnxruntime(path)])
+        table = "x,y,f\n" + "".join(f"{x!r},{y!r},{f!r}\n" for x, y, f in rows.tolist())
+        done = epsnet("audit", path, "-", "--formula", "0", "--box", "x=-1:1,y=-1:1", "--eps", "1e4", stdin=table)
+        assert done.returncode == 0 or "has no run_bound" in done.stderr, (steps, done.stdout, done.stderr)
+        covered += done.returncode == 0
+    assert 20 <= covered <= 70, covered
+    print(f"{covered} of 80 random chains have a run_bound, and pass the audit")
+
+
 def trained():
     nets = Path(os.environ.get("EPSNET_SHARED", "../shared"), "data", "nets")
     rows = list(csv.DictReader((nets / "index.tsv").read_text().splitlines(), delimiter="\t"))
@@ -180,4 +201,5 @@ def trained():
 
 converters()
 pytorch()
+optimised()
 trained()

@@ -37,6 +37,17 @@ def samples(ends, dtype, worst):
             yield point, true
 
 
+def audit(path, precision):
+    """onnxruntime passes epsnet's audit, at the points that epsnet chooses."""
+    points_path, results_path = (os.path.join(folder.name, name) for name in ("points.csv", "results.csv"))
+    epsnet("audit", path, "--points", points_path, "--count", "300")
+    points = np.loadtxt(points_path, delimiter=",", skiprows=1, ndmin=2)
+    values = onnxruntime.InferenceSession(path).run(None, {"input": points.astype(precision)})[0]
+    about = epsnet("info", path)[0]
+    np.savetxt(results_path, np.hstack([points, values]), delimiter=",", header=",".join(about["inputs"] + about["outputs"]), comments="")
+    assert epsnet("audit", path, results_path)[0]["rows"] == len(points)
+
+
 def check(text, function, box, ends, eps, activation="relu", precision="float64"):
     path = os.path.join(folder.name, "net.onnx")
     result, warnings = epsnet("compile", text, "--box", box, "--eps", eps, "--activation", activation, "--precision", precision, "-o", path)
@@ -48,6 +59,7 @@ def check(text, function, box, ends, eps, activation="relu", precision="float64"
     if not runs:
         return
 
+    audit(path, precision)
     received, points = zip(*samples(ends, np.dtype(precision).type, [output["at"] for output in result["outputs"]]))
     values = onnxruntime.InferenceSession(path).run(None, {"input": np.array(received, dtype=precision)})[0]
     assert np.isfinite(values).all(), (text, activation, precision)
@@ -61,6 +73,7 @@ for precision, eps in ("float64", "1e-4"), ("float32", "1e-3"):
     check("sin(x)*exp(-y^2)", lambda x, y: [sin(x) * exp(-y * y)], "x=-pi:pi,y=-2:2", [(-pi, +pi), (-2, 2)], eps, precision=precision)
     check("x/y; sqrt(y)-x", lambda x, y: [x / y, sqrt(y) - x], "x=0.1:1,y=1:3", [(mpmath.mpf("0.1"), 1), (1, 3)], eps, precision=precision)
 check("x*y", lambda x, y: [x * y], "x=-1:1,y=-1:1", [(-1, 1), (-1, 1)], "1e-10")
+check("x^2", lambda x: [x * x], "x=0:1", [(0, 1)], "1e-8", "pwl:-1:0.2,0.1:0.2,1.1:1.2")
 check("3*x-y+1", lambda x, y: [3 * x - y + 1], "x=0:1,y=0:1", [(0, 1), (0, 1)], "1e-9")
 for activation, precision in itertools.product(ACTIVATIONS, ("float64", "float32")):
     check("sin(x)*y", lambda x, y: [sin(x) * y], "x=-2:2,y=0:1", [(-2, 2), (0, 1)], "1e-2", activation, precision)

@@ -102,7 +102,9 @@ type outcome struct {
 	Reason  string    `json:"reason,omitempty"`
 	Method  string    `json:"method"`
 	sizes
-	Seconds float64 `json:"seconds"`
+	Seconds  float64  `json:"seconds"`
+	Assumes  []string `json:"assumes"` // what run_bound does
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 func secondsSince(start time.Time) float64 { return float64(time.Since(start).Microseconds()) / 1e6 }

@@ -16,6 +16,7 @@ import (
 	"github.com/epsnet/epsnet/internal/compile"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/proof/rounding"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
@@ -176,7 +177,7 @@ func newCompiled(r *compile.Result, start time.Time) compiled {
 	m := r.Model.Named()
 	o := outcome{
 		Inputs: m.Inputs, Ideal: m.Certificate.Ideal, Side: sideNames[m.Certificate.Side], Route: r.Proof.Route, Share: r.Proof.Share,
-		Method: m.Method, sizes: sizesOf(m.Network), Seconds: secondsSince(start),
+		Method: m.Method, sizes: sizesOf(m.Network), Seconds: secondsSince(start), Assumes: rounding.Assumptions(m.Network),
 	}
 	for i, claim := range m.Certificate.Outputs {
 		// The decimals of the file are shown, unless their last digit would take one past what the checker found.

@@ -13,6 +13,7 @@ import (
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/proof/rounding"
 	"github.com/epsnet/epsnet/internal/verify"
 )
 
@@ -84,13 +85,14 @@ func addRequestFlags(cmd *cobra.Command) func() (verify.Request, error) {
 // check runs the checker, with a progress line.
 func check(cmd *cobra.Command, m *model.Model, request verify.Request, limit *timeout) (verify.Report, error) {
 	progress := startProgress(cmd)
-	defer progress.stop()
 	progress.show("proving")
 	request.Progress = func(share float64) { progress.show(fmt.Sprintf("proving: %d%% of the box", int(100*share))) }
 	report, err := within(cmd.Context(), *limit, func(ctx context.Context) (verify.Report, error) { return verify.Model(ctx, m, request) })
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("nothing was proved within %v (%w); raise --timeout", limit, err)
 	}
+	progress.stop()
+	warn(cmd, report.Warnings...)
 	return report, err
 }
 
@@ -99,6 +101,7 @@ func printReport(cmd *cobra.Command, m *model.Model, r verify.Report, start time
 	o := outcome{
 		Inputs: r.Problem.InputNames(), Ideal: r.Ideal, Side: sideNames[r.Side], Route: r.Route, Share: r.Share, Reason: r.Reason,
 		Method: cmp.Or(m.Method, "imported"), sizes: sizesOf(m.Network), Seconds: secondsSince(start),
+		Assumes: rounding.Assumptions(m.Network), Warnings: r.Warnings,
 	}
 	for i, output := range r.Outputs {
 		o.Outputs = append(o.Outputs, figuresOf(r.Problem.OutputNames[i], output.Verdict.String(), output.Claim))

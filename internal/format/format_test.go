@@ -163,7 +163,7 @@ func TestDamagedJSONNamesItsCause(t *testing.T) {
 	must(k.decode([]byte(good), ""))
 	for _, c := range [][3]string{
 		{`"epsnet"`, `"keras"`, "not an epsnet network"},
-		{`"version": 1`, `"version": 2, "new": 0`, "update epsnet"},
+		{`"version": 1`, `"version": 99, "new": 0`, "update epsnet"},
 		{`"bias"`, `"bais"`, `unknown field "bais"`},
 		{`"bias": 1`, `"bias": 1, "Bias": 0`, `"Bias" is given twice, or`},
 		{`"bias": 1`, `"bias": 1, "bias": 0`, "given twice"},
@@ -237,7 +237,7 @@ func fuzz(f *testing.F, extension string, activations ...string) {
 			f.Add(data)
 		}
 	}
-	for _, path := range must(filepath.Glob("testdata/*" + extension)) {
+	for _, path := range append(must(filepath.Glob("testdata/*"+extension)), "../../testdata/version1/plain"+extension) {
 		f.Add(must(os.ReadFile(path)))
 	}
 	folder := f.TempDir()

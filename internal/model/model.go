@@ -21,6 +21,8 @@ type Model struct {
 	Slack       []proof.Slack    // for an imported network, one for each layer; else nil
 
 	Fitted *Fitted // set if the network was estimated from a table
+
+	Warnings []string // what other programs will make of the file that the model was read from
 }
 
 // Certificate is the claim that a model makes. A file's claim counts for nothing until it is checked.
@@ -28,6 +30,8 @@ type Certificate struct {
 	Ideal   bool       // eps is met by Bound, and not necessarily by RunBound
 	Side    proof.Side // the side of the formula on which the network stays
 	Outputs []Claim
+	// Version1 says that each RunBound rests on the allowances of format version 1: see sigma.Func.Version1.
+	Version1 bool
 }
 
 // Claim is a certificate's statement on one output. A bound that is not finite is +Inf.

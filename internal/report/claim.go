@@ -9,6 +9,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/proof/rounding"
 )
 
 // claim is the page's text.
@@ -90,8 +91,11 @@ func (r Report) checkedClaim() claim {
 	c.Assumptions = []string{
 		"The checker derived these figures from the file's weights when this page was made (route: " + result.Route + "). None is copied from the file.",
 		"The bound is for the saved weights in real arithmetic, at every real point of the box. Decimals in the formula and the box are exact. Nothing is claimed outside the box.",
-		fmt.Sprintf("The run bound adds the rounding of evaluation in IEEE %[1]v, in any order of summation, with or without FMA, at inputs that are already %[1]v numbers. An activation other than ReLU is assumed to meet its documented accuracy.", precision),
+		"The run bound adds the rounding of a run, and assumes the following. " + strings.Join(rounding.Assumptions(r.Model.Network), " "),
 		"The attained error is a proved lower bound at the worst point found. The curves and heat maps are sampled in float64, and prove nothing.",
+	}
+	for _, warning := range result.Warnings {
+		c.Facts = append(c.Facts, fact{"Warning", warning})
 	}
 	return c
 }

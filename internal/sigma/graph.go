@@ -19,7 +19,11 @@ const (
 // Graph returns σ as ONNX operators. The first step is the Input and the last is the result; the identity
 // has no other. In real arithmetic the graph is exactly σ.
 func (f Func) Graph(float32 bool) []Step {
-	g := &graph{single: float32, steps: []Step{{Op: Input}}}
+	return f.spell(&graph{single: float32})
+}
+
+func (f Func) spell(g *graph) []Step {
+	g.steps = []Step{{Op: Input}}
 	if !f.IsIdentity() {
 		f.shape.graph(g, 0)
 	}
@@ -37,8 +41,9 @@ func (f Func) RunsInFloat64() bool {
 }
 
 type graph struct {
-	single bool // float32, for which onnxruntime has more operators
-	steps  []Step
+	single   bool // float32, for which onnxruntime has more operators
+	version1 bool // spell it as files of format version 1 do
+	steps    []Step
 }
 
 // term is the place of a step.

@@ -125,10 +125,21 @@ func (g *graph) pieces(z term, points []point) term {
 		default:
 			run = g.with("Sub", g.clip(z, left.x, right.x), left.x)
 		}
-		slope := g.op("Div", g.with("Sub", g.number(right.y), left.y), g.with("Sub", g.number(right.x), left.x))
-		sum = g.op("Add", sum, g.op("Mul", run, slope))
+		join, from, to := "Add", left.y, right.y
+		if !g.single && !g.version1 && PassesFor(1, (right.y-left.y)/(right.x-left.x)) {
+			// Subtracting the fall is the same sum, and a factor near −1 is left alone.
+			join, from, to = "Sub", right.y, left.y
+		}
+		slope := g.op("Div", g.with("Sub", g.number(to), from), g.with("Sub", g.number(right.x), left.x))
+		sum = g.op(join, sum, g.op("Mul", run, slope))
 	}
 	return sum
+}
+
+// PassesFor reports whether onnxruntime takes x for a neutral constant that it is not. Its optimiser drops a factor of 1
+// and a summand of 0, and it rounds the constant to float32 before it compares.
+func PassesFor(neutral float32, x float64) bool {
+	return float32(x) == neutral && x != float64(neutral)
 }
 
 // piecesAccuracy bounds the rounding in pieces. A term meets 5 roundings of its own and one for each piece.

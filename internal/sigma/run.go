@@ -1,10 +1,23 @@
 package sigma
 
 // accuracy is an assumed error abs + rel·|σ(z)|, counted in roundings of the precision.
-type accuracy struct{ abs, rel float64 }
+type accuracy struct {
+	abs, rel float64
+	measured bool // otherwise it follows from the roundings of the graph's sums and products
+}
 
-// RunError returns the assumed error abs + rel·|σ(z)| of evaluating σ in a precision, for |z| ≤ Reach. It is not
-// proved: it is what the Graph in onnxruntime and our own evaluator are tested to meet, with a margin.
+// measured is the accuracy of an activation that calls a library for exp, tanh, a root, a reciprocal or the like.
+// It is at least three times the worst error seen in any runtime, which leaves room for the kernels of other processors.
+func measured(abs, rel float64) accuracy { return accuracy{abs, rel, true} }
+
+// Allowance returns the assumed error abs + rel·|σ(z)| in units of one rounding, and whether it rests on measurement.
+func (f Func) Allowance() (abs, rel float64, measured bool) {
+	a := f.get().accuracy
+	return a.abs, a.rel, a.measured
+}
+
+// RunError returns the assumed error abs + rel·|σ(z)| of evaluating σ in a precision, for |z| ≤ Reach.
+// It is the Allowance, with room for underflow.
 func (f Func) RunError(float32 bool) (abs, rel float64) {
 	if f.IsIdentity() || f.IsReLU() {
 		return 0, 0

@@ -30,14 +30,16 @@ var rows = []row{
 		return &shape{
 			value: sigmoid, slope: func(z float64) float64 { return sigmoid(z) * sigmoid(-z) }, lipschitz: 0.25,
 			at: sigmoidAt, limits: span{Lo: 0, Hi: 1}, pieces: []expansion{sigmoidSeries},
-			square: -2.292432, carrier: -1.316958, graph: operator("Sigmoid"), accuracy: accuracy{abs: 6},
+			square: -2.292432, carrier: -1.316958, graph: operator("Sigmoid"), accuracy: measured(12, 0),
 		}
 	}},
 	{name: "tanh", build: func(float64) *shape {
 		return &shape{
 			value: math.Tanh, slope: func(z float64) float64 { return 4 * sigmoid(2*z) * sigmoid(-2*z) }, lipschitz: 1,
 			at: span.Tanh, limits: interval.Symmetric(1), pieces: []expansion{taylor.Tanh.Series},
-			square: 1.146216, graph: operator("Tanh"), accuracy: accuracy{rel: 16},
+			square: 1.146216, graph: operator("Tanh"),
+			// PyTorch on Arm's SVE takes (e²ᶻ − 1)/(e²ᶻ + 1), whose error does not shrink with z: it is half that of exp.
+			accuracy: measured(8, 24),
 		}
 	}},
 	{"isru", 1, moderate, isModerate, isru},
@@ -59,7 +61,7 @@ var rows = []row{
 				bumps := g.op("Sub", g.bump(g.times(z, a)), g.bump(g.times(g.with("Sub", z, 1), a)))
 				return g.op("Add", g.clip(z, 0, 1), g.with("Div", bumps, a))
 			},
-			accuracy: accuracy{abs: 10 / a, rel: 3},
+			accuracy: measured(20/a, 6),
 		}
 	}},
 	{name: "softplus", build: func(float64) *shape {
@@ -67,7 +69,7 @@ var rows = []row{
 			value: func(z float64) float64 { return max(z, 0) + bump(z) }, slope: sigmoid, lipschitz: 1,
 			at: func(z span) span { return z.Max(span{}).Add(bumpAt(z)) }, limits: span{Lo: 0, Hi: unbounded},
 			pieces: []expansion{func(x span, n int) taylor.Series { return sigmoidSeries(x, n-1).Integral(x) }},
-			square: -1.316958, accuracy: accuracy{abs: 5, rel: 3},
+			square: -1.316958, accuracy: measured(10, 6),
 			graph: func(g *graph, z term) term {
 				if g.single {
 					return g.op("Softplus", z)
@@ -84,7 +86,7 @@ var rows = []row{
 			dip: span{Lo: -1.27846455, Hi: -1.27846454}, limits: span{Lo: -0.278464542761074, Hi: unbounded},
 			pieces: []expansion{func(x span, n int) taylor.Series { return taylor.Variable(x, n).Mul(sigmoidSeries(x, n)) }},
 			tail:   -2.4, // σ′ < 0 and σ″ < 0 below −2.39936
-			square: -1.031958, accuracy: accuracy{rel: 10},
+			square: -1.031958, accuracy: measured(0, 20),
 			// onnxruntime fuses z·Sigmoid(z) into an operator that it lacks in float64.
 			graph: func(g *graph, z term) term {
 				return g.op("Div", g.op("Mul", z, g.op("Exp", g.with("Min", z, 0))), g.onePlusDecay(z))
@@ -117,7 +119,7 @@ var rows = []row{
 			at: func(z span) span { return z.Expm1().Scale(a) }, limits: span{Lo: -a},
 			pieces: []expansion{func(x span, n int) taylor.Series { return taylor.Exp.Series(x, n).Scale(interval.Point(a)) }},
 		})
-		s.square, s.accuracy = -0.5, accuracy{abs: 4 * a, rel: 3}
+		s.square, s.accuracy = -0.5, measured(8*a, 6)
 		s.graph = func(g *graph, z term) term {
 			if g.single {
 				return g.add(Step{Op: "Elu", Args: []term{z}, Value: a})
@@ -131,7 +133,7 @@ var rows = []row{
 	}},
 	{"isrlu", 1, moderate, isModerate, func(a float64) *shape {
 		s := linearAboveZero(isru(a))
-		s.smooth, s.square, s.accuracy = 2, -0.866025/math.Sqrt(a), accuracy{rel: 6}
+		s.smooth, s.square, s.accuracy = 2, -0.866025/math.Sqrt(a), measured(0, 12)
 		s.graph = func(g *graph, z term) term { return g.overRoot(z, g.with("Min", z, 0), a) }
 		return s
 	}},
@@ -146,7 +148,7 @@ var rows = []row{
 			slope: func(z float64) float64 { return 1 / ((1 + math.Abs(z)) * (1 + math.Abs(z))) }, lipschitz: 1,
 			at: func(z span) span { return z.Div(z.Abs().Shift(1)) }, limits: interval.Symmetric(1),
 			pieces: []expansion{side(-1), side(1)}, breaks: []float64{0}, smooth: 1,
-			square: 0.25, accuracy: accuracy{rel: 5},
+			square: 0.25, accuracy: measured(0, 10),
 			graph: func(g *graph, z term) term {
 				if g.single {
 					return g.op("Softsign", z)
@@ -181,7 +183,7 @@ var rows = []row{
 		return &shape{
 			value: math.Atan, slope: func(z float64) float64 { return 1 / (1 + z*z) }, lipschitz: 1,
 			at: span.Atan, limits: interval.Symmetric(interval.Pi.Hi / 2), pieces: []expansion{taylor.Atan.Series},
-			square: 1, graph: operator("Atan"), accuracy: accuracy{rel: 8},
+			square: 1, graph: operator("Atan"), accuracy: measured(0, 16),
 		}
 	}},
 	{name: "gelu", build: func(float64) *shape {
@@ -197,7 +199,9 @@ var rows = []row{
 				return taylor.Variable(x, n).Mul(erf.Shift(1)).Scale(interval.Point(0.5))
 			}},
 			tail:   -1.42, // σ′ < 0 and σ″ < 0 below −√2
-			square: -0.792287, accuracy: accuracy{abs: 8, rel: 5},
+			square: -0.792287,
+			// oneDNN's polynomial for AVX-512, which PyTorch uses, is the least accurate kernel that was measured.
+			accuracy: measured(64, 10),
 			graph: func(g *graph, z term) term {
 				erf := g.op("Erf", g.op("Div", z, g.op("Sqrt", g.number(2))))
 				return g.times(g.op("Mul", z, g.with("Add", erf, 1)), 0.5)
@@ -253,7 +257,7 @@ func isru(a float64) *shape {
 		pieces: []expansion{func(x span, n int) taylor.Series {
 			return taylor.Variable(x, n-1).Sqr().Scale(interval.Point(a)).Shift(1).Power(interval.Point(-1.5)).Integral(x)
 		}},
-		square: 0.866025 / root, accuracy: accuracy{rel: 6},
+		square: 0.866025 / root, accuracy: measured(0, 12),
 		graph: func(g *graph, z term) term { return g.overRoot(z, z, a) },
 	}
 }

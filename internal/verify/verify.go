@@ -36,6 +36,10 @@ type Report struct {
 	OwnClaim bool       // the model's certificate was rechecked
 	Ideal    bool       // eps was held against Bound, and not against RunBound
 	Side     proof.Side // the side that was demanded
+
+	// Certificate is set if the model's own claim was proved. It is that claim as a new file should state it.
+	Certificate *model.Certificate
+	Warnings    []string
 }
 
 // Output is what was proved of one output. Its Eps is +Inf if there was none.
@@ -50,12 +54,21 @@ func Model(ctx context.Context, m *model.Model, request Request) (Report, error)
 	if err := m.Consistent(); err != nil {
 		return Report{}, err
 	}
+	report, err := decide(ctx, m, request)
+	report.Warnings = slices.Concat(m.Warnings, report.Warnings)
+	return report, err
+}
+
+func decide(ctx context.Context, m *model.Model, request Request) (Report, error) {
 	problem, err := problemOf(m, request)
 	if err != nil {
 		return Report{}, err
 	}
 	subject := proof.Subject{Problem: problem, Network: m.Network, Slack: m.Slack, Witness: m.Witness}
 	if request.Formula == "" && request.Box == "" && len(request.Eps) == 0 && m.Certificate != nil {
+		if m.Certificate.Version1 {
+			return recheckVersion1(ctx, subject, m.Certificate, request.Progress)
+		}
 		return recheck(ctx, subject, m.Certificate, request.Progress)
 	}
 	eps, err := tolerances(m, request.Eps)
@@ -161,6 +174,12 @@ func recheck(ctx context.Context, subject proof.Subject, c *model.Certificate, p
 		}
 	}
 	r.Verdict = overall(r.Outputs)
+	if r.Verdict == proof.Undecided && slices.ContainsFunc(subject.Slack, func(s proof.Slack) bool { return s.Uncovered }) {
+		r.Reason += "; a runtime may compute this file's graph in a way that no run_bound covers, so compile it again"
+	}
+	if r.Verdict == proof.Proved {
+		r.Certificate = c
+	}
 	if eps == nil && r.Verdict == proof.Proved {
 		return r, r.bracket(ctx, subject, progress)
 	}

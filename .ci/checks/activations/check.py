@@ -1,23 +1,35 @@
-"""Runs each activation's graph in onnxruntime and holds it to the error that run_bound assumes."""
+"""Usage: check.py ENTRIES.json COUNT RUNTIME...
+
+Runs each activation's saved network in some runtimes, and holds it to the error that run_bound assumes.
+"""
 import json
 import math
 import sys
 
 import numpy as np
-import onnx
-import onnxruntime
-from onnx import helper, numpy_helper
+
+from runtimes import RUNTIMES, NoKernel
 
 WIDE = np.longdouble
 assert np.finfo(WIDE).nmant >= 63, "the reference values need extended precision"
-onnxruntime.set_default_logger_severity(4)
+
+# A kernel that runs here may use this share of a measured allowance. The rest is room for kernels that do not.
+MEASURED_SHARE = 1 / 3
 
 
-def softplus(z):
+def softplus(z: np.ndarray) -> np.ndarray:
     return np.logaddexp(WIDE(0), z)
 
 
-def reference(name, z):
+def normal_distribution(z: np.ndarray) -> np.ndarray:
+    """Takes erfc in float64, and corrects it for the rounding of its argument. That leaves an error near one rounding."""
+    exact = -z / np.sqrt(WIDE(2))
+    rounded = exact.astype(float)
+    correction = (rounded - exact) * np.exp(-exact * exact) * 2 / np.sqrt(WIDE(math.pi))
+    return (np.vectorize(math.erfc)(rounded) + correction) / 2
+
+
+def reference(name: str, z: np.ndarray) -> np.ndarray:
     name, _, text = name.partition(":")
     if name == "pwl":
         x, y = np.array([p.split(":") for p in text.split(",")], np.float32).astype(WIDE).T
@@ -43,30 +55,11 @@ def reference(name, z):
             "softsign": lambda: z / (1 + abs(z)),
             "sqnl": lambda: c - c * abs(c) / 4,
             "arctan": lambda: np.arctan(z),
-            "gelu": lambda: z * np.vectorize(math.erfc)(-z.astype(float) / math.sqrt(2)) / 2,
+            "gelu": lambda: z * normal_distribution(z),
         }[name]()
 
 
-def model(steps, dtype):
-    """Puts the graph between two Gemms, as in a network, so that onnxruntime tries the same fusions."""
-    constants = [numpy_helper.from_array(np.ones((1, 1), dtype), "one")]
-    nodes = [helper.make_node("Gemm", ["x", "one"], ["0"])]
-    for k, step in enumerate(steps[1:], 1):
-        if step["Op"] == "Constant":
-            constants.append(numpy_helper.from_array(np.array(step["Value"], dtype), str(k)))
-        else:
-            alpha = {"alpha": float(step["Value"])} if step["Value"] else {}
-            nodes.append(helper.make_node(step["Op"], [str(a) for a in step["Args"]], [str(k)], **alpha))
-    nodes.append(helper.make_node("Gemm", [str(len(steps) - 1), "one"], ["y"]))
-    kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
-    x, y = (helper.make_tensor_value_info(name, kind, ["N", 1]) for name in "xy")
-    graph = helper.make_graph(nodes, "activation", [x], [y], constants)
-    result = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
-    onnx.checker.check_model(result, full_check=True)
-    return result.SerializeToString()
-
-
-def arguments(reach, dtype, count):
+def arguments(reach: float, dtype: type, count: int) -> np.ndarray:
     random = np.random.default_rng(1)
     top = min(reach, float(np.finfo(dtype).max))
     sizes = np.concatenate([
@@ -76,29 +69,34 @@ def arguments(reach, dtype, count):
     return np.concatenate([sizes, -sizes]).astype(dtype)
 
 
-def main():
-    count = int(sys.argv[1]) if len(sys.argv) > 1 else 20000
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    failed = False
-    for entry in json.load(sys.stdin):
-        dtype = np.float32 if entry["Single"] else np.float64
-        label = f"{entry['Name']:42} {dtype.__name__}"
-        try:
-            session = onnxruntime.InferenceSession(model(entry["Graph"], dtype), options)
-        except onnxruntime.capi.onnxruntime_pybind11_state.NotImplemented:
-            print(label, "FAILED to load" if entry["Runs"] else "has no kernel, as stated")
-            failed |= entry["Runs"]
-            continue
-        z = arguments(entry["Reach"], dtype, count)
-        want = reference(entry["Name"], z.astype(WIDE))
-        error = abs(session.run(None, {"x": z[:, None]})[0][:, 0] - want)
-        share = error / (entry["Abs"] + entry["Rel"] * abs(want) + np.finfo(WIDE).tiny)
-        worst = np.argmax(share)
-        met = share[worst] <= 1
-        print(label, f"uses {float(share[worst]):.2f} of its allowance, at {z[worst]:.6g}", "" if met else "FAILED")
-        failed |= not met
-    sys.exit(int(failed))
+def check(entry: dict, count: int, runtime: str) -> bool:
+    """Prints the share of its allowance that an activation uses, and reports whether that is little enough."""
+    label = f"{runtime:12} {entry['Name'][:42]:42} {entry['Precision']}"
+    try:
+        function = RUNTIMES[runtime](entry["Stem"])
+    except NoKernel:
+        promised = runtime == "onnxruntime" and entry["Runs"]
+        if promised:
+            print(label, "FAILED to load")
+        return not promised
+    z = arguments(entry["Reach"], np.dtype(entry["Precision"]).type, count)
+    want = reference(entry["Name"], z.astype(WIDE))
+    error = np.atleast_2d(abs(function(z) - want)).max(axis=0)
+    share = error / (entry["Abs"] + entry["Rel"] * abs(want) + np.finfo(WIDE).tiny)
+    worst = np.argmax(share)
+    met = share[worst] <= (MEASURED_SHARE if entry["Measured"] else 1)
+    if not met:
+        print(label, f"FAILED: {entry['Name']} uses {float(share[worst]):.2f} of its allowance, at {z[worst]:.6g}")
+    elif entry["Measured"]:
+        print(label, f"uses {float(share[worst]):.2f} of its allowance, at {z[worst]:.6g}")
+    return met
+
+
+def main() -> None:
+    with open(sys.argv[1]) as file:
+        entries = json.load(file)
+    results = [check(entry, int(sys.argv[2]), runtime) for runtime in sys.argv[3:] for entry in entries]
+    sys.exit(not all(results))
 
 
 main()

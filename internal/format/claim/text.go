@@ -6,6 +6,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/proof/rounding"
 )
 
 // quoteWidth keeps a comment's line within what solvers read.
@@ -59,5 +60,6 @@ func Running(m *model.Model, output func(o int) string) []string {
 		lines = append(lines, fmt.Sprintf("%s is within %s of the formula as it runs in %v, and within %s in real arithmetic.",
 			output(o), decimal.Up(c.RunBound, 4), m.Network.Precision(), decimal.Up(c.Bound, 4)))
 	}
-	return append(lines, "Nothing is claimed outside the box, and inputs are not checked against it.")
+	lines = append(lines, "Nothing is claimed outside the box, and inputs are not checked against it.", "The bound for a run assumes the following.")
+	return append(lines, rounding.Assumptions(m.Network)...)
 }

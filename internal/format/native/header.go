@@ -13,6 +13,7 @@ import (
 	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/proof/rounding"
 	"github.com/epsnet/epsnet/internal/witness"
 	"github.com/epsnet/epsnet/network"
 )
@@ -38,6 +39,8 @@ type certificate struct {
 	Ideal   bool    `json:"ideal"`
 	Side    string  `json:"side,omitempty"`
 	Outputs []claim `json:"outputs"`
+	// Assumes is for people. The checker takes the assumptions from the version and the network.
+	Assumes []string `json:"assumes,omitempty"`
 }
 
 // claim has nil for a figure that is not stated.
@@ -53,7 +56,7 @@ var sides = []string{proof.Either: "", proof.Over: "over", proof.Under: "under"}
 
 func headerOf(m *model.Model) header {
 	h := header{
-		Format: formatName, Version: version, Inputs: m.Inputs, Outputs: m.Outputs, Method: m.Method,
+		Format: formatName, Version: 1, Inputs: m.Inputs, Outputs: m.Outputs, Method: m.Method,
 		Formula: m.Formula, Box: m.Box, Slack: m.Slack, Fitted: m.Fitted, Witness: m.Witness,
 	}
 	if m.Certificate == nil {
@@ -66,6 +69,9 @@ func headerOf(m *model.Model) header {
 		return &x
 	}
 	h.Certificate = &certificate{Ideal: m.Certificate.Ideal, Side: sides[m.Certificate.Side]}
+	if !m.Certificate.Version1 {
+		h.Version, h.Certificate.Assumes = version, rounding.Assumptions(m.Network)
+	}
 	for _, c := range m.Certificate.Outputs {
 		h.Certificate.Outputs = append(h.Certificate.Outputs,
 			claim{(*tolerance)(stated(c.Eps)), stated(c.Bound), stated(c.RunBound), c.Attained, convert[number](c.At)})
@@ -81,9 +87,9 @@ func (h *header) admit(err error) error {
 	case h.Format != formatName:
 		return errForeign
 	case h.Version > version:
-		return fmt.Errorf("the file has format version %d, and this epsnet reads version %d; update epsnet", h.Version, version)
-	case err == nil && h.Version != version:
-		return fmt.Errorf(`the file lacks "version": %d`, version)
+		return fmt.Errorf("the file has format version %d, and this epsnet reads up to version %d; update epsnet", h.Version, version)
+	case err == nil && h.Version < 1:
+		return fmt.Errorf(`the file lacks a "version" from 1 to %d`, version)
 	}
 	return err
 }
@@ -100,7 +106,7 @@ func (h *header) model(n *network.Network) (*model.Model, error) {
 			}
 			return *x
 		}
-		m.Certificate = &model.Certificate{Ideal: c.Ideal, Side: proof.Side(slices.Index(sides, c.Side))}
+		m.Certificate = &model.Certificate{Ideal: c.Ideal, Side: proof.Side(slices.Index(sides, c.Side)), Version1: h.Version == 1}
 		for _, o := range c.Outputs {
 			m.Certificate.Outputs = append(m.Certificate.Outputs, model.Claim{
 				Eps: stated((*float64)(o.Eps)), Bound: stated(o.Bound), RunBound: stated(o.RunBound), Attained: o.Attained, At: convert[float64](o.At),

@@ -10,8 +10,9 @@ import (
 	"github.com/epsnet/epsnet/network"
 )
 
-// version is that of the format that is written, and the only one that is read.
-const version = 1
+// version is the newest format. Version 2 added the assumptions to the certificate, and widened the activations'
+// allowances. A file is written in the oldest version that can hold it.
+const version = 2
 
 type file struct {
 	header

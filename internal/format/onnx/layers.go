@@ -3,7 +3,6 @@ package onnx
 import (
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/epsnet/epsnet/internal/format/chain"
 	"github.com/epsnet/epsnet/internal/proof"
@@ -17,6 +16,9 @@ var uncovered = proof.Slack{Uncovered: true}
 func (t *tracer) layers(known *spellings) (*network.Network, []proof.Slack, error) {
 	c := chain.New(t.inputs, t.precision)
 	operations := t.operations[:t.result.origin]
+	if t.cast || optimiserChanges(operations) {
+		c.LoosenNext(uncovered) // one such layer leaves the whole network without a run bound
+	}
 	for current := 0; current < len(operations); {
 		op, used := operations[current], 1
 		var err error
@@ -29,27 +31,9 @@ func (t *tracer) layers(known *spellings) (*network.Network, []proof.Slack, erro
 		if err = errors.Join(err, c.Err()); err != nil {
 			return nil, nil, op.fault(err)
 		}
-		if t.cast || mayFuse(operations, current, used) {
-			c.Loosen(uncovered)
-		}
 		current += used
 	}
-	if t.cast && len(operations) == 0 {
-		c.LoosenNext(uncovered)
-	}
 	return c.Finish()
-}
-
-// mayFuse reports whether the operations from first begin or end with a scalar factor that adjoins a MatMul.
-// onnxruntime moves such a factor into the product, which may then overflow or underflow where the file's order would not.
-func mayFuse(operations []operation, first, count int) bool {
-	scales := func(op operation) bool {
-		return (op.kind == "Mul" || op.kind == "Div") && slices.ContainsFunc(op.args, func(arg *tensor) bool {
-			return (arg.isConstant() || arg.fixed) && arg.shape.count() == 1
-		})
-	}
-	multiplies := func(k int) bool { return k >= 0 && k < len(operations) && operations[k].op == "MatMul" }
-	return scales(operations[first]) && multiplies(first-1) || scales(operations[first+count-1]) && multiplies(first+count)
 }
 
 func (t *tensor) vector() chain.Vector {

@@ -10,9 +10,6 @@ import (
 	"github.com/epsnet/epsnet/internal/model"
 )
 
-// Before opset 7, broadcasting followed other rules.
-const oldestOpset = 7
-
 // Decode reads a file. The network always comes from the graph, and never from the metadata.
 // Weights that are stored apart must be in the folder.
 func Decode(data []byte, folder string) (*model.Model, error) {
@@ -59,7 +56,7 @@ func decode(file message, folder string) (*model.Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("metadata: %w", err)
 	}
-	m.Slack = slack
+	m.Slack, m.Warnings = slack, append(opsetWarnings(t.nodes, version), t.warnings...)
 	return m, nil
 }
 

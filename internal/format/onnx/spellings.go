@@ -95,22 +95,29 @@ func (s *spellings) learn(name string) {
 		return
 	}
 	for _, single := range []bool{false, true} {
-		terms := []term{0}
-		for _, step := range f.Graph(single)[1:] {
-			var args []term
-			for _, arg := range step.Args {
-				args = append(args, terms[arg])
-			}
-			terms = append(terms, s.term(step.Op, step.Value, args...))
-		}
+		graph := s.termOf(f.Graph(single))
 		// Two names may share a graph. The first stays, so that a file keeps the name that it gives.
-		if this := (spelt{last(terms), single}); s.known[this].f.IsIdentity() || s.known[this].slack.Uncovered {
+		if this := (spelt{graph, single}); s.known[this].f.IsIdentity() || s.known[this].slack.Uncovered {
 			s.known[this] = spelling{f: f}
 		}
-		if other := (spelt{last(terms), !single}); s.known[other].f.IsIdentity() {
-			s.known[other] = spelling{f: f, slack: uncovered}
+		for _, other := range []spelt{{graph, !single}, {s.termOf(f.Version1Graph(single)), single}} {
+			if s.known[other].f.IsIdentity() {
+				s.known[other] = spelling{f: f, slack: uncovered}
+			}
 		}
 	}
+}
+
+func (s *spellings) termOf(graph []sigma.Step) term {
+	terms := []term{0}
+	for _, step := range graph[1:] {
+		var args []term
+		for _, arg := range step.Args {
+			args = append(args, terms[arg])
+		}
+		terms = append(terms, s.term(step.Op, step.Value, args...))
+	}
+	return last(terms)
 }
 
 // learnOthers adds the spellings of other exporters.

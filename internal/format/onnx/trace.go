@@ -33,7 +33,9 @@ type tracer struct {
 	batch        int64
 	inputs       int
 	precision    network.Precision
+	nodes        []*node // those on which the output depends
 	operations   []operation
+	warnings     []string
 	result       *tensor
 	cast         bool // a value changes its precision somewhere
 }
@@ -59,17 +61,20 @@ func trace(graph message, folder string) (*tracer, error) {
 		return nil, err
 	}
 	output := outputs[0].text(valueName)
-	nodes, err := neededNodes(graph, output)
-	if err != nil {
+	var err error
+	if t.nodes, err = neededNodes(graph, output); err != nil {
 		return nil, err
 	}
-	for _, n := range nodes {
+	for _, n := range t.nodes {
 		if err := t.visit(n); err != nil {
 			return nil, n.fault(err)
 		}
 	}
 	if t.result = t.values[output]; t.result == nil || t.result.isConstant() || !t.result.element.isFloat() {
 		return nil, fmt.Errorf("the output %.80q is not a number that is computed from the input", output)
+	}
+	if declared := element(outputs[0].child(valueType).child(typeTensor).int(typeElement)); declared != 0 && declared != t.result.element {
+		t.warnings = append(t.warnings, fmt.Sprintf("no runtime will load the file: its output is declared as %v but is %v; export it again", declared, t.result.element))
 	}
 	return t, nil
 }

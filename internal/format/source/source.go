@@ -84,14 +84,6 @@ func (t *tables) writeComment(w *bytes.Buffer, m *model.Model, function string) 
 		lines = append(lines, claim.Quoted(fmt.Sprintf("y[%d] is", o), name)...)
 	}
 	lines = append(append(lines, ""), claim.Running(m, func(o int) string { return fmt.Sprintf("y[%d]", o) })...)
-	if m.Certificate != nil {
-		lines = append(lines, "The proof assumes IEEE 754 arithmetic that rounds to nearest, with or without fused multiply-adds.")
-		for _, f := range t.activations {
-			if abs, rel := f.RunError(t.single); f.Hinges() == nil {
-				lines = append(lines, fmt.Sprintf("It assumes a math library with which %v is off by at most about %.2g + %.2g*|value|.", f, abs, rel))
-			}
-		}
-	}
 	for _, line := range lines {
 		fmt.Fprintln(w, strings.TrimSpace("// "+line))
 	}

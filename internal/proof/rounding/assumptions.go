@@ -1,0 +1,44 @@
+package rounding
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/network"
+)
+
+// Assumptions returns, as sentences, what the bounds of this package take for granted of a runtime that runs a network.
+// Every file that states a run bound carries them. They are in ASCII, and hold no text of a user's but numbers.
+func Assumptions(net *network.Network) []string {
+	precision := net.Precision()
+	sentences := []string{
+		fmt.Sprintf("The inputs are %v numbers in the box, or the box's ends once rounded.", precision),
+		fmt.Sprintf("Each neuron is a sum of products in IEEE 754 %v or better, rounded to nearest, in any order, with or without FMA.", precision),
+		"A result that underflows may become 0, but a subnormal input or weight is not read as 0.",
+		"No layer is merged with another, quantised, or run in a shorter format such as TF32 or bfloat16.",
+	}
+	var named []sigma.Func
+	for _, layer := range net.Layers() {
+		f := sigma.Func(layer.Activation)
+		if f.IsIdentity() || slices.Contains(named, f) {
+			continue
+		}
+		named = append(named, f)
+		sentences = append(sentences, accuracyOf(f, precision))
+	}
+	return sentences
+}
+
+func accuracyOf(f sigma.Func, precision network.Precision) string {
+	if f.IsReLU() {
+		return "relu is exact."
+	}
+	abs, rel, measured := f.Allowance()
+	source := "That follows from the roundings of its ONNX graph."
+	if measured {
+		source = "That is measured, not proved."
+	}
+	return fmt.Sprintf("Underflow aside, %.60v is off by at most (%v + %v*|value|) * 2^%d. %s", f, abs, rel, math.Ilogb(Unit(precision)), source)
+}
