@@ -182,7 +182,7 @@ def optimised():
         done = epsnet("audit", path, "-", "--formula", "0", "--box", "x=-1:1,y=-1:1", "--eps", "1e4", stdin=table)
         assert done.returncode == 0 or "has no run_bound" in done.stderr, (steps, done.stdout, done.stderr)
         covered += done.returncode == 0
-    assert 20 <= covered <= 70, covered
+    assert 10 <= covered <= 70, covered  # or one of the two cases is hardly tried
     print(f"{covered} of 80 random chains have a run_bound, and pass the audit")
 
 

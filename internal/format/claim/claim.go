@@ -16,6 +16,7 @@ import (
 )
 
 // Recheck reports an error unless the model's certificate, if it has one, is proved.
+// It replaces a proved one by what a new file should state, which differs for a certificate of version 1.
 func Recheck(ctx context.Context, m *model.Model) error {
 	if m.Certificate == nil {
 		return nil
@@ -23,6 +24,9 @@ func Recheck(ctx context.Context, m *model.Model) error {
 	report, err := verify.Model(ctx, m, verify.Request{})
 	if err == nil && report.Verdict != proof.Proved {
 		err = fmt.Errorf("the file would state the model's claim, which is %v; verify the model to see why", report.Verdict)
+	}
+	if err == nil {
+		m.Certificate = report.Certificate
 	}
 	return err
 }
