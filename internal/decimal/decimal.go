@@ -94,7 +94,7 @@ func ParseTolerance(text string) (float64, error) {
 	text = strings.TrimSpace(text)
 	value, err := formula.ParseNumber(text)
 	if err != nil {
-		return 0, fmt.Errorf("%w; give a tolerance such as 1e-4", err)
+		return 0, fmt.Errorf("%w; a tolerance is a plain number, such as 1e-4", err)
 	}
 	switch eps := interval.FromRat(value); {
 	case value.Sign() <= 0:

@@ -5,8 +5,6 @@ import (
 	"math"
 )
 
-const boxExample = "write a box as x=0:1,y=-pi:pi"
-
 // ParseBox reads a box alone. The problem has no outputs.
 func ParseBox(text string) (*Problem, error) {
 	p, err := newParser(source{"box", text}, nil)
@@ -43,21 +41,19 @@ func (p *parser) side() Side {
 	name := p.take()
 	switch {
 	case name.kind == numberToken && p.next > 1:
-		p.fail(name, "an input's name is due", "write decimals with a point, and "+boxExample)
-	case name.kind != nameToken:
+		p.fail(name, "an input's name is due", plainNumbers+", and "+boxExample)
+	case !name.isPlainName():
 		p.fail(name, "an input's name is due", boxExample)
 	case !p.accept("="):
 		p.fail(p.peek(), fmt.Sprintf("= is due after %s", shorten(name.text)), boxExample)
 	}
 	first := p.peek()
-	side := Side{Name: name.text, Lo: p.expression()}
-	if t := p.peek(); !p.accept(":") {
-		if t.kind != symbolToken && t.kind != endToken {
-			p.stray()
-		}
-		p.fail(t, "a colon is due between the two ends", "write decimals with a point, and "+boxExample)
+	side := Side{Name: name.text}
+	if p.startsPair() {
+		side.Lo, side.Hi = p.pair()
+	} else {
+		side.Lo, side.Hi = p.ends()
 	}
-	side.Hi = p.expression()
 	last := p.tokens[max(p.next-1, 0)]
 	if t := p.peek(); !p.accept(",") && !p.accept(";") && t.kind != endToken {
 		if t.kind == nameToken && p.tokens[p.next+1].is("=") {
@@ -79,6 +75,70 @@ func (p *parser) side() Side {
 		p.fail(first, fmt.Sprintf("the range %s of %s runs backwards", written, shorten(name.text)), "put the lower end first")
 	}
 	return side
+}
+
+// ends reads lo:hi.
+func (p *parser) ends() (lo, hi ID) {
+	lo = p.expression()
+	if t := p.peek(); !p.accept(":") {
+		if t.kind != symbolToken && t.kind != endToken {
+			p.stray()
+		}
+		p.fail(t, "a colon is due between the two ends", plainNumbers+", and "+boxExample)
+	}
+	hi = p.expression()
+	if p.peek().is(":") {
+		p.fail(p.peek(), "a box has no step, since it holds every real number between its ends", "give the two ends alone, as in x=0:1")
+	}
+	return lo, hi
+}
+
+// startsPair tells [0,1] and (0,1) from a range whose first end starts with a bracket, such as (1+2)/4:1.
+func (p *parser) startsPair() bool {
+	if !p.peek().is("(") {
+		return p.peek().is("[")
+	}
+	depth := 0
+	for _, t := range p.tokens[p.next:] {
+		switch {
+		case t.is("("):
+			depth++
+		case t.is(")"):
+			depth--
+		}
+		if depth == 0 || depth == 1 && (t.is(",") || t.is(":")) {
+			return depth == 1
+		}
+	}
+	return false
+}
+
+// pair reads [lo,hi] or (lo,hi), with a comma or a colon. The round pair is a tuple, so it too holds its ends.
+func (p *parser) pair() (lo, hi ID) {
+	closer := ")"
+	if p.take().is("[") {
+		closer = "]"
+	}
+	lo = p.expression()
+	if t := p.peek(); !p.accept(",") && !p.accept(":") {
+		if t.kind != symbolToken && t.kind != endToken {
+			p.stray()
+		}
+		p.fail(t, "a comma is due between the two ends", boxExample)
+	}
+	hi = p.expression()
+	switch t := p.peek(); {
+	case p.accept(closer):
+	case t.is(")") || t.is("]") || t.is("["):
+		p.fail(t, "a box holds both its ends, so a range cannot be half open", "write x=[0,1], and move an end inwards to leave it out")
+	case t.is(",") || t.is(":"):
+		p.fail(t, "a range has two ends and no step", plainNumbers+", as in x=[0.5,1000]")
+	case t.kind == endToken:
+		p.fail(t, "the range is never closed", "add a "+closer)
+	default:
+		p.stray()
+	}
+	return lo, hi
 }
 
 // Ranges returns floats near the ends of each side, for builders and plots. They prove nothing.

@@ -62,38 +62,3 @@ func shorten(s string) string {
 	}
 	return s
 }
-
-// closest returns the candidate that word is most likely a slip for, or "".
-func closest(word string, candidates []string) string {
-	best, least := "", min(len(word)/3, 2)+1
-	for _, c := range candidates {
-		if len(word) > 40 || len(c) > 40 {
-			continue
-		}
-		if d := editDistance(strings.ToLower(word), strings.ToLower(c)); d < least {
-			best, least = c, d
-		}
-	}
-	return best
-}
-
-// editDistance counts insertions, deletions, replacements and swaps of neighbours.
-func editDistance(a, b string) int {
-	d := make([][]int, len(a)+1)
-	for i := range d {
-		d[i] = make([]int, len(b)+1)
-		for j := range d[i] {
-			switch {
-			case i == 0 || j == 0:
-				d[i][j] = i + j
-			case a[i-1] == b[j-1]:
-				d[i][j] = d[i-1][j-1]
-			case i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1]:
-				d[i][j] = d[i-2][j-2] + 1
-			default:
-				d[i][j] = min(d[i-1][j], d[i][j-1], d[i-1][j-1]) + 1
-			}
-		}
-	}
-	return d[len(a)][len(b)]
-}

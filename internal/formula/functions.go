@@ -24,8 +24,14 @@ var functions = map[string]function{
 	"sin": plain(Sin), "cos": plain(Cos), "tan": plain(Tan),
 	"asin": plain(Asin), "acos": plain(Acos), "atan": plain(Atan), "arctan": plain(Atan),
 	"sinh": plain(Sinh), "cosh": plain(Cosh), "tanh": plain(Tanh),
-	"exp": plain(Exp), "expm1": plain(Expm1), "log": plain(Log), "ln": plain(Log), "log1p": plain(Log1p),
+	"exp": plain(Exp), "expm1": plain(Expm1), "ln": plain(Log), "log1p": plain(Log1p),
 	"sqrt": plain(Sqrt), "cbrt": plain(Cbrt), "abs": plain(Abs), "erf": plain(Erf),
+	"log": {1, 2, "x, base", func(g *Graph, a []ID) ID {
+		if len(a) == 1 {
+			return g.Apply(Log, a[0])
+		}
+		return g.Apply(Div, g.Apply(Log, a[0]), g.Apply(Log, a[1]))
+	}},
 	"log2": logarithm(2), "log10": logarithm(10),
 	"min": extremum(Min), "max": extremum(Max),
 	"atan2": {2, 2, "y, x", func(g *Graph, a []ID) ID { return g.Apply(Atan2, a...) }},
@@ -61,18 +67,6 @@ var functions = map[string]function{
 		return g.Apply(Div, g.Apply(Sub, ramp(x), ramp(g.Apply(Sub, x, g.Integer(1)))), a)
 	}),
 }
-
-// otherSpellings gives the mend for functions that other languages have.
-var otherSpellings = map[string]string{
-	"arcsin": "write asin", "arccos": "write acos", "arctan2": "write atan2", "fabs": "write abs", "power": "write pow",
-	"sec": "write 1/cos(x)", "csc": "write 1/sin(x)", "cot": "write cos(x)/sin(x)", "sech": "write 1/cosh(x)",
-	"coth": "write 1/tanh(x)", "asinh": "write log(x+sqrt(x^2+1))", "acosh": "write log(x+sqrt(x^2-1))",
-	"atanh": "write log((1+x)/(1-x))/2", "erfc": "write 1-erf(x)", "silu": "write swish", "sqr": "write x^2 or sqrt(x)",
-	"clamp": "write min(max(x, lo), hi)", "clip": "write min(max(x, lo), hi)", "sinc": "write sin(x)/x, on a box without 0",
-	"sign": jumps, "sgn": jumps, "floor": jumps, "ceil": jumps, "round": jumps, "mod": jumps, "step": jumps, "heaviside": jumps,
-}
-
-const jumps = "a network cannot follow a jump: use a steep ramp made of min and max"
 
 func plain(op Op) function {
 	return function{1, 1, "x", func(g *Graph, a []ID) ID { return g.Apply(op, a[0]) }}

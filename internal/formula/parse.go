@@ -2,9 +2,8 @@ package formula
 
 import (
 	"fmt"
-	"maps"
 	"math/big"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -135,12 +134,18 @@ func (p *parser) primary() ID {
 	case t.kind == endToken:
 		return p.fail(t, "the text ends where a term is due", "add a number or a name, or remove the last operator")
 	}
-	return p.fail(t, fmt.Sprintf("%q stands where a term is due", t.text), "put a number or a name before it, or remove it")
+	return p.missingTerm(t)
 }
+
+var literal = regexp.MustCompile(`^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?$`)
 
 // ParseNumber returns the exact value of a decimal literal.
 func ParseNumber(text string) (*big.Rat, error) {
+	typed := text
 	text = strings.ReplaceAll(strings.ToLower(text), "−", "-")
+	if !literal.MatchString(text) {
+		return nil, fmt.Errorf("%q is not a number", shorten(typed))
+	}
 	digits, exponent, scaled := strings.Cut(text, "e")
 	if len(digits) > maxDigits {
 		return nil, fmt.Errorf("a number has more than %d digits", maxDigits)
@@ -148,10 +153,7 @@ func ParseNumber(text string) (*big.Rat, error) {
 	if n, err := strconv.Atoi(exponent); scaled && (err != nil || n > maxExponent || n < -maxExponent) {
 		return nil, fmt.Errorf("the exponent of %s is beyond ±%d", shorten(text), maxExponent)
 	}
-	value, ok := new(big.Rat).SetString(text)
-	if !ok || strings.Trim(digits, "+-.0123456789") != "" {
-		return nil, fmt.Errorf("%q is not a number", shorten(text))
-	}
+	value, _ := new(big.Rat).SetString(text) // it reads every literal within these limits
 	return value, nil
 }
 
@@ -166,51 +168,31 @@ func (p *parser) close(open token) {
 	}
 }
 
-// stray reports the next token, which follows a whole expression and cannot continue it.
-func (p *parser) stray() {
-	t, before := p.peek(), p.tokens[max(p.next-1, 0)]
-	switch {
-	case t.is(")"):
-		p.fail(t, "this ) closes nothing", "remove it, or add a ( before it")
-	case t.is(","):
-		p.fail(t, "a comma cannot stand here", "separate outputs with ; and write decimals with a point")
-	case t.is("="):
-		p.fail(t, "only a plain name can stand before =", "give the right-hand side alone, or name a term as in t = x*y; sin(t)")
-	case t.kind == symbolToken && !t.is("("):
-		p.fail(t, fmt.Sprintf("%q cannot stand here", t.text), "remove it")
-	case strings.Contains(p.text[before.span.End:t.span.Start], "\n"):
-		p.fail(t, "a new line starts with no operator", "end the line before it with ; to start another output")
-	default:
-		p.fail(t, fmt.Sprintf("an operator is missing between %s and %s", shorten(before.text), shorten(t.text)),
-			fmt.Sprintf("for a product, write %s*%s", shorten(before.text), shorten(t.text)))
-	}
+// isTerm reports whether a name is that of an input or of a shared term. These hide pi and e, but not np.pi and np.e.
+func (p *parser) isTerm(t token) bool {
+	_, named := p.names[t.text]
+	return named && t.isPlainName()
 }
 
 func (p *parser) lookUp(t token) ID {
-	if id, ok := p.names[t.text]; ok {
+	switch {
+	case p.isTerm(t):
 		p.used[t.text] = true
-		return id
-	}
-	name := shorten(t.text)
-	switch _, isFunction := functionNamed(t.text); {
-	case strings.EqualFold(t.text, "pi"):
+		return p.names[t.text]
+	case t.isPi():
 		return p.graph.Apply(Pi)
-	case t.text == "e":
+	case t.text == "e" || t.text == "E" && t.library != "":
 		return p.graph.Apply(E)
-	case isFunction:
-		return p.fail(t, fmt.Sprintf("the function %s needs brackets", name), fmt.Sprintf("write %s(x)", name))
-	case p.name == "box":
-		return p.fail(t, fmt.Sprintf("an end must be a finite constant, and %s is not one", name), "use numbers, pi and e")
 	}
-	mend := fmt.Sprintf("add its range to the box, as in %s=0:1", name)
-	if near := closest(t.text, slices.Sorted(maps.Keys(p.names))); near != "" {
-		mend = fmt.Sprintf("write %s if you mean that, or %s", near, mend)
-	}
-	return p.fail(t, fmt.Sprintf("%s is not in the box", name), mend)
+	return p.unknownName(t)
 }
 
 func (p *parser) call(name token) ID {
-	f, ok := functionNamed(name.text)
+	if name.isPi() && !p.isTerm(name) && p.tokens[p.next+1].is(")") { // a spreadsheet's PI()
+		p.next += 2
+		return p.graph.Apply(Pi)
+	}
+	f, ok := p.function(name)
 	if !ok {
 		return p.unknownFunction(name)
 	}
@@ -221,26 +203,13 @@ func (p *parser) call(name token) ID {
 	}
 	p.close(open)
 	if p.err != nil || len(args) < f.least || len(args) > f.most {
-		return p.fail(name, fmt.Sprintf("%s cannot take %d arguments", name.text, len(args)),
-			fmt.Sprintf("write %s(%s)", strings.ToLower(name.text), f.usage))
+		return p.wrongArguments(name, f, len(args))
+	}
+	if cause, mend := p.ambiguity(name, args); cause != "" {
+		return p.fail(name, cause, mend)
 	}
 	if strings.EqualFold(name.text, "pwl") && !isPolyline(p.graph, args) {
 		return p.fail(name, "pwl needs constant points, from left to right", "write pwl("+f.usage+")")
 	}
 	return f.build(p.graph, args)
-}
-
-func (p *parser) unknownFunction(t token) ID {
-	name := shorten(t.text)
-	if _, isTerm := p.names[t.text]; isTerm || strings.EqualFold(t.text, "pi") || t.text == "e" {
-		return p.fail(p.peek(), fmt.Sprintf("an operator is missing between %s and (", name), fmt.Sprintf("for a product, write %s*(", name))
-	}
-	known := slices.Sorted(maps.Keys(functions))
-	mend := "use one of " + strings.Join(known, " ")
-	if other := otherSpellings[strings.ToLower(t.text)]; other != "" {
-		mend = other
-	} else if near := closest(t.text, known); near != "" {
-		mend = fmt.Sprintf("write %s if you mean that", near)
-	}
-	return p.fail(t, fmt.Sprintf("there is no function %s", name), mend)
 }

@@ -97,7 +97,7 @@ func (p *parser) statements(problem *Problem) {
 		switch {
 		case p.accept(";"):
 			continue
-		case first.kind == nameToken && p.tokens[p.next+1].is("="):
+		case first.isPlainName() && p.tokens[p.next+1].is("="):
 			p.next += 2
 			if _, taken := p.names[first.text]; taken {
 				p.fail(first, fmt.Sprintf("%s is already an input or a named term", shorten(first.text)), "give this term another name")
@@ -106,7 +106,7 @@ func (p *parser) statements(problem *Problem) {
 			defined = append(defined, first.text)
 		default:
 			id, name := p.expression(), ""
-			if _, named := p.names[first.text]; named && p.next == start+1 {
+			if p.isTerm(first) && p.next == start+1 {
 				name = first.text
 			}
 			problem.Outputs, problem.OutputNames = append(problem.Outputs, id), append(problem.OutputNames, name)

@@ -1,7 +1,8 @@
 package formula
 
 import (
-	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -20,7 +21,11 @@ type token struct {
 	kind tokenKind
 	text string // a symbol is given in its ASCII spelling
 	span Span
+
+	library string // the np of np.sin
 }
+
+func (t token) isPi() bool { return t.kind == nameToken && strings.EqualFold(t.text, "pi") }
 
 func (t token) is(symbol string) bool { return t.kind == symbolToken && t.text == symbol }
 
@@ -34,15 +39,6 @@ var superscripts = map[rune]byte{
 	'⁰': '0', '¹': '1', '²': '2', '³': '3', '⁴': '4', '⁵': '5', '⁶': '6', '⁷': '7', '⁸': '8', '⁹': '9', '⁻': '-',
 }
 
-// mends says what to write in place of a character that other languages use.
-var mends = map[rune]string{
-	'|': "write abs(x) for |x|", '[': "use round brackets; a range is written x=0:1", '{': "use round brackets",
-	']': "use round brackets", '}': "use round brackets", '√': "write sqrt(x)", '\\': "write plain text such as sin(x)/2, not LaTeX",
-	'<': "there are no comparisons; use min, max or abs", '>': "there are no comparisons; use min, max or abs",
-	'%': "write a percentage as a fraction, such as 0.05", '.': "write * / and ^ without a dot, and a range as x=0:1",
-	'\'': "remove the quote; derivatives are not supported", '"': "remove the quote",
-}
-
 // hyphenated are the function names that hold a hyphen, which is otherwise a minus sign.
 var hyphenated = []string{"leaky-relu(", "soft-clipping("}
 
@@ -51,7 +47,9 @@ func (s source) scan() ([]token, error) {
 	for at := 0; at < len(s.text); {
 		rest := s.text[at:]
 		r, size := utf8.DecodeRuneInString(rest)
-		emit := func(kind tokenKind, text string) { tokens = append(tokens, token{kind, text, Span{at, at + size}}) }
+		emit := func(kind tokenKind, text string) {
+			tokens = append(tokens, token{kind: kind, text: text, span: Span{at, at + size}})
+		}
 		switch {
 		case unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B':
 		case r == '#':
@@ -64,8 +62,8 @@ func (s source) scan() ([]token, error) {
 		case r == 'π':
 			emit(nameToken, "pi")
 		case unicode.IsLetter(r) || r == '_':
-			size = nameLength(rest)
-			emit(nameToken, rest[:size])
+			name := scanName(rest, at)
+			tokens, size = append(tokens, name), name.span.End-at
 		case superscripts[r] != 0:
 			var exponent []byte
 			size = 0
@@ -80,20 +78,18 @@ func (s source) scan() ([]token, error) {
 		case strings.HasPrefix(rest, "**"):
 			size = 2
 			emit(symbolToken, "^")
-		case strings.ContainsRune("+-*/^(),;=:", r):
+		case strings.ContainsRune("+-*/^()[],;=:", r):
 			emit(symbolToken, string(r))
 		case typeset[r] != "":
 			emit(symbolToken, typeset[r])
 		case r == utf8.RuneError:
 			return nil, s.errorAt(at, "this is not UTF-8 text", "save it as UTF-8")
-		case mends[r] != "":
-			return nil, s.errorAt(at, fmt.Sprintf("%q cannot stand here", r), mends[r])
 		default:
-			return nil, s.errorAt(at, fmt.Sprintf("%q is not part of the language", r), "use numbers, names, + - * / ^ and round brackets")
+			return nil, s.foreignCharacter(at, r)
 		}
 		at += size
 	}
-	return append(tokens, token{endToken, "", Span{len(s.text), len(s.text)}}), nil
+	return append(tokens, token{kind: endToken, span: Span{len(s.text), len(s.text)}}), nil
 }
 
 func isDigit(s string, i int) bool { return i < len(s) && '0' <= s[i] && s[i] <= '9' }
@@ -119,6 +115,25 @@ func numberLength(s string) int {
 	}
 	return n
 }
+
+// indices matches the end of a name such as x[0] or a[1][2]. They are part of the name, and nothing is an array.
+var indices = regexp.MustCompile(`^(\[[0-9]+\])+`)
+
+// scanName reads the name that starts s, with any library before it and any indices after it. s starts at the offset at.
+func scanName(s string, at int) token {
+	name := token{kind: nameToken}
+	start, end := 0, nameLength(s)
+	if slices.Contains(libraries, s[:end]) && strings.HasPrefix(s[end:], ".") && nameLength(s[end+1:]) > 0 && !isDigit(s, end+1) {
+		name.library, start = s[:end], end+1
+		end = start + nameLength(s[start:])
+	}
+	end += len(indices.FindString(s[end:]))
+	name.text, name.span = s[start:end], Span{at, at + end}
+	return name
+}
+
+// isPlainName reports whether an input or a term can have the token as its name.
+func (t token) isPlainName() bool { return t.kind == nameToken && t.library == "" }
 
 func nameLength(s string) int {
 	for _, name := range hyphenated {
