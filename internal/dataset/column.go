@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/epsnet/epsnet/internal/table"
 )
 
@@ -31,8 +33,9 @@ func (t *tally) add(line int, text string) {
 
 // level is one of a column's distinct values.
 type level struct {
-	place           // where it first appears
-	other    string // a second spelling, if there is one
+	place             // where it first appears
+	key      string   // the same for all its spellings
+	others   []string // the spellings that were merged into it
 	index    int
 	quantity float64 // NaN unless it is a number
 }
@@ -40,9 +43,10 @@ type level struct {
 // column gathers a column both as numbers and as categories, until the last row shows which it is.
 type column struct {
 	name   string
-	values []float64 // NaN where the cell is not a number
-	codes  []uint16  // each row's level; nil once there are too many
-	levels map[string]*level
+	values []float64         // NaN where the cell is not a number
+	codes  []uint16          // each row's level; nil once there are too many
+	levels map[string]*level // by spelling, in Unicode's composed form
+	keys   map[string]bool   // of the levels
 
 	numbers, empty, texts, units, measures, garbled tally
 	ambiguity                                       error
@@ -84,23 +88,32 @@ func (c *column) add(r *table.Reader, index int) (kept int) {
 	if c.values = append(c.values, x); c.levels == nil {
 		return 0
 	}
-	key := levelKey(text, x, err == nil)
-	l := c.levels[key]
+	text = portable(text, x, err == nil)
+	spelling := norm.NFC.String(text)
+	l := c.levels[spelling]
 	if l == nil {
-		if len(c.levels) == maxCategories {
-			c.levels, c.codes = nil, nil
+		key := strings.Clone(levelKey(text, x, err == nil))
+		c.keys[key] = true
+		if len(c.keys) > maxCategories || len(c.levels) == maxSpellings {
+			c.levels, c.keys, c.codes = nil, nil, nil
 			return 0
 		}
-		if plain, ok := table.ParseNumber(text); err == nil && (!ok || plain != x || strings.ContainsAny(text, ",−")) {
-			text = key // so that the model does not depend on the file's notation
-		}
-		l = &level{place: place{r.Line(), strings.Clone(text)}, index: len(c.levels), quantity: x}
-		c.levels[strings.Clone(key)], kept = l, len(text)
-	} else if err != nil && text != l.text && l.other == "" {
-		l.other, kept = strings.Clone(text), len(text)
+		l = &level{place: place{r.Line(), strings.Clone(text)}, key: key, index: len(c.levels), quantity: x}
+		c.levels[strings.Clone(spelling)], kept = l, len(text)
 	}
 	c.codes = append(c.codes, uint16(l.index))
 	return kept
+}
+
+// portable respells a number whose text depends on the file's notation, so that a model does not.
+func portable(text string, x float64, isNumber bool) string {
+	if !isNumber {
+		return text
+	}
+	if plain, ok := table.ParseNumber(text); !ok || plain != x || strings.ContainsAny(text, ",−") {
+		return levelKey(text, x, true)
+	}
+	return text
 }
 
 // levelKey is equal for two spellings of one category or label.
@@ -113,12 +126,9 @@ func levelKey(text string, x float64, isNumber bool) string {
 
 // sortedLevels returns the numbers in rising order, after the texts in alphabetical order.
 func (c *column) sortedLevels() []*level {
-	var levels []*level
-	for _, key := range slices.Sorted(maps.Keys(c.levels)) {
-		levels = append(levels, c.levels[key])
-	}
-	slices.SortStableFunc(levels, func(a, b *level) int { return cmp.Compare(a.quantity, b.quantity) })
-	return levels
+	return slices.SortedFunc(maps.Values(c.levels), func(a, b *level) int {
+		return cmp.Or(cmp.Compare(a.quantity, b.quantity), cmp.Compare(a.key, b.key), cmp.Compare(a.text, b.text))
+	})
 }
 
 func spellings(levels []*level) []string {

@@ -16,7 +16,7 @@ type Options struct {
 	Target     string
 	Task       model.Task // if empty: classification for a target with two values, else regression
 	Ignore     []string   // columns to leave out
-	Categories []string   // columns to read as categories whatever they hold
+	Categories []string   // columns to read as categories whatever they hold, with each spelling of text its own
 	Decimal    table.Mark
 }
 
@@ -67,6 +67,7 @@ func Read(src io.Reader, opts Options) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
+	columns[target].mergeSpellings(func(group []*level) bool { return isText(group) && slices.Contains(categorical, target) })
 	rows, err := s.readTarget(columns[target], opts.Task)
 	if err != nil {
 		return nil, err
@@ -102,7 +103,7 @@ func gather(r *table.Reader, ignored []int) ([]*column, error) {
 		} else if table.Garbled(name) {
 			return nil, fmt.Errorf("%s: the name of column %d, %s, is not in UTF-8: save the file as CSV in UTF-8", r.Name(), i+1, table.Quote(name))
 		}
-		columns[i] = &column{name: name, levels: map[string]*level{}}
+		columns[i] = &column{name: name, levels: map[string]*level{}, keys: map[string]bool{}}
 		kept++
 	}
 	rows, text := 0, 0

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -36,7 +37,7 @@ func TestNothingIsDroppedInSilence(t *testing.T) {
 	}
 
 	test, err := ReadLike(strings.NewReader("y;Colour;size\nNO;BLUE;7,5\nyes;pink;NA\n"), "test", 0, &s.Schema)
-	if err != nil || fmt.Sprint(test.X, test.Y) != "[7.5 1 0 3 0 0] [-1 1]" || len(test.Notes) != 3 {
+	if err != nil || fmt.Sprint(test.X, test.Y) != "[7.5 1 0 3 0 0] [-1 1]" || len(test.Notes) != 5 {
 		t.Errorf("the test table gave %+v, %v", test, err)
 	}
 	if _, err := ReadLike(strings.NewReader("y,colour,size\nmaybe,red,1\n"), "test", 0, &s.Schema); err == nil {
@@ -59,6 +60,48 @@ func TestTargets(t *testing.T) {
 		if s, err := Read(strings.NewReader(text), Options{Target: "y"}); err != nil || fmt.Sprint(s.Schema.Labels, s.Y) != want {
 			t.Errorf("%s: got %+v, %v, want %s", cells, s, err, want)
 		}
+	}
+}
+
+// spelledTable has 20 rows for each cell of the column g, whose target is the cell's effect plus a little noise.
+func spelledTable(cells []string, effects []int) *strings.Reader {
+	text := "x,g,y\n"
+	for row := range 20 * len(cells) {
+		text += fmt.Sprintf("%d,%s,%d.%d\n", row, cells[row%len(cells)], effects[row%len(cells)], row/len(cells)%7)
+	}
+	return strings.NewReader(text)
+}
+
+func TestSpellingsStayApartWhereTheDataTellThemApart(t *testing.T) {
+	for _, c := range []struct {
+		cells      string
+		effects    []int
+		named      []string
+		want, note string
+	}{
+		{"AA Aa aa", []int{0, 0, 0}, nil, "[AA Aa aa]", ""},
+		{"AA Aa NA", []int{0, 0, 0}, nil, "[AA Aa NA]", ""},
+		{"mW MW kW KW", []int{0, 9, 3, 3}, nil, "[kW MW mW]", `read "KW" as "kW"`},
+		{"red Red RED blue", []int{1, 1, 1, 2}, nil, "[blue red]", `read "Red", "RED" as "red"`},
+		{"red Red blue", []int{1, 1, 2}, []string{"g"}, "[blue Red red]", ""},
+		{"1.1 1.10 2 2.0", []int{0, 5, 2, 2}, []string{"g"}, "[1.1 1.10 2]", `read "2.0" as "2"`},
+		{"\u00e9 e\u0301 a", []int{0, 5, 2}, []string{"g"}, "[a \u00e9]", ""},
+	} {
+		s, err := Read(spelledTable(strings.Fields(c.cells), c.effects), Options{Target: "y", Categories: c.named})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(s.Schema.Columns[1].Categories); got != c.want || !strings.Contains(strings.Join(s.Notes, "\n"), c.note) {
+			t.Errorf("%s: got %s, want %s; notes %q", c.cells, got, c.want, s.Notes)
+		}
+		again, err := ReadLike(spelledTable(strings.Fields(c.cells), c.effects), "test", 0, &s.Schema)
+		if err != nil || !slices.Equal(again.X, s.X) {
+			t.Errorf("%s: the same rows are encoded otherwise after training: %v", c.cells, err)
+		}
+	}
+	s, err := Read(strings.NewReader("x,y\n1,a\n2,A\n"), Options{Target: "y", Categories: []string{"y"}})
+	if err != nil || fmt.Sprint(s.Schema.Labels, s.Y) != "[A a] [1 -1]" {
+		t.Errorf("got %+v, %v", s, err)
 	}
 }
 

@@ -18,7 +18,7 @@ type Encoder struct {
 
 type encodedColumn struct {
 	model.Column
-	levels         map[string]int
+	levels         *levelIndex
 	outside, empty tally
 }
 
@@ -32,20 +32,6 @@ func NewEncoder(r *table.Reader, columns []model.Column, fitted bool) *Encoder {
 	return e
 }
 
-func indexLevels(texts []string) map[string]int {
-	index := map[string]int{}
-	for i, text := range texts {
-		x, isNumber := table.ParseNumber(text)
-		index[levelKey(text, x, isNumber)] = i
-	}
-	return index
-}
-
-func cellKey(r *table.Reader, column int) string {
-	x, err := r.Parse(column)
-	return levelKey(r.Text(column), x, err == nil)
-}
-
 // Append appends the inputs of the reader's current row to dst.
 func (e *Encoder) Append(dst []float64) ([]float64, error) {
 	anyOutside := false
@@ -55,7 +41,7 @@ func (e *Encoder) Append(dst []float64) ([]float64, error) {
 		switch x, err := e.r.Number(at); {
 		case len(c.Categories) > 0:
 			var level int
-			level, inside = c.levels[cellKey(e.r, at)]
+			level, inside = c.levels.find(e.r, at)
 			for k := range c.Categories {
 				dst = append(dst, indicator(inside && k == level))
 			}
@@ -78,19 +64,33 @@ func (e *Encoder) Append(dst []float64) ([]float64, error) {
 	return dst, nil
 }
 
-// Warnings describes the rows so far that were outside a range or had an empty cell.
+const respelledWarning = "read as the category that differs only in letter case, spaces or underscores"
+
+// warning describes the counted rows of a column, if there are any.
+func (t tally) warning(column, what string) []string {
+	if t.count == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("column %s: %s %s (first on line %d: %s)",
+		table.Quote(column), count(t.count, "row"), what, t.first.line, table.Quote(t.first.text))}
+}
+
+// Warnings describes the rows so far that were skipped, were outside a range, or had a cell that was filled in or respelled.
 func (e *Encoder) Warnings() []string {
 	var warnings []string
-	for _, c := range e.columns {
-		warn := func(t tally, what string) {
-			if t.count > 0 {
-				warnings = append(warnings, fmt.Sprintf("column %s: %s %s (first on line %d: %s)",
-					table.Quote(c.Name), count(t.count, "row"), what, t.first.line, table.Quote(t.first.text)))
-			}
+	if rows, firstLine := e.r.EmptyRows(); rows > 0 {
+		warning := fmt.Sprintf("skipped %s (first on line %d), so there are fewer results than rows", count(rows, "empty row"), firstLine)
+		if e.fitted {
+			warning += "; to have a row filled in, write NA in its cells"
 		}
+		warnings = append(warnings, warning)
+	}
+	for _, c := range e.columns {
+		warn := func(t tally, what string) { warnings = append(warnings, t.warning(c.Name, what)...) }
 		switch {
 		case len(c.Categories) > 0:
 			warn(c.outside, "with a category that training did not have, read as none of the known ones")
+			warn(c.levels.respelled, respelledWarning)
 		case e.fitted:
 			warn(c.outside, fmt.Sprintf("outside the training range %v:%v, beyond which the prediction levels off", c.Lo, c.Hi))
 		default:

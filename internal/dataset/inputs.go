@@ -15,6 +15,7 @@ type input func(row int) float64
 
 // readInput adds a column to the schema, unless there is nothing to learn from it.
 func (s *Set) readInput(c *column, rows []int, categorical bool) ([]input, error) {
+	c.mergeInputSpellings(rows, s.Y, categorical)
 	name, tooMany := table.Quote(c.name), c.levels == nil || len(c.levels) > max(len(rows)/2, 4)
 	if tooMany || len(c.levels) > fewLevels {
 		c.units = tally{c.units.count + c.measures.count, cmp.Or(c.units.first, c.measures.first)}
@@ -77,17 +78,17 @@ func describe(name string, values []float64) model.Column {
 }
 
 func (s *Set) readCategories(c *column, rows []int) []input {
-	var seen [maxCategories]bool
+	var seen [maxSpellings]bool
 	for _, row := range rows {
 		seen[c.codes[row]] = true
 	}
 	levels := slices.DeleteFunc(c.sortedLevels(), func(l *level) bool { return !seen[l.index] })
+	s.noteSpellings(c, levels)
 	if len(levels) < 2 {
 		s.notef("left out column %s, which is constant", table.Quote(c.name))
 		return nil
 	}
 	s.notef("column %s: read as %d categories: %s", table.Quote(c.name), len(levels), table.List(spellings(levels)))
-	s.noteSpellings(c, levels)
 	s.Schema.Columns = append(s.Schema.Columns, model.Column{Name: c.name, Hi: 1, Categories: spellings(levels)})
 	var inputs []input
 	for _, l := range levels {
@@ -97,14 +98,6 @@ func (s *Set) readCategories(c *column, rows []int) []input {
 		inputs = append(inputs, func(row int) float64 { return indicator(int(c.codes[row]) == l.index) })
 	}
 	return inputs
-}
-
-func (s *Set) noteSpellings(c *column, levels []*level) {
-	for _, l := range levels {
-		if l.other != "" {
-			s.notef("column %s: read %s as %s", table.Quote(c.name), table.Quote(l.other), table.Quote(l.text))
-		}
-	}
 }
 
 func (s *Set) fill(inputs []input, rows []int) error {

@@ -10,6 +10,7 @@ import (
 // The limits on a table that is held in memory. docs/limits.md states them.
 const (
 	maxCategories = 200
+	maxSpellings  = 5 * maxCategories // of one column's categories
 	maxInputs     = 2000
 	maxRows       = 5_000_000
 	maxText       = 64 << 20 // bytes, in the cells that might be categories

@@ -38,6 +38,9 @@ func (s *Set) readTarget(c *column, task model.Task) (rows []int, err error) {
 		return nil, s.errorAt(c, c.garbled.first, "%s is not in UTF-8: save the file as CSV in UTF-8", table.Quote(c.garbled.first.text))
 	case !many && len(levels) == 0:
 		return nil, fmt.Errorf("%s: the target, column %s, is empty: fill it in or choose another", s.name, name)
+	case !many && len(levels) == 1 && len(levels[0].others) > 0 && isText(levels):
+		return nil, fmt.Errorf("%s: the target, column %s, has only one class, since %s is read as %s: if they differ, name it in --categories",
+			s.name, name, table.List(levels[0].others), table.Quote(levels[0].text))
 	case !many && len(levels) == 1:
 		return nil, fmt.Errorf("%s: the target, column %s, is %s in every row: with only one class or value there is nothing to learn", s.name, name, table.Quote(levels[0].text))
 	case task == model.Regression && c.texts.count > 0:
@@ -98,7 +101,7 @@ func ReadLike(src io.Reader, name string, decimal table.Mark, schema *model.Fitt
 	var empty tally
 	for r.Next() {
 		text := r.Text(target)
-		class, isLabel := labels[cellKey(r, target)]
+		class, isLabel := labels.find(r, target)
 		y := float64(2*class - 1)
 		switch {
 		case isLabel:
@@ -123,7 +126,8 @@ func ReadLike(src io.Reader, name string, decimal table.Mark, schema *model.Fitt
 	if r.Err() == nil && len(s.Y) == 0 {
 		return nil, fmt.Errorf("%s has no row with a target: add the data", name)
 	}
-	if s.Notes = encoder.Warnings(); empty.count > 0 {
+	s.Notes = append(encoder.Warnings(), labels.respelled.warning(schema.Target, respelledWarning)...)
+	if empty.count > 0 {
 		s.noteEmptyTargets(empty.count, empty.first.line)
 	}
 	return s, r.Err()

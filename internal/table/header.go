@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,11 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+)
+
+const (
+	separators  = ";,\t|"
+	commentMark = "#" // NumPy's savetxt puts it before the header
 )
 
 type record struct {
@@ -29,17 +35,23 @@ type layout struct {
 	rows      []record
 }
 
-// findLayout picks the separator and the header that hold the most wanted names; then the earliest; then the widest.
+// findLayout picks the separator and the header that hold the most wanted names; then one that is no comment;
+// then the earliest; then the widest.
 // A table of one column thus gets the first separator, the semicolon, and may have decimal commas.
 func findLayout(head []byte, opts Options) (layout, error) {
 	var best layout
-	for _, separator := range ";,\t|" {
+	for _, separator := range separators {
 		rows := split(head, separator)
 		for i, row := range rows[:min(len(rows), maxTitleRows+1)] {
 			l := layout{separator, row, i, missing(row.cells, opts.Wanted), rows[i+1:]}
 			if row.filled >= opts.MinWidth && (best.separator == 0 || l.betterThan(best, len(opts.Wanted))) {
 				best = l
 			}
+		}
+	}
+	if best.separator == 0 || len(best.missing) > 0 {
+		if spaced, ok := spacedLayout(head, opts); ok {
+			return spaced, nil
 		}
 	}
 	switch {
@@ -54,10 +66,46 @@ func findLayout(head []byte, opts Options) (layout, error) {
 	return best, nil
 }
 
+// spacedLayout finds columns with spaces between them, as NumPy's savetxt writes by default. Since a title has spaces too,
+// the header must have every wanted name, no other separator, and as many cells as the row under it.
+func spacedLayout(head []byte, opts Options) (layout, bool) {
+	rows := split(head, ' ')
+	for i, row := range rows[:min(max(len(rows)-1, 0), maxTitleRows+1)] {
+		if row.cells[0] == commentMark {
+			row.cells, row.filled = row.cells[1:], row.filled-1
+		}
+		if row.filled >= max(opts.MinWidth, 2) && row.filled == rows[i+1].filled &&
+			len(missing(row.cells, opts.Wanted)) == 0 && !strings.ContainsAny(strings.Join(row.cells, ""), separators) {
+			return layout{' ', row, i, nil, rows[i+1:]}, true
+		}
+	}
+	return layout{}, false
+}
+
+func (r record) isComment() bool { return strings.HasPrefix(r.cells[0], commentMark) }
+
+// uncomment takes the comment mark off a header's first name. It leaves a name that may own the mark: one that is wanted
+// as it stands, one of several words such as "# of rooms", and one that another column would then share.
+func uncomment(header, wanted []string) {
+	name := withoutCommentMark(header[0])
+	if !slices.Contains(wanted, header[0]) && !strings.Contains(name, " ") && !slices.Contains(header[1:], name) {
+		header[0] = name
+	}
+}
+
+func withoutCommentMark(name string) string {
+	return cmp.Or(strings.TrimSpace(strings.TrimPrefix(name, commentMark)), name)
+}
+
+// columnKey is equal for two spellings of a column's name.
+func columnKey(name string) string { return Key(withoutCommentMark(name)) }
+
 func (l layout) betterThan(other layout, wanted int) bool {
 	switch {
 	case len(l.missing) != len(other.missing):
 		return len(l.missing) < len(other.missing)
+	case len(l.missing) == 0 && wanted > 0 && l.header.isComment() != other.header.isComment():
+		return other.header.isComment()
 	case len(l.missing) < wanted && l.header.line != other.header.line:
 		return l.header.line < other.header.line
 	case l.header.filled != other.header.filled:
@@ -95,9 +143,9 @@ func split(head []byte, separator rune) []record {
 func missing(header, wanted []string) []string {
 	has := map[string]bool{}
 	for _, name := range header {
-		has[Key(name)] = true
+		has[columnKey(name)] = true
 	}
-	return slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return has[Key(name)] })
+	return slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return has[columnKey(name)] })
 }
 
 // Key is equal for two names or labels that differ only in letter case, spaces, underscores or Unicode form.
@@ -114,14 +162,14 @@ func Key(name string) string {
 func Match(header, names []string) ([]int, error) {
 	exact, loose := map[string][]int{}, map[string][]int{}
 	for i, name := range header {
-		exact[name], loose[Key(name)] = append(exact[name], i), append(loose[Key(name)], i)
+		exact[name], loose[columnKey(name)] = append(exact[name], i), append(loose[columnKey(name)], i)
 	}
 	var columns []int
 	taken := map[int]string{}
 	for _, name := range names {
 		found := exact[name]
 		if found == nil {
-			found = loose[Key(name)]
+			found = loose[columnKey(name)]
 		}
 		if len(found) == 0 {
 			return nil, fmt.Errorf("no column is named %s: the header has %s", Quote(name), List(header))

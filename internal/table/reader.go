@@ -38,6 +38,9 @@ type Reader struct {
 	offset  int // lines up to the end of the header
 	line    int
 	err     error
+
+	lastLine              int // on which the row ends
+	emptyRows, firstEmpty int
 }
 
 // NewReader finds the header of a table in UTF-8, or in UTF-16 with a byte-order mark.
@@ -67,10 +70,12 @@ func NewReader(src io.Reader, opts Options) (*Reader, error) {
 	if n := len(found.header.cells); n > maxColumns {
 		return nil, fmt.Errorf("%s, line %d: the header has %d columns, and the limit is %d: remove those that are not needed", opts.Name, found.header.line, n, maxColumns)
 	}
+	uncomment(found.header.cells, opts.Wanted)
 	r := &Reader{Header: found.header.cells, Skipped: found.skipped, name: opts.Name, body: &rowLimiter{Reader: body}, line: found.header.line}
 	r.csv = newCSV(r.body, found.separator)
 	r.csv.ReuseRecord = true
 	r.offset = bytes.Count(head[:found.header.end], []byte("\n"))
+	r.lastLine = r.offset
 	r.decimal = chooseNotation(opts.Decimal, found)
 	if r.Wanted, err = Match(r.Header, opts.Wanted); err != nil {
 		return nil, fmt.Errorf("%s, line %d: %w", opts.Name, found.header.line, err)
@@ -122,8 +127,13 @@ func (r *Reader) Next() bool {
 		}
 		line, _ := r.csv.FieldPos(0)
 		r.cells, r.line = cells, r.offset+line
+		r.skip(r.lastLine+1, r.line-r.lastLine-1) // package csv drops the lines that have no text at all
+		lastCell := len(cells) - 1
+		line, _ = r.csv.FieldPos(lastCell)
+		r.lastLine = r.offset + line + strings.Count(cells[lastCell], "\n")
 		switch filled := trim(cells); {
 		case filled == 0:
+			r.skip(r.line, 1)
 		case filled > len(r.Header):
 			r.err = fmt.Errorf("%s, line %d, column %d: the row has %d cells and the header %d: remove the extra cell, or quote a cell that contains %q",
 				r.name, r.line, len(r.Header)+1, filled, len(r.Header), r.csv.Comma)
@@ -135,6 +145,16 @@ func (r *Reader) Next() bool {
 	}
 	return false
 }
+
+func (r *Reader) skip(line, rows int) {
+	if r.emptyRows == 0 {
+		r.firstEmpty = line
+	}
+	r.emptyRows += rows
+}
+
+// EmptyRows returns how many blank rows Next has passed, and the line of the first. Bare line ends that close the file are no rows.
+func (r *Reader) EmptyRows() (rows, firstLine int) { return r.emptyRows, r.firstEmpty }
 
 // Err returns the error that stopped Next, if any.
 func (r *Reader) Err() error { return r.err }

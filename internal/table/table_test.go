@@ -30,21 +30,26 @@ func TestFilesAsSavedReadAlike(t *testing.T) {
 	const clean = "mass_kg,y\n1.5,-2\n1234.25,4e-3\n"
 	utf16, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for name, text := range map[string]string{
-		"clean":          clean,
-		"byte order":     "\ufeff" + clean,
-		"utf-16":         utf16,
-		"crlf":           strings.ReplaceAll(clean, "\n", "\r\n"),
-		"cr":             strings.ReplaceAll(clean, "\n", "\r"),
-		"tabs":           strings.ReplaceAll(clean, ",", "\t"),
-		"no last line":   strings.TrimSpace(clean),
-		"semicolons":     "mass_kg;y\n1,5;-2\n1234,25;4E-03\n",
-		"thousands":      "mass_kg;y\n1,5;−2\n1.234,25;0,004\n",
-		"quoted commas":  "mass_kg,y\n\"1,5\",-2\n\"1 234,25\",\"0,004\"\n",
-		"title":          "Trial \"A\", y only\ny,\n\n" + clean,
-		"excel's hint":   "sep=;\nmass_kg;y\n1.5;-2\n1234.25;0.004\n",
-		"blank rows":     "\n,\nmass_kg,y\n\n1.5,-2\n , \n1234.25,4e-3\n,\n",
-		"names":          " Y , note, Mass KG \n-2, \"a, b\", 1.5\n.004,\"two\nlines\",\"1,234.25\"\n",
-		"trailing comma": "mass_kg,y,\n1.5,-2\n1234.25,4e-3,,\n",
+		"clean":           clean,
+		"byte order":      "\ufeff" + clean,
+		"utf-16":          utf16,
+		"crlf":            strings.ReplaceAll(clean, "\n", "\r\n"),
+		"cr":              strings.ReplaceAll(clean, "\n", "\r"),
+		"tabs":            strings.ReplaceAll(clean, ",", "\t"),
+		"no last line":    strings.TrimSpace(clean),
+		"semicolons":      "mass_kg;y\n1,5;-2\n1234,25;4E-03\n",
+		"thousands":       "mass_kg;y\n1,5;−2\n1.234,25;0,004\n",
+		"quoted commas":   "mass_kg,y\n\"1,5\",-2\n\"1 234,25\",\"0,004\"\n",
+		"title":           "Trial \"A\", y only\ny,\n\n" + clean,
+		"excel's hint":    "sep=;\nmass_kg;y\n1.5;-2\n1234.25;0.004\n",
+		"blank rows":      "\n,\nmass_kg,y\n\n1.5,-2\n , \n1234.25,4e-3\n,\n",
+		"names":           " Y , note, Mass KG \n-2, \"a, b\", 1.5\n.004,\"two\nlines\",\"1,234.25\"\n",
+		"savetxt":         "# " + clean,
+		"savetxt, spaces": "# Trial 1\n# mass_kg y\n1.5e+00 -2.0e+00\n1.23425e+03 4.0e-03\n",
+		"aligned":         "  mass_kg      y\n      1.5     -2 \n  1234.25  0.004\n",
+		"comment":         "#mass_kg,y\n" + clean,
+		"spaced title":    "mass_kg and y\nin trial A\n" + clean,
+		"trailing comma":  "mass_kg,y,\n1.5,-2\n1234.25,4e-3,,\n",
 	} {
 		values, err := readAll(text, Options{Wanted: []string{"mass_kg", "y"}})
 		if got := fmt.Sprint(values); err != nil || got != "[1.5 -2 1234.25 0.004]" {
@@ -74,6 +79,32 @@ func TestErrorsNameThePlace(t *testing.T) {
 	} {
 		if _, err := readAll(text, Options{Wanted: []string{"x", "y"}}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestEmptyRowsAreCounted(t *testing.T) {
+	for text, want := range map[string][2]int{
+		"x\n1\n\"\"\n3\n": {1, 3}, "x\n1\n\n\n3\n\n": {2, 3}, "T\n\nx,y\n1,2\n,\n3,4\n,\n": {2, 5},
+		"x,y\r\n1,\"a\r\n\r\nb\"\r\n\r\n3,4": {1, 5}, "x,y\n1,\"a\n\"\n3,4\n\n": {0, 0},
+	} {
+		r, err := NewReader(strings.NewReader(text), Options{Wanted: []string{"x"}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for r.Next() {
+		}
+		if rows, line := r.EmptyRows(); rows != want[0] || rows > 0 && line != want[1] {
+			t.Errorf("%q: %d rows from line %d, want %v", text, rows, line, want)
+		}
+	}
+}
+
+func TestNamesThatOwnTheCommentMark(t *testing.T) {
+	for header, want := range map[string]string{"# x,y": "x", "#,y": "#", "# of rooms,y": "# of rooms", "#y,y": "#y"} {
+		r, err := NewReader(strings.NewReader(header+"\n1,2\n"), Options{Wanted: []string{"y"}})
+		if err != nil || r.Header[0] != want || r.Wanted[0] != 1 {
+			t.Errorf("%s: got %+v, %v", header, r, err)
 		}
 	}
 }
