@@ -55,6 +55,9 @@ func Extensions(reading bool) []string {
 func kindOf(path string, reading bool) (kind, error) {
 	for _, k := range kinds {
 		if strings.EqualFold(filepath.Ext(path), k.extension) && (k.decode != nil || !reading) {
+			if k.extension != ".json" { // which only epsnet reads
+				k.encode = withTableWarnings(k.encode)
+			}
 			return k, nil
 		}
 	}

@@ -2,11 +2,13 @@ package format
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -39,7 +41,33 @@ func readFile(path string, isText bool) ([]byte, error) {
 	}
 	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
 	_, err = data.ReadFrom(source)
-	return data.Bytes(), fileError("read", path, err)
+	if err != nil {
+		return nil, fileError("read", path, err)
+	}
+	if err := checkNotStandIn(data.Bytes()); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return data.Bytes(), nil
+}
+
+// standIns are what a clone or a download leaves under a file's name in place of the file, by how they start.
+var standIns = []struct {
+	start   *regexp.Regexp
+	message string
+}{
+	{regexp.MustCompile(`^version https://git-lfs\.github\.com/spec/`), "this is a Git LFS pointer, not the file itself; fetch that with git lfs pull"},
+	{regexp.MustCompile(`^(/|(\.\./)*\.git/)annex/objects/`), "this is a git-annex pointer, not the file itself; fetch that with git annex get"},
+	{regexp.MustCompile(`(?i)^\s{0,100}<(!doctype html|html)`), "this is a web page, not the file itself; download the raw file"},
+	{regexp.MustCompile(`^PK\x03\x04`), "this is a zip archive, as a PyTorch or Keras checkpoint is; unpack it, or export the network to ONNX"},
+}
+
+func checkNotStandIn(data []byte) error {
+	for _, s := range standIns {
+		if s.start.Match(data) {
+			return errors.New(s.message)
+		}
+	}
+	return nil
 }
 
 func checkFileSize(size int64) error {
@@ -68,5 +96,5 @@ func ReadText(r io.Reader, limit int) (string, error) {
 	if len(text) > limit {
 		return "", fmt.Errorf("the text is longer than %d bytes, which is the limit; name repeated terms, or split the formula", limit)
 	}
-	return string(text), err
+	return string(text), cmp.Or(err, checkNotStandIn(text))
 }

@@ -17,9 +17,42 @@ type replacement struct {
 	target string
 }
 
+// maxLinks is the longest chain of symbolic links that Linux follows.
+const maxLinks = 40
+
+// followLinks returns the file that a write to the path would reach. Unlike with filepath.EvalSymlinks, it need not exist yet.
+func followLinks(path string) (string, error) {
+	for range maxLinks + 1 {
+		target, err := os.Readlink(path)
+		if err != nil {
+			return path, nil // it is no link
+		}
+		if !filepath.IsAbs(target) {
+			folder, _ := filepath.Split(path)
+			target = folder + target
+		}
+		path = target
+	}
+	return "", errors.New("its symbolic links form a loop; remove the link, or name another file")
+}
+
+// isReadOnly reports whether a file is protected from writing, which a rename over it would not notice.
+// The mode counts even for the superuser, who could open the file.
+func isReadOnly(path string, info fs.FileInfo) bool {
+	if info.Mode().Perm()&0o222 == 0 {
+		return true
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err == nil {
+		_ = file.Close() // nothing was written
+	}
+	return errors.Is(err, fs.ErrPermission)
+}
+
 func replace(path string) (replacement, error) {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
+	path, err := followLinks(path)
+	if err != nil {
+		return replacement{}, err
 	}
 	old, err := os.Stat(path)
 	switch {
@@ -27,6 +60,8 @@ func replace(path string) (replacement, error) {
 		return replacement{}, err
 	case err == nil && !old.Mode().IsRegular():
 		return replacement{}, errors.New("it is a folder or a device; name a file")
+	case err == nil && isReadOnly(path, old):
+		return replacement{}, errors.New("it is read-only; make it writable, remove it, or name another file")
 	}
 	folder, _ := filepath.Split(path) // Dir would resolve .. otherwise than the system does
 	file, err := os.OpenFile(folder+".epsnet-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/epsnet/epsnet/internal/model"
@@ -40,4 +41,39 @@ func TestFilesAreReplacedTogetherOrNotAtAll(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	holds("after an interrupt", "12")
+}
+
+func TestReadOnlyFilesAreKept(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a")
+	if err := os.WriteFile(path, []byte("old"), 0o444); err != nil {
+		t.Fatal(err)
+	}
+	for _, err := range []error{CheckWritable(path), WriteFiles(t.Context(), File{path, []byte("new")})} {
+		if err == nil || !strings.Contains(err.Error(), "read-only") || string(must(os.ReadFile(path))) != "old" {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestLinksAreFollowedToFilesThatDoNotExistYet(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.Mkdir("sub", 0o777); err != nil {
+		t.Fatal(err)
+	}
+	for link, target := range map[string]string{"first": "sub/second", "sub/second": "file", "loop": "loop", "lost": "absent/file"} {
+		if err := os.Symlink(target, link); err != nil {
+			t.Skip(err)
+		}
+	}
+	if err := WriteFiles(t.Context(), File{"first", []byte("new")}); err != nil {
+		t.Fatal(err)
+	}
+	if string(must(os.ReadFile("sub/file"))) != "new" || must(os.Readlink("first")) != filepath.FromSlash("sub/second") {
+		t.Error("the link was not followed")
+	}
+	for link, want := range map[string]string{"loop": "form a loop", "lost": "absent does not exist"} {
+		if err := CheckWritable(link); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", link, err)
+		}
+	}
 }

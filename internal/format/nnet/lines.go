@@ -58,6 +58,24 @@ func (r *reader) comment(text []byte) {
 	}
 }
 
+// skipFlag passes the line after the layer sizes, which the format no longer uses. It may hold anything, or nothing.
+//
+// Blank lines and comments are allowed between lines too. So where the line looks like one, count the lines that follow:
+// the means are the first with more numbers than there are inputs, and only the minima and maxima come between.
+func (r *reader) skipFlag(inputs int) {
+	ahead := *r
+	ahead.next()
+	ahead.next()
+	if third := bytes.TrimSuffix(ahead.next(), comma); bytes.Count(third, comma) == inputs {
+		if line, _, _ := bytes.Cut(r.rest, r.lineEnd); !isContent(bytes.TrimSpace(line)) {
+			return
+		}
+	}
+	r.next()
+}
+
+func isContent(line []byte) bool { return len(line) > 0 && !bytes.HasPrefix(line, []byte("//")) }
+
 // numbers reads a line of that many numbers. After an error it returns nil.
 func (r *reader) numbers(what string, count int) []float64 {
 	if r.err != nil {

@@ -31,7 +31,7 @@ func Decode(text []byte) (*model.Model, error) {
 	if sizes[0] != inputs || sizes[head[0]] != outputs {
 		return nil, fmt.Errorf("line %d: the layer sizes must begin with the %d inputs and end with the %d outputs", r.line, inputs, outputs)
 	}
-	r.numbers("a flag", 1)
+	r.skipFlag(inputs)
 	lo, hi := r.numbers("the inputs' minima", inputs), r.numbers("the inputs' maxima", inputs)
 	means, ranges := r.numbers("the means", inputs+1), r.numbers("the ranges", inputs+1)
 	if r.err != nil {

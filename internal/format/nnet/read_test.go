@@ -2,6 +2,7 @@ package nnet
 
 import (
 	"math"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -53,6 +54,32 @@ func TestDamage(t *testing.T) {
 	} {
 		if _, err := Decode([]byte(strings.Replace(scaled, c[0], c[1], 1))); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("with %q: got %v, want %s", c[1], err, c[2])
+		}
+	}
+}
+
+func TestTheFlagLineMayHoldAnything(t *testing.T) {
+	want, err := Decode([]byte(scaled))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, flag := range []string{"unused", "False,", "0,0,0,", "", "// no longer used", "\n0,\n", "// the flag\n0,"} {
+		got, err := Decode([]byte(strings.Replace(scaled, "\n0,\n", "\n"+flag+"\n", 1)))
+		if err != nil || !reflect.DeepEqual(got.Network.Layers(), want.Network.Layers()) {
+			t.Errorf("%q: %v", flag, err)
+		}
+	}
+}
+
+func TestLongLinesAreWarnedOf(t *testing.T) {
+	m, err := Decode([]byte("1,1,1,1\n1,1\n0\n-inf\ninf\n0,0\n1,1\n2\n3\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for length, want := range map[int]int{10_000: 0, 10_240: 1} {
+		m.Formula = strings.Repeat("1", length)
+		if _, warnings, err := Encode(m.Named()); err != nil || len(warnings) != want {
+			t.Errorf("a comment of %d bytes: %q, %v", length, warnings, err)
 		}
 	}
 }

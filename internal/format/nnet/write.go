@@ -16,7 +16,11 @@ import (
 	"github.com/epsnet/epsnet/network"
 )
 
-const maxLine = 40960 // bytes in a line that Marabou reads
+// The buffers into which other programs read a line. Each must also hold the line's end and a closing zero byte.
+const (
+	referenceBuffer = 10240 // the C++ reader that comes with the format
+	marabouBuffer   = 40960
+)
 
 // Encode returns the file of a named model. Its inputs are clamped to a range that contains the box.
 func Encode(m *model.Model) (data []byte, warnings []string, err error) {
@@ -55,8 +59,13 @@ func Encode(m *model.Model) (data []byte, warnings []string, err error) {
 	for l, layer := range layers {
 		w.layer(int(sizes[l]), layer.Neurons)
 	}
-	if w.longest >= maxLine {
-		warnings = append(warnings, fmt.Sprintf("a line has %d bytes, and Marabou reads at most %d; give it an .onnx file in float32", w.longest, maxLine))
+	switch {
+	case w.longest >= marabouBuffer:
+		warnings = append(warnings, fmt.Sprintf("a line has %d bytes, but Marabou reads at most %d and the format's own C++ reader %d; "+
+			"use an .onnx file in float32", w.longest, marabouBuffer-1, referenceBuffer-1))
+	case w.longest >= referenceBuffer:
+		warnings = append(warnings, fmt.Sprintf("a line has %d bytes, but the format's own C++ reader takes at most %d and may crash; "+
+			"enlarge its buffer, or use an .onnx file", w.longest, referenceBuffer-1))
 	}
 	return w.out, warnings, nil
 }
@@ -98,8 +107,8 @@ func (w *writer) comments(m *model.Model) error {
 	}
 	properties, err := native.Properties(&model.Model{Inputs: m.Inputs, Outputs: m.Outputs, Method: m.Method, Formula: m.Formula, Box: m.Box})
 	for _, p := range properties {
-		if line := fmt.Sprintf("// %s = %+q\n", p.Key, p.Value); len(line) < maxLine {
-			w.out = append(w.out, line...)
+		if line := fmt.Sprintf("// %s = %+q\n", p.Key, p.Value); len(line) < marabouBuffer {
+			w.out, w.longest = append(w.out, line...), max(w.longest, len(line))
 		}
 	}
 	return err

@@ -6,6 +6,7 @@ import (
 	"go/build"
 	"go/format"
 	"go/token"
+	"io"
 	"maps"
 	"strconv"
 	"strings"
@@ -83,7 +84,25 @@ func Go(m *model.Model, folder, stem string) (data []byte, warnings []string, er
 	table("Those weights.", "Weights", float, list("", t.weights, t.number))
 	table("The value of the layer before that each weight reads.", "Sources", "uint16", list("", t.sources, strconv.Itoa))
 	data, err = format.Source(w.Bytes())
-	return data, warnings, err
+	return data, append(warnings, nameWarnings(stem)...), err
+}
+
+// nameWarnings says when go build would leave a file out of its package because of its name.
+func nameWarnings(stem string) []string {
+	// No system or processor has this name, so a file that matches is built for all of them.
+	nowhere := build.Context{GOOS: "none", GOARCH: "none", OpenFile: func(string) (io.ReadCloser, error) {
+		return io.NopCloser(strings.NewReader("package p")), nil
+	}}
+	everywhere, _ := nowhere.MatchFile("", stem+".go") // reading the text above cannot fail
+	switch {
+	case stem == "" || stem[0] == '_' || stem[0] == '.':
+		return []string{"go build ignores a file whose name starts with _ or a dot; rename it"}
+	case strings.HasSuffix(stem, "_test"):
+		return []string{"go build ignores a file whose name ends in _test.go, which is for tests; rename it"}
+	case !everywhere:
+		return []string{"go build ignores this file except on the system or processor that ends its name; rename it to use it on all"}
+	}
+	return nil
 }
 
 const goBody = `func %[1]s(x [%[4]d]%[3]s) (y [%[5]d]%[3]s) {
