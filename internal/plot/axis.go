@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
 )
 
 // Axis describes one axis.
@@ -40,6 +41,46 @@ func (a Axis) apply(axis *plot.Axis) {
 	axis.Tick.Marker = plot.TickerFunc(linearTicks)
 }
 
+// padded ends each label with a space, so that it clears its tick even in a viewer whose font is wider than ours.
+func padded(ticker plot.Ticker) plot.Ticker {
+	return plot.TickerFunc(func(lo, hi float64) []plot.Tick {
+		ticks := ticker.Ticks(lo, hi)
+		for i := range ticks {
+			if !ticks[i].IsMinor() {
+				ticks[i].Label += "\u00a0"
+			}
+		}
+		return ticks
+	})
+}
+
+// thinned returns the ticks of a level axis of that length, with only every second or third label where they would touch.
+func thinned(axis plot.Axis, length vg.Length) plot.Ticker {
+	const gap = 6 // points between two labels
+	ticks := axis.Tick.Marker.Ticks(axis.Min, axis.Max)
+	var major []*plot.Tick
+	var widest vg.Length
+	nearest := length
+	for i := range ticks {
+		if tick := &ticks[i]; !tick.IsMinor() {
+			if len(major) > 0 {
+				nearest = min(nearest, length*vg.Length(axis.Norm(tick.Value)-axis.Norm(major[len(major)-1].Value)))
+			}
+			major, widest = append(major, tick), max(widest, axis.Tick.Label.Width(tick.Label))
+		}
+	}
+	stride := 1
+	for stride < len(major) && vg.Length(stride)*nearest < widest+gap {
+		stride++
+	}
+	for i, tick := range major {
+		if i%stride != 0 {
+			tick.Label = ""
+		}
+	}
+	return plot.ConstantTicks(ticks)
+}
+
 // linearTicks marks the multiples of 1, 2 or 5 times a power of ten, three to eight of them.
 func linearTicks(lo, hi float64) []plot.Tick {
 	rough := (hi - lo) / 8
@@ -53,9 +94,9 @@ func linearTicks(lo, hi float64) []plot.Tick {
 	step := factor * math.Pow10(exponent)
 	var ticks []plot.Tick
 	for k := math.Ceil(lo / step); k*step <= hi; k++ {
-		ticks = append(ticks, plot.Tick{Value: k * step, Label: label(k*step + 0)})
+		ticks = append(ticks, plot.Tick{Value: k*step + 0})
 	}
-	return ticks
+	return labelled(ticks)
 }
 
 // logTicks labels powers of ten: not all where there are many, and with 2 and 5 where there are few.
@@ -65,28 +106,38 @@ func logTicks(lo, hi float64) []plot.Tick {
 		return linearTicks(lo, hi)
 	}
 	stride := int(decades/9) + 1
-	var ticks []plot.Tick
+	var major, minor []plot.Tick
 	for e := int(math.Floor(math.Log10(lo))); math.Pow10(e) <= hi; e++ {
 		for m := 1; m <= 9 && (m == 1 || decades < 7); m++ {
-			tick := plot.Tick{Value: float64(m) * math.Pow10(e)}
-			if m == 1 && e%stride == 0 || decades < 3 && (m == 2 || m == 5) {
-				tick.Label = label(tick.Value)
-			}
-			if lo <= tick.Value && tick.Value <= hi {
-				ticks = append(ticks, tick)
+			switch tick := (plot.Tick{Value: float64(m) * math.Pow10(e)}); {
+			case tick.Value < lo || tick.Value > hi:
+			case m == 1 && e%stride == 0 || decades < 3 && (m == 2 || m == 5):
+				major = append(major, tick)
+			default:
+				minor = append(minor, tick)
 			}
 		}
 	}
-	return ticks
+	return append(labelled(major), minor...)
 }
 
 var tidyExponent = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e−", "-", "−")
 
-// label prints a tick without the noise of binary fractions.
-func label(v float64) string {
-	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'e', 14, 64), 64)
-	if size := math.Abs(v); v == 0 || size >= 1e-3 && size < 1e6 {
-		return tidyExponent.Replace(strconv.FormatFloat(v, 'f', -1, 64))
+// labelled labels an axis's ticks in one notation: with exponents, if any of them would otherwise have many zeros.
+func labelled(ticks []plot.Tick) []plot.Tick {
+	notation := byte('f')
+	values := make([]float64, len(ticks))
+	for i, tick := range ticks {
+		values[i], _ = strconv.ParseFloat(strconv.FormatFloat(tick.Value, 'e', 14, 64), 64) // without the noise of binary fractions
+		if size := math.Abs(values[i]); size != 0 && (size < 1e-4 || size >= 1e6) {
+			notation = 'e'
+		}
 	}
-	return tidyExponent.Replace(strconv.FormatFloat(v, 'e', -1, 64))
+	for i, value := range values {
+		ticks[i].Label = "0"
+		if value != 0 {
+			ticks[i].Label = tidyExponent.Replace(strconv.FormatFloat(value, notation, -1, 64))
+		}
+	}
+	return ticks
 }

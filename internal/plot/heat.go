@@ -21,8 +21,6 @@ type Heat struct {
 	Signed  bool      // the colours diverge from the middle
 }
 
-const barWidth = 54
-
 var (
 	rising    = []color.NRGBA{{68, 1, 84, 255}, {59, 82, 139, 255}, {33, 145, 140, 255}, {94, 201, 98, 255}, {253, 231, 37, 255}}
 	diverging = []color.NRGBA{{0, 84, 148, 255}, {110, 172, 214, 255}, {250, 250, 250, 255}, {240, 160, 100, 255}, {178, 58, 0, 255}}
@@ -64,6 +62,20 @@ func (h *Heat) picture() *plotter.Image {
 	return plotter.NewImage(picture, h.X[0], h.Y[0], h.X[1], h.Y[1])
 }
 
+func barStyle() text.Style {
+	return text.Style{Color: color.Black, Font: sans(9), YAlign: draw.YCenter, Handler: plot.DefaultTextHandler}
+}
+
+// barWidth is the room for the colour bar and its labels. Most bars take the same, so that maps side by side are alike.
+func (h *Heat) barWidth() vg.Length {
+	const usual, besideLabels = 54, 18
+	width := vg.Length(usual)
+	for _, tick := range linearTicks(h.ends()) {
+		width = max(width, besideLabels+barStyle().Width(tick.Label))
+	}
+	return width
+}
+
 // drawBar draws the colour bar to the right of the data.
 func (h *Heat) drawBar(data draw.Canvas) {
 	const steps = 128
@@ -73,9 +85,8 @@ func (h *Heat) drawBar(data draw.Canvas) {
 	}
 	left := data.Max.X + 8
 	data.DrawImage(vg.Rectangle{Min: vg.Point{X: left, Y: data.Min.Y}, Max: vg.Point{X: left + 9, Y: data.Max.Y}}, strip)
-	style := text.Style{Color: color.Black, Font: sans(9), YAlign: draw.YCenter, Handler: plot.DefaultTextHandler}
 	lo, hi := h.ends()
 	for _, tick := range linearTicks(lo, hi) {
-		data.FillText(style, vg.Point{X: left + 13, Y: data.Y((tick.Value - lo) / (hi - lo))}, tick.Label)
+		data.FillText(barStyle(), vg.Point{X: left + 13, Y: data.Y((tick.Value - lo) / (hi - lo))}, tick.Label)
 	}
 }

@@ -74,6 +74,9 @@ func WriteRow(w io.Writer, format Format, figures ...Figure) error {
 	if format == SVG {
 		// Otherwise a viewer keeps a heat map's pixels square, and it no longer matches its axes.
 		data = bytes.ReplaceAll(data, []byte("<image "), []byte(`<image preserveAspectRatio="none" `))
+		// The text was measured in Liberation Sans. Arial and Helvetica have its widths, so long as a viewer does not round them.
+		data = bytes.ReplaceAll(data, []byte("font-family:Liberation Sans;"),
+			[]byte("font-family:Liberation Sans,Arial,Helvetica,sans-serif;text-rendering:geometricPrecision;"))
 	}
 	_, err = w.Write(data)
 	return err
@@ -91,7 +94,7 @@ func (f Figure) draw(whole draw.Canvas) error {
 	legendWidth := vg.Length(0)
 	if f.Heat != nil {
 		p.Add(f.Heat.picture())
-		legendWidth = barWidth
+		legendWidth = f.Heat.barWidth()
 	} else {
 		p.Add(grid)
 	}
@@ -115,6 +118,8 @@ func (f Figure) draw(whole draw.Canvas) error {
 
 	legendWidth = min(legendWidth, f.width()/2)
 	area := draw.Crop(whole, 6, -legendWidth-10, 6, -6)
+	p.Y.Tick.Marker = padded(p.Y.Tick.Marker)
+	p.X.Tick.Marker = thinned(p.X, p.DataCanvas(area).Size().X)
 	p.Draw(area)
 	if f.Heat != nil {
 		f.Heat.drawBar(p.DataCanvas(area))

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
 )
 
 func labels(ticks []plot.Tick) string {
@@ -22,13 +23,29 @@ func labels(ticks []plot.Tick) string {
 
 func TestTickLabels(t *testing.T) {
 	for want, ticks := range map[string][]plot.Tick{
-		"−0.1 0 0.1 0.2 0.3":      linearTicks(-0.12, 0.35),
-		"0 2e−9 4e−9 6e−9 8e−9":   linearTicks(0, 9e-9),
-		"500 1000 2000 5000":      logTicks(256, 8192),
-		"1e−12 1e−9 1e−6 0.001 1": logTicks(1e-14, 1e4)[:15],
+		"−0.1 0 0.1 0.2 0.3":           linearTicks(-0.12, 0.35),
+		"0 2e−9 4e−9 6e−9 8e−9":        linearTicks(0, 9e-9),
+		"500 1000 2000 5000":           logTicks(256, 8192),
+		"1e−12 1e−9 1e−6 1e−3 1e0 1e3": logTicks(1e-14, 1e4),
+		"1e4 1e5 1e6 1e7":              logTicks(1e4, 1e7),
+		"0 5e5 1e6 1.5e6 2e6":          linearTicks(0, 2e6),
+		"0 0.0005 0.001 0.0015 0.002":  linearTicks(0, 2e-3),
 	} {
 		if got := labels(ticks); got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestLongLabelsAreThinned(t *testing.T) {
+	axis := plot.New().X
+	axis.Min, axis.Max = 1000, 1000.001
+	Axis{}.apply(&axis)
+	for length, want := range map[vg.Length]string{
+		200: "1000 1000.0004 1000.0008", 500: "1000 1000.0002 1000.0004 1000.0006 1000.0008 1000.001",
+	} {
+		if got := labels(thinned(axis, length).Ticks(axis.Min, axis.Max)); got != want {
+			t.Errorf("on %v points: got %s, want %s", length, got, want)
 		}
 	}
 }

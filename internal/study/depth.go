@@ -41,7 +41,11 @@ func (d Depth) Run(ctx context.Context) (*Result, error) {
 		if limit == 0 {
 			name, label, leastExponent = Text("any"), "any depth", math.NaN()
 		}
-		built, lower := plot.Series{Label: label, Style: plot.LinePoints, Colour: k + 1}, plot.Series{Label: "fewest possible at the depth built", Style: plot.Dashed, Colour: k + 1}
+		built := plot.Series{Label: label, Style: plot.LinePoints, Colour: k + 1}
+		lower := plot.Series{Style: plot.Dashed, Colour: k + 1}
+		if k == len(d.Limits)-1 {
+			lower.Label = "dashed: fewest at the depth built"
+		}
 		for _, eps := range d.Eps {
 			d.Show(fmt.Sprintf("%s, eps %g", label, eps))
 			m, err := byCompiling(ctx, d.Formula, d.Box, compile.Options{Method: "structural", Eps: []float64{eps}, MaxDepth: limit})

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/epsnet/epsnet/internal/plot"
 )
@@ -22,6 +23,29 @@ const resamples = 400
 
 // Attains reports whether a slope is as steep as the theorem's, within the margin. Steeper is fine: the theorem is an upper bound.
 func (s Simulation) Attains(slope float64) bool { return slope <= s.Rate()+s.margin() }
+
+// confidence is how sure a verdict must be that the true slope is on its side of the limit.
+const confidence = 0.95
+
+// The verdicts on a slope.
+const (
+	attained     = "yes"
+	missed       = "no"
+	inconclusive = "inconclusive"
+)
+
+// verdict says whether a measured slope attains the rate, if its standard error allows an answer.
+// That error comes from the repeats, which may be few, so the quantile is Student's.
+func (s Simulation) verdict(line Line) string {
+	reach := line.StandardError * distuv.StudentsT{Sigma: 1, Nu: float64(s.Repeats - 1)}.Quantile(confidence)
+	switch limit := s.Rate() + s.margin(); {
+	case line.Slope+reach <= limit:
+		return attained
+	case line.Slope-reach > limit:
+		return missed
+	}
+	return inconclusive
+}
 
 func (s Simulation) margin() float64 {
 	if s.Classify {
@@ -85,14 +109,18 @@ func (r *Risks) Result() *Result {
 		Notes: []string{
 			"Risks are sampled, against the known truth, and the schedule is given the true smoothness.",
 			fmt.Sprintf("A slope attains the rate if it is at most the theorem's plus %v.", r.margin()),
+			fmt.Sprintf("It is inconclusive unless it is on one side of that with %v%% confidence: then raise --repeats or --max-rows.", 100*confidence),
 		},
 	}
 	r.addCurve(result, "scheduled", r.Scheduled, 1, r.Rows)
 	if r.Frozen != nil {
 		r.addCurve(result, "frozen", r.Frozen, 2, slices.Repeat([]int{minRows}, len(r.Rows)))
 		note := fmt.Sprintf("The control is frozen at the size for n = %d, and must miss the rate.", minRows)
-		if r.Attains(r.Slope(r.Frozen).Slope) {
+		switch r.verdict(r.Slope(r.Frozen)) {
+		case attained:
 			note += " Here it does not, so this run cannot tell the schedule from a fixed size: raise --max-rows or lower --alpha."
+		case inconclusive:
+			note += " Here that is in doubt, so this run cannot tell the schedule from a fixed size."
 		}
 		result.Notes = append(result.Notes, note)
 	}
@@ -113,11 +141,8 @@ func (r *Risks) addCurve(result *Result, name string, c Curve, colour int, sized
 		spread := math.Exp(2 * errors[k] / means[k]) // the standard error of the logarithm, so that the band stays positive
 		band.Y, band.Upper = append(band.Y, means[k]/spread), append(band.Upper, means[k]*spread)
 	}
-	line, attains := r.Slope(c), "no"
-	if r.Attains(line.Slope) {
-		attains = "yes"
-	}
-	result.Summary.Add(Text(name), Number(line.Slope), Number(line.StandardError), Number(r.Rate()), Text(attains))
+	line := r.Slope(c)
+	result.Summary.Add(Text(name), Number(line.Slope), Number(line.StandardError), Number(r.Rate()), Text(r.verdict(line)))
 	label := fmt.Sprintf("%s: slope %.2f ± %.2f", name, line.Slope, line.StandardError)
 	result.Figure.Series = append(result.Figure.Series, band, plot.Series{Label: label, Style: plot.LinePoints, Colour: colour, X: band.X, Y: means})
 }

@@ -37,6 +37,18 @@ func TestClassifierImprovesWithRows(t *testing.T) {
 	}
 }
 
+func TestAnUncertainSlopeIsInconclusive(t *testing.T) {
+	s := Simulation{Classify: true, Alpha: 1, Noise: 1, Inputs: 1, Repeats: 4} // the limit is −0.35
+	for line, want := range map[Line]string{
+		{-0.22, 0.96}: inconclusive, {-0.9, 0.96}: inconclusive, {-0.22, 0.06}: inconclusive, {-0.5, math.NaN()}: inconclusive,
+		{-0.22, 0.05}: missed, {-0.5, 0.05}: attained,
+	} {
+		if got := s.verdict(line); got != want {
+			t.Errorf("%+v: got %s, want %s", line, got, want)
+		}
+	}
+}
+
 func TestTableFormats(t *testing.T) {
 	table := Table{Columns: []string{"a", "b", "c"}}
 	table.Add(Text("=1"), Number(0.12345), Number(math.NaN()))
