@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 
@@ -26,6 +27,31 @@ Depth counts hidden layers, and logarithms are natural. docs/theory.md gives eac
 	}
 	cmd.AddCommand(newSizeBounds(), newCoveringBounds(), newRateBounds(), newRiskBounds(), newPieceBounds(), newLowerBounds())
 	return cmd
+}
+
+// vacuity says why a bound tells nothing, or is "". In JSON it is the field "vacuous", true or absent.
+type vacuity string
+
+func (v vacuity) MarshalJSON() ([]byte, error) { return json.Marshal(v != "") }
+
+func (v vacuity) print(w io.Writer) {
+	if v != "" {
+		fmt.Fprintln(w, "vacuous:", v)
+	}
+}
+
+type sizeBounds struct {
+	WidthExponent     float64 `json:"width_exponent"`
+	MagnitudeExponent float64 `json:"magnitude_exponent"`
+	Grid              float64 `json:"grid"`
+	Nodes             float64 `json:"nodes"`
+	Bits              float64 `json:"bits"`
+	Depth             float64 `json:"depth"`
+	Width             float64 `json:"width"`
+	Nonzeros          float64 `json:"nonzeros"`
+	Magnitude         float64 `json:"magnitude"`
+	Error             float64 `json:"error"`
+	Vacuous           vacuity `json:"vacuous,omitempty"`
 }
 
 // require marks flags that have no default.
@@ -54,13 +80,18 @@ func newSizeBounds() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return emit(cmd, map[string]float64{
-				"width_exponent": orders.Width, "magnitude_exponent": orders.Magnitude, "grid": s.Grid, "nodes": s.Nodes, "bits": s.Bits,
-				"depth": s.Depth, "width": s.Width, "nonzeros": s.Nonzeros, "magnitude": 1, "error": s.Error,
-			}, func(w io.Writer) {
+			b := sizeBounds{
+				WidthExponent: orders.Width, MagnitudeExponent: orders.Magnitude, Grid: s.Grid, Nodes: s.Nodes, Bits: s.Bits,
+				Depth: s.Depth, Width: s.Width, Nonzeros: s.Nonzeros, Magnitude: 1, Error: s.Error,
+			}
+			if eps >= ball.Radius {
+				b.Vacuous = "eps is not below the radius, so the constant 0 already meets it; lower --eps"
+			}
+			return emit(cmd, b, func(w io.Writer) {
 				fmt.Fprintf(w, "Theorem 1, for any activation of its two classes, up to constants:\n  depth log(1/eps), width eps^-%.4g, non-zeros eps^-%.4[1]g log(1/eps), magnitude eps^-%.4g\n", orders.Width, orders.Magnitude)
 				fmt.Fprintf(w, "  a grid of %.15g cells a side puts the local Taylor sum within eps/2\n", s.Grid)
 				fmt.Fprintf(w, "Lemma A2, for ReLU, at M = %.15g and m = %.15g:\n  depth %.15g, width %.15g, non-zeros %.15g, magnitude 1, error %s\n", s.Nodes, s.Bits, s.Depth, s.Width, s.Nonzeros, decimal.Up(s.Error, 3))
+				b.Vacuous.print(w)
 			})
 		},
 	}

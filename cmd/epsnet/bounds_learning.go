@@ -73,6 +73,16 @@ func addTask(cmd *cobra.Command, samples *int, noise *float64) func() (bool, err
 	}
 }
 
+type rateBounds struct {
+	WidthExponent float64 `json:"width_exponent"`
+	RiskExponent  float64 `json:"risk_exponent"`
+	Depth         float64 `json:"depth"`
+	Width         float64 `json:"width"`
+	Nonzeros      float64 `json:"nonzeros"`
+	Risk          float64 `json:"risk"`
+	Vacuous       vacuity `json:"vacuous,omitempty"`
+}
+
 func newRateBounds() *cobra.Command {
 	var samples int
 	var noise float64
@@ -99,15 +109,43 @@ func newRateBounds() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return emit(cmd, map[string]float64{
-			"width_exponent": r.WidthExponent, "risk_exponent": r.RiskExponent, "depth": r.Depth, "width": r.Width, "nonzeros": r.Nonzeros, "risk": r.Risk,
-		}, func(w io.Writer) {
+		b := rateBounds{
+			WidthExponent: r.WidthExponent, RiskExponent: r.RiskExponent, Depth: r.Depth, Width: r.Width, Nonzeros: r.Nonzeros, Risk: r.Risk,
+		}
+		if r.Risk >= 1 {
+			b.Vacuous = "at this n the order of the excess risk is not below 1, which needs no data; only the exponents say anything"
+		}
+		return emit(cmd, b, func(w io.Writer) {
 			fmt.Fprintf(w, "%s gives orders only; the values take each constant as 1, at n = %d:\n", theorem, samples)
 			fmt.Fprintf(w, "  depth        log n = %.4g\n  width        %s = %.4g\n", r.Depth, fmt.Sprintf(width, r.WidthExponent), r.Width)
 			fmt.Fprintf(w, "  non-zeros    width * log n = %.4g\n  excess risk  %s = %.4g\n", r.Nonzeros, fmt.Sprintf(risk, r.RiskExponent), r.Risk)
+			b.Vacuous.print(w)
 		})
 	}
 	return cmd
+}
+
+type riskBounds struct {
+	Approximation finite  `json:"approximation"`
+	Estimation    finite  `json:"estimation"`
+	Delta         finite  `json:"delta"`
+	Vacuous       vacuity `json:"vacuous,omitempty"`
+}
+
+// riskVacuity compares a bound with what holds without any data.
+func riskVacuity(r theory.Risk, classify bool, radius float64) vacuity {
+	advice := "raise --samples, or take a smaller class"
+	if r.Approximation > r.Estimation {
+		advice = "lower --eps"
+	}
+	switch sum := r.Approximation + r.Estimation; {
+	case classify && max(r.Approximation, r.Estimation) >= 1:
+		return vacuity("no classifier's excess error is above 1; " + advice)
+	case !classify && sum >= radius*radius:
+		return vacuity(fmt.Sprintf("the sum is %.4g, and predicting 0 has a squared error of at most radius^2 = %.4g; %s",
+			sum, radius*radius, advice))
+	}
+	return ""
 }
 
 func newRiskBounds() *cobra.Command {
@@ -142,8 +180,10 @@ func newRiskBounds() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return emit(cmd, map[string]finite{"approximation": finite(r.Approximation), "estimation": finite(r.Estimation), "delta": finite(r.Delta)}, func(w io.Writer) {
+		b := riskBounds{finite(r.Approximation), finite(r.Estimation), finite(r.Delta), riskVacuity(r, classify, *radius)}
+		return emit(cmd, b, func(w io.Writer) {
 			fmt.Fprintf(w, "%s\n  approximation  %.4g\n  estimation     %.4g (covering at %.3g)\n", claim, r.Approximation, r.Estimation, r.Delta)
+			b.Vacuous.print(w)
 		})
 	}
 	return cmd

@@ -55,6 +55,19 @@ type lowerBounds struct {
 	Neurons  *int64   `json:"neurons,omitempty"`
 	Depth    *int     `json:"depth,omitempty"`
 	Error    *float64 `json:"error,omitempty"`
+	Vacuous  vacuity  `json:"vacuous,omitempty"`
+}
+
+func (b lowerBounds) vacuity() vacuity {
+	switch {
+	case b.Constant == 0:
+		return "no curvature of the formula was proved on this box, so these bounds rule out no network"
+	case b.Pieces != nil && *b.Pieces <= 1:
+		return "every function has at least 1 piece, so this eps rules out no network; lower --eps"
+	case b.Error != nil && *b.Error == 0:
+		return "the least error is too small to tell from 0; lower --depth or --width"
+	}
+	return ""
 }
 
 func newLowerBounds() *cobra.Command {
@@ -98,10 +111,12 @@ func newLowerBounds() *cobra.Command {
 			b.Error = new(curvature.LeastError(*depth, *width))
 			lines = append(lines, fmt.Sprintf("a ReLU network of depth %d and width %d errs by at least %s", *depth, *width, decimal.Down(*b.Error, 4)))
 		}
+		b.Vacuous = b.vacuity()
 		return emit(cmd, b, func(w io.Writer) {
 			for _, line := range lines {
 				fmt.Fprintln(w, "proved:", line)
 			}
+			b.Vacuous.print(w)
 		})
 	}
 	return cmd

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -43,7 +44,7 @@ If the file makes a claim, export proves it first, and writes nothing unless it 
 	addObjective(cmd)
 	limit := addTimeout(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		start := time.Now()
+		start, deadline := time.Now(), limit.start(cmd)
 		if *output == "" {
 			return errors.New("export needs a file to write, as in -o net.onnx")
 		}
@@ -61,7 +62,7 @@ If the file makes a claim, export proves it first, and writes nothing unless it 
 		}
 		result := exported{File: *output, sizes: sizesOf(m.Network)}
 		if m.Certificate != nil {
-			report, err := check(cmd, m, verify.Request{}, limit)
+			report, err := check(cmd, m, verify.Request{}, deadline.forProof(0))
 			if err != nil {
 				return err
 			}
@@ -71,7 +72,10 @@ If the file makes a claim, export proves it first, and writes nothing unless it 
 			}
 			result.Verdict = report.Verdict.String()
 		}
-		if err := save(cmd, *output, m); err != nil {
+		_, err = before(cmd.Context(), deadline, "the export", func(ctx context.Context) (struct{}, error) {
+			return struct{}{}, saveUnder(ctx, cmd, *output, m)
+		})
+		if err != nil {
 			return err
 		}
 		return emit(cmd, result, func(w io.Writer) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -28,6 +29,7 @@ type fitFlags struct {
 	estimator                      estimate.Options
 	task, activation, test, output string
 	decimal                        *decimalMark
+	limit                          *timeout
 }
 
 func fitCommand() *cobra.Command {
@@ -54,7 +56,7 @@ Validation chooses the smoothness and the activation. The errors are measured, a
 	flags.IntVar(&f.estimator.MaxNonzeros, "max-nonzeros", 0, "limit the network's non-zero weights and biases")
 	flags.Float64Var(&f.estimator.Level, "level", 0.9, "the share of new rows that a prediction interval should hold")
 	flags.Uint64Var(&f.estimator.Seed, "seed", 0, "the seed of the folds and of training")
-	f.decimal = addDecimal(cmd)
+	f.decimal, f.limit = addDecimal(cmd), addOptionalTimeout(cmd)
 	completeFlag(cmd, "task", string(model.Regression), string(model.Classification))
 	completeFlag(cmd, "activation", sigma.Names()...)
 	return cmd
@@ -122,46 +124,55 @@ func (f *fitFlags) read(cmd *cobra.Command, path string) (training, test *datase
 }
 
 func (f *fitFlags) run(cmd *cobra.Command, path string) error {
-	start := time.Now()
+	start, deadline := time.Now(), f.limit.start(cmd)
 	if err := f.check(cmd, path); err != nil {
 		return err
 	}
 	line := startProgress(cmd)
-	defer line.stop()
+	result, err := before(cmd.Context(), deadline, "the fit", func(ctx context.Context) (*fitResult, error) {
+		return f.fit(ctx, cmd, path, line)
+	})
+	line.stop()
+	if err != nil {
+		return err
+	}
+	warn(cmd, result.Warnings...)
+	if f.output != "" {
+		if err := save(cmd, f.output, result.model); err != nil {
+			return err
+		}
+	}
+	result.Output, result.Seconds = f.output, time.Since(start).Seconds()
+	return emit(cmd, result, result.print)
+}
+
+// fit reads the tables, and fits and tests a model.
+func (f *fitFlags) fit(ctx context.Context, cmd *cobra.Command, path string, line *progress) (*fitResult, error) {
 	line.show("reading")
 	training, test, err := f.read(cmd, path)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	estimator := estimate.Regression
 	if training.Schema.Task == model.Classification {
 		estimator = estimate.Classification
 	}
 	f.estimator.Progress = func(share float64) { line.show(fmt.Sprintf("fitting: %.0f%%", 100*share)) }
-	fit, err := estimator(cmd.Context(), training.X, training.Y, f.estimator)
+	fit, err := estimator(ctx, training.X, training.Y, f.estimator)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	m := fittedModel(training, fit)
-	result := newFitResult(m, fit.Class, training.Notes)
+	result := newFitResult(fittedModel(training, fit), fit.Class, training.Notes)
 	if test != nil {
 		score, coverage, err := fit.Test(test.X, test.Y)
 		if err != nil {
-			return fmt.Errorf("%s: %w", f.test, err)
+			return nil, fmt.Errorf("%s: %w", f.test, err)
 		}
 		if result.Test = new(model.Score(score)); result.Interval != nil {
 			result.TestCoverage = &coverage
 		}
 	}
-	line.stop()
-	warn(cmd, training.Notes...)
-	if f.output != "" {
-		if err := save(cmd, f.output, m); err != nil {
-			return err
-		}
-	}
-	result.Output, result.Seconds = f.output, time.Since(start).Seconds()
-	return emit(cmd, result, result.print)
+	return &result, nil
 }
 
 func fittedModel(set *dataset.Set, fit *estimate.Fit) *model.Model {
@@ -200,6 +211,8 @@ type fitResult struct {
 	Warnings []string    `json:"warnings"`
 	Output   string      `json:"output,omitempty"`
 	Seconds  float64     `json:"seconds"`
+
+	model *model.Model
 }
 
 func newFitResult(m *model.Model, class estimate.Class, notes []string) fitResult {
@@ -207,7 +220,7 @@ func newFitResult(m *model.Model, class estimate.Class, notes []string) fitResul
 	return fitResult{
 		Task: f.Task, Target: f.Target, Labels: f.Labels, Inputs: m.Inputs, Rows: f.Rows,
 		Validated: f.Validated, Baseline: f.Baseline, Interval: f.Interval, Alpha: f.Alpha,
-		sizes: sizesOf(m.Network), Class: classLimits(class), Warnings: append([]string{}, notes...),
+		sizes: sizesOf(m.Network), Class: classLimits(class), Warnings: append([]string{}, notes...), model: m,
 	}
 }
 

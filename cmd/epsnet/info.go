@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io"
 	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/network"
 	"github.com/epsnet/epsnet/theory"
 )
 
@@ -25,11 +27,12 @@ type description struct {
 	Box     string   `json:"box,omitempty"`
 	Method  string   `json:"method"`
 	sizes
-	Widths  []int      `json:"widths"`
-	Pieces  *big.Int   `json:"pieces,omitempty"` // on the box, for one input and piecewise-linear layers
-	Witness bool       `json:"witness"`
-	Stated  *statement `json:"stated,omitempty"`
-	Task    model.Task `json:"task,omitempty"`
+	Widths      []int      `json:"widths"`
+	Activations []string   `json:"activations"`      // of each hidden layer
+	Pieces      *big.Int   `json:"pieces,omitempty"` // on the box, for one input and piecewise-linear layers
+	Witness     bool       `json:"witness"`
+	Stated      *statement `json:"stated,omitempty"`
+	Task        model.Task `json:"task,omitempty"`
 
 	uncounted bool
 }
@@ -73,6 +76,8 @@ func describe(m *model.Model) description {
 		Inputs: m.Inputs, Outputs: m.Outputs, Formula: m.Formula, Box: m.Box, Method: cmp.Or(m.Method, "imported"),
 		sizes: sizesOf(m.Network), Widths: m.Network.Widths(), Witness: m.Witness != nil,
 	}
+	layers := m.Network.Layers()
+	d.Activations = each(layers[:len(layers)-1], func(l network.Layer) string { return l.Activation.String() })
 	if m.Fitted != nil {
 		d.Task = m.Fitted.Task
 	}
@@ -89,6 +94,9 @@ func describe(m *model.Model) description {
 func (d description) print(w io.Writer) {
 	fmt.Fprintln(w, d.sizes)
 	printRow(w, "layers", shortened(strings.ReplaceAll(strings.Trim(fmt.Sprint(d.Widths), "[]"), " ", "-")))
+	if slices.ContainsFunc(d.Activations, func(name string) bool { return name != d.Activations[0] }) {
+		printRow(w, "hidden", shortened(strings.Join(d.Activations, ", ")))
+	}
 	if d.Pieces != nil {
 		printRow(w, "pieces", d.Pieces.String())
 	} else if d.uncounted {

@@ -1,12 +1,15 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -42,7 +45,8 @@ whatever the verdict, and states it. For a fitted network it shows predictions a
 	readRequest := addRequestFlags(cmd)
 	limit := addTimeout(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		write, err := reportWriter(*output)
+		deadline := limit.start(cmd)
+		image, err := reportFormat(*output)
 		if err != nil {
 			return err
 		}
@@ -57,12 +61,17 @@ whatever the verdict, and states it. For a fitted network it shows predictions a
 		page, result, status := report.Report{Name: filepath.Base(args[0]), Model: m}, reported{File: *output}, exitStatus(exitDone)
 		if m.Formula != "" || request.Formula != "" || request.Box != "" || len(request.Eps) > 0 {
 			var found verify.Report
-			if found, err = check(cmd, m, request, limit); err != nil {
+			drawing := min(time.Duration(*limit)/drawingShare, maxDrawing)
+			if found, err = check(cmd, m, request, deadline.forProof(drawing)); err != nil {
 				return err
 			}
 			page.Check, result.Verdict, status = &found, found.Verdict.String(), verdictStatus(found.Verdict)
 		}
-		if err := saveAll(cmd, rendering{*output, func(w io.Writer) error { return write(page, w) }}); err != nil {
+		data, err := render(cmd, page, image, deadline)
+		if err != nil {
+			return err
+		}
+		if err := format.WriteFiles(cmd.Context(), format.File{Path: *output, Data: data}); err != nil {
 			return err
 		}
 		return cmp.Or[error](emit(cmd, result, func(w io.Writer) {
@@ -73,16 +82,42 @@ whatever the verdict, and states it. For a fitted network it shows predictions a
 	return cmd
 }
 
-// reportWriter picks the form of a report by the extension of its file, and checks that the file can be written.
-func reportWriter(path string) (func(report.Report, io.Writer) error, error) {
-	write := report.Report.WritePage
-	switch image, err := plot.FormatOf(path); {
-	case path == "":
-		return nil, errors.New("report needs a file to write, as in -o report.html")
-	case err == nil:
-		write = func(r report.Report, w io.Writer) error { return r.WritePlot(w, image) }
-	case !strings.EqualFold(filepath.Ext(path), ".html") && !strings.EqualFold(filepath.Ext(path), ".htm"):
-		return nil, fmt.Errorf("cannot write a report to %s: end the name in .html, .svg or .png", path)
+// Under --timeout the proof leaves a quarter of the time for the plots, up to what those of a large network take.
+const (
+	drawingShare = 4
+	maxDrawing   = 10 * time.Second
+)
+
+// render returns the image, or the page if there is no image format. A page whose plots take too long goes without them.
+func render(cmd *cobra.Command, page report.Report, image plot.Format, d deadline) ([]byte, error) {
+	draw := func(page report.Report) ([]byte, error) {
+		var data bytes.Buffer
+		var err error
+		if image == "" {
+			err = page.WritePage(&data)
+		} else {
+			err = page.WritePlot(&data, image)
+		}
+		return data.Bytes(), err
 	}
-	return write, format.CheckWritable(path)
+	data, err := before(cmd.Context(), d, "the plot", func(context.Context) ([]byte, error) { return draw(page) })
+	if image != "" || !errors.Is(err, context.DeadlineExceeded) {
+		return data, err
+	}
+	warn(cmd, "the time ran out, so the page has no plots; raise --timeout")
+	plain := page
+	plain.OutOfTime = true
+	return draw(plain)
+}
+
+// reportFormat returns the image format that a file's extension names, or "" for a page. It checks that the file can be written.
+func reportFormat(path string) (plot.Format, error) {
+	image, err := plot.FormatOf(path)
+	switch {
+	case path == "":
+		return "", errors.New("report needs a file to write, as in -o report.html")
+	case err != nil && !strings.EqualFold(filepath.Ext(path), ".html") && !strings.EqualFold(filepath.Ext(path), ".htm"):
+		return "", fmt.Errorf("cannot write a report to %s: end the name in .html, .svg or .png", path)
+	}
+	return image, format.CheckWritable(path)
 }

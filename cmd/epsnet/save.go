@@ -2,8 +2,8 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"io"
-	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -11,18 +11,21 @@ import (
 	"github.com/epsnet/epsnet/internal/model"
 )
 
-// writing is held while a file is replaced, so that an interrupt leaves no temporary file behind.
-var writing sync.Mutex
+// writing is locked before an early exit, which then leaves no temporary file behind.
+var writing = &format.Writing
 
 // save writes a model, whose claim the checker must have just proved, and prints the format's warnings.
 // After an interrupt it writes nothing.
 func save(cmd *cobra.Command, path string, m *model.Model) error {
-	writing.Lock()
-	defer writing.Unlock()
-	if err := cmd.Context().Err(); err != nil {
+	return saveUnder(cmd.Context(), cmd, path, m)
+}
+
+// saveUnder is save, which a cancellation of ctx also stops.
+func saveUnder(ctx context.Context, cmd *cobra.Command, path string, m *model.Model) error {
+	if err := ctx.Err(); err != nil {
 		return err
 	}
-	warnings, err := format.Export(cmd.Context(), path, m, format.Options{Objective: objectiveOf(cmd), Proved: true})
+	warnings, err := format.Export(ctx, path, m, format.Options{Objective: objectiveOf(cmd), Proved: true})
 	warn(cmd, warnings...)
 	return err
 }
@@ -46,7 +49,5 @@ func saveAll(cmd *cobra.Command, renderings ...rendering) error {
 		}
 		files = append(files, format.File{Path: r.path, Data: data.Bytes()})
 	}
-	writing.Lock()
-	defer writing.Unlock()
 	return format.WriteFiles(cmd.Context(), files...)
 }

@@ -3,10 +3,10 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/report"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -19,25 +19,31 @@ type sizes struct {
 	Neurons    int     `json:"neurons"`
 	Nonzeros   int     `json:"nonzeros"`
 	Magnitude  float64 `json:"magnitude"`
+	// IdentityNeurons counts those of Neurons that have no activation, as an imported scaling or normalisation has none.
+	IdentityNeurons int `json:"identity_neurons,omitempty"`
 }
 
 func sizesOf(n *network.Network) sizes {
-	var names []string
-	for _, layer := range n.Layers() {
-		if name := layer.Activation.String(); name != "identity" && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
+	names, identities := report.Activations(n)
 	s := n.Size()
-	return sizes{cmp.Or(strings.Join(names, " "), "identity"), n.Precision().String(), s.Depth, s.Width, s.Neurons, s.Nonzeros, s.Magnitude}
+	return sizes{
+		Activation: cmp.Or(strings.Join(names, " "), "identity"), Precision: n.Precision().String(),
+		Depth: s.Depth, Width: s.Width, Neurons: s.Neurons, Nonzeros: s.Nonzeros, Magnitude: s.Magnitude, IdentityNeurons: identities,
+	}
 }
 
 func (s sizes) String() string {
 	shape := "affine, with no hidden layer"
 	if s.Depth > 0 {
-		neurons := counted(s.Neurons, s.Activation+" neuron")
+		active := s.Neurons - s.IdentityNeurons
+		neurons := counted(active, s.Activation+" neuron")
 		if strings.ContainsAny(s.Activation, " ,") {
-			neurons = fmt.Sprintf("%s (%s)", counted(s.Neurons, "neuron"), shortened(s.Activation))
+			neurons = fmt.Sprintf("%s (%s)", counted(active, "neuron"), shortened(s.Activation))
+		}
+		if identities := counted(s.IdentityNeurons, "identity neuron"); active == 0 {
+			neurons = identities
+		} else if s.IdentityNeurons > 0 {
+			neurons += " and " + identities
 		}
 		shape = fmt.Sprintf("%s in %s, width %d", neurons, counted(s.Depth, "hidden layer"), s.Width)
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"strings"
@@ -39,11 +40,12 @@ func studyCommand() *cobra.Command {
 	return cmd
 }
 
-// newStudy gives a study's command its --csv and --plot flags, and prints and saves what measure returns.
-func newStudy(cmd *cobra.Command, measure func(cmd *cobra.Command, args []string, show func(stage string)) (*study.Result, error)) *cobra.Command {
+// newStudy gives a study's command its --csv, --plot and --timeout flags, and prints and saves what measure returns.
+func newStudy(cmd *cobra.Command, measure func(ctx context.Context, show func(stage string)) (*study.Result, error)) *cobra.Command {
 	csvPath := cmd.Flags().String("csv", "", "write the measurements to this CSV file")
 	plotPath := cmd.Flags().String("plot", "", "draw the plot in this .svg or .png file")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	limit := addOptionalTimeout(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		image, err := plot.FormatOf(*plotPath)
 		if *plotPath != "" && err != nil {
 			return err
@@ -56,7 +58,9 @@ func newStudy(cmd *cobra.Command, measure func(cmd *cobra.Command, args []string
 			}
 		}
 		line := startProgress(cmd)
-		result, err := measure(cmd, args, line.show)
+		result, err := before(cmd.Context(), limit.start(cmd), "the study", func(ctx context.Context) (*study.Result, error) {
+			return measure(ctx, line.show)
+		})
 		line.stop()
 		if err != nil {
 			return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -40,11 +41,11 @@ func riskStudy(s *study.Simulation, cmd *cobra.Command) *cobra.Command {
 	flags.BoolVar(&s.NoControl, "no-control", false, "leave out the network that is frozen in size")
 	name := flags.String("activation", "relu", "any Lipschitz activation")
 	completeFlag(cmd, "activation", sigma.Names()...)
-	return newStudy(cmd, func(cmd *cobra.Command, _ []string, show func(string)) (result *study.Result, err error) {
+	return newStudy(cmd, func(ctx context.Context, show func(string)) (result *study.Result, err error) {
 		if s.Activation, err = sigma.Parse(*name); err != nil {
 			return nil, err
 		}
-		risks, err := s.Run(cmd.Context(), func(done, total int) { show(fmt.Sprintf("fitted %d of %d samples", done, total)) })
+		risks, err := s.Run(ctx, func(done, total int) { show(fmt.Sprintf("fitted %d of %d samples", done, total)) })
 		if err != nil {
 			return nil, err
 		}

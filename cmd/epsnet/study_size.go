@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -43,7 +44,7 @@ The target has a kink that makes its smoothness exactly --alpha, unless --formul
 	names := flags.StringArray("activation", []string{"relu,tanh"}, "the activations; give a pwl one in a flag of its own")
 	cmd.MarkFlagsRequiredTogether("formula", "box")
 	cmd.MarkFlagsMutuallyExclusive("formula", "dim")
-	return newStudy(cmd, func(cmd *cobra.Command, _ []string, show func(string)) (*study.Result, error) {
+	return newStudy(cmd, func(ctx context.Context, show func(string)) (*study.Result, error) {
 		for _, list := range *names {
 			parts := strings.Split(list, ",")
 			if strings.HasPrefix(list, "pwl:") {
@@ -61,7 +62,7 @@ The target has a kink that makes its smoothness exactly --alpha, unless --formul
 			return nil, err
 		}
 		a.Show = show
-		return a.Run(cmd.Context())
+		return a.Run(ctx)
 	})
 }
 
@@ -78,13 +79,13 @@ func depthStudy() *cobra.Command {
 	flags.StringVar(&d.Box, "box", "x=0:1", "the input's range")
 	flags.Float64SliceVar(&d.Eps, "eps", nil, "the tolerances; by default each power of ten from 1e-2 to 1e-8")
 	flags.IntSliceVar(&d.Limits, "max-depth", []int{1, 2, 3, 0}, "the limits on depth; 0 is none")
-	return newStudy(cmd, func(cmd *cobra.Command, _ []string, show func(string)) (*study.Result, error) {
+	return newStudy(cmd, func(ctx context.Context, show func(string)) (*study.Result, error) {
 		if err := checkTolerances(d.Eps); err != nil {
 			return nil, err
 		} else if len(d.Eps) == 0 {
 			d.Eps = []float64{1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8}
 		}
 		d.Show = show
-		return d.Run(cmd.Context())
+		return d.Run(ctx)
 	})
 }

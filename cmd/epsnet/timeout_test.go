@@ -23,3 +23,19 @@ func TestLateWorkIsAbandonedOnlyAfterTheGrace(t *testing.T) {
 		})
 	}
 }
+
+func TestAStepIsAbandonedAtTheDeadline(t *testing.T) {
+	for takes, want := range map[time.Duration]error{time.Second: nil, time.Hour: context.DeadlineExceeded} {
+		synctest.Test(t, func(t *testing.T) {
+			start, cancelled := time.Now(), make(chan bool, 1)
+			_, err := before(t.Context(), deadline{end: start.Add(5 * time.Second)}, "it", func(ctx context.Context) (bool, error) {
+				time.Sleep(takes)
+				cancelled <- errors.Is(ctx.Err(), context.Canceled)
+				return true, nil
+			})
+			if took := time.Since(start); !errors.Is(err, want) || took > 5*time.Second+handOver || <-cancelled != (want != nil) {
+				t.Errorf("a step of %v: got %v after %v", takes, err, took)
+			}
+		})
+	}
+}

@@ -94,7 +94,7 @@ func TestEveryActivationRoundTripsExactly(t *testing.T) {
 
 func TestOnlyJSONKeepsSlack(t *testing.T) {
 	m := sample("relu", network.Float32)
-	m.Slack = []proof.Slack{{Relative: 1e-7, Roundings: 1}, {Uncovered: true}, {}}
+	m.Fitted, m.Slack = nil, []proof.Slack{{Relative: 1e-7, Roundings: 1}, {Uncovered: true}, {}}
 	if back := roundTrip(t, m, ".json"); !slices.Equal(back.Slack, m.Slack) {
 		t.Errorf("the slack became %v", back.Slack)
 	}
@@ -208,10 +208,12 @@ func TestSaveReplacesAFileOnlyWhenItSucceeds(t *testing.T) {
 func TestWarningForOperatorsWithoutFloat64(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "net.onnx")
 	for _, name := range []string{"gelu", "arctan"} {
-		if warnings := must(Save(path, sample(name, network.Float64))); len(warnings) != 1 || !strings.Contains(warnings[0], "--precision float32") {
+		double, single := sample(name, network.Float64), sample(name, network.Float32)
+		double.Fitted, single.Fitted = nil, nil
+		if warnings := must(Save(path, double)); len(warnings) != 1 || !strings.Contains(warnings[0], "--precision float32") {
 			t.Errorf("%s: %q", name, warnings)
 		}
-		if warnings := must(Save(path, sample(name, network.Float32))); warnings != nil {
+		if warnings := must(Save(path, single)); warnings != nil {
 			t.Errorf("%s in float32: %q", name, warnings)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 )
 
 // replacement is a new file beside its target, which takes the target's place once it is whole.
@@ -89,9 +90,17 @@ type File struct {
 	Data []byte
 }
 
+// Writing is held for reading by WriteFiles. A program locks it before it exits early, so as to leave no temporary file behind.
+var Writing sync.RWMutex
+
 // WriteFiles replaces files, each atomically, and none until all are whole on the disk.
 // After a failure to write, or a cancellation, the earlier files are as they were. A deadline does not stop it.
 func WriteFiles(ctx context.Context, files ...File) error {
+	Writing.RLock()
+	defer Writing.RUnlock()
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return ctx.Err()
+	}
 	var whole []replacement
 	for _, f := range files {
 		r, err := replace(f.Path)

@@ -83,18 +83,31 @@ func diagramOf(n *network.Network) diagram {
 	return d
 }
 
-func (r Report) sizes() []fact {
-	n := r.Model.Network
-	var activations []string
-	for _, layer := range n.Layers() {
-		if name := layer.Activation.String(); name != "identity" && !slices.Contains(activations, name) {
-			activations = append(activations, name)
+// Activations names a network's activations other than the identity, and counts the hidden neurons that have none.
+func Activations(n *network.Network) (names []string, identityNeurons int) {
+	layers := n.Layers()
+	for l, layer := range layers {
+		switch name := layer.Activation.String(); {
+		case name == "identity" && l < len(layers)-1:
+			identityNeurons += len(layer.Neurons)
+		case name != "identity" && !slices.Contains(names, name):
+			names = append(names, name)
 		}
 	}
+	return names, identityNeurons
+}
+
+func (r Report) sizes() []fact {
+	n := r.Model.Network
+	activations, identities := Activations(n)
 	s := n.Size()
+	neurons := strconv.Itoa(s.Neurons)
+	if identities > 0 {
+		neurons = fmt.Sprintf("%d, and %d with no activation", s.Neurons-identities, identities)
+	}
 	return []fact{
 		{"Activation", cmp.Or(strings.Join(activations, ", "), "none")}, {"Precision", n.Precision().String()},
-		{"Hidden neurons", strconv.Itoa(s.Neurons)}, {"Hidden layers", strconv.Itoa(s.Depth)}, {"Widest layer", strconv.Itoa(s.Width)},
+		{"Hidden neurons", neurons}, {"Hidden layers", strconv.Itoa(s.Depth)}, {"Widest layer", strconv.Itoa(s.Width)},
 		{"Non-zero weights", strconv.Itoa(s.Nonzeros)}, {"Largest weight", upper(s.Magnitude)}, {"Method", cmp.Or(r.Model.Method, "imported")},
 	}
 }

@@ -19,6 +19,8 @@ type Report struct {
 	Name  string // the network's file
 	Model *model.Model
 	Check *verify.Report // what the checker has just found; nil if there is no formula
+
+	OutOfTime bool // the page goes without its plots, and says so
 }
 
 // section is a heading and its plots.
@@ -36,6 +38,8 @@ type panel struct {
 
 func (r Report) sections(outputs int) ([]section, error) {
 	switch {
+	case r.OutOfTime:
+		return []section{{Title: "Plots", Note: "The time ran out before they were drawn. Raise --timeout to see them."}}, nil
 	case r.Check != nil:
 		return r.comparisons(outputs)
 	case r.Model.Fitted != nil && len(r.Model.Fitted.HeldOut) > 0:

@@ -53,6 +53,9 @@ func NewReader(src io.Reader, opts Options) (*Reader, error) {
 	if bytes.IndexByte(head, 0) >= 0 {
 		return nil, fmt.Errorf("%s is not a text table: save it as CSV in UTF-8", opts.Name)
 	}
+	if bytes.HasPrefix(head, []byte("version https://git-lfs.github.com/spec/")) {
+		return nil, fmt.Errorf("%s is a Git LFS pointer, not the table itself: fetch that with git lfs pull", opts.Name)
+	}
 	var body io.Reader = text
 	if !bytes.Contains(head, []byte("\n")) { // Excel for the Mac ends lines with a bare return
 		head, body = bytes.Map(returnToNewline, head), transform.NewReader(text, runes.Map(returnToNewline))

@@ -76,15 +76,18 @@ func Go(m *model.Model, folder, stem string) (data []byte, warnings []string, er
 		fmt.Fprintf(&w, "{%d, %d},\n", size, t.kinds[l])
 	}
 	w.WriteString("}\n")
-	table := func(comment, name, element, entries string) {
-		fmt.Fprintf(&w, "\n// %s\nvar %s%s = [...]%s{%s\n}\n", comment, prefix, name, element, entries)
+	if data, err = format.Source(w.Bytes()); err != nil {
+		return nil, nil, err
 	}
-	table("Each neuron's bias.", "Biases", float, list("", t.biases, t.number))
-	table("How many weights each neuron has.", "Counts", "uint16", list("", t.counts, strconv.Itoa))
-	table("Those weights.", "Weights", float, list("", t.weights, t.number))
-	table("The value of the layer before that each weight reads.", "Sources", "uint16", list("", t.sources, strconv.Itoa))
-	data, err = format.Source(w.Bytes())
-	return data, append(warnings, nameWarnings(stem)...), err
+	// The tables are written as gofmt would leave them, since it takes ten seconds for a million weights.
+	table := func(comment, name, element, entries string) {
+		data = fmt.Appendf(data, "\n// %s\nvar %s%s = [...]%s{%s\n}\n", comment, prefix, name, element, entries)
+	}
+	table("Each neuron's bias.", "Biases", float, list("\t", t.biases, t.number))
+	table("How many weights each neuron has.", "Counts", "uint16", list("\t", t.counts, strconv.Itoa))
+	table("Those weights.", "Weights", float, list("\t", t.weights, t.number))
+	table("The value of the layer before that each weight reads.", "Sources", "uint16", list("\t", t.sources, strconv.Itoa))
+	return data, append(warnings, nameWarnings(stem)...), nil
 }
 
 // nameWarnings says when go build would leave a file out of its package because of its name.
