@@ -39,7 +39,8 @@ func (s *Set) readTarget(c *column, task model.Task) (rows []int, err error) {
 	case !many && len(levels) == 0:
 		return nil, fmt.Errorf("%s: the target, column %s, is empty: fill it in or choose another", s.name, name)
 	case !many && len(levels) == 1 && len(levels[0].others) > 0 && isText(levels):
-		return nil, fmt.Errorf("%s: the target, column %s, has only one class, since %s is read as %s: if they differ, name it in --categories",
+		return nil, fmt.Errorf("%s: the target, column %s, has only one class, since %s is read as %s: "+
+			"if they differ, name it in --categories",
 			s.name, name, table.List(levels[0].others), table.Quote(levels[0].text))
 	case !many && len(levels) == 1:
 		return nil, fmt.Errorf("%s: the target, column %s, is %s in every row: with only one class or value there is nothing to learn", s.name, name, table.Quote(levels[0].text))

@@ -40,7 +40,8 @@ func tableWarnings(f *model.Fitted) []string {
 		if len(medians) > shown {
 			list += fmt.Sprintf(", and %d more that a .json file lists", len(medians)-shown)
 		}
-		warnings = append(warnings, "the exported network does not fill in missing values; give it the training median in place of one: "+list)
+		warnings = append(warnings, "the exported network does not fill in missing values; "+
+			"give it the training median in place of one: "+list)
 	}
 	if len(categorical) > 0 {
 		warnings = append(warnings, fmt.Sprintf("the exported network does not read the categories of %s; give it 1 or 0 for each of %s",

@@ -55,10 +55,13 @@ var standIns = []struct {
 	start   *regexp.Regexp
 	message string
 }{
-	{regexp.MustCompile(`^version https://git-lfs\.github\.com/spec/`), "this is a Git LFS pointer, not the file itself; fetch that with git lfs pull"},
-	{regexp.MustCompile(`^(/|(\.\./)*\.git/)annex/objects/`), "this is a git-annex pointer, not the file itself; fetch that with git annex get"},
+	{regexp.MustCompile(`^version https://git-lfs\.github\.com/spec/`),
+		"this is a Git LFS pointer, not the file itself; fetch that with git lfs pull"},
+	{regexp.MustCompile(`^(/|(\.\./)*\.git/)annex/objects/`),
+		"this is a git-annex pointer, not the file itself; fetch that with git annex get"},
 	{regexp.MustCompile(`(?i)^\s{0,100}<(!doctype html|html)`), "this is a web page, not the file itself; download the raw file"},
-	{regexp.MustCompile(`^PK\x03\x04`), "this is a zip archive, as a PyTorch or Keras checkpoint is; unpack it, or export the network to ONNX"},
+	{regexp.MustCompile(`^PK\x03\x04`),
+		"this is a zip archive, as a PyTorch or Keras checkpoint is; unpack it, or export the network to ONNX"},
 }
 
 func checkNotStandIn(data []byte) error {

@@ -19,6 +19,7 @@ func FuzzFormula(f *testing.F) {
 	for _, text := range []string{
 		"t = sin(x)²; min(t, y, 1e-3)/2^-x; pi", "9^9^9^9*leaky-relu(x", "a = x*y # note\r\n; b = a**2 − π×x⁻¹",
 		"pwl(x, -1,0, 0,0, 1/4,1, e,4)", "atan2(y, x)+hypot(x, y, .5)*pow(2., -3)", "soft-clipping(x, 4)-repu(y)/isrlu(x, 0.1)",
+		"np.clip(x, 0, PI())+math.log(y, 2)*rsqrt(x)", "v[0] = Math.E; 1 000*v[0]//2",
 		"log10(1e-2000)+6.02E+23*elu(-x)", "0^0+1/0-sqrt(-1)", "|x|+{y}\\frac", "2x; sni(x); x(y); sin x; 0,5",
 	} {
 		f.Add(text)

@@ -118,7 +118,8 @@ func (p *parser) unknownName(t token) ID {
 		return p.fail(t, fmt.Sprintf("the function %s needs its argument before any power", name),
 			fmt.Sprintf("write a square as %s(x)^2, and an inverse function by its own name, such as asin", name))
 	case isFunction && (indexed || p.peek().is("[")):
-		return p.fail(t, fmt.Sprintf("the function %s needs round brackets", stem), fmt.Sprintf("put its argument in them, as in %s(x)", stem))
+		return p.fail(t, fmt.Sprintf("the function %s needs round brackets", stem),
+			fmt.Sprintf("put its argument in them, as in %s(x)", stem))
 	case isFunction:
 		return p.fail(t, fmt.Sprintf("the function %s needs brackets", name), fmt.Sprintf("put all its argument in them, as in %s(x)", name))
 	case t.library != "":

@@ -43,7 +43,8 @@ func TestInputsHideOnlyPlainNames(t *testing.T) {
 
 func TestIndexedNames(t *testing.T) {
 	p := mustParse(t, "y[0] = x[1]-x[0]^2*a[1][2]", "x[1]=[0,1],x[0]=(0,2),a[1][2]=0:3")
-	if !slices.Equal(p.InputNames(), []string{"x[1]", "x[0]", "a[1][2]"}) || p.OutputNames[0] != "y[0]" || p.Evaluator().First(1, 2, 3) != -11 {
+	if !slices.Equal(p.InputNames(), []string{"x[1]", "x[0]", "a[1][2]"}) ||
+		p.OutputNames[0] != "y[0]" || p.Evaluator().First(1, 2, 3) != -11 {
 		t.Errorf("inputs %q, outputs %q, value %v", p.InputNames(), p.OutputNames, p.Evaluator().First(1, 2, 3))
 	}
 }

@@ -109,7 +109,8 @@ func (r *Risks) Result() *Result {
 		Notes: []string{
 			"Risks are sampled, against the known truth, and the schedule is given the true smoothness.",
 			fmt.Sprintf("A slope attains the rate if it is at most the theorem's plus %v.", r.margin()),
-			fmt.Sprintf("It is inconclusive unless it is on one side of that with %v%% confidence: then raise --repeats or --max-rows.", 100*confidence),
+			fmt.Sprintf("It is inconclusive unless it is on one side of that with %v%% confidence: then raise --repeats or --max-rows.",
+				100*confidence),
 		},
 	}
 	r.addCurve(result, "scheduled", r.Scheduled, 1, r.Rows)
