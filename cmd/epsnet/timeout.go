@@ -40,6 +40,22 @@ func (t *timeout) String() string { return fmt.Sprintf("%gs", time.Duration(*t).
 
 func (t *timeout) Type() string { return "duration" }
 
+// returned is what some work gave back.
+type returned[T any] struct {
+	value T
+	err   error
+}
+
+// inBackground starts work that nobody need wait for.
+func inBackground[T any](ctx context.Context, work func(context.Context) (T, error)) <-chan returned[T] {
+	done := make(chan returned[T], 1)
+	go func() {
+		value, err := work(ctx)
+		done <- returned[T]{value, err}
+	}()
+	return done
+}
+
 // grace is how long work may take to hand over its best result once its time is up.
 const grace = 10 * time.Second
 
@@ -50,21 +66,16 @@ func within[T any](ctx context.Context, limit timeout, work func(context.Context
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(limit))
 	defer cancel()
-	var result, nothing T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		result, err = work(ctx)
-		done <- err
-	}()
+	var nothing T
+	done := inBackground(ctx, work)
 	select {
-	case err := <-done:
-		return result, err
+	case r := <-done:
+		return r.value, r.err
 	case <-ctx.Done():
 	}
 	select {
-	case err := <-done:
-		return result, err
+	case r := <-done:
+		return r.value, r.err
 	case <-time.After(grace):
 		return nothing, ctx.Err()
 	}
@@ -107,25 +118,20 @@ func before[T any](ctx context.Context, d deadline, step string, work func(conte
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	var result, nothing T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		result, err = work(ctx)
-		done <- err
-	}()
+	var nothing T
+	done := inBackground(ctx, work)
 	select {
-	case err := <-done:
-		return result, err
+	case r := <-done:
+		return r.value, r.err
 	case <-time.After(max(time.Until(d.end), leastStep)):
 	}
 	writing.Lock() // a write that has begun may finish
 	cancel()
 	writing.Unlock()
 	select {
-	case err := <-done:
-		if err == nil {
-			return result, nil
+	case late := <-done:
+		if late.err == nil {
+			return late.value, nil
 		}
 	case <-time.After(handOver):
 	}
