@@ -35,10 +35,11 @@ func Check(ctx context.Context, p *formula.Problem, net *network.Network, w *wit
 		return nil, err
 	}
 	var bounds Bounds
-	if bounds.Error, bounds.Sums, err = proof.replay(ctx, false); err != nil {
+	exact := region{p, make([]float64, len(p.Box))}
+	if bounds.Error, bounds.Sums, err = proof.replay(ctx, exact, false); err != nil {
 		return nil, err
 	}
-	if bounds.RunError, _, err = proof.replay(ctx, true); err != nil {
+	if bounds.RunError, err = proof.runError(ctx, bounds.Error); err != nil {
 		return nil, err
 	}
 	return &bounds, nil
@@ -57,12 +58,12 @@ type pass struct {
 	sums    [][]interval.Interval // as in Bounds
 }
 
-func (p *proof) replay(ctx context.Context, running bool) (errs []interval.Interval, sums [][]interval.Interval, err error) {
+func (p *proof) replay(ctx context.Context, on region, running bool) (errs []interval.Interval, sums [][]interval.Interval, err error) {
 	s := &pass{
-		proof: p, ctx: ctx, running: running, ranges: enclose.BoxRanges(p.problem, p.graph),
+		proof: p, ctx: ctx, running: running, ranges: enclose.BoxRanges(on.problem, p.graph),
 		rules: map[formula.ID]form{}, ports: map[formula.ID]*port{},
 	}
-	s.receiveInputs()
+	s.receiveInputs(on.gaps)
 	for i := range p.witness.Steps {
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
@@ -75,13 +76,9 @@ func (p *proof) replay(ctx context.Context, running bool) (errs []interval.Inter
 	return errs, s.sums, err
 }
 
-// receiveInputs starts the wires. A running network may be given an end of the box once rounded.
-func (s *pass) receiveInputs() {
+// receiveInputs starts the wires, each within its gap of its input.
+func (s *pass) receiveInputs(gaps []float64) {
 	inputs := len(s.problem.Box)
-	gaps := make([]float64, inputs)
-	if s.running {
-		gaps = rounding.Ends(s.problem, s.precision)
-	}
 	s.neurons = [][]interval.Interval{make([]interval.Interval, inputs)}
 	for i, gap := range gaps {
 		wire := s.terms[inputs+i]
