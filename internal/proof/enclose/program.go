@@ -121,6 +121,25 @@ func (p *Program) Intervals(dst, cell []interval.Interval) bool {
 	return true
 }
 
+// affineOn reports whether every root is known to be affine on the cell. The variables are, and so is a step that is a sum
+// of affine terms, or a function of one whose second derivative is 0 all over that term's range.
+func (p *Program) affineOn(cell []interval.Interval) bool {
+	copy(p.intervals, cell)
+	for i := range p.steps {
+		s := &p.steps[i]
+		if s.weights == nil && (s.function == nil || !isStraight(s.function, p.intervals[s.args[0]])) {
+			return false
+		}
+		p.intervals[s.slot] = p.enclose(s)
+	}
+	return true
+}
+
+func isStraight(f taylor.Function, x interval.Interval) bool {
+	series := f.Series(x, 3)
+	return series.N == 3 && series.C[2].IsZero()
+}
+
 // Models is like Intervals, given a model of each variable. The results live until the arena is reset.
 func (p *Program) Models(a *taylor.Arena, dst, variables []taylor.Model) bool {
 	copy(p.models, variables)

@@ -37,7 +37,7 @@ func (r *Ranges) Of(id formula.ID) interval.Interval {
 		for k, arg := range node.Args {
 			args[k] = r.Of(arg)
 		}
-		r.ranges[id], r.known[id] = Node(node, args), true
+		r.ranges[id], r.known[id] = Node(node, args).Intersect(r.normalised(node)), true
 	}
 	return r.ranges[id]
 }

@@ -157,6 +157,9 @@ func (s *search) see(value interval.Interval) {
 }
 
 func (s *search) bound(sides []interval.Interval, inherited interval.Interval) (bound interval.Interval, defined bool) {
+	if s.holdsExactly(sides) {
+		return *s.goal.Within, true
+	}
 	s.arena.Reset()
 	for v, side := range sides {
 		s.variables[v] = s.arena.Variable(v, side)
@@ -173,6 +176,32 @@ func (s *search) bound(sides []interval.Interval, inherited interval.Interval) (
 	s.see(interval.Point(lowest.Value).Widen(m.Err))
 	s.see(interval.Point(highest.Value).Widen(m.Err))
 	return bound, true
+}
+
+// holdsExactly reports whether the goal is a single value, and the sum has that value all over a cell in one variable.
+// A Taylor model cannot show this, since it always allows for rounding. An affine sum has it if both ends do.
+func (s *search) holdsExactly(sides []interval.Interval) bool {
+	want := s.goal.Within
+	if want == nil || want.Lo != want.Hi || len(sides) != 1 || !sides[0].IsFinite() || !s.program.affineOn(sides) {
+		return false
+	}
+	for _, end := range []float64{sides[0].Lo, sides[0].Hi} {
+		if sum, defined := s.sumOn([]interval.Interval{interval.Point(end)}); !defined || !want.Encloses(sum) {
+			return false
+		}
+	}
+	return true
+}
+
+// sumOn encloses the sum by plain intervals, which keep an exact result exact.
+func (s *search) sumOn(sides []interval.Interval) (sum interval.Interval, defined bool) {
+	if !s.program.Intervals(s.values, sides) {
+		return none, false
+	}
+	for k, value := range s.values {
+		sum = sum.Add(value.Mul(s.weights[k]))
+	}
+	return sum, true
 }
 
 // blurred reports whether the last cell's model, in one variable, is all rounding, which halving does not shrink.
@@ -193,11 +222,7 @@ func (s *search) probe(sides []interval.Interval, m taylor.Model) {
 				corner[v] = interval.Point(side.Hi)
 			}
 		}
-		if s.program.Intervals(s.values, corner) {
-			var sum interval.Interval
-			for k, value := range s.values {
-				sum = sum.Add(value.Mul(s.weights[k]))
-			}
+		if sum, defined := s.sumOn(corner); defined {
 			if s.see(sum); sum.IsFinite() && (s.noise == 0 || sum.Width() < s.noise) {
 				s.noise = sum.Width()
 			}
