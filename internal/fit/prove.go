@@ -160,7 +160,11 @@ func (c *contest) fitCurve() bool {
 			c.proved = result
 			return true
 		}
-		request.Points = append(request.Points, result.Proof.Outputs[0].At[i])
+		at := result.Proof.Outputs[0].At
+		if at == nil {
+			return false
+		}
+		request.Points = append(request.Points, at[i])
 	}
 	return false
 }

@@ -37,6 +37,7 @@ type affine struct {
 	variables []int // the inputs that have a symbol
 	columns   int   // the most coefficients in a form
 	used      int   // the coefficients that have a meaning in this cell
+	deep      bool  // the forms are renewed as they pass through the layers
 	forms     [2][]form
 
 	arguments [][]interval.Interval // for each neuron, the range of its activation's argument on the last cell
@@ -50,9 +51,21 @@ const (
 	maxFloats  = 1 << 22 // in all the forms or models of one goroutine
 )
 
+// In a network with more than deepLayers, err would grow by Σ|w| in every layer, however much the terms cancel. If it is also
+// narrow, so that deepSymbols last for several layers, its forms are renewed after every renewalLayers.
+const (
+	deepLayers    = 24
+	deepSymbols   = 256
+	renewalLayers = 4
+)
+
 func newAffine(in *instance, variables []int) *affine {
 	a := &affine{instance: in, variables: variables}
 	a.columns = 1 + len(variables) + min(in.size.Neurons, maxSymbols, maxFloats/2/in.widest())
+	a.deep = len(in.layers) > deepLayers && in.widest() <= deepSymbols/8
+	if a.deep {
+		a.columns = 1 + len(variables) + deepSymbols
+	}
 	a.blame = make([]float64, a.columns*len(variables))
 	for k := range a.forms {
 		a.forms[k] = make([]form, in.widest())
@@ -90,8 +103,41 @@ func (a *affine) run(cell []interval.Interval) []form {
 			a.activate(z, layer.activation, a.arguments[l][i])
 		}
 		sources, results = results, sources
+		if a.deep && (l+1)%renewalLayers == 0 {
+			a.renew(sources[:len(layer.neurons)])
+		}
 	}
 	return sources[:a.outputs]
+}
+
+// renew gives each form's err a symbol of its own: a distance of at most err is err·ξ for some ξ in [−1,1]. The forms must be
+// all that later layers read. If symbols are running out, the neurons' old ones first join err, which frees them.
+func (a *affine) renew(forms []form) {
+	linear := 1 + len(a.variables)
+	full := a.used+(1+renewalLayers)*a.widest() > a.columns
+	if full {
+		a.used = linear
+	}
+	for i := range forms {
+		f := &forms[i]
+		if full && len(f.c) > linear {
+			for _, c := range f.c[linear:] {
+				f.err = interval.AddUp(f.err, math.Abs(c))
+			}
+			f.c = f.c[:linear]
+		}
+		clear(a.blame[a.used*len(a.variables):][:len(a.variables)])
+		a.addSymbol(f, f.err)
+		f.err = 0
+		f.measure()
+	}
+}
+
+// addSymbol adds to f a new symbol with the given coefficient.
+func (a *affine) addSymbol(f *form, coefficient float64) {
+	f.c = append(f.c, make([]float64, a.used+1-len(f.c))...)
+	f.c[a.used] = coefficient
+	a.used++
 }
 
 // combine sets f to a neuron's sum.
@@ -137,9 +183,7 @@ func (a *affine) activate(z *form, f sigma.Func, x interval.Interval) {
 		z.err = interval.Inflate(float64(math.Abs(slope)*z.err) + float64(2*unitRoundoff*size))
 	}
 	if radius := offset.Rad(); a.used < a.columns && radius > 4*z.err {
-		z.c = append(z.c, make([]float64, a.used+1-len(z.c))...)
-		z.c[a.used] = radius
-		a.used++
+		a.addSymbol(z, radius)
 	} else {
 		z.err = interval.AddUp(z.err, radius)
 	}

@@ -71,7 +71,7 @@ func check(t testing.TB, s Subject, goal Goal) Result {
 		t.Fatal(err)
 	}
 	for o, out := range result.Outputs {
-		if again, ok := Attained(s, o, out.At); !ok || again != out.Attained {
+		if again, ok := Attained(s, o, out.At); out.At != nil && (!ok || again != out.Attained) {
 			t.Errorf("output %d attains %v at %v, which replays as %v, %v", o, out.Attained, out.At, again, ok)
 		}
 	}

@@ -98,6 +98,20 @@ func (in *instance) holds(point []float64) bool {
 	return true
 }
 
+// vagueShare is the widest that the enclosure of a side with no float may be, as a share of its size, for a float in it to stand
+// for the side. It allows for the roundings of an end such as sin(1)/3.
+const vagueShare = 0x1p-46
+
+// vagueSide returns an input of which no value is known even to within rounding, such as x=sin(1e20):sin(1e20), or −1.
+func (in *instance) vagueSide() int {
+	for i, side := range in.outer {
+		if in.thin[i] && !(side.IsFinite() && side.Width() <= vagueShare*side.Mag()) {
+			return i
+		}
+	}
+	return -1
+}
+
 // clamp returns the coordinate nearest to x that side i holds.
 func (in *instance) clamp(i int, x float64) float64 {
 	if side := in.inner[i]; in.thin[i] || x != x {

@@ -29,6 +29,8 @@ type account struct {
 
 	noise float64 // bounds how far running the network moves this output
 	grain float64 // the width that the checker's own rounding gives to a bound; it proves nothing
+	// The widest enclosures, at a single point, of the error and of the formula alone. They only explain a verdict.
+	blur, formulaBlur float64
 }
 
 var signs = [2]float64{-1, 1}
@@ -153,6 +155,9 @@ func (l *ledger) result() (Result, error) {
 		if !refuted {
 			point = a.worst()
 		}
+		if l.vagueSide() >= 0 {
+			point.at = nil
+		}
 		r.Outputs = append(r.Outputs, Output{l.verdictOf(o), a.bound, a.runBound, max(point.value.Lo, 0), slices.Clone(point.at)})
 		if r.Verdict == Undecided && r.Reason == "" && l.verdictOf(o) == Undecided {
 			r.Reason = l.reason(o)
@@ -164,10 +169,32 @@ func (l *ledger) result() (Result, error) {
 	return r, nil
 }
 
+// whyLoose says why a search left a bound past its limit.
+func (l *ledger) whyLoose(o int) string {
+	a, allowed := &l.accounts[o], l.allowed(o)
+	excess := max(allowed.Lo-a.bound.Lo, a.bound.Hi-allowed.Hi)
+	const pointRoundings = 8 // a search gives up within a few widths of the enclosure at a point
+	negligible := allowed.Mag() / 100
+	switch vague := l.vagueSide(); {
+	case excess <= negligible+float64(pointRoundings*a.grain):
+		return "the error is within rounding of its limit, too close to tell"
+	case vague >= 0:
+		return fmt.Sprintf("the ends of the range of %s are known only to lie between %.3g and %.3g; write them as decimals",
+			l.problem.Box[vague].Name, l.outer[vague].Lo, l.outer[vague].Hi)
+	case a.formulaBlur > max(negligible, a.blur/pointRoundings):
+		return "the formula cannot be evaluated closely enough in float64, even at a single point; rewrite it with smaller intermediate values"
+	case a.blur > negligible:
+		return "the network's weights magnify the checker's own rounding, so that the bound is loose even at a single point"
+	}
+	return "the bound stays loose on cells that are too small to halve, as it does where the formula or the network is very steep"
+}
+
 // reason says why an output is undecided.
 func (l *ledger) reason(o int) string {
 	var reason string
 	switch a := &l.accounts[o]; {
+	case l.obstacle != "" && a.blur > max(l.allowed(o).Width(), a.grain):
+		reason = l.obstacle + ", and " + l.whyLoose(o)
 	case l.obstacle != "":
 		reason = l.obstacle
 	case l.goal.WitnessOnly && l.route != ByWitness:
@@ -181,7 +208,7 @@ func (l *ledger) reason(o int) string {
 	case !a.bound.IsFinite():
 		reason = "the values overflow"
 	default:
-		reason = "the error is within rounding of its limit, too close to tell"
+		reason = l.whyLoose(o)
 	}
 	if l.outputs > 1 && l.obstacle == "" {
 		reason = fmt.Sprintf("output %d: %s", o+1, reason)

@@ -162,9 +162,11 @@ func (s *search) probe(point []float64) {
 	s.program().Intervals(values, s.cellAt(point))
 	for o, m := range s.workers[0].errorsOn(s.cellAt(point)) {
 		blur := m.Range.Width()
+		a := &s.accounts[o]
+		a.blur, a.formulaBlur = max(a.blur, blur), max(a.formulaBlur, values[o].Width())
 		s.reach[o] = s.reach[o].Hull(m.Range.Widen(2 * blur))
 		if m.Range.IsFinite() && blur <= 0x1p-24*(1+values[o].Mag()) {
-			s.accounts[o].grain = max(s.accounts[o].grain, blur)
+			a.grain = max(a.grain, blur)
 		}
 	}
 }
