@@ -21,6 +21,9 @@ const (
 	heavy, coarseSteps = 50_000, 53
 
 	maxBatchValues = 1 << 16 // inputs and outputs that are held at once
+
+	// widestBand is how many times the sampled error a proved band may be, and still be drawn. The error then fills a few pixels.
+	widestBand = 25
 )
 
 // The colours of plot's palette.
@@ -144,16 +147,32 @@ func (c comparison) curves(v, steps int) ([]panel, error) {
 		Series: []plot.Series{{Label: "formula", Colour: sky, X: xs, Y: want}, {Label: "network", Style: plot.Dashed, X: xs, Y: got}},
 	}}
 	gap := panel{"The sampled error (orange)", plot.Figure{Title: "Error", X: c.axis(v), Y: plot.Axis{Label: "network − formula"}}}
-	if bound := c.found.Bound; bound <= math.MaxFloat64 {
+	bound := c.found.Bound
+	if c.bandFits(errors) {
 		gap.Caption += " inside its proved band of ±" + upper(bound) + " (green)"
 		gap.figure.Title = "Error, proved within ±" + upper(bound)
 		gap.figure.Series = []plot.Series{{Label: "proved band", Style: plot.Band, Colour: green,
 			X: []float64{c.lo[v], c.hi[v]}, Y: []float64{-bound, -bound}, Upper: []float64{bound, bound}}}
 	}
-	gap.Caption += "."
+	gap.Caption += "." + c.omittedBand(errors)
 	gap.figure.Series = append(gap.figure.Series, plot.Series{Label: "sampled", Colour: orange, X: xs, Y: errors})
 	c.markWorst(&gap, c.anchor[v], errors[slices.Index(xs, c.anchor[v])])
 	return []panel{values, gap}, nil
+}
+
+// bandFits reports whether the proved band can be drawn without flattening the sampled errors.
+func (c comparison) bandFits(errors []float64) bool {
+	lo, hi := extent(errors)
+	largest := max(-lo, hi, 0)
+	return c.found.Bound <= math.MaxFloat64 && (c.found.Bound <= widestBand*largest || largest == 0)
+}
+
+// omittedBand returns a sentence for a caption, if there is a proved band that is not drawn.
+func (c comparison) omittedBand(errors []float64) string {
+	if c.bandFits(errors) || !(c.found.Bound <= math.MaxFloat64) {
+		return ""
+	}
+	return " The proved band of ±" + upper(c.found.Bound) + " is too wide to show at this scale."
 }
 
 func (c comparison) markWorst(p *panel, x, y float64) {
@@ -183,12 +202,13 @@ func (c comparison) maps(u, v int) ([]panel, error) {
 			X: [2]float64{c.lo[u], c.hi[u]}, Y: [2]float64{c.lo[v], c.hi[v]}, Columns: steps, Values: values, Lo: lo, Hi: hi}}
 	}
 	gap := panel{Caption: fmt.Sprintf("Network − formula, sampled on a grid of %d by %d.", steps, steps)}
-	if bound := c.found.Bound; bound <= math.MaxFloat64 {
+	if bound := c.found.Bound; c.bandFits(errors) {
 		gap.figure = heat("Sampled error, proved within ±"+upper(bound), errors, -bound, bound)
 		gap.Caption += " The colour bar spans the proved band."
 	} else {
 		lo, hi := extent(errors)
 		gap.figure = heat("Sampled error", errors, min(lo, -hi), max(hi, -lo))
+		gap.Caption += c.omittedBand(errors)
 	}
 	gap.figure.Heat.Signed = true
 	c.markWorst(&gap, c.anchor[u], c.anchor[v])

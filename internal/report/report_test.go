@@ -106,6 +106,22 @@ func TestPlotsShowTheError(t *testing.T) {
 	}
 }
 
+func TestALooseBandDoesNotFlattenTheError(t *testing.T) {
+	for _, box := range []string{"x=0:1", "x=0:1,y=0:1"} {
+		r := checked(t, "x^2", box, 0.3)
+		r.Check.Outputs[0].Bound = 481600
+		sections, err := r.sections(1)
+		if err != nil {
+			t.Fatal(err)
+		}
+		gap := sections[0].Panels[len(sections[0].Panels)-1]
+		banded := slices.ContainsFunc(gap.figure.Series, func(s plot.Series) bool { return s.Style == plot.Band })
+		if banded || gap.figure.Heat != nil && gap.figure.Heat.Hi > 0.3 || !strings.Contains(gap.Caption, "too wide to show") {
+			t.Errorf("on %s, the band is drawn or not explained: %s", box, gap.Caption)
+		}
+	}
+}
+
 func TestNamesStayText(t *testing.T) {
 	const name = `<script>alert("$x_1$")</script> & ]]>`
 	for _, task := range []model.Task{model.Regression, model.Classification} {
