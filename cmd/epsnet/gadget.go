@@ -26,7 +26,7 @@ func gadgetCommand() *cobra.Command {
 		Use:   "gadget NAME",
 		Short: "Build a textbook network: the saw-tooth, the square, a product and so on",
 		Long: `Build a network of the textbook proofs. Its file holds its formula and box.
-The error is proved where branch and bound can do that quickly, and is otherwise sampled.
+The error is proved where the checker can do that quickly, and is otherwise sampled.
 docs/theory.md says what the order of each gadget means.`,
 		Example: `  epsnet gadget sawtooth --order 5 -o saw.json
   epsnet gadget square --eps 1e-6 -o square.onnx
@@ -67,6 +67,7 @@ type gadgetResult struct {
 	Formula string `json:"formula"`
 	Box     string `json:"box"`
 	Verdict string `json:"verdict"`
+	Reason  string `json:"reason,omitempty"`
 
 	Bound    *upperBound `json:"bound"`
 	Attained *lowerBound `json:"attained"`
@@ -141,8 +142,11 @@ func makeGadget(cmd *cobra.Command, order int, epsText string, build func(order 
 
 func printGadget(cmd *cobra.Command, g *compile.Gadget, path string) error {
 	m := g.Model
-	r := gadgetResult{Gadget: cmd.Name(), Order: g.Order, Formula: m.Formula, Box: m.Box, Verdict: proof.Undecided.String(), Sampled: finite(g.Sampled), sizes: sizesOf(m.Network), File: path}
-	bound := "none proved: branch and bound did not settle it within its limit"
+	r := gadgetResult{
+		Gadget: cmd.Name(), Order: g.Order, Formula: m.Formula, Box: m.Box, Verdict: proof.Undecided.String(), Reason: g.Reason,
+		Sampled: finite(g.Sampled), sizes: sizesOf(m.Network), File: path,
+	}
+	bound := "none proved: " + g.Reason
 	if m.Certificate != nil {
 		f := statedFigures("", "", m.Certificate.Outputs[0])
 		r.Verdict, r.Bound, r.Attained = proof.Proved.String(), &f.Bound, &f.Attained

@@ -3,6 +3,7 @@ package compile
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/epsnet/epsnet/internal/fit"
@@ -34,7 +35,7 @@ func auto(ctx context.Context, r *request) (*Result, error) {
 		}
 	}
 	if best == nil && ctx.Err() != nil {
-		return nil, ctx.Err()
+		return nil, fmt.Errorf("%w, in a fit that was tried after this: %v", ctx.Err(), err)
 	} else if best != nil {
 		best.CutShort = ctx.Err() != nil
 	}
@@ -59,6 +60,10 @@ func (r *request) rivalOf(built *Result) (fit.Request, bool) {
 	inputs := len(fit.UsedInputs(r.problem))
 	if built == nil {
 		return rival, !r.drownsInRounding()
+	}
+	if built.lastResort {
+		rival.Neurons = built.Model.Network.Size().Neurons - 1
+		return rival, rival.Neurons > 0 && !r.drownsInRounding()
 	}
 	// In one variable the structural builder fits smooth activations itself. For one output it has the best knots
 	// for one layer, where a fit can only save the carrier, and deeper blocks that a fit does not find.

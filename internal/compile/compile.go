@@ -12,7 +12,9 @@ import (
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/fit"
 	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/proof/domain"
@@ -25,7 +27,7 @@ import (
 type request struct {
 	Options
 	problem *formula.Problem
-	sizes   []float64 // each output's largest sampled value
+	sampled []interval.Interval // the range of each output on a sample
 }
 
 // builder returns a proved model that meets the request, an *UnmetError, or the context's error.
@@ -52,16 +54,22 @@ func Compile(ctx context.Context, text, box string, options Options) (*Result, e
 	if err := domain.Check(ctx, problem); err != nil {
 		return nil, err
 	}
-	r.sizes = sampleSizes(problem)
+	r.sampled = sampleRanges(problem)
 	build := builders[r.Method]
 	if r.Side != proof.Either {
 		build = oneSided
 	}
 	result, err := build(ctx, r)
-	if err == nil {
-		result.Notes = append(result.Notes, lowerBoundNotes(ctx, problem, r.Activation, result)...)
+	if unmet, ok := errors.AsType[*UnmetError](err); ok {
+		unmet.Best = r.nearest(unmet.Best)
 	}
-	return result, err
+	if err != nil {
+		return nil, err
+	}
+	last, stop := fit.Overtime(ctx)
+	defer stop()
+	result.Notes = append(result.Notes, lowerBoundNotes(last, problem, r.Activation, result)...)
+	return result, nil
 }
 
 func (r *request) normalise() error {
@@ -129,9 +137,11 @@ func (r *request) certify(method string, subject proof.Subject, proved proof.Res
 		if r.Eps != nil && r.judged(output) <= r.Eps[o] {
 			eps = r.Eps[o]
 		}
-		certificate.Outputs = append(certificate.Outputs, model.Claim{
-			Eps: eps, Bound: stated(output.Bound(), eps), RunBound: stated(output.RunBound(), eps), Attained: output.Attained, At: output.At,
-		})
+		claim := model.Claim{Eps: eps, Bound: stated(output.Bound(), eps), RunBound: stated(output.RunBound(), eps)}
+		if output.At != nil { // a certificate states an attained error only with its point
+			claim.Attained, claim.At = output.Attained, output.At
+		}
+		certificate.Outputs = append(certificate.Outputs, claim)
 	}
 	return &Result{Proof: proved, Model: &model.Model{
 		Network: subject.Network, Witness: subject.Witness, Inputs: r.problem.InputNames(), Outputs: r.problem.OutputNames,

@@ -6,11 +6,17 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/proof/rounding"
 )
 
+// floorRoundings is how many roundings of an output's size a network can be expected to err by, at the least.
+const floorRoundings = 16
+
 // drowned reports whether an output's tolerance is only a few roundings of its size.
-func (r *request) drowned(o int) bool { return r.Eps[o] < 16*rounding.Unit(r.Precision)*r.sizes[o] }
+func (r *request) drowned(o int) bool {
+	return r.Eps[o] < floorRoundings*rounding.Unit(r.Precision)*r.sampled[o].Mag()
+}
 
 // drownsInRounding reports whether any tolerance is drowned, so that no fit can reach it.
 func (r *request) drownsInRounding() bool {
@@ -22,22 +28,35 @@ func (r *request) drownsInRounding() bool {
 	return false
 }
 
-// sampleSizes returns the largest sampled size of each output.
-func sampleSizes(p *formula.Problem) []float64 {
+// including returns the hull of a range and a value, if that is finite.
+func including(x interval.Interval, value float64) interval.Interval {
+	if math.Abs(value) <= math.MaxFloat64 {
+		return x.Hull(interval.Point(value))
+	}
+	return x
+}
+
+// sampleRanges returns the range of each output's finite values on a sample, or 0 if it has none.
+func sampleRanges(p *formula.Problem) []interval.Interval {
 	lo, hi := p.Ranges()
 	evaluator, random := p.Evaluator(), rand.New(rand.NewPCG(1, 1))
-	sizes, values, x := make([]float64, len(p.Outputs)), make([]float64, len(p.Outputs)), slices.Clone(lo)
+	values, x := make([]float64, len(p.Outputs)), slices.Clone(lo)
+	empty := interval.Interval{Lo: math.Inf(1), Hi: math.Inf(-1)}
+	ranges := slices.Repeat([]interval.Interval{empty}, len(values))
 	for range 200 {
 		evaluator.Eval(values, x)
 		for o, value := range values {
-			if math.Abs(value) <= math.MaxFloat64 {
-				sizes[o] = max(sizes[o], math.Abs(value))
-			}
+			ranges[o] = including(ranges[o], value)
 		}
 		for i := range x {
 			share := min(max(1.2*random.Float64()-0.1, 0), 1)
 			x[i] = lo[i]*(1-share) + hi[i]*share
 		}
 	}
-	return sizes
+	for o := range ranges {
+		if ranges[o] == empty {
+			ranges[o] = interval.Interval{}
+		}
+	}
+	return ranges
 }

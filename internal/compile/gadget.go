@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -18,12 +19,21 @@ type Gadget struct {
 	Model   *model.Model // it has a certificate only if the checker proved one
 	Order   int
 	Sampled float64 // the largest error on a sample, as the network runs
+	Reason  string  // why there is no certificate
 }
 
-// gadgetWork limits the boxes of a gadget's proof, times the cost of each.
-const gadgetWork = 4_000_000
+// gadgetWork limits the boxes of a gadget's proof, times the cost of each. It comes to a few seconds.
+const gadgetWork = 40_000_000
 
-// CheckGadget samples a gadget's error, and has the checker prove a bound a little above that, in real arithmetic, if it can do so quickly.
+// The aims of a gadget's proof.
+const (
+	sampleRoom = 1.02  // for a sample that missed the worst point
+	finestAim  = 1e-12 // branch and bound seldom gets below this
+	coarseAim  = 1e-6  // for a second try, where the first aim was under the checker's own rounding
+	uselessAim = 1e6
+)
+
+// CheckGadget samples a gadget's error, and has the checker prove a bound in real arithmetic if it can do so quickly.
 // With eps > 0, that bound must also be within eps.
 func CheckGadget(ctx context.Context, g *construct.Gadget, order int, eps float64) (*Gadget, error) {
 	problem, err := formula.Parse(g.Formula, g.Box)
@@ -33,38 +43,71 @@ func CheckGadget(ctx context.Context, g *construct.Gadget, order int, eps float6
 	checked := &Gadget{Order: order, Sampled: sample.Error(problem, g.Network), Model: &model.Model{
 		Network: g.Network, Inputs: problem.InputNames(), Outputs: problem.OutputNames, Method: "gadget", Formula: g.Formula, Box: g.Box,
 	}}
-	size, cost := g.Network.Size(), 100
-	if cost += size.Nonzeros; sigma.Func(g.Network.Layers()[0].Activation).Hinges() == nil {
-		cost += 50 * size.Neurons * size.Depth
+	subject := proof.Subject{Problem: problem, Network: g.Network, Witness: sawtoothWitness(g, problem)}
+	if subject.Witness != nil {
+		err = checked.proveByWitness(ctx, subject, eps)
+	} else {
+		err = checked.proveBySearch(ctx, subject, eps)
 	}
-	// A second aim is for a sample that missed the worst point, or a first aim under the checker's own rounding.
-	aim := max(stated(1.02*checked.Sampled, math.Inf(1)), 1e-12)
+	if err != nil {
+		return nil, err
+	}
+	return checked, nil
+}
+
+// proveByWitness states whatever bound the witness gives, if that is better than a constant's.
+func (g *Gadget) proveByWitness(ctx context.Context, subject proof.Subject, eps float64) error {
+	const halfHeight = 0.5 // of a saw-tooth
+	limit := cmp.Or(eps, halfHeight)
+	g.Reason = "the weights are rounded, and each layer doubles what that costs"
+	proved, err := proof.Check(ctx, subject, proof.Goal{Eps: []float64{limit}, WitnessOnly: true})
+	if err == nil && proved.Verdict == proof.Proved {
+		g.Model.Witness = subject.Witness
+		g.state(stated(proved.Outputs[0].Bound(), limit), eps, proved.Outputs[0])
+	}
+	return err
+}
+
+// proveBySearch has branch and bound aim a little above the sampled error.
+func (g *Gadget) proveBySearch(ctx context.Context, subject proof.Subject, eps float64) error {
+	size := subject.Network.Size()
+	cost := 100 + size.Nonzeros
+	if sigma.Func(subject.Network.Layers()[0].Activation).Hinges() == nil {
+		cost = 10 * (cost + 50*size.Neurons*size.Depth) // these take Taylor models
+	}
+	g.Reason = "the sampled error is too large"
+	aim := max(stated(sampleRoom*g.Sampled, math.Inf(1)), finestAim)
 	for range 2 {
 		if eps > 0 {
 			aim = min(aim, eps)
 		}
-		if !(checked.Sampled <= aim && aim < 1e6) {
+		if !(g.Sampled <= aim && aim < uselessAim) {
 			break
 		}
-		proved, err := proof.Check(ctx, proof.Subject{Problem: problem, Network: g.Network}, proof.Goal{Eps: []float64{aim}, MaxBoxes: gadgetWork/cost + 1})
+		proved, err := proof.Check(ctx, subject, proof.Goal{Eps: []float64{aim}, MaxBoxes: gadgetWork/cost + 1})
 		if err != nil {
-			return nil, err
+			return err
 		}
-		output := proved.Outputs[0]
 		if proved.Verdict == proof.Proved {
-			checked.Model.Certificate = &model.Certificate{Ideal: true, Outputs: []model.Claim{
-				{Eps: max(aim, eps), Bound: aim, RunBound: math.Inf(1), Attained: output.Attained, At: output.At},
-			}}
+			g.state(aim, eps, proved.Outputs[0])
 			break
 		}
-		checked.Sampled = max(checked.Sampled, output.Attained)
-		if aim = stated(1.02*checked.Sampled, math.Inf(1)); checked.Sampled < 1e-7 {
-			aim = 1e-6
+		g.Reason = cmp.Or(proved.Reason, "the error is larger than its samples showed")
+		g.Sampled = max(g.Sampled, proved.Outputs[0].Attained)
+		aim = stated(sampleRoom*g.Sampled, math.Inf(1))
+		if g.Sampled < coarseAim/10 {
+			aim = coarseAim
 		} else if proved.Verdict != proof.Refuted {
 			break
 		}
 	}
-	return checked, nil
+	return nil
+}
+
+// state gives the model its certificate.
+func (g *Gadget) state(bound, eps float64, output proof.Output) {
+	claim := model.Claim{Eps: max(bound, cmp.Or(eps, finestAim)), Bound: bound, RunBound: math.Inf(1), Attained: output.Attained, At: output.At}
+	g.Model.Certificate, g.Reason = &model.Certificate{Ideal: true, Outputs: []model.Claim{claim}}, ""
 }
 
 // GadgetWithin returns the gadget of the lowest order whose error is within eps: proved if it can be, and otherwise sampled.

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/fit"
 	"github.com/epsnet/epsnet/internal/holder"
 	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/proof"
@@ -136,7 +137,9 @@ func (r *request) theoremNotes(ctx context.Context, target *holder.Target, cells
 		fmt.Sprintf("Taylor polynomials of degree %g on a grid of %d cells a side: depth %d, width %d, %d non-zeros", math.Ceil(r.Alpha)-1, cells, size.Depth, size.Width, size.Nonzeros),
 		fmt.Sprintf("Theorem 1's orders: depth log(1/eps), width eps^-%.3g, non-zeros eps^-%.3[1]g log(1/eps)", orders.Width),
 	}
-	norm := target.Norm(ctx)
+	last, stop := fit.Overtime(ctx)
+	defer stop()
+	norm := target.Norm(last)
 	if math.IsInf(norm, 1) {
 		return append(notes, "no bound on the Hölder norm was proved, so the theorem gives no sizes; the error bound does not rest on one")
 	}

@@ -32,6 +32,8 @@ type Result struct {
 	CutShort bool
 	// Notes are sentences for the user, such as a lower bound on the size.
 	Notes []string
+
+	lastResort bool // the structural builder met the request only under a tighter limit on depth
 }
 
 // UnmetError reports that no network was found that meets the request. Its exit status is 1.

@@ -22,8 +22,8 @@ func (r *request) prune(ctx context.Context, built *Result, unmet *UnmetError) (
 	// At a given size, it prunes ever finer networks for as long as they come down to it.
 	finer := *r
 	for range 4 {
-		finer.Eps = slices.Repeat([]float64{0.7 * r.worst(built)}, len(r.sizes))
-		larger, err := buildStructural(ctx, &finer)
+		finer.Eps = slices.Repeat([]float64{0.7 * r.worst(built)}, len(r.sampled))
+		larger, _, err := searchStructural(ctx, &finer)
 		if err != nil && !errors.As(err, &unmet) {
 			break
 		}

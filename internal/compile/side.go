@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/fit"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/proof/rounding"
 	"github.com/epsnet/epsnet/network"
@@ -48,7 +49,9 @@ func oneSided(ctx context.Context, r *request) (*Result, error) {
 			goal.Eps = append(goal.Eps, 2.1*output.Bound()+1e-29)
 		}
 	}
-	proved, err := prove(ctx, subject, goal)
+	last, stop := fit.Overtime(ctx)
+	defer stop()
+	proved, err := prove(last, subject, goal)
 	switch size := net.Size(); {
 	case err != nil:
 		return nil, err
@@ -57,5 +60,7 @@ func oneSided(ctx context.Context, r *request) (*Result, error) {
 	case r.MaxWeight > 0 && size.Magnitude > r.MaxWeight:
 		return nil, &UnmetError{Reason: "keeping to one side takes a bias above --max-weight; raise it"}
 	}
-	return r.certify(m.Method, subject, proved), nil
+	result := r.certify(m.Method, subject, proved)
+	result.CutShort, result.Notes = centred.CutShort, centred.Notes
+	return result, nil
 }

@@ -19,10 +19,18 @@ import (
 type structuralSearch struct {
 	*request
 	builder *structural.Builder
+	deepest int // the most layers of any candidate
 }
 
-func buildStructural(ctx context.Context, r *request) (*Result, error) {
+// searchStructural runs one search. It also returns the most layers of any network that it built.
+func searchStructural(ctx context.Context, r *request) (_ *Result, deepest int, _ error) {
 	s := &structuralSearch{request: r}
+	result, err := s.run(ctx)
+	return result, s.deepest, err
+}
+
+func (s *structuralSearch) run(ctx context.Context) (*Result, error) {
+	r := s.request
 	parts := &circuit.Parts{Activation: r.Activation, Precision: r.Precision, MaxWeight: r.MaxWeight, Ideal: r.Ideal}
 	s.builder = structural.NewBuilder(r.problem, parts, r.MaxDepth, r.Seed)
 	search := s.toTolerance
@@ -47,9 +55,12 @@ func buildStructural(ctx context.Context, r *request) (*Result, error) {
 func (s *structuralSearch) build(ctx context.Context, targets []float64) (*structural.Candidate, error) {
 	relative := 1.0
 	for o, target := range targets {
-		relative = min(relative, target/s.sizes[o])
+		relative = min(relative, target/s.sampled[o].Mag())
 	}
 	c, err := s.builder.Build(ctx, targets, relative)
+	if err == nil {
+		s.deepest = max(s.deepest, c.Network.Size().Depth)
+	}
 	if err != nil || s.MaxWeight == 0 || c.Network.Size().Magnitude <= s.MaxWeight || !circuit.Rescalable(s.Activation) {
 		return c, err
 	}
@@ -67,7 +78,7 @@ func (s *structuralSearch) check(ctx context.Context, c *structural.Candidate) (
 	subject, goal := proof.Subject{Problem: s.problem, Network: c.Network, Witness: c.Witness}, s.goal()
 	goal.WitnessOnly = true
 	if s.Eps == nil {
-		goal.Eps = slices.Repeat([]float64{math.MaxFloat64}, len(s.sizes))
+		goal.Eps = slices.Repeat([]float64{math.MaxFloat64}, len(s.sampled))
 	}
 	proved, err := prove(ctx, subject, goal)
 	if err != nil {
@@ -76,10 +87,31 @@ func (s *structuralSearch) check(ctx context.Context, c *structural.Candidate) (
 	return s.certify("structural", subject, proved), nil
 }
 
+// constant returns a proved constant network, or nil if none is found to meet the request.
+func (s *structuralSearch) constant(ctx context.Context) *Result {
+	for o, values := range s.sampled {
+		if values.Rad() > s.Eps[o] {
+			return nil
+		}
+	}
+	c := s.builder.Constant(ctx, s.Eps)
+	if c == nil || s.MaxWeight > 0 && c.Network.Size().Magnitude > s.MaxWeight {
+		return nil
+	}
+	result, err := s.check(ctx, c)
+	if err != nil || result.Proof.Verdict != proof.Proved {
+		return nil
+	}
+	return result
+}
+
 // toTolerance builds for a little less than the tolerance. What the builder does not foresee, mostly rounding,
 // is measured by the checker and set aside in the next round. Where that alone is too much, the rounds look for
 // the least bound instead: rounding grows as the network does, so the best target is near the rounding itself.
 func (s *structuralSearch) toTolerance(ctx context.Context) (*Result, error) {
+	if result := s.constant(ctx); result != nil {
+		return result, nil
+	}
 	share := 0.999
 	if s.Activation.Hinges() == nil {
 		share = 0.96
@@ -87,7 +119,7 @@ func (s *structuralSearch) toTolerance(ctx context.Context) (*Result, error) {
 	targets, rounds := make([]float64, len(s.Eps)), 8
 	for o, eps := range s.Eps {
 		if targets[o] = share * eps; s.drowned(o) && (!s.Ideal || s.Precision == network.Float64) {
-			targets[o] = 2000 * rounding.Unit(s.Precision) * s.sizes[o]
+			targets[o] = 2000 * rounding.Unit(s.Precision) * s.sampled[o].Mag()
 			if s.Precision == network.Float64 {
 				// Only an exact network can succeed, and proofs near this floor are slow: one looser try must do.
 				targets[o], rounds = 10*targets[o], 1
@@ -108,10 +140,9 @@ func (s *structuralSearch) toTolerance(ctx context.Context) (*Result, error) {
 		} else if err != nil || result.Proof.Verdict == proof.Proved {
 			return result, err
 		}
-		miss := 0.0
+		miss := s.missFactor(result)
 		for o, output := range result.Proof.Outputs {
 			bound, eps := s.judged(output), s.Eps[o]
-			miss = max(miss, bound/eps)
 			switch unforeseen := bound - min(candidate.Expected[o], targets[o]); {
 			case bound <= eps:
 			case math.IsInf(bound, 1):
@@ -145,13 +176,17 @@ func (s *structuralSearch) unmet(best *Result) *UnmetError {
 			return &UnmetError{Reason: fmt.Sprintf("no finite bound was proved for %s in %v (%s); rescale the formula or shrink the box",
 				s.problem.OutputNames[o], s.Precision, best.Proof.Reason)}
 		}
-		if output.RunBound() < 1.5*output.Bound() && bound > 1e10*rounding.Unit(s.Precision)*s.sizes[o] && s.Activation.Hinges() != nil {
+		if s.worseThanConstant(best, o) && !s.drowned(o) {
+			return &UnmetError{Reason: fmt.Sprintf("no network was proved in %v to be nearer to %s than a constant is; "+
+				"shrink the box, or rewrite the formula so that its parts vary less", s.Precision, s.problem.OutputNames[o])}
+		}
+		if output.RunBound() < 1.5*output.Bound() && bound > 1e10*rounding.Unit(s.Precision)*s.sampled[o].Mag() && s.Activation.Hinges() != nil {
 			return &UnmetError{Best: best, Reason: fmt.Sprintf("the best bound proved for %s is %s; raise --eps, shrink the box, or rewrite the formula so that its parts vary less",
 				s.problem.OutputNames[o], decimal.Up(bound, 3))}
 		}
 		mend := "raise --eps to that"
 		if s.Precision == network.Float32 {
-			mend += ", use --precision float64"
+			mend += ", " + useFloat64
 		}
 		if !s.Ideal {
 			mend += ", or use --ideal to leave the rounding of a run out of the claim"
@@ -164,12 +199,15 @@ func (s *structuralSearch) unmet(best *Result) *UnmetError {
 
 // toSize bisects on the tolerance for the most accurate network of the allowed size.
 func (s *structuralSearch) toSize(ctx context.Context) (*Result, error) {
-	size := max(slices.Max(s.sizes), 1e-300)
+	size := 1e-300
+	for _, values := range s.sampled {
+		size = max(size, values.Mag())
+	}
 	var best *Result
 	fits, fails := 1e4*size, 0.0
 	for target := size / 10; fits > 1.02*fails && fits > 64*rounding.Unit(s.Precision)*size; {
 		s.Progress(fmt.Sprintf("trying an error of %.2g", target))
-		candidate, err := s.build(ctx, slices.Repeat([]float64{target}, len(s.sizes)))
+		candidate, err := s.build(ctx, slices.Repeat([]float64{target}, len(s.sampled)))
 		var result *Result
 		if err == nil && candidate.Network.Size().Neurons <= s.Neurons {
 			result, err = s.check(ctx, candidate)

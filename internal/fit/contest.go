@@ -187,5 +187,11 @@ func (c *contest) minimiseError() {
 			}
 		}
 	}
+	// Nothing is proved until now, so a deadline must leave time for that.
+	ctx, stop := Overtime(c.budget.Context)
+	defer stop()
+	asked := c.budget.Context
+	c.budget.Context = ctx
 	c.proved = c.bracket(c.nearest)
+	c.budget.Context = asked
 }

@@ -89,11 +89,17 @@ func (b *Builder) Build(ctx context.Context, eps []float64, relative float64) (*
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
-	layout := best.circuit.Lay(best.outputs, min(400_000/(best.neurons+1)/(best.layout.Depth()+1), 400))
-	c := &Candidate{how: best.how}
-	for _, v := range best.outputs {
+	return b.emit(best)
+}
+
+// emit lays a draft out with more care, and writes its network and its witness.
+func (b *Builder) emit(d *draft) (*Candidate, error) {
+	layout := d.circuit.Lay(d.outputs, min(400_000/(d.neurons+1)/(d.layout.Depth()+1), 400))
+	c := &Candidate{how: d.how}
+	for _, v := range d.outputs {
 		c.Expected = append(c.Expected, v.Error)
 	}
+	var err error
 	if c.Network, c.Witness, err = layout.Emit(); err != nil {
 		return nil, &Declined{fmt.Sprintf("the weights do not fit %v (%v); rescale the formula or its inputs", b.parts.Precision, err)}
 	}

@@ -75,6 +75,14 @@ type node struct {
 }
 
 func (b *Builder) newPlan(ctx context.Context, how strategy, tolerance float64) (*plan, error) {
+	p := b.emptyPlan(ctx, how, tolerance)
+	for _, id := range b.problem.Outputs {
+		p.outputs = append(p.outputs, p.lower(id))
+	}
+	return p, cmp.Or(ctx.Err(), p.err)
+}
+
+func (b *Builder) emptyPlan(ctx context.Context, how strategy, tolerance float64) *plan {
 	problem := b.problem
 	p := &plan{
 		ctx: ctx, problem: problem, graph: problem.Graph.Clone(), strategy: how, tolerance: tolerance, searches: b.searches,
@@ -83,10 +91,7 @@ func (b *Builder) newPlan(ctx context.Context, how strategy, tolerance float64) 
 		degrees: map[formula.ID]int{}, functions: map[string]*function{},
 	}
 	p.ranges = enclose.BoxRanges(problem, p.graph)
-	for _, id := range problem.Outputs {
-		p.outputs = append(p.outputs, p.lower(id))
-	}
-	return p, cmp.Or(ctx.Err(), p.err)
+	return p
 }
 
 func (p *plan) add(n *node) *node {

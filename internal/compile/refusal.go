@@ -1,0 +1,49 @@
+package compile
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/epsnet/epsnet/internal/proof/rounding"
+	"github.com/epsnet/epsnet/network"
+)
+
+// useFloat64 is the advice for a miss that float64 would mend.
+const useFloat64 = "use --precision float64"
+
+// adviseFloat64 adds to a structural refusal in float32 that float64 meets the request, if a trial shows that it does.
+func (r *request) adviseFloat64(ctx context.Context, unmet *UnmetError) {
+	if r.Precision != network.Float32 || strings.Contains(unmet.Reason, useFloat64) {
+		return
+	}
+	r.Progress("trying float64")
+	double := *r
+	double.Precision, double.Progress = network.Float64, func(string) {}
+	if result, _, err := searchStructural(ctx, &double); err == nil {
+		unmet.Reason += fmt.Sprintf("; or %s, in which %d neurons meet it", useFloat64, result.Model.Network.Size().Neurons)
+	}
+}
+
+// worseThanConstant reports whether an output misses its tolerance by clearly more than a constant would, to judge by samples.
+func (r *request) worseThanConstant(miss *Result, o int) bool {
+	const room = 1.1 // for extremes that the samples missed
+	output, values := miss.Proof.Outputs[o], r.sampled[o]
+	if output.At != nil {
+		atWorst := make([]float64, len(r.sampled))
+		r.problem.Evaluator().Eval(atWorst, output.At)
+		values = including(values, atWorst[o])
+	}
+	limit := room*values.Rad() + floorRoundings*rounding.Unit(r.Precision)*values.Mag()
+	return r.Eps != nil && !(r.judged(output) <= max(limit, r.Eps[o]))
+}
+
+// nearest returns a miss if it is worth showing, and otherwise nil.
+func (r *request) nearest(miss *Result) *Result {
+	for o := range r.sampled {
+		if miss == nil || r.worseThanConstant(miss, o) {
+			return nil
+		}
+	}
+	return miss
+}
