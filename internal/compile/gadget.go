@@ -106,7 +106,8 @@ func (g *Gadget) proveBySearch(ctx context.Context, subject proof.Subject, eps f
 
 // state gives the model its certificate.
 func (g *Gadget) state(bound, eps float64, output proof.Output) {
-	claim := model.Claim{Eps: max(bound, cmp.Or(eps, finestAim)), Bound: bound, RunBound: math.Inf(1), Attained: output.Attained, At: output.At}
+	eps = max(bound, cmp.Or(eps, finestAim))
+	claim := model.Claim{Eps: eps, Bound: bound, RunBound: math.Inf(1), Attained: output.Attained, At: output.At}
 	g.Model.Certificate, g.Reason = &model.Certificate{Ideal: true, Outputs: []model.Claim{claim}}, ""
 }
 
