@@ -59,6 +59,7 @@ func infoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			warn(cmd, m.Warnings...)
 			d := describe(m)
 			d.Pieces, err = theory.Pieces(m.Network, cmp.Or(box, m.Box))
 			if d.uncounted = errors.Is(err, theory.ErrTooManyPieces); box != "" && err != nil && !d.uncounted {
