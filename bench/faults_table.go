@@ -39,6 +39,7 @@ var faults = []fault{
 	{"proof/enclose/search.go", "an affine sum is exact if one end is", "{sides[0].Lo, sides[0].Hi}", "{sides[0].Lo}"},
 	{"proof/enclose/program.go", "a function with a kink is straight", "series.N == 3 && series.C[2].IsZero()", "series.C[2].IsZero()"},
 	{"proof/enclose/quotient.go", "a quotient has its largest divisor", "found.weight.Lo, found.rest.Lo", "found.weight.Lo, found.rest.Hi"},
+	{"proof/enclose/quotient.go", "a quotient's gain is dropped", ".Mul(terms[0].Weight))", ")"},
 	{"proof/enclose/quotient.go", "any power under a root is a square", "whole && n == 2", "whole && n >= 2"},
 	{"proof/enclose/program.go", "atan2 below the axis is taken from above", "axis = axis.Neg()", ""},
 	{"proof/enclose/program.go", "a cell that leaves a domain in part is skipped", "arg.Hi < s.domain.Lo ||", "arg.Lo < s.domain.Lo ||"},

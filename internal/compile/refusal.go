@@ -12,17 +12,19 @@ import (
 // useFloat64 is the advice for a miss that float64 would mend.
 const useFloat64 = "use --precision float64"
 
-// adviseFloat64 adds to a structural refusal in float32 that float64 meets the request, if a trial shows that it does.
-func (r *request) adviseFloat64(ctx context.Context, unmet *UnmetError) {
+// float64Advice returns what to add to a structural refusal in float32, if a trial shows that float64 meets the request.
+func (r *request) float64Advice(ctx context.Context, unmet *UnmetError) string {
 	if r.Precision != network.Float32 || strings.Contains(unmet.Reason, useFloat64) {
-		return
+		return ""
 	}
 	r.Progress("trying float64")
 	double := *r
 	double.Precision, double.Progress = network.Float64, func(string) {}
-	if result, _, err := searchStructural(ctx, &double); err == nil {
-		unmet.Reason += fmt.Sprintf("; or %s, in which %d neurons meet it", useFloat64, result.Model.Network.Size().Neurons)
+	result, _, err := searchStructural(ctx, &double)
+	if err != nil {
+		return ""
 	}
+	return fmt.Sprintf("; or %s, in which %d neurons meet it", useFloat64, result.Model.Network.Size().Neurons)
 }
 
 // worseThanConstant reports whether an output misses its tolerance by clearly more than a constant would, to judge by samples.

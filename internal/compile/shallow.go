@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/epsnet/epsnet/network"
 )
@@ -20,6 +21,7 @@ func buildStructural(ctx context.Context, r *request) (*Result, error) {
 	if tooLarge || r.Precision == network.Float64 && r.drownsInRounding() {
 		return nil, unmet
 	}
+	advice := r.float64Advice(ctx, unmet) // first, so that a deadline does not lose it
 	shallow, last := *r, unmet
 	for shallow.MaxDepth != 1 && depth != 1 {
 		shallow.MaxDepth = shallow.nextDepth(depth, last.Best)
@@ -30,12 +32,14 @@ func buildStructural(ctx context.Context, r *request) (*Result, error) {
 			result.lastResort = true
 			return result, nil
 		case !missed:
-			return nil, fmt.Errorf("%w, while shallower networks were tried after this: %v", err, unmet)
+			return nil, fmt.Errorf("%w, while shallower networks were tried after this: %v%s", err, unmet, advice)
 		case last.Best != nil && unmet.Best != nil && r.missFactor(last.Best) < r.missFactor(unmet.Best):
 			unmet = last
 		}
 	}
-	r.adviseFloat64(ctx, unmet)
+	if !strings.Contains(unmet.Reason, useFloat64) {
+		unmet.Reason += advice
+	}
 	return nil, unmet
 }
 

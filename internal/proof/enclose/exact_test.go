@@ -34,6 +34,7 @@ func TestANormalisedTermIsBoundedByItsOwnSquare(t *testing.T) {
 	}{
 		{"x/sqrt((x^2+y^2)/4+1)", 3 / math.Sqrt(3.25), true},
 		{"x/sqrt(y^2+x*x+1e-9)", 3 / math.Sqrt(9+1e-9), true},
+		{"-5*x/sqrt(x^2+y^2+1)", 15 / math.Sqrt(10), true},
 		{"x/sqrt(x^4+0.01)", math.Sqrt(5), false},
 		{"x/sqrt(10-x^2)", 3, false},
 		{"(x+y)/sqrt(x^2+1)", math.Sqrt2, false},

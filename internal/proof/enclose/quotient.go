@@ -7,13 +7,25 @@ import (
 
 // normalised encloses a quotient t/√s in which s contains t², as a layer norm or a unit vector does. Plain intervals
 // pair the largest t with the least s. It returns the whole line for any other node.
-//
-// Let s ≥ c·t² + d with c > 0 and d ≥ 0, and let |t| ≤ M. Where t ≠ 0, |t|/√s ≤ 1/√(c + d/t²) ≤ 1/√(c + d/M²).
 func (r *Ranges) normalised(node *formula.Node) interval.Interval {
 	if node.Op != formula.Div || r.graph.Nodes[node.Args[1]].Op != formula.Sqrt {
 		return interval.Entire()
 	}
 	t, s := node.Args[0], r.graph.Nodes[node.Args[1]].Args[0]
+	bound := r.overRoot(t, s)
+	if r.graph.IsLinear(t) {
+		// A gain is typed as g*t/sqrt(s), which is (g·t)/√s.
+		if offset, terms := r.Linear(t); offset.IsZero() && len(terms) == 1 {
+			bound = bound.Intersect(r.overRoot(terms[0].ID, s).Mul(terms[0].Weight))
+		}
+	}
+	return bound
+}
+
+// overRoot encloses t/√s.
+//
+// Let s ≥ c·t² + d with c > 0 and d ≥ 0, and let |t| ≤ M. Where t ≠ 0, |t|/√s ≤ 1/√(c + d/t²) ≤ 1/√(c + d/M²).
+func (r *Ranges) overRoot(t, s formula.ID) interval.Interval {
 	found := r.squareIn(s, t, map[formula.ID]squarePlus{})
 	c, d, most := found.weight.Lo, found.rest.Lo, r.Of(t).Mag()
 	if !(c > 0 && d >= 0 && most > 0) {
