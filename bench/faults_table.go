@@ -29,7 +29,9 @@ var faults = []fault{
 	{"sigma/sigma.go", "a polyline has no extreme at a knot", "y = y.Hull(s.at(interval.Point(knot)))", ""},
 	{"sigma/table.go", "ELU is smooth for any parameter", "if a == 1 {", "if a > 0 {"},
 	{"sigma/table.go", "swish has a slope of at most 1", "lipschitz: 1.0999", "lipschitz: 1"},
-	{"sigma/table.go", "tanh runs without error", "accuracy{rel: 16}", "accuracy{}"},
+	{"sigma/table.go", "tanh runs without error", "measured(8, 24)", "measured(0, 0)"},
+	{"verify/version1.go", "a run bound of version 1 is reported as it was", "output.RunBound = present.Outputs[i].RunBound()", "_ = present"},
+	{"verify/version1.go", "an exceeded allowance is honoured", "case exceeded:", "case false:"},
 	{"sigma/run.go", "RePU cannot overflow early", "min(usual, f.shape.reach(huge))", "max(usual, f.shape.reach(huge))"},
 
 	{"proof/enclose/node.go", "the box is rounded inwards", "Lo: lo.Lo, Hi: hi.Hi", "Lo: lo.Hi, Hi: hi.Lo"},

@@ -136,12 +136,16 @@ func (o outcome) headline() string {
 	if o.Reason != "" {
 		return o.Verdict + ": " + o.Reason
 	}
+	where := "at the point below"
+	if len(o.At) == 0 {
+		where = "somewhere in the box"
+	}
 	for _, output := range o.Outputs {
 		if output.Verdict == proof.Refuted.String() && float64(output.Attained) > float64(output.Eps) {
-			return fmt.Sprintf("refuted: at the point below, %s is more than %v from the formula", o.subject(output), output.Eps)
+			return fmt.Sprintf("refuted: %s, %s is more than %v from the formula", where, o.subject(output), output.Eps)
 		}
 	}
-	return "refuted: at the point below, the network is on the wrong side of the formula"
+	return "refuted: " + where + ", the network is on the wrong side of the formula"
 }
 
 func (o outcome) subject(output figures) string {

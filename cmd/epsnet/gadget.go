@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -96,6 +97,7 @@ func newGadget(name, short, number string, build gadgetBuilder) *cobra.Command {
 		flags.StringVar(&epsText, "eps", usualGadgetEps, "take the lowest order that meets this `tolerance`")
 		cmd.MarkFlagsMutuallyExclusive("order", "eps")
 	}
+	limit := addOptionalTimeout(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		a, activationErr := parseNonlinear(*activationName)
 		precision, precisionErr := network.ParsePrecision(*precisionName)
@@ -109,9 +111,13 @@ func newGadget(name, short, number string, build gadgetBuilder) *cobra.Command {
 		if flags.Changed("order") {
 			epsText = ""
 		}
-		g, err := makeGadget(cmd, order, epsText, func(order int) (*construct.Gadget, error) {
-			return build(order, construct.Options{Activation: activation.Activation(a), Precision: precision})
+		progress := startProgress(cmd)
+		g, err := before(cmd.Context(), limit.start(cmd), "the gadget", func(ctx context.Context) (*compile.Gadget, error) {
+			return makeGadget(ctx, order, epsText, func(order int) (*construct.Gadget, error) {
+				return build(order, construct.Options{Activation: activation.Activation(a), Precision: precision})
+			})
 		})
+		progress.stop()
 		if err == nil && *path != "" {
 			err = save(cmd, *path, g.Model)
 		}
@@ -123,21 +129,19 @@ func newGadget(name, short, number string, build gadgetBuilder) *cobra.Command {
 	return cmd
 }
 
-func makeGadget(cmd *cobra.Command, order int, epsText string, build func(order int) (*construct.Gadget, error)) (*compile.Gadget, error) {
-	progress := startProgress(cmd)
-	defer progress.stop()
+func makeGadget(ctx context.Context, order int, epsText string, build func(order int) (*construct.Gadget, error)) (*compile.Gadget, error) {
 	if epsText != "" {
 		eps, err := decimal.ParseTolerance(epsText)
 		if err != nil {
 			return nil, fmt.Errorf("--eps: %w", err)
 		}
-		return compile.GadgetWithin(cmd.Context(), build, eps)
+		return compile.GadgetWithin(ctx, build, eps)
 	}
 	g, err := build(order)
 	if err != nil {
 		return nil, err
 	}
-	return compile.CheckGadget(cmd.Context(), g, order, 0)
+	return compile.CheckGadget(ctx, g, order, 0)
 }
 
 func printGadget(cmd *cobra.Command, g *compile.Gadget, path string) error {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -37,6 +38,7 @@ activation that lists every rational polynomial. No float can hold the bias, so 
 		Annotations: map[string]string{takesFormula: "yes"},
 	}
 	epsText, at := cmd.Flags().String("eps", usualGadgetEps, "the `tolerance`"), cmd.Flags().String("at", "", "also evaluate the neuron, exactly, at this `number`")
+	limit := addOptionalTimeout(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		eps, err := decimal.ParseTolerance(*epsText)
 		if err != nil {
@@ -46,7 +48,9 @@ activation that lists every rational polynomial. No float can hold the bias, so 
 		if err != nil || x.Sign() < 0 || x.Cmp(big.NewRat(1, 1)) > 0 {
 			return fmt.Errorf("--at is %q: give a decimal from 0 to 1", *at)
 		}
-		n, err := construct.OneNeuron(cmd.Context(), args[0], eps)
+		n, err := before(cmd.Context(), limit.start(cmd), "the gadget", func(ctx context.Context) (*construct.Neuron, error) {
+			return construct.OneNeuron(ctx, args[0], eps)
+		})
 		if errors.Is(err, construct.ErrDegree) {
 			return &compile.UnmetError{Reason: err.Error()}
 		} else if err != nil {

@@ -11,6 +11,8 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -71,6 +73,15 @@ Exit status: 0 done or proved, 1 refuted or tolerance not met, 2 bad input, 3 un
 	}
 	root.PersistentFlags().Bool("json", false, "print the result as one JSON object")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if bad, ok := errors.AsType[*strconv.NumError](err); ok && errors.Is(bad, strconv.ErrSyntax) {
+			reason := "it must be a whole number"
+			if bad.Func == "ParseFloat" {
+				reason = "it must be a plain number, such as 1e-4"
+			} else if bad.Func == "ParseBool" {
+				reason = "it must be true or false"
+			}
+			err = errors.New(strings.Replace(err.Error(), bad.Error(), reason, 1))
+		}
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	for _, build := range commands {
