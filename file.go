@@ -35,6 +35,9 @@ func (m *Model) Save(path string) error {
 type ExportOptions struct {
 	// Minimize or Maximize names the output that is the objective of an .lp or .mps file.
 	Minimize, Maximize string
+	// Negate, with Maximize, writes the minimum of the output's negative, so a solver reports minus the maximum.
+	// CBC and GLPK need that in an .mps file.
+	Negate bool
 }
 
 // Export writes the model in the format that the extension names: .json, .onnx, .nnet, .lp, .mps, .safetensors, .c or .go.
@@ -81,6 +84,8 @@ func (m *Model) checkProblem() error {
 
 func (o ExportOptions) objective(path string) (*milp.Objective, error) {
 	switch {
+	case o.Negate && o.Maximize == "":
+		return nil, errors.New("the option Negate writes a maximum as a minimum: set Maximize too, or leave it out")
 	case o.Minimize == "" && o.Maximize == "":
 		return nil, nil
 	case o.Minimize != "" && o.Maximize != "":
@@ -88,5 +93,5 @@ func (o ExportOptions) objective(path string) (*milp.Objective, error) {
 	case !format.IsProgram(path):
 		return nil, fmt.Errorf("%s cannot hold an objective: write an .lp or .mps file, or leave out Minimize and Maximize", path)
 	}
-	return &milp.Objective{Maximize: o.Maximize != "", Output: o.Minimize + o.Maximize}, nil
+	return &milp.Objective{Maximize: o.Maximize != "", Output: o.Minimize + o.Maximize, Negate: o.Negate}, nil
 }

@@ -39,19 +39,37 @@ func ofModel(encode func(*model.Model) ([]byte, []string, error)) encoder {
 	return func(j job) ([]byte, []string, error) { return encode(j.model) }
 }
 
-func ofProgram(write func(*milp.Program) []byte) encoder {
-	return func(j job) ([]byte, []string, error) {
-		program, warnings, err := milp.New(j.ctx, j.model, j.Objective)
-		if err != nil {
+func encodeLP(j job) ([]byte, []string, error) {
+	program, warnings, err := milp.New(j.ctx, j.model, j.Objective)
+	if err != nil {
+		return nil, nil, err
+	}
+	return program.LP(), warnings, nil
+}
+
+func encodeMPS(j job) ([]byte, []string, error) {
+	program, warnings, err := milp.New(j.ctx, j.model, j.Objective)
+	if err != nil {
+		return nil, nil, err
+	}
+	return program.MPS(), append(warnings, program.MPSWarnings()...), nil
+}
+
+// forSolvers is for a format from whose weights other programs build a mixed-integer model.
+func forSolvers(encode encoder) encoder {
+	return func(j job) (data []byte, warnings []string, err error) {
+		var remarks []string
+		if j.model, remarks, err = omlt.Prepare(j.ctx, j.model); err != nil {
 			return nil, nil, err
 		}
-		return write(program), warnings, nil
+		data, warnings, err = encode(j)
+		return data, append(warnings, remarks...), err
 	}
 }
 
 var exports = []kind{
-	{extension: ".lp", encode: ofProgram((*milp.Program).LP)},
-	{extension: ".mps", encode: ofProgram((*milp.Program).MPS)},
+	{extension: ".lp", encode: encodeLP},
+	{extension: ".mps", encode: encodeMPS},
 	{extension: ".safetensors", encode: ofModel(safetensors.Encode)},
 	{extension: ".c", encode: func(j job) ([]byte, []string, error) { return source.C(j.model, j.stem()) }},
 	{extension: ".go", encode: func(j job) ([]byte, []string, error) { return source.Go(j.model, filepath.Dir(j.path), j.stem()) }},

@@ -26,8 +26,8 @@ type kind struct {
 
 var kinds = append([]kind{
 	{".json", selfContained(native.Decode), withoutWarnings(native.Encode)},
-	{".onnx", onnx.Decode, ofModel(onnx.Encode)},
-	{".nnet", selfContained(nnet.Decode), ofModel(nnet.Encode)},
+	{".onnx", onnx.Decode, forSolvers(ofModel(onnx.Encode))},
+	{".nnet", selfContained(nnet.Decode), forSolvers(ofModel(nnet.Encode))},
 }, exports...)
 
 func selfContained(decode func(text []byte) (*model.Model, error)) func([]byte, string) (*model.Model, error) {

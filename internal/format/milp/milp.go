@@ -3,19 +3,15 @@ package milp
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/format/claim"
-	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/proof"
-	"github.com/epsnet/epsnet/internal/proof/neurons"
-	"github.com/epsnet/epsnet/internal/proof/replay"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
@@ -24,6 +20,7 @@ import (
 type Objective struct {
 	Maximize bool
 	Output   string // its name; empty if the network has only one
+	Negate   bool   // with Maximize: write the minimum of the output's negative, which needs no OBJSENSE in MPS
 }
 
 // Find returns the objective's place among the outputs.
@@ -59,16 +56,15 @@ func admit(layers []network.Layer) error {
 	return nil
 }
 
-// solverTolerance is the violation of a constraint that solvers usually allow.
-const solverTolerance = 1e-6
+// overflows is a size of range past which building the program could overflow.
+const overflows = 1e150
 
 // New returns the program of a named model, whose claim has been rechecked. The objective may be nil.
 func New(ctx context.Context, m *model.Model, objective *Objective) (p *Program, warnings []string, err error) {
-	layers := m.Network.Layers()
-	if err := admit(layers); err != nil {
+	if err := admit(m.Network.Layers()); err != nil {
 		return nil, nil, err
 	}
-	chosen := 0
+	chosen := -1
 	if objective != nil {
 		if chosen, err = objective.Find(m.Outputs); err != nil {
 			return nil, nil, err
@@ -78,48 +74,38 @@ func New(ctx context.Context, m *model.Model, objective *Objective) (p *Program,
 	if err != nil {
 		return nil, nil, err
 	}
-	sums, err := neurons.Sums(ctx, m.Network, box, witnessedSums(ctx, m))
+	sums, err := claim.Sums(ctx, m, box)
 	if err != nil {
 		return nil, nil, err
+	}
+
+	s := subject{m, box, sums}
+	if slices.ContainsFunc(slices.Concat(box, slices.Concat(sums...)), func(span interval.Interval) bool { return !(span.Mag() < overflows) }) {
+		return nil, nil, s.tooLarge()
 	}
 
 	p = &Program{}
 	names := variableNames(slices.Concat(m.Inputs, m.Outputs))
 	inputs, outputs := names[:len(box)], names[len(box):]
-	firstOutput := p.addNetwork(layers, box, sums, inputs, outputs)
+	variables := p.addNetwork(s, inputs, outputs)
 	if objective != nil {
-		p.maximize, p.objective = objective.Maximize, term{firstOutput + chosen, 1}
+		p.maximize, p.objective = objective.Maximize, term{variables[chosen], 1}
+		if objective.Negate {
+			p.maximize, p.objective.weight = false, -1
+		}
 	}
 	p.comments = slices.Concat(
 		[]string{fmt.Sprintf("A network written by epsnet. Hidden neurons: %d. Binary variables: %d.", m.Network.Size().Neurons, p.binaries())},
 		claim.Problem(m), legend("Input", inputs, m.Inputs), legend("Output", outputs, m.Outputs), band(m, outputs, objective, chosen),
-		[]string{"Names with a dot are the network's own: a letter, then the layer and the neuron."})
-
-	tooLarge, tooSmall := p.scaling()
-	if tooLarge {
-		return nil, nil, errors.New("a weight or a neuron's range is too large for solvers, which stop at 1e15; use units in which the inputs and outputs are nearer 1")
+		[]string{
+			"Names with a dot are the network's own: a letter, then the layer and the neuron.",
+			"Where there is an x.1 or y.1, it is input or output 1 in other units, and its bounds hold that to its range.",
+		})
+	if p.hasHugeNumber() {
+		return nil, nil, s.tooLarge()
 	}
-	if tooSmall || m.Certificate != nil && slices.ContainsFunc(m.Certificate.Outputs, func(c model.Claim) bool { return c.Eps < 10*solverTolerance }) {
-		warnings = append(warnings, "the model is finer than a solver's usual tolerance of 1e-6; tighten that, or change the units of the inputs and outputs")
-	}
-	return p, warnings, nil
-}
-
-// witnessedSums returns the ranges that the witness proves, or nil. Only a rechecked claim says that the
-// formula is defined on the box, which a replay needs.
-func witnessedSums(ctx context.Context, m *model.Model) [][]interval.Interval {
-	if m.Certificate == nil || m.Witness == nil {
-		return nil
-	}
-	problem, err := formula.Parse(m.Formula, m.Box)
-	if err != nil {
-		return nil
-	}
-	bounds, err := replay.Check(ctx, problem, m.Network, m.Witness)
-	if err != nil {
-		return nil
-	}
-	return bounds.Sums
+	warnings = s.warnings(ctx, p, chosen)
+	return p, warnings, ctx.Err()
 }
 
 func legend(role string, variables, names []string) []string {
@@ -135,8 +121,14 @@ func legend(role string, variables, names []string) []string {
 }
 
 func band(m *model.Model, outputs []string, objective *Objective, chosen int) []string {
+	var lines []string
+	optimum := "optimum"
+	if objective != nil && objective.Negate {
+		name := outputs[chosen]
+		lines, optimum = []string{"The objective is the minimum of -" + name + ",", "so the maximum of " + name + " is -optimum."}, "-optimum"
+	}
 	if !claim.Bounded(m) {
-		return []string{claim.None}
+		return append(lines, claim.None)
 	}
 	around := func(centre string, o int) string {
 		bound := decimal.Up(m.Certificate.Outputs[o].Bound, 4)
@@ -149,7 +141,7 @@ func band(m *model.Model, outputs []string, objective *Objective, chosen int) []
 		}
 		return "[" + lo + ", " + hi + "]"
 	}
-	lines := []string{"Error band, proved at every point of the box:"}
+	lines = append(lines, "Error band, proved at every point of the box:")
 	for o, name := range outputs {
 		lines = append(lines, "  the formula lies in "+around(name, o))
 	}
@@ -158,8 +150,8 @@ func band(m *model.Model, outputs []string, objective *Objective, chosen int) []
 		if objective.Maximize {
 			extreme = "maximum"
 		}
-		lines = append(lines, fmt.Sprintf("So the formula's global %s lies in %s,", extreme, around("optimum", chosen)),
-			"taken over the inputs' bounds below: those are the box's ends, rounded inwards.")
+		lines = append(lines, fmt.Sprintf("So the formula's global %s lies in %s,", extreme, around(optimum, chosen)),
+			"taken over the box, with its ends rounded inwards.")
 	}
 	return append(lines, "The solver's tolerances and its optimality gap add to the band.")
 }

@@ -3,94 +3,138 @@ package milp
 import (
 	"fmt"
 	"math"
+	"math/big"
+	"slices"
 
 	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
 
-// addNetwork adds the inputs, the neurons and the outputs, and returns the first output's variable.
-// Each neuron's value is a term: a variable times its unit, which is 0 for a neuron that is never active.
-func (p *Program) addNetwork(layers []network.Layer, box []interval.Interval, sums [][]interval.Interval, inputs, outputs []string) int {
-	var values []term
-	for i, side := range box {
-		values = append(values, term{p.continuous(inputs[i], side.Lo, side.Hi), 1})
+// value is an input or a neuron's value, in the program's terms: origin + weight·variable. The weight of a constant is 0.
+type value struct {
+	term
+	origin float64
+}
+
+// addNetwork adds the inputs, the neurons and the outputs, and returns the outputs' variables.
+func (p *Program) addNetwork(s subject, inputs, outputs []string) []int {
+	layers, sums := s.Network.Layers(), s.sums
+	var values []value
+	for i, side := range s.box {
+		values = append(values, p.addInput(i+1, inputs[i], side))
 	}
 	last := len(layers) - 1
 	for l, layer := range layers[:last] {
-		var next []term
+		var next []value
 		for i, neuron := range layer.Neurons {
 			next = append(next, p.addNeuron(fmt.Sprintf(".%d.%d", l+1, i+1), neuron, values, sigma.Func(layer.Activation), sums[l][i]))
 		}
 		values = next
 	}
-	first := len(p.variables)
+	var variables []int
 	for o, neuron := range layers[last].Neurons {
-		y := p.continuous(outputs[o], sums[last][o].Lo, sums[last][o].Hi)
-		p.define(fmt.Sprint("output.", o+1), neuron, values, 1, 0, term{y, 1})
+		variables = append(variables, p.addOutput(o+1, outputs[o], neuron, values, sums[last][o]))
 	}
-	return first
+	return variables
+}
+
+func (p *Program) addInput(number int, name string, side interval.Interval) value {
+	x, s := p.continuous(name, side.Lo, side.Hi), scaleFor(side, 0)
+	if s == unscaled {
+		return value{term: term{x, 1}}
+	}
+	p.variables[x].bounds = inputBounds(side)
+	scaled := p.scaled(fmt.Sprint("x.", number), side, s)
+	p.link(fmt.Sprint("unit.x.", number), x, scaled, s)
+	return value{term{scaled, s.unit}, s.origin}
+}
+
+func (p *Program) addOutput(number int, name string, neuron network.Neuron, values []value, span interval.Interval) int {
+	y, s := p.continuous(name, span.Lo, span.Hi), scaleFor(span, p.largestTerm(neuron, values))
+	scaled := y
+	if s != unscaled {
+		scaled = p.scaled(fmt.Sprint("y.", number), span, s)
+		p.link(fmt.Sprint("unit.y.", number), y, scaled, s)
+	}
+	p.define(fmt.Sprint("output.", number), neuron, values, s, term{scaled, 1})
+	return y
+}
+
+// largestTerm returns the most by which one term of a neuron's sum varies.
+func (p *Program) largestTerm(neuron network.Neuron, values []value) float64 {
+	largest := 0.0
+	for _, w := range neuron.Weights {
+		x := values[w.From]
+		bounds := p.variables[x.variable].bounds
+		largest = max(largest, math.Abs(w.Value*x.weight)*(bounds.Hi-bounds.Lo))
+	}
+	return largest
 }
 
 // define requires the neuron's sum to be origin + unit·Σ parts.
-func (p *Program) define(name string, neuron network.Neuron, values []term, unit, origin float64, parts ...term) {
+//
+// The origins may be far larger than what is left of them, so the constant is summed exactly and rounded once.
+// What is left is at most the size of the row's terms, so the row is off by at most 2⁻⁵³ of that.
+func (p *Program) define(name string, neuron network.Neuron, values []value, s scale, parts ...term) {
+	constant := exact(neuron.Bias)
+	constant.Sub(constant, exact(s.origin))
 	for _, w := range neuron.Weights {
-		if x := values[w.From]; x.weight != 0 {
-			parts = append(parts, term{x.variable, -w.Value * x.weight / unit})
+		x := values[w.From]
+		if x.weight != 0 {
+			parts = append(parts, term{x.variable, -w.Value * (x.weight / s.unit)})
+		}
+		if x.origin != 0 {
+			product := exact(w.Value)
+			constant.Add(constant, product.Mul(product, exact(x.origin)))
 		}
 	}
-	p.require(name, equal, (neuron.Bias-origin)/unit, parts...)
+	limit, _ := constant.Float64()
+	p.require(name, equal, limit/s.unit, parts...)
 }
 
-// unitFor returns the unit in which to count a quantity of some size. A solver's tolerances are absolute, and would
-// swallow a small neuron. A power of two changes no digit of the weights.
-func unitFor(size float64) float64 {
-	if size < 0x1p-900 || size >= 0.25 && size <= 256 {
-		return 1
-	}
-	_, exponent := math.Frexp(size)
-	return math.Ldexp(1, exponent)
-}
+// exact returns a finite x with enough bits for any sum of products of two floats.
+func exact(x float64) *big.Float { return new(big.Float).SetPrec(4400).SetFloat64(x) }
 
 // addNeuron adds a neuron whose sum lies in span, and returns its value.
-func (p *Program) addNeuron(id string, neuron network.Neuron, values []term, f sigma.Func, span interval.Interval) term {
+func (p *Program) addNeuron(id string, neuron network.Neuron, values []value, f sigma.Func, span interval.Interval) value {
 	result := f.Enclose(span)
 	if result.IsZero() {
-		return term{}
+		return value{}
 	}
+	knots := knotsInside(f, span)
+	s := scaleFor(span, p.largestTerm(neuron, values))
+	if len(knots) == 0 {
+		z, slope := p.scaled("z"+id, span, s), f.Slope(span.Mid())
+		p.define("sum"+id, neuron, values, s, term{z, 1})
+		return value{term{z, slope * s.unit}, intercept(f, span.Mid()) + float64(slope*s.origin)}
+	}
+
+	s.origin = knots[0]
+	parts, gains := p.addPieces(id, f, span, knots, s.unit)
+	p.define("sum"+id, neuron, values, s, parts...)
+	atKnot := f.Value(knots[0])
+	gains = slices.DeleteFunc(gains, func(gain term) bool { return gain.weight == 0 })
+	if len(gains) == 1 {
+		return value{term{gains[0].variable, gains[0].weight * s.unit}, atKnot}
+	}
+	own := scaleFor(result, 0)
+	h := p.scaled("h"+id, result, own)
+	for k := range gains {
+		gains[k].weight *= -s.unit / own.unit
+	}
+	p.require("value"+id, equal, (atKnot-own.origin)/own.unit, append(gains, term{h, 1})...)
+	return value{term{h, own.unit}, own.origin}
+}
+
+func knotsInside(f sigma.Func, span interval.Interval) []float64 {
 	var knots []float64
 	for _, knot := range f.Hinges().Knots {
 		if span.Lo < knot && knot < span.Hi {
 			knots = append(knots, knot)
 		}
 	}
-	unit := unitFor(span.Mag())
-	var offset float64
-	var gains []term // the value is offset + unit·Σ gains
-	if len(knots) == 0 {
-		z, middle := p.continuous("z"+id, span.Lo/unit, span.Hi/unit), span.Mid()
-		p.define("sum"+id, neuron, values, unit, 0, term{z, 1})
-		offset, gains = intercept(f, middle), []term{{z, f.Slope(middle)}}
-	} else {
-		var parts []term
-		parts, gains = p.addPieces(id, f, span, knots, unit)
-		p.define("sum"+id, neuron, values, unit, knots[0], parts...)
-		offset = f.Value(knots[0])
-	}
-
-	outUnit := unitFor(result.Mag())
-	var terms []term
-	for _, gain := range gains {
-		if gain.weight != 0 {
-			terms = append(terms, term{gain.variable, -gain.weight * unit / outUnit})
-		}
-	}
-	if offset == 0 && len(terms) == 1 {
-		return term{terms[0].variable, -terms[0].weight * outUnit}
-	}
-	h := p.continuous("h"+id, result.Lo/outUnit, result.Hi/outUnit)
-	p.require("value"+id, equal, offset/outUnit, append(terms, term{h, 1})...)
-	return term{h, outUnit}
+	return knots
 }
 
 // intercept returns the value at 0 of the line that f follows at z.

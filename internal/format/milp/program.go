@@ -2,6 +2,7 @@ package milp
 
 import (
 	"math"
+	"slices"
 
 	"github.com/epsnet/epsnet/internal/interval"
 )
@@ -65,19 +66,19 @@ func (p *Program) binaries() int {
 // Solvers drop a coefficient below tiny, refuse one above huge, and take a bound of infinite for none.
 const tiny, huge, infinite = 1e-9, 1e15, 1e20
 
-// scaling reports whether a number is too large for solvers, and whether one is small enough to be dropped
-// although its term matters.
-func (p *Program) scaling() (tooLarge, tooSmall bool) {
-	for _, v := range p.variables {
-		tooLarge = tooLarge || !(v.bounds.Mag() < infinite)
+// hasHugeNumber reports whether a number is too large for solvers.
+func (p *Program) hasHugeNumber() bool {
+	hugeTerm := func(t term) bool { return !(math.Abs(t.weight) < huge) }
+	hugeRow := func(r row) bool { return !(math.Abs(r.limit) < infinite) || slices.ContainsFunc(r.terms, hugeTerm) }
+	hugeVariable := func(v variable) bool { return !(v.bounds.Mag() < infinite) }
+	return slices.ContainsFunc(p.rows, hugeRow) || slices.ContainsFunc(p.variables, hugeVariable)
+}
+
+// dropsATerm reports whether a coefficient is small enough to be dropped although its term matters.
+func (p *Program) dropsATerm() bool {
+	dropped := func(t term) bool {
+		size := math.Abs(t.weight)
+		return size <= tiny && size*p.variables[t.variable].bounds.Mag() > solverTolerance
 	}
-	for _, r := range p.rows {
-		tooLarge = tooLarge || !(math.Abs(r.limit) < infinite)
-		for _, t := range r.terms {
-			size := math.Abs(t.weight)
-			tooLarge = tooLarge || !(size < huge)
-			tooSmall = tooSmall || size <= tiny && size*p.variables[t.variable].bounds.Mag() > solverTolerance
-		}
-	}
-	return tooLarge, tooSmall
+	return slices.ContainsFunc(p.rows, func(r row) bool { return slices.ContainsFunc(r.terms, dropped) })
 }

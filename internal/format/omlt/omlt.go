@@ -1,4 +1,5 @@
-// Package omlt writes the file of input bounds that OMLT looks for beside an ONNX file.
+// Package omlt serves OMLT, which builds a mixed-integer model from an ONNX file: it balances the network's scales,
+// and writes the file of input bounds that OMLT looks for.
 package omlt
 
 import (

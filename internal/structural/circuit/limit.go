@@ -1,6 +1,7 @@
 package circuit
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -51,7 +52,10 @@ func LimitWeights(net *network.Network, w *witness.Witness, f sigma.Func, limit 
 	}
 	d := doubler{f: f, limit: limit, layers: layers[:last], outputs: layers[last].Neurons, inputs: net.Inputs()}
 	if w != nil {
-		d.witness = rescaled(w, scales)
+		var fits bool
+		if d.witness, fits = w.Scaled(scales[1:]); !fits {
+			return nil, nil, errors.New("the witness does not fit the network, so it cannot be rescaled")
+		}
 	}
 	for slices.ContainsFunc(d.outputs, func(n network.Neuron) bool { return headroom(n, limit) < 1 }) {
 		if len(d.layers) > last+2000 {
@@ -82,25 +86,6 @@ func scaled(n network.Neuron, by float64) network.Neuron {
 		n.Weights[k].Value *= by
 	}
 	return n
-}
-
-// rescaled returns a witness whose wires have the same values on the scaled neurons.
-func rescaled(w *witness.Witness, scales [][]float64) *witness.Witness {
-	copied := witness.Witness{Terms: slices.Clone(w.Terms), Steps: slices.Clone(w.Steps), Outputs: slices.Clone(w.Outputs)}
-	for _, g := range w.Groups {
-		g.Slopes, g.Biases, g.Wires = slices.Clone(g.Slopes), slices.Clone(g.Biases), slices.Clone(g.Wires)
-		for j := range g.Wires {
-			g.Wires[j].Weights = slices.Clone(g.Wires[j].Weights)
-		}
-		for k, scale := range scales[g.Layer+1][g.First:][:len(g.Slopes)] {
-			g.Slopes[k], g.Biases[k] = g.Slopes[k]*scale, g.Biases[k]*scale
-			for _, wire := range g.Wires {
-				wire.Weights[k] /= scale
-			}
-		}
-		copied.Groups = append(copied.Groups, g)
-	}
-	return &copied
 }
 
 type doubler struct {

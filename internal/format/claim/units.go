@@ -1,0 +1,52 @@
+package claim
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/interval"
+)
+
+// farFromZero is how many widths from 0 a range must lie before it is better measured from its own end.
+const farFromZero = 16
+
+// IsOffset reports whether a range is narrow beside its distance from 0.
+func IsOffset(span interval.Interval) bool { return span.Mag() > farFromZero*(span.Hi-span.Lo) }
+
+// IsPoint reports whether a range is one number, but for rounding.
+func IsPoint(span interval.Interval) bool { return span.Hi-span.Lo <= 0x1p-48*span.Mag() }
+
+// roundUnits returns a power of ten in which a range is 1 to 10 wide, and a multiple of that to measure it from, as text.
+// The origin is empty if 0 will do.
+func roundUnits(span interval.Interval) (unit, origin string) {
+	if IsPoint(span) {
+		span = span.Hull(interval.Interval{})
+	}
+	exponent := math.Floor(math.Log10(min(span.Hi-span.Lo, math.MaxFloat64)) + 1e-9)
+	unit = fmt.Sprintf("1e%.0f", exponent)
+	if IsOffset(span) {
+		start, _ := strconv.ParseFloat(fmt.Sprintf("%.0fe%.0f", span.Lo/math.Pow(10, exponent), exponent), 64)
+		origin = decimal.Exact(start)
+	}
+	return unit, origin
+}
+
+// RescaleInput says how to bring an input's range near 1.
+func RescaleInput(name string, side interval.Interval) string {
+	unit, origin := roundUnits(side)
+	if origin != "" {
+		origin += " + "
+	}
+	return fmt.Sprintf("write (%s%s*u) for %.40q, and make the network again with the input u", origin, unit, name)
+}
+
+// RescaleOutput says how to bring an output's range near 1.
+func RescaleOutput(name string, span interval.Interval) string {
+	unit, origin := roundUnits(span)
+	if origin == "" {
+		return fmt.Sprintf("divide %.40q and its eps by %s, and make the network again", name, unit)
+	}
+	return fmt.Sprintf("subtract %s from %.40q, divide it and its eps by %s, and make the network again", origin, name, unit)
+}

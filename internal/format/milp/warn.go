@@ -1,0 +1,154 @@
+package milp
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/format/claim"
+	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/model"
+)
+
+// The loosest default settings among HiGHS, CBC and GLPK.
+const (
+	solverTolerance  = 1e-6 // the violation of a constraint
+	integerTolerance = 1e-5 // a binary's distance from a whole number, in GLPK
+	absoluteGap      = 1e-5 // an improvement that is not sought, in CBC
+	relativeGap      = 1e-4 // the same as a share of the objective, in HiGHS
+)
+
+// Inputs and outputs keep their units, so scaling cannot help past these. .ci/checks/exports/check_scales.py tests them.
+const (
+	leastInputWidth = 1e-3
+	leastInputShare = 1e-6 // the width, as a share of the input's size
+	mostSize        = 1e11
+)
+
+// assumedAccuracy stands for eps in a network that claims nothing, as a share of the width of the output's range.
+const assumedAccuracy = 1e-2
+
+// maxWarnings limits the warnings on inputs, and those on outputs.
+const maxWarnings = 5
+
+// subject is a model with the ranges of its inputs and its neurons' sums.
+type subject struct {
+	*model.Model
+	box  []interval.Interval
+	sums [][]interval.Interval
+}
+
+func (s subject) outputRanges() []interval.Interval { return s.sums[len(s.sums)-1] }
+
+// tooLarge is the refusal of a model with a number that solvers do not take.
+func (s subject) tooLarge() error {
+	var mends []string
+	awkward := func(span interval.Interval) bool {
+		return span.IsFinite() && (span.Mag() > mostSize || !claim.IsPoint(span) && span.Hi-span.Lo < 1/mostSize)
+	}
+	for i, side := range s.box {
+		if awkward(side) {
+			mends = append(mends, claim.RescaleInput(s.Inputs[i], side))
+		}
+	}
+	for o, span := range s.outputRanges() {
+		if awkward(span) {
+			mends = append(mends, claim.RescaleOutput(s.Outputs[o], span))
+		}
+	}
+	if len(mends) == 0 {
+		mends = []string{"shrink the box, or use units in which the inputs and outputs are nearer 1"}
+	}
+	return fmt.Errorf("a coefficient is too large for solvers, which stop at 1e15; %s", strings.Join(mends[:min(len(mends), maxWarnings)], "; "))
+}
+
+func (s subject) inputWarnings() []string {
+	var warnings []string
+	for i, side := range s.box {
+		var fault string
+		switch width := side.Hi - side.Lo; {
+		case side.Mag() > mostSize:
+			fault = "large"
+		case !claim.IsPoint(side) && width < max(leastInputWidth, leastInputShare*side.Mag()):
+			fault = "narrow"
+		}
+		if fault != "" && len(warnings) < maxWarnings {
+			warnings = append(warnings, fmt.Sprintf("the range of %.40q is too %s for solvers' tolerances, so an optimum may be wrong; %s",
+				s.Inputs[i], fault, claim.RescaleInput(s.Inputs[i], side)))
+		}
+	}
+	return warnings
+}
+
+// outputWarning says why a solver's default settings may move an output by more than its eps, or is empty.
+func (s subject) outputWarning(ctx context.Context, o int, isObjective, hasBinaries bool) string {
+	name, span := s.Outputs[o], s.outputRanges()[o]
+	if claim.IsPoint(span) {
+		return ""
+	}
+	eps := s.accuracy(o)
+	finer := fmt.Sprintf("%.40q is accurate to %s, which is finer than", name, decimal.Up(eps, 2))
+	switch {
+	case span.Mag() > mostSize:
+		return fmt.Sprintf("%.40q is too large for solvers' tolerances, so an optimum may be wrong; %s", name, claim.RescaleOutput(name, span))
+	case eps < 2*absoluteGap && span.Hi-span.Lo < leastWidth:
+		return fmt.Sprintf("%s solvers' usual tolerances, so an optimum may be wrong; %s", finer, claim.RescaleOutput(name, span))
+	case eps < absoluteGap:
+		return finer + " solvers' usual tolerances of 1e-6 to 1e-5; tighten those and the optimality gaps, or raise --eps"
+	case !hasBinaries:
+		return ""
+	case eps < relativeGap*span.Mag() && claim.IsOffset(span):
+		return fmt.Sprintf("%s solvers' relative gaps (1e-4 in HiGHS), so an optimum may be wrong; %s", finer, claim.RescaleOutput(name, span))
+	}
+	if stray := integerTolerance * sensitivity(ctx, s.Network, s.box, s.sums, o); stray > eps {
+		return fmt.Sprintf("%s what a binary that is off by 1e-5 can change (about %s), so an optimum may be wrong; "+
+			"tighten the solver's integer tolerance and gap, raise --eps, or keep the box away from where it is steep", finer, decimal.Up(stray, 1))
+	}
+	if isObjective && eps < relativeGap*span.Mag() {
+		return finer + " the relative gap of 1e-4 at which HiGHS stops; set its mip_rel_gap to 0"
+	}
+	return ""
+}
+
+// accuracy returns the error that the user accepts in an output.
+func (s subject) accuracy(o int) float64 {
+	span := s.outputRanges()[o]
+	assumed := assumedAccuracy * (span.Hi - span.Lo)
+	switch c := s.Certificate; {
+	case c == nil:
+		return assumed
+	case !math.IsInf(c.Outputs[o].Eps, 1):
+		return c.Outputs[o].Eps
+	default:
+		return min(c.Outputs[o].Bound, span.Hi-span.Lo)
+	}
+}
+
+// warnings says where a solver with default settings may be misled. objective is an output, or −1.
+func (s subject) warnings(ctx context.Context, p *Program, objective int) []string {
+	var warnings []string
+	hasBinaries := p.binaries() > 0
+	for o := range s.Outputs {
+		if len(warnings) >= maxWarnings && o != objective {
+			continue
+		}
+		if warning := s.outputWarning(ctx, o, o == objective, hasBinaries); warning != "" {
+			warnings = append(warnings, warning)
+		}
+	}
+	if p.dropsATerm() {
+		warnings = append(warnings, "a coefficient that matters is under 1e-9, so solvers will drop it; shrink the box")
+	}
+	return append(s.inputWarnings(), warnings...)
+}
+
+// MPSWarnings says what solvers cannot do with the program's MPS file.
+func (p *Program) MPSWarnings() []string {
+	if !p.maximize {
+		return nil
+	}
+	return []string{"an .mps file maximises through OBJSENSE, which CBC ignores, so that it minimises, and which GLPK refuses; " +
+		"for those, write an .lp file, or add --negate (in Go, ExportOptions.Negate) to write the minimum of the output's negative"}
+}

@@ -1,0 +1,35 @@
+package witness
+
+import "slices"
+
+// Scaled returns the witness of a network in which neuron i of layer l has been multiplied by scales[l][i], and its
+// readers' weights divided by that. Every wire keeps its value. It reports false if a group does not fit the scales.
+func (w *Witness) Scaled(scales [][]float64) (*Witness, bool) {
+	copied := Witness{Terms: slices.Clone(w.Terms), Steps: slices.Clone(w.Steps), Outputs: slices.Clone(w.Outputs)}
+	for _, g := range w.Groups {
+		if !g.fits(scales) {
+			return nil, false
+		}
+		g.Slopes, g.Biases, g.Wires = slices.Clone(g.Slopes), slices.Clone(g.Biases), slices.Clone(g.Wires)
+		for j := range g.Wires {
+			g.Wires[j].Weights = slices.Clone(g.Wires[j].Weights)
+		}
+		for k, scale := range scales[g.Layer][g.First:][:len(g.Slopes)] {
+			g.Slopes[k], g.Biases[k] = g.Slopes[k]*scale, g.Biases[k]*scale
+			for _, wire := range g.Wires {
+				wire.Weights[k] /= scale
+			}
+		}
+		copied.Groups = append(copied.Groups, g)
+	}
+	return &copied, true
+}
+
+// fits is needed because a witness from a file may be anything.
+func (g Group) fits(scales [][]float64) bool {
+	neurons := len(g.Slopes)
+	if g.Layer < 0 || g.Layer >= len(scales) || g.First < 0 || g.First > len(scales[g.Layer])-neurons {
+		return false
+	}
+	return len(g.Biases) == neurons && !slices.ContainsFunc(g.Wires, func(w Wire) bool { return len(w.Weights) != neurons })
+}
