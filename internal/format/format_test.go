@@ -60,7 +60,7 @@ func describe(n *network.Network) string { return fmt.Sprint(n.Inputs(), n.Preci
 func roundTrip(t *testing.T, m *model.Model, extension string) *model.Model {
 	t.Helper()
 	k := must(kindOf(extension, true))
-	data, _, err := k.encode(job{model: m})
+	data, _, err := k.encode(job{ctx: t.Context(), model: m})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -125,7 +125,7 @@ func TestNNetComputesTheSameOnTheBoxAndClampsOutside(t *testing.T) {
 func TestEveryTruncationIsRefused(t *testing.T) {
 	for _, extension := range []string{".json", ".onnx", ".nnet"} {
 		k := must(kindOf(extension, true))
-		data, _, _ := k.encode(job{model: sample("relu", network.Float32)})
+		data, _, _ := k.encode(job{ctx: t.Context(), model: sample("relu", network.Float32)})
 		for size := range len(bytes.TrimRight(data, "\n")) {
 			if _, err := k.decode(data[:size], ""); err == nil {
 				t.Errorf("%s: the first %d of %d bytes load", extension, size, len(data))
@@ -137,7 +137,7 @@ func TestEveryTruncationIsRefused(t *testing.T) {
 func TestTextAsEditorsSaveIt(t *testing.T) {
 	for _, extension := range []string{".json", ".nnet"} {
 		k := must(kindOf(extension, true))
-		data, _, _ := k.encode(job{model: sample("relu", network.Float64)})
+		data, _, _ := k.encode(job{ctx: t.Context(), model: sample("relu", network.Float64)})
 		want := must(k.decode(data, ""))
 		for name, variant := range map[string][]byte{
 			"CRLF":   bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n")),
@@ -235,7 +235,7 @@ func fuzz(f *testing.F, extension string, activations ...string) {
 	for _, name := range activations {
 		m := sample(name, network.Float32)
 		for _, m := range []*model.Model{m, {Network: m.Network}} {
-			data, _, _ := k.encode(job{model: m.Named()})
+			data, _, _ := k.encode(job{ctx: f.Context(), model: m.Named()})
 			f.Add(data)
 		}
 	}

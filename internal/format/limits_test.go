@@ -43,7 +43,7 @@ func TestEveryFormatHoldsANetworkToTheSameLimits(t *testing.T) {
 		}
 		for _, extension := range Extensions(true) {
 			path := filepath.Join(t.TempDir(), "net"+extension)
-			data, _, err := must(kindOf(path, true)).encode(job{model: m})
+			data, _, err := must(kindOf(path, true)).encode(job{ctx: t.Context(), model: m})
 			if err != nil || os.WriteFile(path, data, 0o666) != nil {
 				t.Fatal("the file cannot be made:", err)
 			}

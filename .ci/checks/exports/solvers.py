@@ -45,8 +45,8 @@ def log_and_solution(*command: str) -> tuple[str, str]:
     return log, solution.read_text() if solution.exists() else ""
 
 
-def cbc(path: str) -> float:
-    log, solution = log_and_solution("cbc", path, "solve", "solution")
+def cbc(path: str, *settings: str) -> float:
+    log, solution = log_and_solution("cbc", path, *settings, "solve", "solution")
     if re.search(r"errors on input|Current model not valid|###|ERROR", log):
         raise Unread(log)
     found = re.match(r"Optimal - objective value (\S+)", solution)

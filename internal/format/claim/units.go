@@ -7,7 +7,26 @@ import (
 
 	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/model"
 )
+
+// RelativeGap is the share of the objective within which HiGHS stops, by default.
+const RelativeGap = 1e-4
+
+// assumedAccuracy stands for eps in a network that claims nothing, as a share of the width of the output's range.
+const assumedAccuracy = 1e-2
+
+// Accuracy returns the error that the user accepts in an output, which lies in span.
+func Accuracy(m *model.Model, output int, span interval.Interval) float64 {
+	switch c := m.Certificate; {
+	case c == nil:
+		return assumedAccuracy * (span.Hi - span.Lo)
+	case !math.IsInf(c.Outputs[output].Eps, 1):
+		return c.Outputs[output].Eps
+	default:
+		return min(c.Outputs[output].Bound, span.Hi-span.Lo)
+	}
+}
 
 // farFromZero is how many widths from 0 a range must lie before it is better measured from its own end.
 const farFromZero = 16
@@ -47,6 +66,9 @@ func RescaleOutput(name string, span interval.Interval) string {
 	unit, origin := roundUnits(span)
 	if origin == "" {
 		return fmt.Sprintf("divide %.40q and its eps by %s, and make the network again", name, unit)
+	}
+	if unit == "1e0" {
+		return fmt.Sprintf("subtract %s from %.40q, and make the network again", origin, name)
 	}
 	return fmt.Sprintf("subtract %s from %.40q, divide it and its eps by %s, and make the network again", origin, name, unit)
 }

@@ -80,11 +80,12 @@ func New(ctx context.Context, m *model.Model, objective *Objective) (p *Program,
 	}
 
 	s := subject{m, box, sums}
-	if slices.ContainsFunc(slices.Concat(box, slices.Concat(sums...)), func(span interval.Interval) bool { return !(span.Mag() < overflows) }) {
+	vast := func(span interval.Interval) bool { return !(span.Mag() < overflows) }
+	if slices.ContainsFunc(box, vast) || slices.ContainsFunc(slices.Concat(sums...), vast) {
 		return nil, nil, s.tooLarge()
 	}
 
-	p = &Program{}
+	p = &Program{widthFloor: widthFloor(box)}
 	names := variableNames(slices.Concat(m.Inputs, m.Outputs))
 	inputs, outputs := names[:len(box)], names[len(box):]
 	variables := p.addNetwork(s, inputs, outputs)

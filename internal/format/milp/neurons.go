@@ -40,7 +40,7 @@ func (p *Program) addNetwork(s subject, inputs, outputs []string) []int {
 }
 
 func (p *Program) addInput(number int, name string, side interval.Interval) value {
-	x, s := p.continuous(name, side.Lo, side.Hi), scaleFor(side, 0)
+	x, s := p.continuous(name, side.Lo, side.Hi), p.scaleFor(side, 0)
 	if s == unscaled {
 		return value{term: term{x, 1}}
 	}
@@ -51,7 +51,7 @@ func (p *Program) addInput(number int, name string, side interval.Interval) valu
 }
 
 func (p *Program) addOutput(number int, name string, neuron network.Neuron, values []value, span interval.Interval) int {
-	y, s := p.continuous(name, span.Lo, span.Hi), scaleFor(span, p.largestTerm(neuron, values))
+	y, s := p.continuous(name, span.Lo, span.Hi), p.scaleFor(span, p.largestTerm(neuron, values))
 	scaled := y
 	if s != unscaled {
 		scaled = p.scaled(fmt.Sprint("y.", number), span, s)
@@ -103,14 +103,14 @@ func (p *Program) addNeuron(id string, neuron network.Neuron, values []value, f 
 		return value{}
 	}
 	knots := knotsInside(f, span)
-	s := scaleFor(span, p.largestTerm(neuron, values))
+	s := p.scaleFor(span, p.largestTerm(neuron, values))
 	if len(knots) == 0 {
 		z, slope := p.scaled("z"+id, span, s), f.Slope(span.Mid())
 		p.define("sum"+id, neuron, values, s, term{z, 1})
 		return value{term{z, slope * s.unit}, intercept(f, span.Mid()) + float64(slope*s.origin)}
 	}
 
-	s.origin = knots[0]
+	s = scale{knots[0], pieceUnit(s.unit, span, knots)}
 	parts, gains := p.addPieces(id, f, span, knots, s.unit)
 	p.define("sum"+id, neuron, values, s, parts...)
 	atKnot := f.Value(knots[0])
@@ -118,7 +118,7 @@ func (p *Program) addNeuron(id string, neuron network.Neuron, values []value, f 
 	if len(gains) == 1 {
 		return value{term{gains[0].variable, gains[0].weight * s.unit}, atKnot}
 	}
-	own := scaleFor(result, 0)
+	own := p.scaleFor(result, 0)
 	h := p.scaled("h"+id, result, own)
 	for k := range gains {
 		gains[k].weight *= -s.unit / own.unit

@@ -14,6 +14,8 @@ type Program struct {
 	rows      []row
 	maximize  bool
 	objective term // its weight is 0 if there is nothing to optimise
+
+	widthFloor float64 // for the variables' scales
 }
 
 type variable struct {

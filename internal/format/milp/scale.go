@@ -2,13 +2,14 @@ package milp
 
 import (
 	"math"
+	"slices"
 
 	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/interval"
 )
 
 // scale says how a variable counts a quantity, which is origin + unit·variable. A solver's tolerances are absolute,
-// so each variable should vary by about 1. The unit is a power of two, which changes no digit of a weight.
+// so each variable should vary by a moderate amount. The unit is a power of two, which changes no digit of a weight.
 type scale struct{ origin, unit float64 }
 
 var unscaled = scale{0, 1}
@@ -16,14 +17,29 @@ var unscaled = scale{0, 1}
 const (
 	// A quantity whose range has a width between these keeps its own unit.
 	leastWidth, mostWidth = 0.25, 256
+	// Any other gets a width between scaledWidth and half that. With 1 here, solvers failed more often.
+	scaledWidth = 64
 	// leastShare keeps a row's coefficients moderate where its terms nearly cancel.
 	leastShare = 0x1p-16
 	// leastSize keeps a unit and its reciprocal within the floats.
 	leastSize = 0x1p-900
 )
 
+// widthFloor returns a power of two that every variable should be about as wide as, given the inputs.
+//
+// A presolver may put a named input in the place of its scaled variable. Its coefficients are then about a neuron's
+// width over the input's, and they must stay well above the 1e-9 at which they are dropped.
+func widthFloor(box []interval.Interval) float64 {
+	const leastRatio, mostFloor = 0x1p-20, 0x1p13
+	widest := leastSize
+	for _, side := range box {
+		widest = max(widest, side.Hi-side.Lo)
+	}
+	return min(math.Ldexp(leastRatio, math.Ilogb(widest)), mostFloor)
+}
+
 // scaleFor returns the scale of a quantity that lies in span, and is a sum whose terms vary by at most largestTerm.
-func scaleFor(span interval.Interval, largestTerm float64) scale {
+func (p *Program) scaleFor(span interval.Interval, largestTerm float64) scale {
 	s, size := unscaled, largestTerm*leastShare
 	if !claim.IsPoint(span) {
 		size = max(size, span.Hi-span.Lo)
@@ -31,11 +47,25 @@ func scaleFor(span interval.Interval, largestTerm float64) scale {
 	if claim.IsOffset(span) {
 		s.origin = span.Lo
 	}
-	if size > leastSize && (size < leastWidth || size > mostWidth) {
+	if size > leastSize && (size < max(leastWidth, p.widthFloor) || size > mostWidth) {
 		_, exponent := math.Frexp(size)
-		s.unit = math.Ldexp(1, exponent)
+		s.unit = math.Ldexp(1, exponent) / max(scaledWidth, p.widthFloor)
 	}
 	return s
+}
+
+// pieceUnit shrinks the unit of a sum that crosses knots until its shortest piece is long enough, within reason.
+// GLPK's presolver ignores a change of under 1e-3 in a bound, and so would leave a shorter piece open.
+func pieceUnit(unit float64, span interval.Interval, knots []float64) float64 {
+	const shortest, widest, negligible = 0x1p-3, 0x1p14, 0x1p-24
+	width, ends := span.Hi-span.Lo, slices.Concat([]float64{span.Lo}, knots, []float64{span.Hi})
+	for j, end := range ends[1:] {
+		length := end - ends[j]
+		for length > max(negligible*width, leastSize) && length < shortest*unit && 2*width <= widest*unit {
+			unit /= 2
+		}
+	}
+	return unit
 }
 
 // scaled adds the variable that counts a quantity in span. Its bounds are rounded outwards.
@@ -44,9 +74,13 @@ func (p *Program) scaled(name string, span interval.Interval, s scale) int {
 	return p.continuous(name, moved.Lo/s.unit, moved.Hi/s.unit)
 }
 
-// link requires named = origin + unit·scaled. The lesser coefficient is 1, since solvers drop small ones.
+// link requires named = origin + unit·scaled. A small unit is divided out, since solvers drop small coefficients.
+// A large one is shared between the two, so that rounding in the row's terms stays under the solvers' tolerance.
 func (p *Program) link(name string, named, scaled int, s scale) {
-	by := max(1, 1/s.unit)
+	by := 1 / s.unit
+	if s.unit > 1 {
+		by = math.Ldexp(1, -math.Ilogb(s.unit)/2)
+	}
 	p.require(name, equal, s.origin*by, term{named, by}, term{scaled, -s.unit * by})
 }
 

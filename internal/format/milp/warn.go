@@ -3,7 +3,6 @@ package milp
 import (
 	"context"
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/decimal"
@@ -17,7 +16,6 @@ const (
 	solverTolerance  = 1e-6 // the violation of a constraint
 	integerTolerance = 1e-5 // a binary's distance from a whole number, in GLPK
 	absoluteGap      = 1e-5 // an improvement that is not sought, in CBC
-	relativeGap      = 1e-4 // the same as a share of the objective, in HiGHS
 )
 
 // Inputs and outputs keep their units, so scaling cannot help past these. .ci/checks/exports/check_scales.py tests them.
@@ -26,9 +24,6 @@ const (
 	leastInputShare = 1e-6 // the width, as a share of the input's size
 	mostSize        = 1e11
 )
-
-// assumedAccuracy stands for eps in a network that claims nothing, as a share of the width of the output's range.
-const assumedAccuracy = 1e-2
 
 // maxWarnings limits the warnings on inputs, and those on outputs.
 const maxWarnings = 5
@@ -61,7 +56,8 @@ func (s subject) tooLarge() error {
 	if len(mends) == 0 {
 		mends = []string{"shrink the box, or use units in which the inputs and outputs are nearer 1"}
 	}
-	return fmt.Errorf("a coefficient is too large for solvers, which stop at 1e15; %s", strings.Join(mends[:min(len(mends), maxWarnings)], "; "))
+	return fmt.Errorf("a number is too large for solvers, which stop at 1e15 in a row and 1e20 in a bound; %s",
+		strings.Join(mends[:min(len(mends), maxWarnings)], "; "))
 }
 
 func (s subject) inputWarnings() []string {
@@ -75,7 +71,8 @@ func (s subject) inputWarnings() []string {
 			fault = "narrow"
 		}
 		if fault != "" && len(warnings) < maxWarnings {
-			warnings = append(warnings, fmt.Sprintf("the range of %.40q is too %s for solvers' tolerances, so an optimum may be wrong; %s",
+			warnings = append(warnings, fmt.Sprintf("the range of %.40q is too %s for solvers' tolerances, "+
+				"so an optimum may be wrong, above all with a constraint on it; %s",
 				s.Inputs[i], fault, claim.RescaleInput(s.Inputs[i], side)))
 		}
 	}
@@ -88,7 +85,7 @@ func (s subject) outputWarning(ctx context.Context, o int, isObjective, hasBinar
 	if claim.IsPoint(span) {
 		return ""
 	}
-	eps := s.accuracy(o)
+	eps := claim.Accuracy(s.Model, o, span)
 	finer := fmt.Sprintf("%.40q is accurate to %s, which is finer than", name, decimal.Up(eps, 2))
 	switch {
 	case span.Mag() > mostSize:
@@ -99,31 +96,17 @@ func (s subject) outputWarning(ctx context.Context, o int, isObjective, hasBinar
 		return finer + " solvers' usual tolerances of 1e-6 to 1e-5; tighten those and the optimality gaps, or raise --eps"
 	case !hasBinaries:
 		return ""
-	case eps < relativeGap*span.Mag() && claim.IsOffset(span):
+	case eps < claim.RelativeGap*span.Mag() && claim.IsOffset(span):
 		return fmt.Sprintf("%s solvers' relative gaps (1e-4 in HiGHS), so an optimum may be wrong; %s", finer, claim.RescaleOutput(name, span))
 	}
 	if stray := integerTolerance * sensitivity(ctx, s.Network, s.box, s.sums, o); stray > eps {
 		return fmt.Sprintf("%s what a binary that is off by 1e-5 can change (about %s), so an optimum may be wrong; "+
 			"tighten the solver's integer tolerance and gap, raise --eps, or keep the box away from where it is steep", finer, decimal.Up(stray, 1))
 	}
-	if isObjective && eps < relativeGap*span.Mag() {
+	if isObjective && eps < claim.RelativeGap*span.Mag() {
 		return finer + " the relative gap of 1e-4 at which HiGHS stops; set its mip_rel_gap to 0"
 	}
 	return ""
-}
-
-// accuracy returns the error that the user accepts in an output.
-func (s subject) accuracy(o int) float64 {
-	span := s.outputRanges()[o]
-	assumed := assumedAccuracy * (span.Hi - span.Lo)
-	switch c := s.Certificate; {
-	case c == nil:
-		return assumed
-	case !math.IsInf(c.Outputs[o].Eps, 1):
-		return c.Outputs[o].Eps
-	default:
-		return min(c.Outputs[o].Bound, span.Hi-span.Lo)
-	}
 }
 
 // warnings says where a solver with default settings may be misled. objective is an output, or −1.

@@ -25,7 +25,8 @@ const (
 func homogeneous(layers []network.Layer) bool {
 	return !slices.ContainsFunc(layers, func(layer network.Layer) bool {
 		f := sigma.Func(layer.Activation)
-		return f.Hinges() == nil || f.Value(0) != 0 || slices.ContainsFunc(f.Hinges().Knots, func(knot float64) bool { return knot != 0 })
+		offZero := func(knot float64) bool { return knot != 0 }
+		return f.Hinges() == nil || f.Value(0) != 0 || slices.ContainsFunc(f.Hinges().Knots, offZero)
 	})
 }
 

@@ -24,7 +24,8 @@ func scaleWarning(m *model.Model, box, outputs []interval.Interval, balanced boo
 		}
 	}
 	for o, span := range outputs {
-		if awkward(span) {
+		withinGap := claim.IsOffset(span) && !claim.IsPoint(span) && claim.Accuracy(m, o, span) < claim.RelativeGap*span.Mag()
+		if awkward(span) || withinGap {
 			return fmt.Sprintf("%s, because of an output's units; for that use, %s", risk, claim.RescaleOutput(m.Outputs[o], span))
 		}
 	}
