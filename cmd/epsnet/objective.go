@@ -18,7 +18,7 @@ func addObjective(cmd *cobra.Command) {
 		cmd.Flags().String(name, "", "in an .lp or .mps file, "+name+" the output with this `name`")
 		cmd.Flag(name).NoOptDefVal = onlyOutput
 	}
-	negate := cmd.Flags().Bool("negate", false, "with --maximize, write the minimum of the output's negative, as CBC and GLPK need in an .mps file")
+	negate := cmd.Flags().Bool("negate", false, "with --maximize, minimise the output's negative, as CBC and GLPK need in .mps")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		switch {
 		case cmd.Flag("minimize").Changed && cmd.Flag("maximize").Changed:

@@ -47,7 +47,7 @@ def log_and_solution(*command: str) -> tuple[str, str]:
 
 def cbc(path: str, *settings: str) -> float:
     log, solution = log_and_solution("cbc", path, *settings, "solve", "solution")
-    if re.search(r"errors on input|Current model not valid|###|ERROR", log):
+    if re.search(r"errors on input|Current model not valid|###(?!.*does not appear in)|ERROR", log):  # an unused input is harmless
         raise Unread(log)
     found = re.match(r"Optimal - objective value (\S+)", solution)
     return float(found[1]) if found else math.nan
@@ -67,7 +67,7 @@ SOLVERS: dict[str, Callable[[str], float]] = {"HiGHS": highs, "CBC": cbc, "GLPK"
 def with_row(text: str, name: str, relation: str, limit: float) -> str:
     """Adds the constraint `name relation limit` to the text of a model."""
     if "\nSubject To\n" in text:
-        return text.replace("\nSubject To\n", f"\nSubject To\n mine: {name} {relation} {limit!r}\n")
+        return text.replace("\nBounds\n", f"\n mine: {name} {relation} {limit!r}\nBounds\n")
     kind = {"=": "E", "<=": "L", ">=": "G"}[relation]
     text = text.replace("\nCOLUMNS\n", f"\n {kind}  mine\nCOLUMNS\n").replace("\nRHS\n", f"\nRHS\n    limits.0 mine {limit!r}\n")
     return re.sub(rf"^    {name} ", f"    {name} mine 1\n    {name} ", text, count=1, flags=re.MULTILINE)

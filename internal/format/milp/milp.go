@@ -126,7 +126,8 @@ func band(m *model.Model, outputs []string, objective *Objective, chosen int) []
 	optimum := "optimum"
 	if objective != nil && objective.Negate {
 		name := outputs[chosen]
-		lines, optimum = []string{"The objective is the minimum of -" + name + ",", "so the maximum of " + name + " is -optimum."}, "-optimum"
+		lines = []string{"The objective is the minimum of -" + name + ",", "so the maximum of " + name + " is -optimum."}
+		optimum = "-optimum"
 	}
 	if !claim.Bounded(m) {
 		return append(lines, claim.None)

@@ -46,7 +46,7 @@ func (p *Program) addInput(number int, name string, side interval.Interval) valu
 	}
 	p.variables[x].bounds = inputBounds(side)
 	scaled := p.scaled(fmt.Sprint("x.", number), side, s)
-	p.link(fmt.Sprint("unit.x.", number), x, scaled, s)
+	p.linkInput(fmt.Sprint("unit.x.", number), x, scaled, s)
 	return value{term{scaled, s.unit}, s.origin}
 }
 
@@ -55,7 +55,7 @@ func (p *Program) addOutput(number int, name string, neuron network.Neuron, valu
 	scaled := y
 	if s != unscaled {
 		scaled = p.scaled(fmt.Sprint("y.", number), span, s)
-		p.link(fmt.Sprint("unit.y.", number), y, scaled, s)
+		p.rows = append(p.rows, link(fmt.Sprint("unit.y.", number), y, scaled, s))
 	}
 	p.define(fmt.Sprint("output.", number), neuron, values, s, term{scaled, 1})
 	return y

@@ -74,14 +74,27 @@ func (p *Program) scaled(name string, span interval.Interval, s scale) int {
 	return p.continuous(name, moved.Lo/s.unit, moved.Hi/s.unit)
 }
 
-// link requires named = origin + unit·scaled. A small unit is divided out, since solvers drop small coefficients.
+// link returns the row named = origin + unit·scaled. A small unit is divided out, since solvers drop small coefficients.
 // A large one is shared between the two, so that rounding in the row's terms stays under the solvers' tolerance.
-func (p *Program) link(name string, named, scaled int, s scale) {
+func link(name string, named, scaled int, s scale) row {
 	by := 1 / s.unit
 	if s.unit > 1 {
 		by = math.Ldexp(1, -math.Ilogb(s.unit)/2)
 	}
-	p.require(name, equal, s.origin*by, term{named, by}, term{scaled, -s.unit * by})
+	return row{name, []term{{named, by}, {scaled, -s.unit * by}}, equal, s.origin * by}
+}
+
+// linkInput ties a named input to its scaled variable. Presolvers use an equation of two variables to eliminate the
+// scaled one, which undoes the scaling. For a large unit that does harm, so the equation is written as two inequalities.
+func (p *Program) linkInput(name string, named, scaled int, s scale) {
+	const largeUnit = 0x1p10
+	r := link(name, named, scaled, s)
+	if s.unit < largeUnit {
+		p.rows = append(p.rows, r)
+		return
+	}
+	p.require(name+".low", atLeast, r.limit, r.terms...)
+	p.require(name+".high", atMost, r.limit, r.terms...)
 }
 
 // inputBounds returns the bounds of a named input, whose scaled variable holds it to its side of the box.

@@ -21,7 +21,7 @@ func solveAt(p *Program, x float64) []*big.Rat {
 	values[0] = rat(x)
 	for range 2 { // the output's link comes before its sum
 		for _, r := range p.rows {
-			if r.relation != equal {
+			if r.relation != equal && !strings.HasPrefix(r.name, "unit") {
 				continue
 			}
 			rest := rat(r.limit)

@@ -3,6 +3,7 @@ package milp
 import (
 	"context"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/decimal"
@@ -23,6 +24,7 @@ const (
 	leastInputWidth = 1e-3
 	leastInputShare = 1e-6 // the width, as a share of the input's size
 	mostSize        = 1e11
+	leastSlope      = 1e-8 // an output's width over an input's; solvers take a much smaller slope for 0
 )
 
 // maxWarnings limits the warnings on inputs, and those on outputs.
@@ -62,11 +64,17 @@ func (s subject) tooLarge() error {
 
 func (s subject) inputWarnings() []string {
 	var warnings []string
+	narrowest := math.Inf(1) // among the outputs, but for those so small that they have a warning of their own
+	for _, span := range s.outputRanges() {
+		if width := span.Hi - span.Lo; width >= leastInputWidth {
+			narrowest = min(narrowest, width)
+		}
+	}
 	for i, side := range s.box {
 		var fault string
 		switch width := side.Hi - side.Lo; {
-		case side.Mag() > mostSize:
-			fault = "large"
+		case side.Mag() > mostSize || narrowest < leastSlope*width:
+			fault = "wide"
 		case !claim.IsPoint(side) && width < max(leastInputWidth, leastInputShare*side.Mag()):
 			fault = "narrow"
 		}
@@ -86,22 +94,25 @@ func (s subject) outputWarning(ctx context.Context, o int, isObjective, hasBinar
 		return ""
 	}
 	eps := claim.Accuracy(s.Model, o, span)
+	const risk = "so an optimum may be wrong"
+	rescale := claim.RescaleOutput(name, span)
 	finer := fmt.Sprintf("%.40q is accurate to %s, which is finer than", name, decimal.Up(eps, 2))
 	switch {
 	case span.Mag() > mostSize:
-		return fmt.Sprintf("%.40q is too large for solvers' tolerances, so an optimum may be wrong; %s", name, claim.RescaleOutput(name, span))
+		return fmt.Sprintf("%.40q is too large for solvers' tolerances, %s; %s", name, risk, rescale)
 	case eps < 2*absoluteGap && span.Hi-span.Lo < leastWidth:
-		return fmt.Sprintf("%s solvers' usual tolerances, so an optimum may be wrong; %s", finer, claim.RescaleOutput(name, span))
+		return fmt.Sprintf("%s solvers' usual tolerances, %s; %s", finer, risk, rescale)
 	case eps < absoluteGap:
 		return finer + " solvers' usual tolerances of 1e-6 to 1e-5; tighten those and the optimality gaps, or raise --eps"
 	case !hasBinaries:
 		return ""
 	case eps < claim.RelativeGap*span.Mag() && claim.IsOffset(span):
-		return fmt.Sprintf("%s solvers' relative gaps (1e-4 in HiGHS), so an optimum may be wrong; %s", finer, claim.RescaleOutput(name, span))
+		return fmt.Sprintf("%s solvers' relative gaps (1e-4 in HiGHS), %s; %s", finer, risk, rescale)
 	}
 	if stray := integerTolerance * sensitivity(ctx, s.Network, s.box, s.sums, o); stray > eps {
-		return fmt.Sprintf("%s what a binary that is off by 1e-5 can change (about %s), so an optimum may be wrong; "+
-			"tighten the solver's integer tolerance and gap, raise --eps, or keep the box away from where it is steep", finer, decimal.Up(stray, 1))
+		return fmt.Sprintf("%s what a binary that is off by 1e-5 can change (about %s), %s; "+
+			"tighten the solver's integer tolerance and gap, raise --eps, or keep the box away from where it is steep",
+			finer, decimal.Up(stray, 1), risk)
 	}
 	if isObjective && eps < claim.RelativeGap*span.Mag() {
 		return finer + " the relative gap of 1e-4 at which HiGHS stops; set its mip_rel_gap to 0"

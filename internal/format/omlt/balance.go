@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/model"
@@ -49,7 +50,7 @@ func Prepare(ctx context.Context, m *model.Model) (*model.Model, []string, error
 		if balanced := balance(m, sums); balanced != nil && claim.Recheck(ctx, balanced) == nil {
 			m, even = balanced, true
 			warnings = append(warnings, fmt.Sprintf("the file's neurons are rescaled by powers of two, for solvers: "+
-				"the function and its bounds are the same, and the weights are up to %.3g", m.Network.Size().Magnitude))
+				"the function and its bounds are the same, and the weights are up to %s", decimal.Up(m.Network.Size().Magnitude, 3)))
 		}
 	}
 	if warning := scaleWarning(m, box, sums[len(sums)-1], even); warning != "" {

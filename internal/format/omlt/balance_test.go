@@ -19,7 +19,8 @@ func vee(t *testing.T, name string, p network.Precision, inner, outer float64) *
 	}
 	net, err := network.New(1, p, []network.Layer{
 		{Activation: f, Neurons: []network.Neuron{
-			{Weights: []network.Weight{{Value: inner}}, Bias: -0.3 * inner}, {Weights: []network.Weight{{Value: -inner}}, Bias: 0.3 * inner},
+			{Weights: []network.Weight{{Value: inner}}, Bias: -0.3 * inner},
+			{Weights: []network.Weight{{Value: -inner}}, Bias: 0.3 * inner},
 		}},
 		{Neurons: []network.Neuron{{Weights: []network.Weight{{Value: outer}, {From: 1, Value: outer}}}}},
 	})
@@ -65,7 +66,8 @@ func TestWhatIsNotBalanced(t *testing.T) {
 		{limited, `divide "f" and its eps by 1e7`},
 	} {
 		got, warnings, err := Prepare(t.Context(), c.model)
-		if text := strings.Join(warnings, "\n"); err != nil || got != c.model || !strings.Contains(text, c.want) || (text == "") != (c.want == "") {
+		text := strings.Join(warnings, "\n")
+		if err != nil || got != c.model || !strings.Contains(text, c.want) || (text == "") != (c.want == "") {
 			t.Errorf("got %q, %v; want the same model and %q", warnings, err, c.want)
 		}
 	}
