@@ -14,7 +14,7 @@ import (
 // rows is the layering of docs/code.md. A name covers the packages below it too.
 var rows = [][]string{
 	{"internal/interval", "internal/kernel"},
-	{"internal/taylor"},
+	{"internal/taylor", "internal/num/arith"},
 	{"internal/sigma"},
 	{"activation"},
 	{"network", "internal/formula", "internal/witness"},

@@ -32,7 +32,7 @@ var faults = []fault{
 	{"sigma/table.go", "tanh runs without error", "measured(8, 24)", "measured(0, 0)"},
 	{"verify/version1.go", "a run bound of version 1 is reported as it was", "output.RunBound = present.Outputs[i].RunBound()", "_ = present"},
 	{"verify/version1.go", "an exceeded allowance is honoured", "case exceeded:", "case false:"},
-	{"sigma/run.go", "RePU cannot overflow early", "min(usual, f.shape.reach(huge))", "max(usual, f.shape.reach(huge))"},
+	{"sigma/run.go", "RePU cannot overflow early", "min(a.Moderate(), f.shape.reach(huge))", "max(a.Moderate(), f.shape.reach(huge))"},
 
 	{"proof/enclose/node.go", "the box is rounded inwards", "Lo: lo.Lo, Hi: hi.Hi", "Lo: lo.Hi, Hi: hi.Lo"},
 	{"proof/enclose/node.go", "a whole power has no negative base", "formula.SmallInteger(n.Value); whole {", "formula.SmallInteger(n.Value); whole && false {"},
@@ -46,8 +46,8 @@ var faults = []fault{
 	{"proof/enclose/program.go", "atan2 below the axis is taken from above", "axis = axis.Neg()", ""},
 	{"proof/enclose/program.go", "a cell that leaves a domain in part is skipped", "arg.Hi < s.domain.Lo ||", "arg.Lo < s.domain.Lo ||"},
 
-	{"proof/rounding/rounding.go", "a neuron cannot underflow", "4*k*tiny", "0*tiny"},
-	{"proof/rounding/rounding.go", "a neuron cannot overflow", "size < huge/2", "huge > 0"},
+	{"num/arith/arith.go", "a neuron cannot underflow", "4*roundings*a.LeastNormal()", "0"},
+	{"num/arith/arith.go", "a neuron cannot overflow", "size < a.Largest()/2", "size >= 0"},
 	{"proof/rounding/rounding.go", "a sum is rounded once, however long", "float64(len(neuron.Weights)+1) + float64(further)", "1 + float64(further)"},
 	{"proof/rounding/rounding.go", "an activation's error has no absolute part", "interval.AddUp(abs, ", "interval.AddUp(0*abs, "},
 	{"proof/rounding/rounding.go", "the upper end of a side is never rounded", "{side.Lo, side.Hi}", "{side.Lo}"},

@@ -5,6 +5,7 @@ import (
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
@@ -47,10 +48,7 @@ func (d difference) network() (*network.Network, error) {
 
 // best returns the power of 2 that balances the sampled error of the difference against the rounding that it magnifies, and their sum.
 func (d difference) best(precision network.Precision) (step, least float64) {
-	rounding := 0x1p-51
-	if precision == network.Float32 {
-		rounding = 0x1p-22
-	}
+	rounding := 4 * arith.Of(precision).Unit()
 	f := sigma.Func(d.activation)
 	size := math.Abs(f.Value(d.centre)) + math.Abs(f.Slope(d.centre))*max(math.Abs(d.centre), 0.25)
 	step, least = 0.5, math.Inf(1)

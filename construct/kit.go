@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
@@ -50,7 +51,7 @@ func newKit(order int, o Options) *kit {
 func (k *kit) finest() *kit {
 	if k.linear {
 		teeth := min(k.order+2, 20) // each step of an iteration gains less than a factor of 4
-		if k.precision == network.Float32 {
+		if arith.Of(k.precision).Narrow() {
 			teeth = min(teeth, 9)
 		}
 		k.square, k.noise = k.foldedSquare(teeth), power2(-2*teeth-2)

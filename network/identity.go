@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/sigma"
 )
 
@@ -43,10 +44,7 @@ func Identity(values, depth int, a activation.Activation, radius float64, precis
 // straightest returns the t and h for which (σ(t+hx) − σ(t))/(h·σ′(t)) is nearest to x on [−1,1], by
 // sampling, and allowing for a few roundings in σ and its argument.
 func straightest(f sigma.Func, precision Precision) (t, h float64) {
-	rounding := 0x1p-50
-	if precision == Float32 {
-		rounding = 0x1p-21
-	}
+	rounding := 8 * arith.Of(precision).Unit()
 	centres := []float64{0, 0.5, 1, 2, 128}
 	for k, at := range f.Breaks() {
 		centres = append(centres, at-1, at+1, precision.Round((at+f.Breaks()[max(k-1, 0)])/2))

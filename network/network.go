@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/sigma"
 )
 
@@ -75,7 +76,7 @@ func New(inputs int, precision Precision, layers []Layer) (*Network, error) {
 	switch {
 	case inputs < 1:
 		return nil, fmt.Errorf("a network needs at least one input, not %d", inputs)
-	case precision != Float64 && precision != Float32:
+	case !arith.Of(precision).Known():
 		return nil, fmt.Errorf("unknown precision %d: use Float64 or Float32", precision)
 	case len(layers) == 0:
 		return nil, errors.New("a network needs at least its output layer")

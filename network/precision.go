@@ -3,6 +3,8 @@ package network
 import (
 	"fmt"
 	"strings"
+
+	"github.com/epsnet/epsnet/internal/num/arith"
 )
 
 // Precision is the number format in which a network is stored and meant to run.
@@ -10,36 +12,34 @@ type Precision int
 
 // The precisions. The zero value is Float64.
 const (
-	Float64 Precision = iota
-	Float32
+	Float64 = Precision(arith.Float64)
+	Float32 = Precision(arith.Float32)
 )
 
 // ParsePrecision reads "float64" or "float32".
 func ParsePrecision(text string) (Precision, error) {
-	switch strings.ToLower(strings.TrimSpace(text)) {
-	case "float64":
-		return Float64, nil
-	case "float32":
-		return Float32, nil
+	var names []string
+	for _, a := range arith.All() {
+		if strings.EqualFold(strings.TrimSpace(text), a.String()) {
+			return Precision(a), nil
+		}
+		names = append(names, a.String())
 	}
-	return 0, fmt.Errorf("unknown precision %q: use float64 or float32", text)
+	return 0, fmt.Errorf("unknown precision %q: use %s", text, strings.Join(names, " or "))
 }
 
 // String returns the text that [ParsePrecision] reads.
 func (p Precision) String() string {
-	switch p {
-	case Float64:
-		return "float64"
-	case Float32:
-		return "float32"
+	if !arith.Of(p).Known() {
+		return fmt.Sprintf("Precision(%d)", int(p))
 	}
-	return fmt.Sprintf("Precision(%d)", int(p))
+	return arith.Of(p).String()
 }
 
 // Round returns the number of this precision that is nearest to x.
 func (p Precision) Round(x float64) float64 {
-	if p == Float32 {
-		return float64(float32(x))
+	if !arith.Of(p).Known() {
+		return x
 	}
-	return x
+	return arith.Of(p).Round(x)
 }

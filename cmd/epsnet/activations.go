@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/sigma"
 )
 
@@ -69,8 +70,8 @@ func factsOf(f sigma.Func) activationFacts {
 		square, _ := f.Expansion()
 		facts.Expansion = finite(square)
 	}
-	facts.Float64.Abs, facts.Float64.Rel = f.RunError(false)
-	facts.Float32.Abs, facts.Float32.Rel = f.RunError(true)
+	facts.Float64.Abs, facts.Float64.Rel = f.RunError(arith.Float64)
+	facts.Float32.Abs, facts.Float32.Rel = f.RunError(arith.Float32)
 	facts.Float64.OnnxRuntime, facts.Float32.OnnxRuntime = f.RunsInFloat64(), true
 	return facts
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/proof/domain"
 	"github.com/epsnet/epsnet/internal/sigma"
@@ -84,7 +85,7 @@ func (r *request) normalise() error {
 	switch {
 	case builders[r.Method] == nil:
 		return fmt.Errorf("unknown method %q: use one of %s", r.Method, strings.Join(slices.Sorted(maps.Keys(builders)), ", "))
-	case r.Precision != network.Float64 && r.Precision != network.Float32:
+	case r.Precision != network.Float64 && !arith.Of(r.Precision).Narrow():
 		return fmt.Errorf("unknown precision %d: use float64 or float32", r.Precision)
 	case r.MaxDepth < 0 || r.Neurons < 0 || !(r.MaxWeight >= 0):
 		return errors.New("a limit on depth, neurons or weight is negative: give a positive one, or leave it out")

@@ -7,7 +7,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
-	"github.com/epsnet/epsnet/internal/proof/rounding"
+	"github.com/epsnet/epsnet/internal/num/arith"
 )
 
 // floorRoundings is how many roundings of an output's size a network can be expected to err by, at the least.
@@ -15,7 +15,7 @@ const floorRoundings = 16
 
 // drowned reports whether an output's tolerance is only a few roundings of its size.
 func (r *request) drowned(o int) bool {
-	return r.Eps[o] < floorRoundings*rounding.Unit(r.Precision)*r.sampled[o].Mag()
+	return r.Eps[o] < floorRoundings*arith.Of(r.Precision).Unit()*r.sampled[o].Mag()
 }
 
 // drownsInRounding reports whether any tolerance is drowned, so that no fit can reach it.

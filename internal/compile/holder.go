@@ -11,6 +11,7 @@ import (
 	"github.com/epsnet/epsnet/internal/fit"
 	"github.com/epsnet/epsnet/internal/holder"
 	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/sample"
 	"github.com/epsnet/epsnet/internal/structural/circuit"
@@ -91,7 +92,7 @@ func buildHolder(ctx context.Context, r *request) (*Result, error) {
 
 func (r *request) holderUnmet(best *Result, finding string) *UnmetError {
 	mend := "raise --eps, or use the structural method, which rounds less"
-	if r.Precision == network.Float32 {
+	if arith.Of(r.Precision).Narrow() {
 		mend = "use --precision float64, " + mend
 	}
 	if !r.Ideal {
@@ -102,7 +103,7 @@ func (r *request) holderUnmet(best *Result, finding string) *UnmetError {
 
 // underFloor spares the checker a network that a run shows to be far from the tolerance.
 func (r *request) underFloor(s proof.Subject) error {
-	if r.Ideal && r.Precision == network.Float32 {
+	if r.Ideal && arith.Of(r.Precision).Narrow() {
 		return nil // a run says little about real arithmetic
 	}
 	if seen := sample.Error(s.Problem, s.Network); seen > 3*slices.Max(r.Eps) {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/epsnet/epsnet/internal/proof/rounding"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -14,7 +14,7 @@ const useFloat64 = "use --precision float64"
 
 // float64Advice returns what to add to a structural refusal in float32, if a trial shows that float64 meets the request.
 func (r *request) float64Advice(ctx context.Context, unmet *UnmetError) string {
-	if r.Precision != network.Float32 || strings.Contains(unmet.Reason, useFloat64) {
+	if !arith.Of(r.Precision).Narrow() || strings.Contains(unmet.Reason, useFloat64) {
 		return ""
 	}
 	r.Progress("trying float64")
@@ -36,7 +36,7 @@ func (r *request) worseThanConstant(miss *Result, o int) bool {
 		r.problem.Evaluator().Eval(atWorst, output.At)
 		values = including(values, atWorst[o])
 	}
-	limit := room*values.Rad() + floorRoundings*rounding.Unit(r.Precision)*values.Mag()
+	limit := room*values.Rad() + floorRoundings*arith.Of(r.Precision).Unit()*values.Mag()
 	return r.Eps != nil && !(r.judged(output) <= max(limit, r.Eps[o]))
 }
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/epsnet/epsnet/network"
+	"github.com/epsnet/epsnet/internal/num/arith"
 )
 
 // buildStructural searches under the request's limit on depth and, if that fails, under ever tighter ones. A shallow block
@@ -18,7 +18,7 @@ func buildStructural(ctx context.Context, r *request) (*Result, error) {
 		return result, err
 	}
 	tooLarge := unmet.Best != nil && r.Neurons > 0 && unmet.Best.Model.Network.Size().Neurons > r.Neurons
-	if tooLarge || r.Precision == network.Float64 && r.drownsInRounding() {
+	if tooLarge || !arith.Of(r.Precision).Narrow() && r.drownsInRounding() {
 		return nil, unmet
 	}
 	advice := r.float64Advice(ctx, unmet) // first, so that a deadline does not lose it

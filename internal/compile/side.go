@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/fit"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/proof"
-	"github.com/epsnet/epsnet/internal/proof/rounding"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -30,7 +30,7 @@ func oneSided(ctx context.Context, r *request) (*Result, error) {
 	layers := m.Network.Layers()
 	for o, output := range centred.Proof.Outputs {
 		bias := &layers[len(layers)-1].Neurons[o].Bias
-		margin := 0.02*r.judged(output) + 4*rounding.Unit(r.Precision)*math.Abs(*bias) + 1e-30
+		margin := 0.02*r.judged(output) + 4*arith.Of(r.Precision).Unit()*math.Abs(*bias) + 1e-30
 		shift := margin - output.Error.Lo
 		if r.Side == proof.Under {
 			shift = -margin - output.Error.Hi

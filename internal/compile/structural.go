@@ -8,11 +8,10 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/proof"
-	"github.com/epsnet/epsnet/internal/proof/rounding"
 	"github.com/epsnet/epsnet/internal/structural"
 	"github.com/epsnet/epsnet/internal/structural/circuit"
-	"github.com/epsnet/epsnet/network"
 )
 
 // structuralSearch steers the structural builder by what the checker proves.
@@ -118,9 +117,9 @@ func (s *structuralSearch) toTolerance(ctx context.Context) (*Result, error) {
 	}
 	targets, rounds := make([]float64, len(s.Eps)), 8
 	for o, eps := range s.Eps {
-		if targets[o] = share * eps; s.drowned(o) && (!s.Ideal || s.Precision == network.Float64) {
-			targets[o] = 2000 * rounding.Unit(s.Precision) * s.sampled[o].Mag()
-			if s.Precision == network.Float64 {
+		if targets[o] = share * eps; s.drowned(o) && (!s.Ideal || !arith.Of(s.Precision).Narrow()) {
+			targets[o] = 2000 * arith.Of(s.Precision).Unit() * s.sampled[o].Mag()
+			if !arith.Of(s.Precision).Narrow() {
 				// Only an exact network can succeed, and proofs near this floor are slow: one looser try must do.
 				targets[o], rounds = 10*targets[o], 1
 			}
@@ -180,12 +179,12 @@ func (s *structuralSearch) unmet(best *Result) *UnmetError {
 			return &UnmetError{Reason: fmt.Sprintf("no network was proved in %v to be nearer to %s than a constant is; "+
 				"shrink the box, or rewrite the formula so that its parts vary less", s.Precision, s.problem.OutputNames[o])}
 		}
-		if output.RunBound() < 1.5*output.Bound() && bound > 1e10*rounding.Unit(s.Precision)*s.sampled[o].Mag() && s.Activation.Hinges() != nil {
+		if output.RunBound() < 1.5*output.Bound() && bound > 1e10*arith.Of(s.Precision).Unit()*s.sampled[o].Mag() && s.Activation.Hinges() != nil {
 			return &UnmetError{Best: best, Reason: fmt.Sprintf("the best bound proved for %s is %s; raise --eps, shrink the box, or rewrite the formula so that its parts vary less",
 				s.problem.OutputNames[o], decimal.Up(bound, 3))}
 		}
 		mend := "raise --eps to that"
-		if s.Precision == network.Float32 {
+		if arith.Of(s.Precision).Narrow() {
 			mend += ", " + useFloat64
 		}
 		if !s.Ideal {
@@ -205,7 +204,7 @@ func (s *structuralSearch) toSize(ctx context.Context) (*Result, error) {
 	}
 	var best *Result
 	fits, fails := 1e4*size, 0.0
-	for target := size / 10; fits > 1.02*fails && fits > 64*rounding.Unit(s.Precision)*size; {
+	for target := size / 10; fits > 1.02*fails && fits > 64*arith.Of(s.Precision).Unit()*size; {
 		s.Progress(fmt.Sprintf("trying an error of %.2g", target))
 		candidate, err := s.build(ctx, slices.Repeat([]float64{target}, len(s.sampled)))
 		var result *Result

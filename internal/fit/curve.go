@@ -7,8 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/optimize"
-	"github.com/epsnet/epsnet/internal/proof/rounding"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
@@ -101,7 +101,7 @@ func (c *Curve) sample(sets ...[]float64) samples {
 func (c *Curve) Within(ctx context.Context, tolerance float64) (Sum, bool) {
 	if c.worthSearching(tolerance) {
 		// A tolerance under the rounding of F's own values would only waste the search.
-		floor := 4 * (c.best[0].Rounding + c.spread*rounding.Unit(c.Precision))
+		floor := 4 * (c.best[0].Rounding + c.spread*arith.Of(c.Precision).Unit())
 		newSearch(c, max(tolerance, floor), &optimize.Budget{Context: ctx}).run()
 		if ctx.Err() == nil {
 			c.asked = append(c.asked, tolerance)

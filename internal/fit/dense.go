@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/kernel"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/optimize"
-	"github.com/epsnet/epsnet/network"
 )
 
 // deep is the optimize.Model whose terms are the neurons of a stack's last layer, and a constant.
@@ -86,7 +86,7 @@ func (m *deep) Terms(params []float64, values optimize.Matrix, prices []float64)
 	copy(values.Data, m.values[len(layers)-1].Data)
 
 	// Each layer's rounding is carried forward, roughly as the checker does it.
-	abs, rel := m.Activation.RunError(m.Precision == network.Float32)
+	abs, rel := m.Activation.RunError(arith.Of(m.Precision))
 	sizes, noises := m.inputSizes, make([]float64, len(m.inputSizes))
 	for l, layer := range layers {
 		nextSizes, nextNoises := slices.Repeat([]float64{1}, layer.Rows+1), make([]float64, layer.Rows+1)

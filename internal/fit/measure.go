@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/kernel"
-	"github.com/epsnet/epsnet/internal/proof/rounding"
+	"github.com/epsnet/epsnet/internal/num/arith"
 )
 
 // measure turns units and their coefficients, the offset last, into a Sum, and finds its error.
@@ -27,7 +27,7 @@ func (c *Curve) measure(units []unit, coefficients []float64, dense samples) *ca
 		}
 	}
 	n := len(found.Weights)
-	found.Rounding = float64(n+2) * rounding.Unit(c.Precision) * math.Abs(found.Offset)
+	found.Rounding = float64(n+2) * arith.Of(c.Precision).Unit() * math.Abs(found.Offset)
 	for k, u := range found.units {
 		noise, _ := c.noise(u, n)
 		found.Rounding += math.Abs(weights[k]) * noise

@@ -8,8 +8,8 @@ import (
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/kernel"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/optimize"
-	"github.com/epsnet/epsnet/internal/proof/rounding"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -38,7 +38,7 @@ type sample struct{ inputs, targets []float64 }
 
 func newTask(request Request, budget *optimize.Budget) *task {
 	t := &task{Request: request, budget: budget, random: rand.New(rand.NewPCG(request.Seed, 2)), formula: request.Problem.Evaluator(),
-		bend: bendOf(request.Activation), roundoff: rounding.Unit(request.Precision), used: UsedInputs(request.Problem)}
+		bend: bendOf(request.Activation), roundoff: arith.Of(request.Precision).Unit(), used: UsedInputs(request.Problem)}
 	lo, hi := t.Problem.Ranges()
 	for i := range lo {
 		t.centre, t.radius = append(t.centre, lo[i]/2+hi[i]/2), append(t.radius, hi[i]/2-lo[i]/2)

@@ -4,9 +4,8 @@ import (
 	"math"
 
 	"github.com/epsnet/epsnet/internal/kernel"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/optimize"
-	"github.com/epsnet/epsnet/internal/proof/rounding"
-	"github.com/epsnet/epsnet/network"
 )
 
 // unit is the neuron σ(slope·(t − anchor) + shift). The anchor lies where the neuron bends, so that
@@ -27,9 +26,9 @@ func (c *Curve) limited(u unit) unit {
 // noise estimates the rounding that each unit of a neuron's output weight brings to a sum of n neurons,
 // as the checker will bound it. It also returns the neuron's largest value.
 func (c *Curve) noise(u unit, n int) (noise, size float64) {
-	f, roundoff := c.Activation, rounding.Unit(c.Precision)
+	f, roundoff := c.Activation, arith.Of(c.Precision).Unit()
 	lo, hi := min(u.at(c.Lo), u.at(c.Hi)), max(u.at(c.Lo), u.at(c.Hi))
-	if reach := f.Reach(c.Precision == network.Float32); max(-lo, hi) > reach/2 {
+	if reach := f.Reach(arith.Of(c.Precision)); max(-lo, hi) > reach/2 {
 		return math.Inf(1), 0
 	}
 	steepest := 0.0
@@ -39,7 +38,7 @@ func (c *Curve) noise(u unit, n int) (noise, size float64) {
 	}
 	// Two roundings in the argument's sum, and one in its weights when a builder folds them into a layer.
 	shift := 3 * roundoff * (math.Abs(u.slope)*max(-c.Lo, c.Hi) + math.Abs(u.at(0)))
-	abs, rel := f.RunError(c.Precision == network.Float32)
+	abs, rel := f.RunError(arith.Of(c.Precision))
 	return steepest*shift + abs + (rel+float64(n+2)*roundoff)*size, size
 }
 
@@ -87,7 +86,7 @@ func (m *shallow) Terms(params []float64, values optimize.Matrix, prices []float
 	for i := range m.points {
 		values.Row(n)[i] = 1
 	}
-	prices[n] = float64(n+2) * rounding.Unit(m.curve.Precision) / 16 // a large offset is no fault of the fit
+	prices[n] = float64(n+2) * arith.Of(m.curve.Precision).Unit() / 16 // a large offset is no fault of the fit
 }
 
 func (m *shallow) Derivative(params, coefficients []float64, dst optimize.Matrix) {

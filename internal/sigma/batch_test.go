@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/epsnet/epsnet/internal/kernel"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/oracle"
 	"github.com/epsnet/epsnet/internal/sigma"
 )
@@ -29,19 +30,19 @@ func batchActivations(t *testing.T) []sigma.Func {
 func TestBatchesMeetTheRunError(t *testing.T) {
 	for _, f := range batchActivations(t) {
 		t.Run(f.String(), func(t *testing.T) {
-			testBatchError[float64](t, f, false)
-			testBatchError[float32](t, f, true)
+			testBatchError[float64](t, f, arith.Float64)
+			testBatchError[float32](t, f, arith.Float32)
 		})
 	}
 }
 
-func testBatchError[T kernel.Float](t *testing.T, f sigma.Func, single bool) {
+func testBatchError[T kernel.Float](t *testing.T, f sigma.Func, a arith.Arithmetic) {
 	random := rand.New(rand.NewPCG(7, 7))
 	points := []T{0, 1, -1, 2, -2}
 	for range oracle.Cases(100) {
 		sign := float64(2*random.IntN(2) - 1)
 		for _, size := range []float64{random.Float64(), 6 * random.Float64(), math.Pow(10, 8*random.Float64()-5), math.Pow(10, 76*random.Float64()-38)} {
-			if size <= f.Reach(single) {
+			if size <= f.Reach(a) {
 				points = append(points, T(sign*size))
 			}
 		}
@@ -51,7 +52,7 @@ func testBatchError[T kernel.Float](t *testing.T, f sigma.Func, single bool) {
 	for _, z := range points {
 		exact = append(exact, truth(oracle.Number(float64(z))))
 	}
-	abs, rel := f.RunError(single)
+	abs, rel := f.RunError(a)
 	for set := range kernel.EachSet() {
 		values := slices.Clone(points)
 		sigma.NewBatch[T](f).Apply(values)

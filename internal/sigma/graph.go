@@ -1,5 +1,7 @@
 package sigma
 
+import "github.com/epsnet/epsnet/internal/num/arith"
+
 // Step is one value in the ONNX graph of an activation.
 type Step struct {
 	// Op is Input, Constant, or the name of an ONNX operator at opset 17.
@@ -18,8 +20,8 @@ const (
 
 // Graph returns σ as ONNX operators. The first step is the Input and the last is the result; the identity
 // has no other. In real arithmetic the graph is exactly σ.
-func (f Func) Graph(float32 bool) []Step {
-	return f.spell(&graph{single: float32})
+func (f Func) Graph(a arith.Arithmetic) []Step {
+	return f.spell(&graph{arithmetic: a})
 }
 
 func (f Func) spell(g *graph) []Step {
@@ -32,7 +34,7 @@ func (f Func) spell(g *graph) []Step {
 
 // RunsInFloat64 reports whether onnxruntime has float64 kernels for the whole graph. It has all in float32.
 func (f Func) RunsInFloat64() bool {
-	for _, step := range f.Graph(false) {
+	for _, step := range f.Graph(arith.Float64) {
 		if step.Op == "Erf" || step.Op == "Atan" {
 			return false
 		}
@@ -41,10 +43,13 @@ func (f Func) RunsInFloat64() bool {
 }
 
 type graph struct {
-	single   bool // float32, for which onnxruntime has more operators
-	version1 bool // spell it as files of format version 1 do
-	steps    []Step
+	arithmetic arith.Arithmetic
+	version1   bool // spell it as files of format version 1 do
+	steps      []Step
 }
+
+// hasAllOperators reports whether onnxruntime has Softplus, Elu and Softsign in this precision, so that they need not be composed.
+func (g *graph) hasAllOperators() bool { return g.arithmetic == arith.Float32 }
 
 // term is the place of a step.
 type term = int
@@ -57,10 +62,7 @@ func (g *graph) add(step Step) term {
 func (g *graph) op(name string, args ...term) term { return g.add(Step{Op: name, Args: args}) }
 
 func (g *graph) number(value float64) term {
-	if g.single {
-		value = float64(float32(value))
-	}
-	return g.add(Step{Op: Constant, Value: value})
+	return g.add(Step{Op: Constant, Value: g.arithmetic.Round(value)})
 }
 
 // with returns the operator applied to x and a constant.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/num/arith"
 )
 
 func everyKind(t *testing.T) []Func {
@@ -44,18 +45,18 @@ func runGraph(steps []Step, z float64) float64 {
 func TestGraphsAndValuesMeetTheRunError(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, f := range everyKind(t) {
-		for _, single := range []bool{false, true} {
-			abs, rel := f.RunError(single)
-			steps := f.Graph(single)
+		for _, a := range arith.All() {
+			abs, rel := f.RunError(a)
+			steps := f.Graph(a)
 			for k := range 200 {
 				z := random.NormFloat64() * math.Exp(3*random.NormFloat64())
 				if k < 2 {
-					z = float64(2*k-1) * min(f.Reach(single), 1e300)
+					z = float64(2*k-1) * min(f.Reach(a), 1e300)
 				}
 				want := f.Enclose(interval.Point(z))
 				allowed := want.Add(interval.Symmetric(abs + rel*want.Mag()))
 				if graph, value := runGraph(steps, z), f.Value(z); !allowed.Contains(graph) || !allowed.Contains(value) {
-					t.Fatalf("%v at %v, float32 %v: the graph gives %v and Value %v, outside %v", f, z, single, graph, value, allowed)
+					t.Fatalf("%v at %v in %v: the graph gives %v and Value %v, outside %v", f, z, a, graph, value, allowed)
 				}
 			}
 		}
@@ -83,7 +84,7 @@ func TestClip(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if steps := f.Graph(true); steps[len(steps)-1].Op != "Clip" || f.Value(-9) != -0.5 || f.Value(2) != 2 || f.Value(1e9) != 6 {
+	if steps := f.Graph(arith.Float32); steps[len(steps)-1].Op != "Clip" || f.Value(-9) != -0.5 || f.Value(2) != 2 || f.Value(1e9) != 6 {
 		t.Errorf("Clip(-0.5, 6) is %v, with graph %v", f, steps)
 	}
 	for _, ends := range [][2]float64{{1, 1}, {0, 0.1}, {0, math.Inf(1)}, {math.NaN(), 1}} {

@@ -126,7 +126,7 @@ func (g *graph) pieces(z term, points []point) term {
 			run = g.with("Sub", g.clip(z, left.x, right.x), left.x)
 		}
 		join, from, to := "Add", left.y, right.y
-		if !g.single && !g.version1 && PassesFor(1, (right.y-left.y)/(right.x-left.x)) {
+		if !g.arithmetic.Narrow() && !g.version1 && PassesFor(1, (right.y-left.y)/(right.x-left.x)) {
 			// Subtracting the fall is the same sum, and a factor near −1 is left alone.
 			join, from, to = "Sub", right.y, left.y
 		}

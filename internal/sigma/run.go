@@ -1,5 +1,11 @@
 package sigma
 
+import (
+	"math"
+
+	"github.com/epsnet/epsnet/internal/num/arith"
+)
+
 // accuracy is an assumed error abs + rel·|σ(z)|, counted in roundings of the precision.
 type accuracy struct {
 	abs, rel float64
@@ -18,30 +24,23 @@ func (f Func) Allowance() (abs, rel float64, measured bool) {
 
 // RunError returns the assumed error abs + rel·|σ(z)| of evaluating σ in a precision, for |z| ≤ Reach.
 // It is the Allowance, with room for underflow.
-func (f Func) RunError(float32 bool) (abs, rel float64) {
+func (f Func) RunError(a arith.Arithmetic) (abs, rel float64) {
 	if f.IsIdentity() || f.IsReLU() {
 		return 0, 0
 	}
-	// A result that underflows may then be multiplied by z, so the allowance is well over Reach × the least normal number.
-	unit, underflow := 0x1p-53, 0x1p-500
-	if float32 {
-		unit, underflow = 0x1p-24, 0x1p-60
-	}
-	return f.shape.accuracy.abs*unit + underflow, f.shape.accuracy.rel * unit
+	// A result that underflows may then be multiplied by z.
+	return f.shape.accuracy.abs*a.Unit() + a.Negligible(), f.shape.accuracy.rel * a.Unit()
 }
 
 // Reach returns a size of z up to which no step of the Graph overflows. It may be negative.
-func (f Func) Reach(float32 bool) float64 {
+func (f Func) Reach(a arith.Arithmetic) float64 {
 	if f.IsIdentity() || f.IsReLU() {
 		return unbounded
 	}
-	// The square of the usual reach, times a parameter of at most 1000, is still below huge.
-	usual, huge := 0x1p500, 0x1p1020
-	if float32 {
-		usual, huge = 0x1p56, 0x1p124
+	if f.shape.reach == nil {
+		return a.Moderate()
 	}
-	if f.shape.reach != nil {
-		return min(usual, f.shape.reach(huge))
-	}
-	return usual
+	const spareBits = 3 // for a sum of a few terms of that size
+	huge := math.Ldexp(1, math.Ilogb(a.Largest())-spareBits)
+	return min(a.Moderate(), f.shape.reach(huge))
 }

@@ -71,7 +71,7 @@ var rows = []row{
 			pieces: []expansion{func(x span, n int) taylor.Series { return sigmoidSeries(x, n-1).Integral(x) }},
 			square: -1.316958, accuracy: measured(10, 6),
 			graph: func(g *graph, z term) term {
-				if g.single {
+				if g.hasAllOperators() {
 					return g.op("Softplus", z)
 				}
 				return g.op("Add", g.op("Relu", z), g.bump(z))
@@ -121,7 +121,7 @@ var rows = []row{
 		})
 		s.square, s.accuracy = -0.5, measured(8*a, 6)
 		s.graph = func(g *graph, z term) term {
-			if g.single {
+			if g.hasAllOperators() {
 				return g.add(Step{Op: "Elu", Args: []term{z}, Value: a})
 			}
 			return g.op("Add", g.op("Relu", z), g.times(g.with("Sub", g.op("Exp", g.with("Min", z, 0)), 1), a))
@@ -150,7 +150,7 @@ var rows = []row{
 			pieces: []expansion{side(-1), side(1)}, breaks: []float64{0}, smooth: 1,
 			square: 0.25, accuracy: measured(0, 10),
 			graph: func(g *graph, z term) term {
-				if g.single {
+				if g.hasAllOperators() {
 					return g.op("Softsign", z)
 				}
 				return g.op("Div", z, g.with("Add", g.op("Abs", z), 1))

@@ -1,6 +1,10 @@
 package sigma
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/epsnet/epsnet/internal/num/arith"
+)
 
 // Files of format version 1 were made with narrower allowances, and with one graph that onnxruntime changes.
 // This file holds what is needed to read them.
@@ -24,9 +28,11 @@ func (f Func) Version1() Func {
 }
 
 // Version1Exceeded reports whether a runtime has been seen to exceed the allowance of Version1.
-func (f Func) Version1Exceeded(float32 bool) bool { return float32 && f.String() == "gelu" }
+func (f Func) Version1Exceeded(a arith.Arithmetic) bool {
+	return a == arith.Float32 && f.String() == "gelu"
+}
 
 // Version1Graph is Graph as files of version 1 have it. The two differ for a float64 pwl with a slope very near 1.
-func (f Func) Version1Graph(float32 bool) []Step {
-	return f.spell(&graph{single: float32, version1: true})
+func (f Func) Version1Graph(a arith.Arithmetic) []Step {
+	return f.spell(&graph{arithmetic: a, version1: true})
 }

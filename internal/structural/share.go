@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/interval"
-	"github.com/epsnet/epsnet/internal/proof/rounding"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/structural/circuit"
 )
 
@@ -164,7 +164,7 @@ func (s *sharing) chooseProduct(n *node, c *choice, limits circuit.Limits) error
 		if arg.height > 0 {
 			room = min(0.7*s.allowance(n, math.Inf(1))/spans[1-k].Mag(), span.Rad()/2)
 		}
-		span = span.Widen(room + 1e3*rounding.Unit(s.parts.Precision)*span.Mag())
+		span = span.Widen(room + 1e3*arith.Of(s.parts.Precision).Unit()*span.Mag())
 		c.factors[k] = circuit.Factor{Centre: span.Mid(), Radius: span.Rad()}
 		if !s.style.centred && span.Mag() < 8*span.Rad() || math.Abs(span.Mid()) < 0.005*span.Rad() {
 			c.factors[k] = circuit.Factor{Radius: span.Mag()}

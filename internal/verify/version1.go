@@ -9,6 +9,7 @@ import (
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
@@ -86,7 +87,7 @@ func withVersion1Allowances(subject proof.Subject) (old proof.Subject, exceeded 
 		former := f.Version1()
 		layers[l].Activation = activation.Activation(former)
 		changed = changed || former != f
-		exceeded = exceeded || f.Version1Exceeded(net.Precision() == network.Float32)
+		exceeded = exceeded || f.Version1Exceeded(arith.Of(net.Precision()))
 	}
 	if changed {
 		subject.Network, err = network.New(net.Inputs(), net.Precision(), layers)

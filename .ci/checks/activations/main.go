@@ -14,6 +14,7 @@ import (
 
 	"github.com/epsnet/epsnet"
 	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
@@ -86,11 +87,11 @@ func save(stem string, f sigma.Func, precision network.Precision) entry {
 			log.Fatal(err)
 		}
 	}
-	single := precision == network.Float32
-	abs, rel := f.RunError(single)
+	arithmetic := arith.Of(precision)
+	abs, rel := f.RunError(arithmetic)
 	_, _, measured := f.Allowance()
 	return entry{
-		Name: f.String(), Precision: precision.String(), Stem: stem, Runs: single || f.RunsInFloat64(), Measured: measured,
-		Abs: abs, Rel: rel, Reach: min(f.Reach(single), 1e300),
+		Name: f.String(), Precision: precision.String(), Stem: stem, Runs: arithmetic.Narrow() || f.RunsInFloat64(), Measured: measured,
+		Abs: abs, Rel: rel, Reach: min(f.Reach(arithmetic), 1e300),
 	}
 }

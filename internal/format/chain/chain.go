@@ -11,8 +11,8 @@ import (
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/proof"
-	"github.com/epsnet/epsnet/internal/proof/rounding"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -116,10 +116,7 @@ func (c *Chain) Divide(divisor Vector) {
 // Rounded returns x, a factor worked out in a few float64 operations, in the chain's precision.
 // The true factor, which is zero or not as told, is within Inexactness of the result.
 func (c *Chain) Rounded(x float64, zero bool) float64 {
-	least := 0x1p-1021
-	if c.precision == network.Float32 {
-		least = 0x1p-125
-	}
+	least := 2 * arith.Of(c.precision).LeastNormal()
 	x = c.precision.Round(x)
 	if !(math.Abs(x) <= math.MaxFloat64 && (zero || math.Abs(x) >= least)) {
 		c.fail(fmt.Errorf("a factor comes to %v, which is not a normal %v", x, c.precision))
@@ -128,7 +125,7 @@ func (c *Chain) Rounded(x float64, zero bool) float64 {
 }
 
 // Inexactness bounds the relative error of four roundings in float64 and one in the chain's precision.
-func (c *Chain) Inexactness() float64 { return 1.0625*rounding.Unit(c.precision) + 0x1p-50 }
+func (c *Chain) Inexactness() float64 { return 1.0625*arith.Of(c.precision).Unit() + 0x1p-50 }
 
 // Shift adds to each value. It becomes the bias of a layer that has none, which changes no number.
 func (c *Chain) Shift(offset Vector) {

@@ -8,6 +8,7 @@ import (
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/format/chain"
 	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/sigma"
 )
@@ -38,8 +39,8 @@ func (s spelling) apply(c *chain.Chain) {
 }
 
 type spelt struct {
-	term   term
-	single bool // in float32
+	term       term
+	arithmetic arith.Arithmetic
 }
 
 type spellings struct {
@@ -94,13 +95,17 @@ func (s *spellings) learn(name string) {
 	if err != nil || f.IsIdentity() {
 		return
 	}
-	for _, single := range []bool{false, true} {
-		graph := s.termOf(f.Graph(single))
+	for _, a := range arith.All() {
+		graph := s.termOf(f.Graph(a))
 		// Two names may share a graph. The first stays, so that a file keeps the name that it gives.
-		if this := (spelt{graph, single}); s.known[this].f.IsIdentity() || s.known[this].slack.Uncovered {
+		if this := (spelt{graph, a}); s.known[this].f.IsIdentity() || s.known[this].slack.Uncovered {
 			s.known[this] = spelling{f: f}
 		}
-		for _, other := range []spelt{{graph, !single}, {s.termOf(f.Version1Graph(single)), single}} {
+		others := []spelt{{s.termOf(f.Version1Graph(a)), a}}
+		for _, b := range arith.All() {
+			others = append(others, spelt{graph, b})
+		}
+		for _, other := range others {
 			if s.known[other].f.IsIdentity() {
 				s.known[other] = spelling{f: f, slack: uncovered}
 			}
@@ -125,8 +130,8 @@ func (s *spellings) learnOthers() {
 	const z term = 0
 	add := func(name string, t term, slack, onward proof.Slack) {
 		f, _ := sigma.Parse(name) // the names below are all in the table
-		for _, single := range []bool{false, true} {
-			s.known[spelt{t, single}] = spelling{f, slack, onward}
+		for _, a := range arith.All() {
+			s.known[spelt{t, a}] = spelling{f, slack, onward}
 		}
 	}
 	var none proof.Slack
@@ -210,8 +215,8 @@ run:
 		terms = append(terms, t)
 	}
 	for length = len(terms) - 1; length > 0; length-- {
-		single := last(operations[current+length-1].args).element == float32s
-		if found, ok := s.known[spelt{terms[length], single}]; ok {
+		a := last(operations[current+length-1].args).element.arithmetic()
+		if found, ok := s.known[spelt{terms[length], a}]; ok {
 			return found, length
 		}
 	}

@@ -107,9 +107,8 @@ func (t *tracer) input(info message) error {
 		return errors.New("the input has no shape; export it with the shape [batch, n]")
 	case x.shape.count() < 0:
 		return errors.New("the input's dimensions are absurd; export it with the shape [batch, n]")
-	case x.element == float32s:
-		t.precision = network.Float32
 	}
+	t.precision = network.Precision(x.element.arithmetic())
 	t.inputs, t.values[info.text(valueName)] = int(t.width(x)), x
 	return model.Extent{Inputs: t.inputs}.Check()
 }

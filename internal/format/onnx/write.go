@@ -1,14 +1,13 @@
 package onnx
 
 import (
-	"encoding/binary"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/format/native"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
@@ -21,10 +20,7 @@ const activationsKey = "epsnet.activations"
 
 // Encode returns the file of a named model.
 func Encode(m *model.Model) (data []byte, warnings []string, err error) {
-	w := writer{element: float64s}
-	if m.Network.Precision() == network.Float32 {
-		w.element = float32s
-	}
+	w := writer{element: elements[arith.Of(m.Network.Precision())]}
 	var activations []string
 	layers, sources, current := m.Network.Layers(), m.Network.Inputs(), "input"
 	for l, layer := range layers {
@@ -59,6 +55,12 @@ func Encode(m *model.Model) (data []byte, warnings []string, err error) {
 	properties = append(properties, native.Property{Key: activationsKey, Value: strings.Join(activations, " ")})
 	return w.model(m.Network, properties), warnings, nil
 }
+
+// elements gives the ONNX type of each number format.
+var elements = []element{arith.Float64: float64s, arith.Float32: float32s}
+
+// arithmetic returns the number format of an element that is a float.
+func (e element) arithmetic() arith.Arithmetic { return arith.Arithmetic(slices.Index(elements, e)) }
 
 type writer struct {
 	element      element
@@ -126,7 +128,7 @@ func (w *writer) affine(name, input string, sources int, neurons []network.Neuro
 
 func (w *writer) activation(input string, f sigma.Func) string {
 	names := []string{input}
-	for k, step := range f.Graph(w.element == float32s)[1:] {
+	for k, step := range f.Graph(w.element.arithmetic())[1:] {
 		name := fmt.Sprintf("%s.activation%d", input, k+1)
 		var args []string
 		for _, arg := range step.Args {
@@ -165,18 +167,13 @@ func (w *writer) model(n *network.Network, properties []native.Property) []byte 
 	}
 	tail = tail.child(modelOpset, encoded{}.text(opsetDomain, "").int(opsetVersion, opset))
 
+	a := w.element.arithmetic()
 	head := encoded{}.int(modelIRVersion, irVersion).text(modelProducer, "epsnet").begin(modelGraph, size)
 	out := append(append(make([]byte, 0, len(head)+size+len(tail)), head...), graph...)
 	for _, t := range w.initializers {
 		out = append(out, t.head...)
 		data := out[len(out) : len(out)+t.size]
-		t.fill(func(i int, x float64) {
-			if w.element == float32s {
-				binary.LittleEndian.PutUint32(data[4*i:], math.Float32bits(float32(x)))
-			} else {
-				binary.LittleEndian.PutUint64(data[8*i:], math.Float64bits(x))
-			}
-		})
+		t.fill(func(i int, x float64) { a.Append(data[:i*a.Bytes()], x) })
 		out = out[:len(out)+t.size]
 	}
 	return append(out, tail...)

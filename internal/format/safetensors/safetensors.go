@@ -5,13 +5,13 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
@@ -46,6 +46,9 @@ func moduleOf(f sigma.Func) (module, error) {
 		"relu, leaky-relu, sigmoid, tanh, softplus, swish, elu, softsign or gelu", family)
 }
 
+// dtypes gives the format's name for each number format.
+var dtypes = []string{arith.Float64: "F64", arith.Float32: "F32"}
+
 // entry is a tensor's description in the header.
 type entry struct {
 	Type    string `json:"dtype"`
@@ -58,9 +61,9 @@ func Encode(m *model.Model) (data []byte, warnings []string, err error) {
 	if warnings, err = claim.WhenRun(m); err != nil {
 		return nil, nil, err
 	}
-	dtype, size := "F32", 4
-	if m.Network.Precision() == network.Float64 {
-		dtype, size = "F64", 8
+	arithmetic := arith.Of(m.Network.Precision())
+	dtype, size := dtypes[arithmetic], arithmetic.Bytes()
+	if arithmetic == arith.Float64 {
 		warnings = append(warnings, "the weights are float64: call .double() on the Sequential before loading them, or PyTorch rounds them to float32")
 	}
 	header, layers, sources, total := map[string]any{}, m.Network.Layers(), m.Network.Inputs(), 0
@@ -106,13 +109,7 @@ func metadata(m *model.Model, modules []module) (map[string]string, error) {
 }
 
 func appendWeights(data []byte, net *network.Network) []byte {
-	put := func(x float64) {
-		if net.Precision() == network.Float64 {
-			data = binary.LittleEndian.AppendUint64(data, math.Float64bits(x))
-		} else {
-			data = binary.LittleEndian.AppendUint32(data, math.Float32bits(float32(x)))
-		}
-	}
+	put := func(x float64) { data = arith.Of(net.Precision()).Append(data, x) }
 	row := make([]float64, net.Inputs())
 	for _, layer := range net.Layers() {
 		for _, neuron := range layer.Neurons {

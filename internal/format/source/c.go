@@ -8,6 +8,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/arith"
 )
 
 // cOperators marks with @ the place of a float32 function's suffix. Each comparison lets NaN through.
@@ -30,14 +31,14 @@ func C(m *model.Model, stem string) (data []byte, warnings []string, err error) 
 		return nil, nil, err
 	}
 	float, suffix, digits := "double", "", "DBL_MANT_DIG != 53"
-	if t.single {
+	if t.arithmetic == arith.Float32 {
 		float, suffix, digits = "float", "f", "FLT_MANT_DIG != 24"
 	}
 	literal := func(x float64) string {
-		if text := t.number(x); strings.ContainsAny(text, ".e") {
+		if text := t.arithmetic.Text(x); strings.ContainsAny(text, ".e") {
 			return text + suffix
 		}
-		return t.number(x) + ".0" + suffix
+		return t.arithmetic.Text(x) + ".0" + suffix
 	}
 	activations, err := t.cActivations(dialect{cOperators, literal, "const " + float + " %s = %s;", "z = %s;"})
 	if err != nil {
@@ -96,7 +97,7 @@ func (t *tables) cActivations(d dialect) (string, error) {
 	const indent = "            "
 	var w strings.Builder
 	for k, f := range t.activations {
-		code, err := d.statements(f, t.single)
+		code, err := d.statements(f, t.arithmetic)
 		if err != nil {
 			return "", err
 		}

@@ -13,9 +13,10 @@ import (
 
 	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/arith"
 )
 
-func goOperators(single bool) map[string]string {
+func goOperators(a arith.Arithmetic) map[string]string {
 	operators := map[string]string{
 		"Add": "$0 + $1", "Sub": "$0 - $1", "Mul": "$0 * $1", "Div": "$0 / $1", "Neg": "-$0", "Abs": "max($0, -$0)",
 		"Min": "min($0, $1)", "Max": "max($0, $1)", "Clip": "min(max($0, $1), $2)",
@@ -28,7 +29,7 @@ func goOperators(single bool) map[string]string {
 		"Elu":      "max($0, 0) + float64($a)*math.Expm1(min($0, 0))",
 		"Softplus": "max($0, 0) + math.Log1p(math.Exp(-math.Abs($0)))",
 	}
-	if single {
+	if a.Narrow() {
 		for op, pattern := range library {
 			library[op] = "float32(" + strings.ReplaceAll(pattern, "$0", "float64($0)") + ")"
 		}
@@ -49,10 +50,10 @@ func Go(m *model.Model, folder, stem string) (data []byte, warnings []string, er
 	}
 	// Constants are typed, or Go would work out a step on two of them from their decimals.
 	float := m.Network.Precision().String()
-	d := dialect{goOperators(t.single), func(x float64) string { return float + "(" + t.number(x) + ")" }, "%s := %s", "z = %s"}
+	d := dialect{goOperators(t.arithmetic), func(x float64) string { return float + "(" + t.arithmetic.Text(x) + ")" }, "%s := %s", "z = %s"}
 	var activations strings.Builder
 	for k, f := range t.activations {
-		code, err := d.statements(f, t.single)
+		code, err := d.statements(f, t.arithmetic)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -83,9 +84,9 @@ func Go(m *model.Model, folder, stem string) (data []byte, warnings []string, er
 	table := func(comment, name, element, entries string) {
 		data = fmt.Appendf(data, "\n// %s\nvar %s%s = [...]%s{%s\n}\n", comment, prefix, name, element, entries)
 	}
-	table("Each neuron's bias.", "Biases", float, list("\t", t.biases, t.number))
+	table("Each neuron's bias.", "Biases", float, list("\t", t.biases, t.arithmetic.Text))
 	table("How many weights each neuron has.", "Counts", "uint16", list("\t", t.counts, strconv.Itoa))
-	table("Those weights.", "Weights", float, list("\t", t.weights, t.number))
+	table("Those weights.", "Weights", float, list("\t", t.weights, t.arithmetic.Text))
 	table("The value of the layer before that each weight reads.", "Sources", "uint16", list("\t", t.sources, strconv.Itoa))
 	return data, append(warnings, nameWarnings(stem)...), nil
 }

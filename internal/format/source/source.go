@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
@@ -23,7 +23,7 @@ const maxWidth = 1 << 16
 
 // tables is a network as the generated function reads it.
 type tables struct {
-	single                 bool // float32
+	arithmetic             arith.Arithmetic
 	inputs, outputs, width int
 	activations            []sigma.Func // each one that is used, but for the identity
 	sizes, kinds           []int        // by layer; kind k > 0 is activations[k-1]
@@ -32,7 +32,7 @@ type tables struct {
 }
 
 func newTables(net *network.Network) (*tables, error) {
-	t := &tables{single: net.Precision() == network.Float32, inputs: net.Inputs(), outputs: net.Outputs()}
+	t := &tables{arithmetic: arith.Of(net.Precision()), inputs: net.Inputs(), outputs: net.Outputs()}
 	if t.width = max(t.inputs, t.outputs, net.Size().Width); t.width >= maxWidth {
 		return nil, fmt.Errorf("a layer has %d values, and generated code holds fewer than %d; save to .json", t.width, maxWidth)
 	}
@@ -56,14 +56,6 @@ func newTables(net *network.Network) (*tables, error) {
 		t.sources, t.weights = []int{0}, []float64{0} // C has no empty array
 	}
 	return t, nil
-}
-
-// number returns the shortest decimal that reads back as x in the precision.
-func (t *tables) number(x float64) string {
-	if t.single {
-		return strconv.FormatFloat(x, 'g', -1, 32)
-	}
-	return strconv.FormatFloat(x, 'g', -1, 64)
 }
 
 // curved reports whether an activation needs more than arithmetic.
@@ -116,8 +108,8 @@ type dialect struct {
 }
 
 // statements returns code that replaces z by f(z).
-func (d dialect) statements(f sigma.Func, single bool) ([]string, error) {
-	steps := f.Graph(single)
+func (d dialect) statements(f sigma.Func, a arith.Arithmetic) ([]string, error) {
+	steps := f.Graph(a)
 	names := []string{"z"}
 	var code []string
 	for k, step := range steps[1:] {

@@ -9,6 +9,7 @@ import (
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/oracle"
 	"github.com/epsnet/epsnet/internal/proof/domain"
 	"github.com/epsnet/epsnet/internal/proof/enclose"
@@ -81,7 +82,7 @@ func TestEachSourceOfRoundingReachesTheRunBound(t *testing.T) {
 			t.Errorf("%v of a rounded sum is %v, outside %v", f, f.Value(cancelled), got)
 		}
 		// A runtime may use all the error that an activation states.
-		abs, rel := f.RunError(true)
+		abs, rel := f.RunError(arith.Float32)
 		value := f.Value(-0x1p-10)
 		if _, got := lone(f, network.Float32, "1", -0x1p-10, 0).bounds(t); !got.Encloses(interval.Point(value).Widen(0.999 * (abs + rel*math.Abs(value)))) {
 			t.Errorf("%v may be off by %g + %g·%g, but is put in %v", f, abs, rel, value, got)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
@@ -40,5 +41,5 @@ func accuracyOf(f sigma.Func, precision network.Precision) string {
 	if measured {
 		source = "That is measured, not proved."
 	}
-	return fmt.Sprintf("Underflow aside, %.60v is off by at most (%v + %v*|value|) * 2^%d. %s", f, abs, rel, math.Ilogb(Unit(precision)), source)
+	return fmt.Sprintf("Underflow aside, %.60v is off by at most (%v + %v*|value|) * 2^%d. %s", f, abs, rel, math.Ilogb(arith.Of(precision).Unit()), source)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/oracle"
 	"github.com/epsnet/epsnet/internal/proof/rounding"
 	"github.com/epsnet/epsnet/network"
@@ -83,7 +84,7 @@ func TestEndsCoverTheRoundingOfTheBox(t *testing.T) {
 			ends, _ := oracle.Terms(problem.Graph, []formula.ID{problem.Box[v].Lo, problem.Box[v].Hi}, nil)
 			for _, end := range ends {
 				moved := oracle.Difference(oracle.Number(p.Round(oracle.Float(end))), end)
-				if !oracle.Within(moved, interval.Symmetric(gap)) || gap > 16*rounding.Unit(p) || v == 0 && gap != 0 {
+				if !oracle.Within(moved, interval.Symmetric(gap)) || gap > 16*arith.Of(p).Unit() || v == 0 && gap != 0 {
 					t.Errorf("%v, input %d: an end moves by %.5g, and the bound is %g", p, v, moved, gap)
 				}
 			}
@@ -96,7 +97,7 @@ func TestAnActivationIsChargedItsStatedErrorUntilItOverflows(t *testing.T) {
 		r := oracle.NewRandom(seed)
 		f, p := r.Activation(oracle.Pick(r, oracle.Families()...)), oracle.Pick(r, network.Float32, network.Float64)
 		for _, z := range []float64{r.NormFloat64(), -30, 1e6, 1e15, 1e38, 1e140} {
-			abs, rel := f.RunError(p == network.Float32)
+			abs, rel := f.RunError(arith.Of(p))
 			value, charged := oracle.Float(oracle.Activation(f)(oracle.Number(z))), rounding.Activation(p, f, interval.Point(z))
 			if charged < (abs+rel*math.Abs(value))*(1-1e-15) || !f.IsReLU() && math.IsInf(p.Round(value), 0) && !math.IsInf(charged, 1) {
 				t.Fatalf("%v at %v in %v is %v, and is charged %v", f, z, p, value, charged)

@@ -6,33 +6,16 @@ import (
 
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/proof/enclose"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
 
-// Unit returns the largest relative error of one rounding.
-func Unit(p network.Precision) float64 {
-	if p == network.Float32 {
-		return 0x1p-24
-	}
-	return 0x1p-53
-}
-
-// limits returns the least normal number and the largest finite one.
-func limits(p network.Precision) (tiny, huge float64) {
-	if p == network.Float32 {
-		return 0x1p-126, math.MaxFloat32
-	}
-	return 0x1p-1022, math.MaxFloat64
-}
-
 // Neuron bounds the rounding in one neuron's sum, given the ranges of what it reads.
 //
-// With n non-zero weights, in any order and with or without FMA, a term meets at most k = n+1 roundings, so the
-// error is at most γ·(P+N), where γ = k·u/(1−k·u) and P and N total the positive and the negative terms. Zero
-// weights add exact zeros. Each of the 2k operations may also underflow, by less than the least normal number.
-// If a partial sum could overflow, both bounds are +Inf.
+// With n non-zero weights a term meets at most n+1 roundings, since zero weights add exact zeros. So the error is at most
+// γ·(P+N), where P and N total the positive and the negative terms: see arith.SumError. If the sum could overflow, both bounds are +Inf.
 //
 // The second bound is for a ReLU neuron's output. If N ≥ 2P and γ ≤ ⅓, the computed sum is at most
 // P − N + γ(P+N) ≤ 0 but for underflow, and both outputs are 0. Otherwise P+N < 3P.
@@ -47,14 +30,12 @@ func Folded(p network.Precision, neuron network.Neuron, sources []interval.Inter
 		term := sources[w.From].Scale(w.Value)
 		size, positive = interval.AddUp(size, term.Mag()), interval.AddUp(positive, max(term.Hi, 0))
 	}
-	k := float64(len(neuron.Weights)+1) + float64(further)
-	gamma := interval.DivUp(k*Unit(p), interval.AddDown(1, -k*Unit(p)))
-	tiny, huge := limits(p)
-	if !(k*Unit(p) < 0.2 && size < huge/2) {
-		return math.Inf(1), math.Inf(1)
+	roundings := float64(len(neuron.Weights)+1) + float64(further)
+	sum = arith.Of(p).SumError(roundings, size)
+	if math.IsInf(sum, 1) {
+		return sum, sum
 	}
-	bound := func(size float64) float64 { return interval.AddUp(interval.MulUp(gamma, size), 4*k*tiny) }
-	return bound(size), bound(min(size, interval.MulUp(3, positive)))
+	return sum, arith.Of(p).SumError(roundings, min(size, interval.MulUp(3, positive)))
 }
 
 // Activation bounds the error of evaluating f at an argument in z. It is +Inf where that could overflow.
@@ -62,10 +43,10 @@ func Activation(p network.Precision, f sigma.Func, z interval.Interval) float64 
 	if f.IsIdentity() || f.IsReLU() {
 		return 0
 	}
-	if reach := f.Reach(p == network.Float32); !(-reach <= z.Lo && z.Hi <= reach) {
+	if reach := f.Reach(arith.Of(p)); !(-reach <= z.Lo && z.Hi <= reach) {
 		return math.Inf(1)
 	}
-	abs, rel := f.RunError(p == network.Float32)
+	abs, rel := f.RunError(arith.Of(p))
 	return interval.AddUp(abs, interval.MulUp(rel, f.Enclose(z).Mag()))
 }
 

@@ -6,9 +6,8 @@ import (
 
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
-	"github.com/epsnet/epsnet/internal/proof/rounding"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/witness"
-	"github.com/epsnet/epsnet/network"
 )
 
 // RegularSquare is like Square on [−1,1], but its saw-tooth always cuts in four, so that only its depth grows with the accuracy.
@@ -44,9 +43,9 @@ func (p *Parts) Magnitude(tolerance float64, summed int) *Magnitude {
 	if f.Hinges() != nil {
 		return &Magnitude{}
 	}
-	u := rounding.Unit(p.Precision)
+	u := arith.Of(p.Precision).Unit()
 	if p.Ideal {
-		u, summed = rounding.Unit(network.Float64), 0 // the rounding is the checker's
+		u, summed = arith.Float64.Unit(), 0 // the rounding is the checker's
 	}
 	// The error is c/K, with c found at K = 1. K stops where the noise in t, which a sign multiplies by K, would take over.
 	steepness := func(gap func(z float64) float64, noise float64) (k, err float64) {

@@ -4,10 +4,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/epsnet/epsnet/internal/interval"
-	"github.com/epsnet/epsnet/internal/proof/rounding"
-	"github.com/epsnet/epsnet/network"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/num/arith"
+	"github.com/epsnet/epsnet/internal/proof/rounding"
 )
 
 // gadget is a stage for t or t² on [−1,1], made of finite differences of a smooth activation.
@@ -71,7 +72,7 @@ func (p *Parts) measure(s Stage, n int) gadget {
 		g.err = max(g.err, 1.04*math.Abs(y-math.Pow(t, float64(n))))
 	}
 	// Each neuron's argument is rounded, then its value, then the sum that reads it.
-	u, size := rounding.Unit(p.Precision), math.Abs(curve.Offset)
+	u, size := arith.Of(p.Precision).Unit(), math.Abs(curve.Offset)
 	for k, w := range curve.Weights {
 		z := unit.Scale(s.Slopes[k]).Shift(s.Biases[k])
 		size += math.Abs(w) * p.Activation.Enclose(z).Mag()
@@ -85,7 +86,7 @@ func (p *Parts) measure(s Stage, n int) gadget {
 	if g.rounding += u * size; !p.Ideal {
 		g.rounding += float64(len(s.Slopes)+3) * u * size
 	}
-	if g.err += 16 * rounding.Unit(network.Float64) * size; math.IsNaN(g.err) {
+	if g.err += 16 * arith.Float64.Unit() * size; math.IsNaN(g.err) {
 		g.err = math.Inf(1)
 	}
 	return g
