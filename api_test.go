@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/spec"
 )
 
 // What a public package exports is kept for good. A line may be added to the listing, and never changed or removed.
@@ -126,7 +127,7 @@ func spell(t types.Type) string {
 
 // The public constants are converted to and from the checker's by value.
 func TestConstantsMatchTheCheckers(t *testing.T) {
-	if Either != Side(proof.Either) || Over != Side(proof.Over) || Under != Side(proof.Under) {
+	if Either != Side(spec.Either) || Over != Side(spec.Over) || Under != Side(spec.Under) {
 		t.Error("the sides differ")
 	}
 	if Undecided != Verdict(proof.Undecided) || Proved != Verdict(proof.Proved) || Refuted != Verdict(proof.Refuted) {

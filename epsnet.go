@@ -15,6 +15,7 @@ import (
 	"fmt"
 
 	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/proof/domain"
 )
 
@@ -39,7 +40,7 @@ func Compile(ctx context.Context, formula, box string, o Options) (*Model, error
 	if err != nil {
 		return nil, classify(err)
 	}
-	m := publish(result.Model)
+	m := publish(result.Model())
 	m.proved = contentsOf(m.Network)
 	return m, nil
 }
@@ -55,7 +56,7 @@ func usable(ctx context.Context) error {
 }
 
 func classify(err error) error {
-	if _, ok := errors.AsType[*compile.UnmetError](err); ok {
+	if _, ok := errors.AsType[*driver.Unmet](err); ok {
 		return fmt.Errorf("%w: %w", ErrUnmet, err)
 	}
 	if _, ok := errors.AsType[*domain.Unsettled](err); ok {

@@ -3,11 +3,10 @@ package epsnet
 import (
 	"errors"
 	"slices"
-	"strconv"
 
 	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -76,8 +75,7 @@ func publish(inner *model.Model) *Model {
 
 // publishClaim gives the tolerance as the caller wrote it. The checker's is that decimal rounded down.
 func publishClaim(c model.Claim) Bounds {
-	eps, _ := strconv.ParseFloat(decimal.Tolerance(c.Eps), 64)
-	return Bounds{eps, c.Bound, c.RunBound, c.Attained, slices.Clone(c.At)}
+	return Bounds{c.Eps.Float(), c.Bound, c.RunBound, c.Attained, slices.Clone(c.At)}
 }
 
 // inner returns the model as the other packages take it, with whatever the caller has changed.
@@ -93,12 +91,12 @@ func (m *Model) inner() (*model.Model, error) {
 		inner.Warnings = m.origin.Warnings
 	}
 	if c := m.Certificate; c != nil {
-		inner.Certificate = &model.Certificate{Ideal: c.Ideal, Side: proof.Side(c.Side)}
+		inner.Certificate = &model.Certificate{Ideal: c.Ideal, Side: spec.Side(c.Side)}
 		inner.Certificate.Version1 = m.Network == m.origin.Network && m.origin.Certificate != nil && m.origin.Certificate.Version1
 		for k, bounds := range c.Outputs {
-			claim := model.Claim(bounds)
-			claim.Eps = decimal.Written(bounds.Eps).Lo
-			if old := m.origin.Certificate; old != nil && k < len(old.Outputs) && publishClaim(old.Outputs[k]).Eps == bounds.Eps {
+			eps := spec.Absolute(decimal.Written(bounds.Eps).Lo)
+			claim := model.Claim{Eps: eps, Bound: bounds.Bound, RunBound: bounds.RunBound, Attained: bounds.Attained, At: bounds.At}
+			if old := m.origin.Certificate; old != nil && k < len(old.Outputs) && old.Outputs[k].Eps.Float() == bounds.Eps {
 				claim.Eps = old.Outputs[k].Eps
 			}
 			inner.Certificate.Outputs = append(inner.Certificate.Outputs, claim)

@@ -3,14 +3,13 @@ package epsnet
 import (
 	"errors"
 	"fmt"
-	"math"
 	"sync"
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/compile"
-	"github.com/epsnet/epsnet/internal/decimal"
-	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -77,8 +76,9 @@ func (o Options) inner() (compile.Options, error) {
 		return compile.Options{}, fmt.Errorf("alpha is %v: give a positive smoothness, or leave it out", o.Alpha)
 	}
 	return compile.Options{
-		Eps: eps, Activation: sigma.Func(o.Activation), Precision: o.Precision, Ideal: o.Ideal, Side: proof.Side(o.Side),
-		Method: o.Method, MaxDepth: o.MaxDepth, MaxWeight: o.MaxWeight, Neurons: o.Neurons, Alpha: o.Alpha, Seed: o.Seed, Progress: inTurn(o.Progress),
+		Demand:     spec.Demand{Tolerances: eps, Side: spec.Side(o.Side), Ideal: o.Ideal},
+		Limits:     driver.Limits{MaxDepth: o.MaxDepth, MaxWeight: o.MaxWeight, Neurons: o.Neurons},
+		Activation: sigma.Func(o.Activation), Precision: o.Precision, Method: o.Method, Alpha: o.Alpha, Seed: o.Seed, Progress: inTurn(o.Progress),
 	}, nil
 }
 
@@ -95,20 +95,20 @@ func inTurn(progress func(string)) func(string) {
 	}
 }
 
-func tolerances(all float64, each []float64) ([]float64, error) {
+func tolerances(all float64, each []float64) ([]spec.Tolerance, error) {
 	switch {
 	case all != 0 && len(each) > 0:
 		return nil, errors.New("both Eps and OutputEps are set: keep one")
 	case all != 0:
 		each = []float64{all}
 	}
-	var eps []float64
-	for _, tolerance := range each {
-		if !(tolerance > 0 && tolerance <= math.MaxFloat64) {
-			return nil, fmt.Errorf("a tolerance is %v: give a finite number above 0, such as 1e-4", tolerance)
+	var list []spec.Tolerance
+	for _, eps := range each {
+		tolerance, err := spec.Written(eps)
+		if err != nil {
+			return nil, err
 		}
-		// The float 1e-4 is a little above the decimal, which is what a file will state.
-		eps = append(eps, decimal.Written(tolerance).Lo)
+		list = append(list, tolerance)
 	}
-	return eps, nil
+	return list, nil
 }

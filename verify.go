@@ -60,7 +60,7 @@ func Verify(ctx context.Context, m *Model, o VerifyOptions) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := verify.Model(ctx, inner, verify.Request{Formula: o.Formula, Box: o.Box, Eps: eps})
+	found, err := verify.Model(ctx, inner, verify.Request{Formula: o.Formula, Box: o.Box, Tolerances: eps})
 	if err != nil {
 		return nil, classify(err)
 	}

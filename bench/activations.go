@@ -9,6 +9,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/compile"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/spec"
 )
 
 func init() {
@@ -78,19 +79,19 @@ func runActivations() error {
 			return err
 		}
 		for _, c := range activationCases(name, targets) {
-			result, seconds, err := timedCompile(c.formula, c.box, compile.Options{Eps: []float64{c.eps}, Activation: f, Ideal: c.ideal})
+			result, seconds, err := timedCompile(c.formula, c.box, compile.Options{Demand: spec.Within(c.eps).InRealArithmetic(c.ideal), Activation: f})
 			label := fmt.Sprintf("%s\t%s\t%.3g", name, c.name, c.eps)
 			if times = append(times, seconds); err != nil {
 				failed = append(failed, fmt.Sprintf("%s\t%v", label, err))
 				continue
 			}
-			neurons, limit := result.Model.Network.Size().Neurons, "-"
+			neurons, limit := result.Network.Size().Neurons, "-"
 			if c.maxNeurons > 0 {
 				if limit = fmt.Sprint(c.maxNeurons); neurons > c.maxNeurons {
 					failed = append(failed, label+"\tover the cap")
 				}
 			}
-			fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%.2f\n", label, neurons, limit, result.Model.Method, seconds)
+			fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%.2f\n", label, neurons, limit, result.Model().Method, seconds)
 		}
 	}
 	table.Flush()

@@ -18,10 +18,12 @@ import (
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/kernel"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -67,12 +69,12 @@ func denseCase(width int) evalCase {
 
 func compiledCase(name, formula, box string, eps float64) evalCase {
 	return evalCase{name, "compiled", func(f sigma.Func, precision network.Precision) (*network.Network, error) {
-		options := compile.Options{Eps: []float64{eps}, Activation: f, Precision: precision, Ideal: true, Method: "structural"}
+		options := compile.Options{Demand: spec.Within(eps).InRealArithmetic(true), Activation: f, Precision: precision, Method: "structural"}
 		result, err := compile.Compile(context.Background(), formula, box, options)
 		if err != nil {
 			return nil, err
 		}
-		return result.Model.Network, nil
+		return result.Network, nil
 	}}
 }
 
@@ -91,7 +93,7 @@ func benchEval() error {
 		for _, name := range []string{"relu", "tanh"} {
 			for _, precision := range []network.Precision{network.Float64, network.Float32} {
 				ratio, err := evalRow(c, name, precision, peak, folder)
-				if _, unmet := errors.AsType[*compile.UnmetError](err); unmet {
+				if _, unmet := errors.AsType[*driver.Unmet](err); unmet {
 					fmt.Printf("| %s | %s | %v | eps not met | | | | | |\n", c.name, name, precision)
 					continue
 				}

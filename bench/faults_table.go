@@ -103,7 +103,7 @@ var faults = []fault{
 	{"proof/replay/reduce.go", "a weight that nearly cancels is taken as 0", "if weight.IsZero() {", "if weight.Mag() <= cancelled*pending[id].size {"},
 
 	{"proof/check.go", "the domain is not checked", "domain.Check(ctx, subject.Problem)", "domain.CheckAdded(ctx, subject.Problem, nil)"},
-	{"proof/check.go", "a witness serves a network with slack", "return s != Slack{}", "return false"},
+	{"proof/check.go", "a witness serves a network with slack", "return s != model.Slack{}", "return false"},
 	{"proof/instance.go", "a point outside the box can refute", "!in.inner[i].Contains(x) || ", "i < 0 || "},
 	{"proof/plan.go", "an input that only the network reads is fixed", "read[w.From] = true", "_ = w"},
 	{"proof/affine.go", "an affine form drops its rounding", "err + rounding + ", "err + 0*rounding + "},
@@ -119,13 +119,13 @@ var faults = []fault{
 	{"proof/noise.go", "an uncovered layer has a run bound", "layer.slack.Uncovered || ", ""},
 	{"proof/search.go", "the cells that overflowed the frontier are dropped", "slices.Concat(s.open.worstFirst, s.open.overflow)", "s.open.worstFirst"},
 	{"proof/ledger.go", "the verdict ignores the run bound", "l.meetsBound(o) && l.meetsRunBound(o)", "l.meetsBound(o)"},
-	{"proof/ledger.go", "the verdict ignores one side", "allowed.Hi = 0", ""},
+	{"spec/requirement.go", "the verdict ignores one side", "allowed.Hi = 0", ""},
 	{"proof/cell.go", "the neurons' own symbols are dropped", "m.Err += math.Abs(c)", "_ = c"},
 
-	{"verify/verify.go", "a stated bound is believed", "min(claim.Eps, claim.Bound, running)", "min(claim.Eps, running)"},
-	{"verify/verify.go", "a stated run bound is believed", "running := claim.RunBound", "running := math.Inf(1)"},
-	{"verify/verify.go", "eps is held against the bound in real arithmetic alone", "running = min(running, claim.Eps)", ""},
-	{"verify/verify.go", "a stated side is believed", "proof.Goal{Side: c.Side, ", "proof.Goal{"},
+	{"model/certificate.go", "a stated bound is believed", "min(claim.Bound, run.Limit(),", "min(run.Limit(),"},
+	{"model/certificate.go", "a stated run bound is believed", "claim.Eps.AtMost(claim.RunBound)", "claim.Eps"},
+	{"model/certificate.go", "eps is held against the bound in real arithmetic alone", "run = claim.Eps.AtMost(claim.RunBound)", ""},
+	{"model/certificate.go", "a stated side is believed", ", Side: c.Side}", "}"},
 	{"verify/verify.go", "a stated attained error is believed", "!(attained >= stated.Attained)", "false"},
 	{"verify/verify.go", "one undecided output among proved ones is overlooked", "{proof.Refuted, proof.Undecided}", "{proof.Refuted}"},
 }

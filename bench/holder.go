@@ -9,6 +9,7 @@ import (
 	"github.com/epsnet/epsnet/internal/compile"
 	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/spec"
 )
 
 func init() {
@@ -35,13 +36,13 @@ func benchHolder() error {
 			}
 			fmt.Fprintf(table, "%s\t%g\t%g\t%s\t", c.formula, c.alpha, c.eps, name)
 			start := cpuSeconds()
-			r, err := compile.Compile(context.Background(), c.formula, c.box, compile.Options{Method: "holder", Alpha: c.alpha, Eps: []float64{c.eps}, Activation: f})
+			r, err := compile.Compile(context.Background(), c.formula, c.box, compile.Options{Demand: spec.Within(c.eps), Method: "holder", Alpha: c.alpha, Activation: f})
 			if err != nil {
 				failures++
 				fmt.Fprintln(table, err)
 				continue
 			}
-			s := r.Model.Network.Size()
+			s := r.Network.Size()
 			fmt.Fprintf(table, "%d\t%d\t%d\t%s\t%.2f\n", s.Depth, s.Width, s.Nonzeros, decimal.Up(r.Proof.Outputs[0].RunBound(), 3), cpuSeconds()-start)
 		}
 	}

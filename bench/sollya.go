@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/spec"
 )
 
 func init() {
@@ -73,14 +74,14 @@ func sollyaRow(c proofCase) (ratio float64, useful bool, err error) {
 	// Where Sollya's bracket is the tighter, we are asked for the same, down to tightestBracket.
 	var goal proof.Goal
 	if out, like := result.Outputs[0], max(theirs.hi/theirs.lo, tightestBracket); like*out.Attained < out.Bound() {
-		goal.Eps = []float64{like * out.Attained}
+		goal.Requirements = []spec.Requirement{{Real: spec.Absolute(like * out.Attained)}}
 	}
 	start, runs := cpuSeconds(), 0.0
 	for ; cpuSeconds() < start+0.3; runs++ {
 		if result, err = proof.Check(context.Background(), c.Subject, goal); err != nil {
 			return 0, false, err
 		} else if result.Verdict != proof.Proved {
-			return 0, false, fmt.Errorf("the bound %v is %v", goal.Eps, result.Verdict)
+			return 0, false, fmt.Errorf("the goal %v is %v", goal.Requirements, result.Verdict)
 		}
 	}
 	ours, out := (cpuSeconds()-start)/runs, result.Outputs[0]

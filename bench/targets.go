@@ -12,8 +12,10 @@ import (
 	"text/tabwriter"
 
 	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/spec"
 )
 
 func init() {
@@ -53,7 +55,7 @@ func readTargets() ([]target, error) {
 }
 
 // timedCompile returns a result with the CPU time of building, proving and saving it.
-func timedCompile(formula, box string, options compile.Options) (*compile.Result, float64, error) {
+func timedCompile(formula, box string, options compile.Options) (*driver.Result, float64, error) {
 	folder, err := os.MkdirTemp("", "epsnet")
 	if err != nil {
 		return nil, 0, err
@@ -63,7 +65,7 @@ func timedCompile(formula, box string, options compile.Options) (*compile.Result
 	start := cpuSeconds()
 	result, err := compile.Compile(context.Background(), formula, box, options)
 	if err == nil {
-		_, err = format.Save(filepath.Join(folder, "net.json"), result.Model)
+		_, err = format.Save(filepath.Join(folder, "net.json"), result.Model())
 	}
 	return result, cpuSeconds() - start, err
 }
@@ -86,13 +88,13 @@ func runTargets() error {
 	var failed []string
 	perWeight := map[string]float64{}
 	for _, t := range targets {
-		result, seconds, err := timedCompile(t.formula, t.box, compile.Options{Eps: []float64{t.eps}, MaxDepth: t.maxDepth})
+		result, seconds, err := timedCompile(t.formula, t.box, compile.Options{Demand: spec.Within(t.eps), Limits: driver.Limits{MaxDepth: t.maxDepth}})
 		if times = append(times, seconds); err != nil {
 			failed = append(failed, fmt.Sprintf("%s (%v)", t.name, err))
 			continue
 		}
-		size, bound, limit := result.Model.Network.Size(), 0.0, "-"
-		for _, claim := range result.Model.Certificate.Outputs {
+		size, bound, limit := result.Network.Size(), 0.0, "-"
+		for _, claim := range result.Model().Certificate.Outputs {
 			bound = max(bound, claim.RunBound)
 		}
 		if t.maxNeurons > 0 {
@@ -102,7 +104,7 @@ func runTargets() error {
 		}
 		perWeight[t.name] = seconds / float64(size.Nonzeros)
 		fmt.Fprintf(table, "%s\t%s\t%.4g\t%d\t%s\t%d\t%d\t%s\t%.3f\n",
-			t.name, decimal.Tolerance(t.eps), bound, size.Neurons, limit, size.Depth, size.Nonzeros, result.Model.Method, seconds)
+			t.name, decimal.Tolerance(t.eps), bound, size.Neurons, limit, size.Depth, size.Nonzeros, result.Model().Method, seconds)
 	}
 	table.Flush()
 	printTimes(times)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/compile"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/spec"
 )
 
 func init() {
@@ -52,17 +53,17 @@ func benchTorch() error {
 			if err != nil {
 				return err
 			}
-			result, seconds, err := timedCompile(t.formula, t.box, compile.Options{Eps: []float64{peer.SampledError}, Activation: activation})
+			result, seconds, err := timedCompile(t.formula, t.box, compile.Options{Demand: spec.Within(peer.SampledError), Activation: activation})
 			if err != nil {
 				return fmt.Errorf("%s with %s within %g: %w", t.name, name, peer.SampledError, err)
 			}
-			neurons := result.Model.Network.Size().Neurons
+			neurons := result.Network.Size().Neurons
 			fewer, less := float64(peer.Neurons)/float64(neurons), peer.Seconds/seconds
 			for _, group := range []string{"both", name} {
 				fewerNeurons.add(group, fewer)
 				lessCPU.add(group, less)
 			}
-			fmt.Printf("| %s | %s | %.2e | %s | %d | %.1f | %.3f | %.0f |\n", t.name, name, peer.SampledError, result.Model.Method, neurons, fewer, seconds, less)
+			fmt.Printf("| %s | %s | %.2e | %s | %d | %.1f | %.3f | %.0f |\n", t.name, name, peer.SampledError, result.Model().Method, neurons, fewer, seconds, less)
 		}
 	}
 	fewerNeurons.print("activation", "times fewer neurons", func(string) float64 { return 4 })

@@ -17,6 +17,7 @@ import (
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/spec"
 )
 
 func init() {
@@ -150,11 +151,11 @@ func compiledProofCase(text, box string, eps float64, activation string) (proofC
 	if err != nil {
 		return c, err
 	}
-	result, err := compile.Compile(context.Background(), text, box, compile.Options{Eps: []float64{eps}, Activation: f, Method: "structural"})
+	result, err := compile.Compile(context.Background(), text, box, compile.Options{Demand: spec.Within(eps), Activation: f, Method: "structural"})
 	if err != nil {
 		return c, fmt.Errorf("%s: %w", text, err)
 	}
-	c.Network = result.Model.Network
+	c.Network = result.Network
 	c.Problem, err = formula.Parse(text, box)
 	return c, err
 }

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/spec"
 )
 
 // takesFormula is the annotation of a command whose argument is a formula.
@@ -96,13 +96,13 @@ func parseNonlinear(name string) (sigma.Func, error) {
 }
 
 // parseTolerances reads the value of --eps: one number, or several with commas between them.
-func parseTolerances(cmd *cobra.Command, text string) ([]float64, error) {
+func parseTolerances(cmd *cobra.Command, text string) ([]spec.Tolerance, error) {
 	if !cmd.Flags().Changed("eps") {
 		return nil, nil
 	}
-	var all []float64
+	var all []spec.Tolerance
 	for part := range strings.SplitSeq(strings.ReplaceAll(text, ";", ","), ",") {
-		eps, err := decimal.ParseTolerance(part)
+		eps, err := spec.ParseTolerance(part)
 		if err != nil {
 			return nil, fmt.Errorf("--eps %s: %w, with a point for decimals", text, err)
 		}

@@ -102,8 +102,8 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 		}
 		// The file's own figure is the one that its user relies on.
 		bound := output.RunBound
-		if c := report.Certificate; c != nil && !math.IsInf(c.Outputs[o].RunBound, 1) {
-			bound = c.Outputs[o].RunBound
+		if m := report.Certified.Model(); m != nil && !math.IsInf(m.Certificate.Outputs[o].RunBound, 1) {
+			bound = m.Certificate.Outputs[o].RunBound
 		}
 		claim.runBounds, claim.worst = append(claim.runBounds, bound), append(claim.worst, output.At)
 	}

@@ -63,7 +63,7 @@ type figures struct {
 }
 
 func figuresOf(name, verdict string, c model.Claim) figures {
-	f := figures{name, verdict, tolerance(c.Eps), upperBound(c.Bound), upperBound(c.RunBound), lowerBound(c.Attained), nil}
+	f := figures{name, verdict, tolerance(c.Eps.Limit()), upperBound(c.Bound), upperBound(c.RunBound), lowerBound(c.Attained), nil}
 	for _, x := range c.At {
 		f.At = append(f.At, finite(x))
 	}
@@ -87,8 +87,6 @@ func worst(verdict string, outputs []figures) figures {
 	}
 	return w
 }
-
-var sideNames = []string{proof.Either: "", proof.Over: "over", proof.Under: "under"}
 
 // outcome is the result of compile and of verify.
 type outcome struct {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -14,10 +13,12 @@ import (
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/proof/rounding"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -75,19 +76,19 @@ The extension of NET picks its format: ` + strings.Join(format.Extensions(false)
 	flags.StringVar(&f.formulaFile, "formula-file", "", "read the formula from this `file`; - is standard input")
 	flags.StringVar(&f.activation, "activation", "relu", "the activation's `name`, with any parameter after a colon")
 	flags.StringVar(&f.precision, "precision", "float64", "float64 or float32")
-	flags.BoolVar(&f.options.Ideal, "ideal", false, "meet eps in real arithmetic, whatever rounding adds when the network runs")
+	flags.BoolVar(&f.options.Demand.Ideal, "ideal", false, "meet eps in real arithmetic, whatever rounding adds when the network runs")
 	flags.StringVar(&f.side, "side", "", "over or under: in real arithmetic, the network is never below, or never above, the formula")
 	flags.StringVar(&f.options.Method, "method", "auto", "auto, structural, fit or holder")
-	flags.IntVar(&f.options.MaxDepth, "max-depth", 0, "the most hidden layers")
-	flags.Float64Var(&f.options.MaxWeight, "max-weight", 0, "the largest size of a weight or bias")
-	flags.IntVar(&f.options.Neurons, "neurons", 0, "the most hidden neurons; without --eps, seek the least error at that size")
+	flags.IntVar(&f.options.Limits.MaxDepth, "max-depth", 0, "the most hidden layers")
+	flags.Float64Var(&f.options.Limits.MaxWeight, "max-weight", 0, "the largest size of a weight or bias")
+	flags.IntVar(&f.options.Limits.Neurons, "neurons", 0, "the most hidden neurons; without --eps, seek the least error at that size")
 	flags.Float64Var(&f.options.Alpha, "alpha", 0, "the Hölder smoothness, for --method holder")
 	flags.Uint64Var(&f.options.Seed, "seed", 0, "the seed of the builders that use chance")
 	addObjective(cmd)
 	f.limit = addTimeout(cmd)
 	completeFlag(cmd, "activation", sigma.Names()...)
 	completeFlag(cmd, "precision", "float64", "float32")
-	completeFlag(cmd, "side", sideNames[1:]...)
+	completeFlag(cmd, "side", spec.Over.String(), spec.Under.String())
 	completeFlag(cmd, "method", "auto", "structural", "fit", "holder")
 	return cmd
 }
@@ -101,12 +102,12 @@ func (f *compileFlags) parse(cmd *cobra.Command) (err error) {
 	for _, limit := range []struct {
 		flag  string
 		value float64
-	}{{"max-depth", float64(o.MaxDepth)}, {"max-weight", o.MaxWeight}, {"neurons", float64(o.Neurons)}, {"alpha", o.Alpha}} {
+	}{{"max-depth", float64(o.Limits.MaxDepth)}, {"max-weight", o.Limits.MaxWeight}, {"neurons", float64(o.Limits.Neurons)}, {"alpha", o.Alpha}} {
 		if cmd.Flags().Changed(limit.flag) && !(limit.value > 0 && limit.value <= math.MaxFloat64) {
 			return fmt.Errorf("--%s must be positive and finite, not %v", limit.flag, limit.value)
 		}
 	}
-	if o.Eps, err = parseTolerances(cmd, f.eps); err != nil {
+	if o.Demand.Tolerances, err = parseTolerances(cmd, f.eps); err != nil {
 		return err
 	}
 	if o.Activation, err = parseNonlinear(f.activation); err != nil {
@@ -115,12 +116,12 @@ func (f *compileFlags) parse(cmd *cobra.Command) (err error) {
 	if o.Precision, err = network.ParsePrecision(f.precision); err != nil {
 		return err
 	}
-	switch o.Side = proof.Side(slices.Index(sideNames, strings.ToLower(f.side))); {
-	case o.Side < 0:
-		return fmt.Errorf("unknown side %q: use over or under", f.side)
+	switch o.Demand.Side, err = spec.ParseSide(f.side); {
+	case err != nil:
+		return err
 	case f.box == "":
 		return errors.New("compile needs a range for each input, as in --box x=0:1,y=-pi:pi")
-	case len(o.Eps) == 0 && o.Neurons == 0:
+	case len(o.Demand.Tolerances) == 0 && o.Limits.Neurons == 0:
 		return errors.New("compile needs a tolerance, as in --eps 1e-4, or a size, as in --neurons 16")
 	case f.output == "":
 		return nil
@@ -144,14 +145,14 @@ func (f *compileFlags) run(cmd *cobra.Command, args []string) error {
 		args = []string{text}
 	}
 	result, err := f.compile(cmd, args[0])
-	if unmet, ok := errors.AsType[*compile.UnmetError](err); ok && unmet.Best != nil {
-		return printMiss(cmd, unmet, f.options.Eps, start)
+	if unmet, ok := errors.AsType[*driver.Unmet](err); ok && unmet.Nearest != nil {
+		return printMiss(cmd, unmet, f.options.Demand.Tolerances, start)
 	}
 	if err != nil {
 		return err
 	}
 	if f.output != "" {
-		if err := save(cmd, f.output, result.Model); err != nil {
+		if err := save(cmd, f.output, result.Model()); err != nil {
 			return err
 		}
 	}
@@ -160,11 +161,11 @@ func (f *compileFlags) run(cmd *cobra.Command, args []string) error {
 	return emit(cmd, c, c.print)
 }
 
-func (f *compileFlags) compile(cmd *cobra.Command, formula string) (*compile.Result, error) {
+func (f *compileFlags) compile(cmd *cobra.Command, formula string) (*driver.Result, error) {
 	progress := startProgress(cmd)
 	defer progress.stop()
 	f.options.Progress = progress.show
-	result, err := within(cmd.Context(), *f.limit, func(ctx context.Context) (*compile.Result, error) {
+	result, err := within(cmd.Context(), *f.limit, func(ctx context.Context) (*driver.Result, error) {
 		return compile.Compile(ctx, formula, f.box, f.options)
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
@@ -173,10 +174,10 @@ func (f *compileFlags) compile(cmd *cobra.Command, formula string) (*compile.Res
 	return result, err
 }
 
-func newCompiled(r *compile.Result, start time.Time) compiled {
-	m := r.Model.Named()
+func newCompiled(r *driver.Result, start time.Time) compiled {
+	m := r.Model().Named()
 	o := outcome{
-		Inputs: m.Inputs, Ideal: m.Certificate.Ideal, Side: sideNames[m.Certificate.Side], Route: r.Proof.Route, Share: r.Proof.Share,
+		Inputs: m.Inputs, Ideal: m.Certificate.Ideal, Side: m.Certificate.Side.String(), Route: r.Proof.Route, Share: r.Proof.Share,
 		Method: m.Method, sizes: sizesOf(m.Network), Seconds: secondsSince(start), Assumes: rounding.Assumptions(m.Network),
 	}
 	for i, claim := range m.Certificate.Outputs {
@@ -207,13 +208,13 @@ func (c compiled) print(w io.Writer) {
 }
 
 // printMiss prints the nearest network that was found, held against the tolerance that was asked for.
-func printMiss(cmd *cobra.Command, unmet *compile.UnmetError, eps []float64, start time.Time) error {
-	c := newCompiled(unmet.Best, start)
+func printMiss(cmd *cobra.Command, unmet *driver.Unmet, eps []spec.Tolerance, start time.Time) error {
+	c := newCompiled(unmet.Nearest, start)
 	verdict := proof.Undecided
 	for i := range c.Outputs {
 		o := &c.Outputs[i]
 		if o.Verdict = proof.Undecided.String(); len(eps) > 0 {
-			o.Eps = tolerance(eps[min(i, len(eps)-1)])
+			o.Eps = tolerance(eps[min(i, len(eps)-1)].Limit())
 		}
 		if float64(o.Attained) > math.Nextafter(float64(o.Eps), math.Inf(1)) {
 			o.Verdict, verdict = proof.Refuted.String(), proof.Refuted

@@ -70,7 +70,7 @@ If the file makes a claim, export proves it first, and writes nothing unless it 
 				fmt.Fprintf(cmd.ErrOrStderr(), "epsnet: %s was not written, because the claim in %s is %v\n", *output, args[0], report.Verdict)
 				return printReport(cmd, m, report, start)
 			}
-			result.Verdict, m.Certificate = report.Verdict.String(), report.Certificate
+			result.Verdict, m = report.Verdict.String(), report.Certified.Model()
 		}
 		_, err = before(cmd.Context(), deadline, "the export", func(ctx context.Context) (struct{}, error) {
 			return struct{}{}, saveUnder(ctx, cmd, *output, m)

@@ -12,9 +12,9 @@ import (
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/construct"
 	"github.com/epsnet/epsnet/internal/compile"
-	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -119,7 +119,7 @@ func newGadget(name, short, number string, build gadgetBuilder) *cobra.Command {
 		})
 		progress.stop()
 		if err == nil && *path != "" {
-			err = save(cmd, *path, g.Model)
+			err = save(cmd, *path, g.Certified.Model())
 		}
 		if err != nil {
 			return err
@@ -131,7 +131,7 @@ func newGadget(name, short, number string, build gadgetBuilder) *cobra.Command {
 
 func makeGadget(ctx context.Context, order int, epsText string, build func(order int) (*construct.Gadget, error)) (*compile.Gadget, error) {
 	if epsText != "" {
-		eps, err := decimal.ParseTolerance(epsText)
+		eps, err := spec.ParseTolerance(epsText)
 		if err != nil {
 			return nil, fmt.Errorf("--eps: %w", err)
 		}
@@ -141,11 +141,11 @@ func makeGadget(ctx context.Context, order int, epsText string, build func(order
 	if err != nil {
 		return nil, err
 	}
-	return compile.CheckGadget(ctx, g, order, 0)
+	return compile.CheckGadget(ctx, g, order, spec.Tolerance{})
 }
 
 func printGadget(cmd *cobra.Command, g *compile.Gadget, path string) error {
-	m := g.Model
+	m := g.Certified.Model()
 	r := gadgetResult{
 		Gadget: cmd.Name(), Order: g.Order, Formula: m.Formula, Box: m.Box, Verdict: proof.Undecided.String(), Reason: g.Reason,
 		Sampled: finite(g.Sampled), sizes: sizesOf(m.Network), File: path,

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/epsnet/epsnet/construct"
-	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/proof"
@@ -52,7 +52,7 @@ activation that lists every rational polynomial. No float can hold the bias, so 
 			return construct.OneNeuron(ctx, args[0], eps)
 		})
 		if errors.Is(err, construct.ErrDegree) {
-			return &compile.UnmetError{Reason: err.Error()}
+			return &driver.Unmet{Reason: err.Error()}
 		} else if err != nil {
 			return err
 		}

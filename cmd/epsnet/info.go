@@ -83,7 +83,7 @@ func describe(m *model.Model) description {
 		d.Task = m.Fitted.Task
 	}
 	if c := m.Certificate; c != nil {
-		d.Stated = &statement{Ideal: c.Ideal, Side: sideNames[c.Side]}
+		d.Stated = &statement{Ideal: c.Ideal, Side: c.Side.String()}
 		for i, claim := range c.Outputs {
 			d.Stated.Outputs = append(d.Stated.Outputs, statedFigures(m.Outputs[i], "", claim))
 		}

@@ -18,7 +18,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/proof/domain"
 )
 
@@ -122,7 +122,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 }
 
 func statusOf(err error) int {
-	_, unmet := errors.AsType[*compile.UnmetError](err)
+	_, unmet := errors.AsType[*driver.Unmet](err)
 	_, unsettled := errors.AsType[*domain.Unsettled](err)
 	switch {
 	case errors.Is(err, context.Canceled):

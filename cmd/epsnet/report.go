@@ -59,7 +59,7 @@ whatever the verdict, and states it. For a fitted network it shows predictions a
 			return err
 		}
 		page, result, status := report.Report{Name: filepath.Base(args[0]), Model: m}, reported{File: *output}, exitStatus(exitDone)
-		if m.Formula != "" || request.Formula != "" || request.Box != "" || len(request.Eps) > 0 {
+		if m.Formula != "" || !request.IsEmpty() {
 			var found verify.Report
 			drawing := min(time.Duration(*limit)/drawingShare, maxDrawing)
 			if found, err = check(cmd, m, request, deadline.forProof(drawing)); err != nil {

@@ -68,7 +68,7 @@ func addRequestFlags(cmd *cobra.Command) func() (verify.Request, error) {
 		if err != nil {
 			return request, err
 		}
-		if request.Eps, err = parseTolerances(cmd, *eps); err != nil {
+		if request.Tolerances, err = parseTolerances(cmd, *eps); err != nil {
 			return request, err
 		}
 		if *formulaFile != "" && request.Formula != "" {
@@ -99,7 +99,7 @@ func check(cmd *cobra.Command, m *model.Model, request verify.Request, limit *ti
 // printReport prints a report, and returns its verdict's exit status.
 func printReport(cmd *cobra.Command, m *model.Model, r verify.Report, start time.Time) error {
 	o := outcome{
-		Inputs: r.Problem.InputNames(), Ideal: r.Ideal, Side: sideNames[r.Side], Route: r.Route, Share: r.Share, Reason: r.Reason,
+		Inputs: r.Problem.InputNames(), Ideal: r.Ideal, Side: r.Side.String(), Route: r.Route, Share: r.Share, Reason: r.Reason,
 		Method: cmp.Or(m.Method, "imported"), sizes: sizesOf(m.Network), Seconds: secondsSince(start),
 		Assumes: rounding.Assumptions(m.Network), Warnings: r.Warnings,
 	}

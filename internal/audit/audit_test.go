@@ -11,6 +11,7 @@ import (
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/sample"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -29,7 +30,7 @@ func newTrial(t *testing.T, text, box, activation string, precision network.Prec
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := compile.Compile(t.Context(), text, box, compile.Options{Eps: []float64{eps}, Activation: f, Precision: precision, Method: "structural"})
+	result, err := compile.Compile(t.Context(), text, box, compile.Options{Demand: spec.Within(eps), Activation: f, Precision: precision, Method: "structural"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,8 +38,8 @@ func newTrial(t *testing.T, text, box, activation string, precision network.Prec
 	if err != nil {
 		t.Fatal(err)
 	}
-	claim := result.Model.Certificate.Outputs[0]
-	subject := proof.Subject{Problem: problem, Network: result.Model.Network}
+	claim := result.Model().Certificate.Outputs[0]
+	subject := proof.Subject{Problem: problem, Network: result.Network}
 	points, err := audit.Points(t.Context(), subject, [][]float64{claim.At}, 200)
 	if err != nil {
 		t.Fatal(err)

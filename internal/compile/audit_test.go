@@ -9,12 +9,15 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/epsnet/epsnet/internal/compile/driver"
+
 	"github.com/epsnet/epsnet/internal/compile"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/oracle"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/proof/enclose"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -28,12 +31,12 @@ func mustParse(t testing.TB, text, box string) *formula.Problem {
 }
 
 // compiled returns what the checker was given for a problem, and the result.
-func compiled(p *formula.Problem, options compile.Options) (proof.Subject, *compile.Result, error) {
+func compiled(p *formula.Problem, options compile.Options) (proof.Subject, *driver.Result, error) {
 	result, err := compile.Compile(context.Background(), p.Text, p.BoxText, options)
 	if err != nil {
 		return proof.Subject{}, nil, err
 	}
-	return proof.Subject{Problem: p, Network: result.Model.Network, Witness: result.Model.Witness}, result, nil
+	return proof.Subject{Problem: p, Network: result.Network, Witness: result.Model().Witness}, result, nil
 }
 
 // run evaluates a network in its own precision.
@@ -89,7 +92,7 @@ func audit(r oracle.Random, s proof.Subject, goal proof.Goal, result proof.Resul
 	outer, inner := enclose.Box(s.Problem)
 	points := suspects(r, s, inner)
 	for o, found := range result.Outputs {
-		if found.Verdict == proof.Proved && !(found.Bound() <= goal.Eps[o] && (goal.RunEps == nil || found.RunBound() <= goal.RunEps[o])) {
+		if found.Verdict == proof.Proved && !(found.Bound() <= goal.Requirements[o].Real.Limit() && found.RunBound() <= goal.Requirements[o].Run.Limit()) {
 			return fmt.Errorf("output %d is proved with the bounds %g and %g", o, found.Bound(), found.RunBound())
 		}
 		if found.At == nil {
@@ -107,7 +110,7 @@ func audit(r oracle.Random, s proof.Subject, goal proof.Goal, result proof.Resul
 		}
 		gap := new(big.Float).Abs(oracle.Difference(oracle.Network(s.Network, found.At)[o], want[o]))
 		if !oracle.Near(gap, interval.Interval{Lo: found.Attained, Hi: math.Inf(1)}, 1) ||
-			found.Verdict == proof.Refuted && goal.RunEps == nil && oracle.Float(gap) < goal.Eps[o] {
+			found.Verdict == proof.Refuted && !goal.Requirements[o].Run.Given() && oracle.Float(gap) < goal.Requirements[o].Real.Limit() {
 			return fmt.Errorf("output %d is %v with %g attained at %v, where the error is %.17g", o, found.Verdict, found.Attained, found.At, gap)
 		}
 	}
@@ -156,4 +159,24 @@ func auditPoint(s proof.Subject, result proof.Result, point []*big.Float, runnin
 		}
 	}
 	return nil
+}
+
+// require returns the requirements of absolute tolerances in real arithmetic and, unless run is nil, for a run.
+func require(inReal, run []float64, side spec.Side) []spec.Requirement {
+	requirements := make([]spec.Requirement, len(inReal))
+	for o := range requirements {
+		requirements[o] = spec.Requirement{Real: spec.Absolute(inReal[o]), Side: side}
+		if run != nil {
+			requirements[o].Run = spec.Absolute(run[o])
+		}
+	}
+	return requirements
+}
+
+// epsOf returns the tolerances of some options as floats.
+func epsOf(options compile.Options) (eps []float64) {
+	for _, tolerance := range options.Demand.Tolerances {
+		eps = append(eps, tolerance.Limit())
+	}
+	return eps
 }

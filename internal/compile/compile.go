@@ -1,3 +1,5 @@
+// Package compile turns a formula into a proved network. It holds the methods: each one steers a builder by the
+// driver's feedback. The builders are in the packages below this one, and so is the driver, which alone calls the checker.
 package compile
 
 import (
@@ -6,168 +8,121 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/fit"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
-	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/arith"
-	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/proof/domain"
+	"github.com/epsnet/epsnet/internal/sample"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
-// request is a problem whose formula is defined on its box, with options that have been checked.
-// Its Eps has one tolerance for each output, or is nil if the least error at a size is sought.
-type request struct {
-	Options
-	problem *formula.Problem
+// Options says what to build.
+type Options struct {
+	Demand     spec.Demand // it may have no tolerance if there is a limit on neurons
+	Activation sigma.Func  // the zero value means ReLU
+	Precision  network.Precision
+	Limits     driver.Limits
+	Method     string // one of Methods; "" means "auto"
+	Alpha      float64
+	Seed       uint64
+	Progress   func(stage string) // may be nil
+}
+
+// search is one request under way. Its driver holds the best network so far.
+type search struct {
+	*driver.Driver
+	alpha   float64
 	sampled []interval.Interval // the range of each output on a sample
+	// wentShallow says that the structural builder met the request only under a tighter limit on depth.
+	wentShallow bool
 }
 
-// builder returns a proved model that meets the request, an *UnmetError, or the context's error.
-type builder func(ctx context.Context, r *request) (*Result, error)
+// method proposes networks to a search's driver. If none meets the request, it returns a *driver.Unmet, or the context's error.
+type method func(s *search, ctx context.Context) error
 
-var builders = map[string]builder{
-	"auto":       auto,
-	"structural": buildStructural,
-	"fit":        buildFit,
-	"holder":     buildHolder,
+var methods = map[string]method{
+	"auto":       (*search).auto,
+	"structural": (*search).structural,
+	"fit":        (*search).fit,
+	"holder":     (*search).holder,
 }
 
-// Compile builds a network for a formula on a box, and proves its error.
-func Compile(ctx context.Context, text, box string, options Options) (*Result, error) {
+// Methods lists the names of the methods.
+func Methods() []string { return slices.Sorted(maps.Keys(methods)) }
+
+// Compile builds a network for a formula on a box, and proves its error. If the context's deadline passes, it returns the best network so far.
+func Compile(ctx context.Context, text, box string, options Options) (*driver.Result, error) {
 	problem, err := formula.Parse(text, box)
 	if err != nil {
 		return nil, err
 	}
-	r := &request{Options: options, problem: problem}
-	if err := r.normalise(); err != nil {
+	s, run, err := newSearch(problem, options)
+	if err != nil {
 		return nil, err
 	}
-	r.Progress("checking the domain")
+	s.Report("checking the domain")
 	if err := domain.Check(ctx, problem); err != nil {
 		return nil, err
 	}
-	r.sampled = sampleRanges(problem)
-	build := builders[r.Method]
-	if r.Side != proof.Either {
-		build = oneSided
+	s.sampled = sample.Ranges(problem)
+	if s.Spec.Side() == spec.Either {
+		err = run(s, ctx)
+	} else {
+		err = s.oneSided(ctx, run)
 	}
-	result, err := build(ctx, r)
-	if unmet, ok := errors.AsType[*UnmetError](err); ok {
-		unmet.Best = r.nearest(unmet.Best)
+	result, err := s.Outcome(ctx, err)
+	if unmet, ok := errors.AsType[*driver.Unmet](err); ok && !s.worthShowing(unmet.Nearest) {
+		unmet.Nearest = nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	last, stop := fit.Overtime(ctx)
-	defer stop()
-	result.Notes = append(result.Notes, lowerBoundNotes(last, problem, r.Activation, result)...)
+	result.Notes = append(result.Notes, s.lowerBoundNotes(ctx, result.Network)...)
 	return result, nil
 }
 
-func (r *request) normalise() error {
-	r.Method = cmp.Or(strings.ToLower(r.Method), "auto")
-	if r.Activation.IsIdentity() {
-		r.Activation = sigma.ReLU()
+func newSearch(problem *formula.Problem, o Options) (*search, method, error) {
+	run := methods[cmp.Or(strings.ToLower(o.Method), "auto")]
+	if o.Activation.IsIdentity() {
+		o.Activation = sigma.ReLU()
 	}
-	if r.Progress == nil {
-		r.Progress = func(string) {}
-	}
-	outputs := len(r.problem.Outputs)
+	wanted, err := spec.New(problem, o.Demand)
+	err = cmp.Or(o.Limits.Check(), err)
 	switch {
-	case builders[r.Method] == nil:
-		return fmt.Errorf("unknown method %q: use one of %s", r.Method, strings.Join(slices.Sorted(maps.Keys(builders)), ", "))
-	case r.Precision != network.Float64 && !arith.Of(r.Precision).Narrow():
-		return fmt.Errorf("unknown precision %d: use float64 or float32", r.Precision)
-	case r.MaxDepth < 0 || r.Neurons < 0 || !(r.MaxWeight >= 0):
-		return errors.New("a limit on depth, neurons or weight is negative: give a positive one, or leave it out")
-	case len(r.Eps) == 0 && r.Neurons == 0:
-		return errors.New("no tolerance is given: give one, as in --eps 1e-4, or a size, as in --neurons 50")
-	case len(r.Eps) > 1 && len(r.Eps) != outputs:
-		return fmt.Errorf("there are %d tolerances for %d outputs: give one, or one for each", len(r.Eps), outputs)
-	case slices.ContainsFunc(r.Eps, func(eps float64) bool { return !(eps > 0 && eps <= math.MaxFloat64) }):
-		return errors.New("a tolerance must be a finite number above 0, such as 1e-4")
-	case len(r.Eps) == 0:
-		r.Eps = nil
-	case len(r.Eps) == 1:
-		r.Eps = slices.Repeat(r.Eps, outputs)
+	case run == nil:
+		err = fmt.Errorf("unknown method %q: use one of %s", o.Method, strings.Join(Methods(), ", "))
+	case !arith.Of(o.Precision).Known():
+		err = fmt.Errorf("unknown precision %d: use float64 or float32", o.Precision)
+	case err == nil && !wanted.HasTolerance() && o.Limits.Neurons == 0:
+		err = errors.New("no tolerance is given: give one, as in --eps 1e-4, or a size, as in --neurons 50")
 	}
-	return nil
+	request := driver.Request{Spec: wanted, Activation: o.Activation, Precision: o.Precision, Limits: o.Limits, Seed: o.Seed, Progress: o.Progress}
+	return &search{Driver: driver.New(request), alpha: o.Alpha}, run, err
 }
 
-// goal is what the checker must prove of a network.
-func (r *request) goal() proof.Goal {
-	goal := proof.Goal{Eps: r.Eps, Side: r.Side}
-	if !r.Ideal {
-		goal.RunEps = r.Eps
-	}
-	return goal
+// under returns a search for the same formula under another driver.
+func (s *search) under(d *driver.Driver) *search {
+	return &search{Driver: d, alpha: s.alpha, sampled: s.sampled}
 }
 
-// prove runs the checker. Where the context's end left the goal unproved, that is the error.
-func prove(ctx context.Context, s proof.Subject, goal proof.Goal) (proof.Result, error) {
-	proved, err := proof.Check(ctx, s, goal)
-	if err == nil && proved.Verdict != proof.Proved {
-		err = ctx.Err()
-	}
-	return proved, err
-}
+// piecewiseLinear reports whether the activation is.
+func (s *search) piecewiseLinear() bool { return s.Activation.Hinges() != nil }
 
-// judged returns the bound that is held against the tolerance.
-func (r *request) judged(o proof.Output) float64 {
-	if r.Ideal {
-		return o.Bound()
+// fit trains a dense network on the whole formula.
+func (s *search) fit(ctx context.Context) error {
+	if len(fit.UsedInputs(s.Spec.Problem)) == 0 {
+		return s.structural(ctx) // a constant leaves nothing to fit
 	}
-	return max(o.Bound(), o.RunBound())
-}
-
-// certify joins a network to what the checker proved of it. Where that misses the
-// request, or there is no tolerance, the certificate states the bounds alone.
-func (r *request) certify(method string, subject proof.Subject, proved proof.Result) *Result {
-	certificate := &model.Certificate{Ideal: r.Ideal, Side: r.Side}
-	for o, output := range proved.Outputs {
-		eps := math.Inf(1)
-		if r.Eps != nil && r.judged(output) <= r.Eps[o] {
-			eps = r.Eps[o]
-		}
-		claim := model.Claim{Eps: eps, Bound: stated(output.Bound(), eps), RunBound: stated(output.RunBound(), eps)}
-		if output.At != nil { // a certificate states an attained error only with its point
-			claim.Attained, claim.At = output.Attained, output.At
-		}
-		certificate.Outputs = append(certificate.Outputs, claim)
+	_, err := fit.Network(ctx, fit.NewRequest(s.Driver))
+	if unmet, ok := errors.AsType[*driver.Unmet](err); ok {
+		unmet.Reason += "; loosen --eps or the limits, or use --method structural"
 	}
-	return &Result{Proof: proved, Model: &model.Model{
-		Network: subject.Network, Witness: subject.Witness, Inputs: r.problem.InputNames(), Outputs: r.problem.OutputNames,
-		Method: method, Formula: r.problem.Text, Box: r.problem.BoxText, Certificate: certificate,
-	}}
-}
-
-// stated rounds a bound up to four digits, so that a later checker can prove it again even if its last bits differ.
-// It does not round past a tolerance that the bound meets.
-func stated(bound, eps float64) float64 {
-	if !(bound <= math.MaxFloat64/2) {
-		return math.Inf(1)
-	}
-	rounded, _ := strconv.ParseFloat(decimal.Up(bound*(1+1e-9), 4), 64)
-	if bound <= eps {
-		rounded = min(rounded, eps)
-	}
-	return max(rounded, bound)
-}
-
-// worst returns the largest judged bound of a result.
-func (r *request) worst(result *Result) float64 {
-	worst := 0.0
-	for _, output := range result.Proof.Outputs {
-		worst = max(worst, r.judged(output))
-	}
-	return worst
+	return err
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/proof/replay"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/internal/witness"
 	"github.com/epsnet/epsnet/network"
 )
@@ -46,9 +47,7 @@ func witnessed(t testing.TB) (subjects []proof.Subject) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		subject, _, err := compiled(mustParse(t, c.text, c.box), compile.Options{
-			Eps: []float64{witnessedEps}, Method: "structural", Activation: f, Precision: []network.Precision{network.Float64, network.Float32}[k%2],
-		})
+		subject, _, err := compiled(mustParse(t, c.text, c.box), compile.Options{Demand: spec.Within(witnessedEps), Method: "structural", Activation: f, Precision: []network.Precision{network.Float64, network.Float32}[k%2]})
 		if err != nil {
 			t.Fatalf("%s: %v", c.text, err)
 		}
@@ -109,7 +108,7 @@ func valuesOf[T int | float64 | string](kind reflect.Type, choices ...T) (values
 }
 
 func witnessGoal(s proof.Subject) proof.Goal {
-	return proof.Goal{Eps: slices.Repeat([]float64{witnessedEps}, len(s.Problem.Outputs)), WitnessOnly: true}
+	return proof.Goal{Requirements: require(slices.Repeat([]float64{witnessedEps}, len(s.Problem.Outputs)), nil, spec.Either), WitnessOnly: true}
 }
 
 // Each field of each kind of step and term is given each wild value once.

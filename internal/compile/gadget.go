@@ -7,19 +7,22 @@ import (
 	"math"
 
 	"github.com/epsnet/epsnet/construct"
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/sample"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/spec"
+	"github.com/epsnet/epsnet/internal/verify"
+	"github.com/epsnet/epsnet/network"
 )
 
 // Gadget is a textbook network with what is known of its error.
 type Gadget struct {
-	Model   *model.Model // it has a certificate only if the checker proved one
-	Order   int
-	Sampled float64 // the largest error on a sample, as the network runs
-	Reason  string  // why there is no certificate
+	Certified verify.Certified // it has a certificate only if the checker proved one
+	Order     int
+	Sampled   float64 // the largest error on a sample, as the network runs
+	Reason    string  // why there is no certificate
 }
 
 // gadgetWork limits the boxes of a gadget's proof, times the cost of each. It comes to a few seconds.
@@ -33,101 +36,129 @@ const (
 	uselessAim = 1e6
 )
 
+// gadgetProof is a gadget on its way to a certificate.
+type gadgetProof struct {
+	Gadget
+	driver    *driver.Driver
+	candidate driver.Candidate
+	eps       spec.Tolerance
+}
+
 // CheckGadget samples a gadget's error, and has the checker prove a bound in real arithmetic if it can do so quickly.
-// With eps > 0, that bound must also be within eps.
-func CheckGadget(ctx context.Context, g *construct.Gadget, order int, eps float64) (*Gadget, error) {
+// That bound must also meet eps, if there is one.
+func CheckGadget(ctx context.Context, g *construct.Gadget, order int, eps spec.Tolerance) (*Gadget, error) {
 	problem, err := formula.Parse(g.Formula, g.Box)
 	if err != nil {
 		return nil, err
 	}
-	checked := &Gadget{Order: order, Sampled: sample.Error(problem, g.Network), Model: &model.Model{
-		Network: g.Network, Inputs: problem.InputNames(), Outputs: problem.OutputNames, Method: "gadget", Formula: g.Formula, Box: g.Box,
-	}}
-	subject := proof.Subject{Problem: problem, Network: g.Network, Witness: sawtoothWitness(g, problem)}
-	if subject.Witness != nil {
-		err = checked.proveByWitness(ctx, subject, eps)
-	} else {
-		err = checked.proveBySearch(ctx, subject, eps)
-	}
+	ideal, err := spec.New(problem, spec.Demand{Ideal: true})
 	if err != nil {
 		return nil, err
 	}
-	return checked, nil
+	bare := &model.Model{
+		Network: g.Network, Inputs: problem.InputNames(), Outputs: problem.OutputNames, Method: "gadget", Formula: g.Formula, Box: g.Box,
+	}
+	p := &gadgetProof{
+		Gadget:    Gadget{Certified: verify.Unclaimed(bare), Order: order, Sampled: sample.Error(problem, g.Network)},
+		driver:    driver.New(driver.Request{Spec: ideal}),
+		candidate: driver.Candidate{Method: bare.Method, Network: g.Network, Witness: sawtoothWitness(g, problem)},
+		eps:       eps,
+	}
+	if p.candidate.Witness != nil {
+		return &p.Gadget, p.byWitness(ctx)
+	}
+	return &p.Gadget, p.bySearch(ctx)
 }
 
-// proveByWitness states whatever bound the witness gives, if that is better than a constant's.
-func (g *Gadget) proveByWitness(ctx context.Context, subject proof.Subject, eps float64) error {
-	const halfHeight = 0.5 // of a saw-tooth
-	limit := cmp.Or(eps, halfHeight)
-	g.Reason = "the weights are rounded, and each layer doubles what that costs"
-	proved, err := proof.Check(ctx, subject, proof.Goal{Eps: []float64{limit}, WitnessOnly: true})
-	if err == nil && proved.Verdict == proof.Proved {
-		g.Model.Witness = subject.Witness
-		g.state(stated(proved.Outputs[0].Bound(), limit), eps, proved.Outputs[0])
+func (p *gadgetProof) propose(ctx context.Context, aim float64) (*driver.Result, error) {
+	p.candidate.Aim = []spec.Requirement{{Real: spec.Absolute(aim)}}
+	return p.driver.Propose(ctx, p.candidate)
+}
+
+// byWitness states whatever bound the witness gives, if that meets eps or else is better than a constant's.
+func (p *gadgetProof) byWitness(ctx context.Context) error {
+	aim := p.eps
+	if !aim.Given() {
+		aim = spec.Absolute(0.5) // half the height of a saw-tooth
+	}
+	p.Reason = "the weights are rounded, and each layer doubles what that costs"
+	result, err := p.propose(ctx, aim.Limit())
+	if err == nil && result.Proved() {
+		p.state(result, model.Stated(result.Worst(), aim))
 	}
 	return err
 }
 
-// proveBySearch has branch and bound aim a little above the sampled error.
-func (g *Gadget) proveBySearch(ctx context.Context, subject proof.Subject, eps float64) error {
-	size := subject.Network.Size()
-	cost := 100 + size.Nonzeros
-	if sigma.Func(subject.Network.Layers()[0].Activation).Hinges() == nil {
-		cost = 10 * (cost + 50*size.Neurons*size.Depth) // these take Taylor models
-	}
-	g.Reason = "the sampled error is too large"
-	aim := max(stated(sampleRoom*g.Sampled, math.Inf(1)), finestAim)
+// bySearch has branch and bound aim a little above the sampled error.
+func (p *gadgetProof) bySearch(ctx context.Context) error {
+	p.candidate.MaxBoxes = gadgetWork/boxCost(p.candidate.Network) + 1
+	p.Reason = "the sampled error is too large"
+	aboveSamples := func() float64 { return model.Stated(sampleRoom*p.Sampled, spec.Tolerance{}) }
+	aim := max(aboveSamples(), finestAim)
 	for range 2 {
-		if eps > 0 {
-			aim = min(aim, eps)
-		}
-		if !(g.Sampled <= aim && aim < uselessAim) {
+		aim = min(aim, p.eps.Limit())
+		if !(p.Sampled <= aim && aim < uselessAim) {
 			break
 		}
-		proved, err := proof.Check(ctx, subject, proof.Goal{Eps: []float64{aim}, MaxBoxes: gadgetWork/cost + 1})
+		result, err := p.propose(ctx, aim)
 		if err != nil {
 			return err
 		}
-		if proved.Verdict == proof.Proved {
-			g.state(aim, eps, proved.Outputs[0])
+		if result.Proved() {
+			p.state(result, aim)
 			break
 		}
-		g.Reason = cmp.Or(proved.Reason, "the error is larger than its samples showed")
-		g.Sampled = max(g.Sampled, proved.Outputs[0].Attained)
-		aim = stated(sampleRoom*g.Sampled, math.Inf(1))
-		if g.Sampled < coarseAim/10 {
+		p.Reason = cmp.Or(result.Proof.Reason, "the error is larger than its samples showed")
+		p.Sampled = max(p.Sampled, result.Proof.Outputs[0].Attained)
+		aim = aboveSamples()
+		if p.Sampled < coarseAim/10 {
 			aim = coarseAim
-		} else if proved.Verdict != proof.Refuted {
+		} else if !result.Refuted() {
 			break
 		}
 	}
 	return nil
 }
 
-// state gives the model its certificate.
-func (g *Gadget) state(bound, eps float64, output proof.Output) {
-	eps = max(bound, cmp.Or(eps, finestAim))
-	claim := model.Claim{Eps: eps, Bound: bound, RunBound: math.Inf(1), Attained: output.Attained, At: output.At}
-	g.Model.Certificate, g.Reason = &model.Certificate{Ideal: true, Outputs: []model.Claim{claim}}, ""
+// boxCost estimates the work of one cell of branch and bound, in multiply-adds.
+func boxCost(net *network.Network) int {
+	const overhead, perSeries, perModel = 100, 50, 10
+	size := net.Size()
+	if sigma.Func(net.Layers()[0].Activation).Hinges() != nil {
+		return overhead + size.Nonzeros
+	}
+	return perModel * (overhead + size.Nonzeros + perSeries*size.Neurons*size.Depth) // these take Taylor models
+}
+
+// state gives the gadget its certificate.
+func (p *gadgetProof) state(result *driver.Result, bound float64) {
+	eps := finestAim // a tolerance cannot be 0, though a bound can
+	if p.eps.Given() {
+		eps = p.eps.Limit()
+	}
+	p.Certified, p.Reason = result.Weakened(bound, eps), ""
 }
 
 // GadgetWithin returns the gadget of the lowest order whose error is within eps: proved if it can be, and otherwise sampled.
-func GadgetWithin(ctx context.Context, build func(order int) (*construct.Gadget, error), eps float64) (*Gadget, error) {
+func GadgetWithin(ctx context.Context, build func(order int) (*construct.Gadget, error), eps spec.Tolerance) (*Gadget, error) {
+	const maxStalledOrders = 12 // an iteration may take several orders to start converging
 	least, stalled := math.Inf(1), 0
-	for order := 1; order <= construct.MaxOrder && stalled < 12; order++ {
+	for order := 1; order <= construct.MaxOrder && stalled < maxStalledOrders; order++ {
 		g, err := build(order)
 		if err != nil {
 			return nil, err
 		}
 		checked, err := CheckGadget(ctx, g, order, eps)
-		if err != nil || checked.Model.Certificate != nil || checked.Sampled <= eps {
+		if err != nil || checked.Reason == "" || eps.MetBy(checked.Sampled) {
 			return checked, err
 		} else if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if stalled++; checked.Sampled < 0.9*least {
+		stalled++
+		if checked.Sampled < progressShare*least {
 			least, stalled = checked.Sampled, 0
 		}
 	}
-	return nil, &UnmetError{Reason: fmt.Sprintf("no order brings this gadget's sampled error below about %.2g, where rounding takes over; raise --eps", least)}
+	const reason = "no order brings this gadget's sampled error below about %.2g, where rounding takes over; raise --eps"
+	return nil, &driver.Unmet{Reason: fmt.Sprintf(reason, least)}
 }

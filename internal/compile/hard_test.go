@@ -10,9 +10,11 @@ import (
 	"testing"
 
 	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/oracle"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/proof/domain"
+	"github.com/epsnet/epsnet/internal/spec"
 )
 
 const (
@@ -20,7 +22,7 @@ const (
 	cubic  = "3.0375e-7*x^3-0.0016875*x^2+3.09375*x+3750"
 )
 
-func within(eps float64) compile.Options { return compile.Options{Eps: []float64{eps}} }
+func within(eps float64) compile.Options { return compile.Options{Demand: spec.Within(eps)} }
 
 func TestHardCasesAreProved(t *testing.T) {
 	for _, c := range []struct {
@@ -46,7 +48,7 @@ func TestHardCasesAreProved(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			goal := proof.Goal{Eps: []float64{c.eps}, RunEps: []float64{c.eps}}
+			goal := proof.Goal{Requirements: require([]float64{c.eps}, []float64{c.eps}, spec.Either)}
 			if err := audit(oracle.NewRandom(0), s, goal, result.Proof); err != nil || result.Proof.Verdict != proof.Proved {
 				t.Errorf("%v: %v", result.Proof.Verdict, err)
 			}
@@ -64,7 +66,7 @@ func TestHardCasesAreProved(t *testing.T) {
 
 func TestAToleranceBelowRoundingIsDeclined(t *testing.T) {
 	_, _, err := compiled(mustParse(t, cubic, "x=0:5000"), within(1e-12))
-	if _, unmet := errors.AsType[*compile.UnmetError](err); !unmet || !strings.Contains(err.Error(), "rounding") {
+	if _, unmet := errors.AsType[*driver.Unmet](err); !unmet || !strings.Contains(err.Error(), "rounding") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -100,7 +102,7 @@ func TestTheResultIsTheSameOnAnyNumberOfCores(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		results = append(results, []any{s.Network.Layers(), s.Witness, result.Model.Certificate})
+		results = append(results, []any{s.Network.Layers(), s.Witness, result.Model().Certificate})
 		if !reflect.DeepEqual(results[0], results[len(results)-1]) {
 			t.Errorf("the result on %d cores differs from that on one", cores)
 		}
@@ -124,7 +126,7 @@ func TestEditsThatMakeTheClaimFalseAreRefuted(t *testing.T) {
 		"box":     {withProblem(s, text, "x=0:5,y=1:2"), eps},
 		"bound":   {s, eps / 10},
 	} {
-		goal := proof.Goal{Eps: []float64{c.eps}}
+		goal := proof.Goal{Requirements: require([]float64{c.eps}, nil, spec.Either)}
 		result, err := proof.Check(context.Background(), c.subject, goal)
 		if err == nil {
 			err = audit(oracle.NewRandom(0), c.subject, goal, result)

@@ -6,10 +6,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/holder"
 	"github.com/epsnet/epsnet/internal/sample"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 	"github.com/epsnet/epsnet/theory"
 )
@@ -19,11 +21,11 @@ func holderOptions(t *testing.T, activation string, alpha, eps float64) Options 
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Options{Method: "holder", Activation: f, Alpha: alpha, Eps: []float64{eps}}
+	return Options{Demand: spec.Within(eps), Method: "holder", Activation: f, Alpha: alpha}
 }
 
 // provedByHolder also holds the proved bound against a sample.
-func provedByHolder(t *testing.T, text, box string, o Options) *Result {
+func provedByHolder(t *testing.T, text, box string, o Options) *driver.Result {
 	t.Helper()
 	r, err := Compile(t.Context(), text, box, o)
 	if err != nil {
@@ -34,8 +36,8 @@ func provedByHolder(t *testing.T, text, box string, o Options) *Result {
 	for _, output := range r.Proof.Outputs {
 		bound = max(bound, output.RunBound())
 	}
-	if seen := sample.Error(p, r.Model.Network); !(seen <= bound+1e-15 && bound <= o.Eps[0]) {
-		t.Errorf("%s with %v: sampled %v, proved %v, eps %v", text, o.Activation, seen, bound, o.Eps[0])
+	if seen := sample.Error(p, r.Network); !(seen <= bound+1e-15 && bound <= o.Demand.Tolerances[0].Limit()) {
+		t.Errorf("%s with %v: sampled %v, proved %v, eps %v", text, o.Activation, seen, bound, o.Demand.Tolerances[0].Limit())
 	}
 	return r
 }
@@ -83,8 +85,8 @@ func TestHolderWithUnitWeightsIsWithinLemmaA2(t *testing.T) {
 		{"x*y", "x=0:1,y=0:1", 1, 1e-3},
 	} {
 		o := holderOptions(t, "relu", c.alpha, c.eps)
-		o.MaxWeight = 1
-		n := provedByHolder(t, c.formula, c.box, o).Model.Network
+		o.Limits.MaxWeight = 1
+		n := provedByHolder(t, c.formula, c.box, o).Network
 		p, _ := formula.Parse(c.formula, c.box)
 		target, _ := holder.FromFormula(p, c.alpha)
 		s, err := theory.Ball{Inputs: n.Inputs(), Alpha: c.alpha, Radius: target.Norm(t.Context())}.Sufficient(c.eps)
@@ -94,8 +96,8 @@ func TestHolderWithUnitWeightsIsWithinLemmaA2(t *testing.T) {
 	}
 	for _, limit := range []float64{0.1, 3} {
 		o := holderOptions(t, "leaky-relu", 2, 1)
-		o.MaxWeight = limit
-		if size := provedByHolder(t, "50*x^2; -x", "x=-1:2", o).Model.Network.Size(); size.Magnitude > limit {
+		o.Limits.MaxWeight = limit
+		if size := provedByHolder(t, "50*x^2; -x", "x=-1:2", o).Network.Size(); size.Magnitude > limit {
 			t.Errorf("limit %v: %+v", limit, size)
 		}
 	}
@@ -116,7 +118,7 @@ func TestHolderRefusals(t *testing.T) {
 		"cannot hold a grid":    {"x*y", "x=0:1,y=2:2", 2, 0.1},
 	} {
 		_, err := Compile(t.Context(), c.formula, c.box, holderOptions(t, "relu", c.alpha, c.eps))
-		if _, unmet := errors.AsType[*UnmetError](err); err == nil || unmet || !strings.Contains(err.Error(), want) {
+		if _, unmet := errors.AsType[*driver.Unmet](err); err == nil || unmet || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want bad input with %q", err, want)
 		}
 	}
@@ -124,17 +126,17 @@ func TestHolderRefusals(t *testing.T) {
 
 func TestHolderUnderTheRoundingFloor(t *testing.T) {
 	_, err := Compile(t.Context(), "sin(x)", "x=0:1", holderOptions(t, "sigmoid", 6, 1e-13))
-	if _, unmet := errors.AsType[*UnmetError](err); !unmet || !strings.Contains(err.Error(), "rounding floor") {
+	if _, unmet := errors.AsType[*driver.Unmet](err); !unmet || !strings.Contains(err.Error(), "rounding floor") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestLowerBoundNote(t *testing.T) {
-	r, err := Compile(t.Context(), "x^2", "x=0:1", Options{Eps: []float64{1e-4}, MaxDepth: 1})
+	r, err := Compile(t.Context(), "x^2", "x=0:1", Options{Demand: spec.Within(1e-4), Limits: driver.Limits{MaxDepth: 1}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if notes := strings.Join(r.Notes, "\n"); !strings.Contains(notes, "depth 1 needs at least 35 neurons") || r.Model.Network.Size().Neurons < 35 {
-		t.Errorf("%d neurons, with the notes %q", r.Model.Network.Size().Neurons, notes)
+	if notes := strings.Join(r.Notes, "\n"); !strings.Contains(notes, "depth 1 needs at least 35 neurons") || r.Network.Size().Neurons < 35 {
+		t.Errorf("%d neurons, with the notes %q", r.Network.Size().Neurons, notes)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/epsnet/epsnet/internal/compile"
 	"github.com/epsnet/epsnet/internal/oracle"
 	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/spec"
 )
 
 func TestAutoPrunesTheStructuralNetwork(t *testing.T) {
@@ -19,7 +20,7 @@ func TestAutoPrunesTheStructuralNetwork(t *testing.T) {
 		if size, bound := subject.Network.Size(), result.Proof.Outputs[0].RunBound(); size.Neurons > 19 || bound > 0.06 {
 			t.Errorf("%s: %d neurons within %v", name, size.Neurons, bound)
 		}
-		if err := audit(oracle.NewRandom(0), subject, proof.Goal{Eps: []float64{0.06}}, result.Proof); err != nil {
+		if err := audit(oracle.NewRandom(0), subject, proof.Goal{Requirements: require([]float64{0.06}, nil, spec.Either)}, result.Proof); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

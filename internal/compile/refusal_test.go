@@ -10,8 +10,10 @@ import (
 	"testing"
 
 	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/oracle"
 	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -21,7 +23,7 @@ const (
 )
 
 func structuralIn(precision network.Precision, eps float64) compile.Options {
-	return compile.Options{Eps: []float64{eps}, Precision: precision, Method: "structural"}
+	return compile.Options{Demand: spec.Within(eps), Precision: precision, Method: "structural"}
 }
 
 func TestSteepEndsAndLooseTolerancesAreProved(t *testing.T) {
@@ -44,9 +46,9 @@ func TestSteepEndsAndLooseTolerancesAreProved(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			eps := slices.Repeat(c.options.Eps, s.Network.Outputs())
-			err = errors.Join(audit(oracle.NewRandom(0), s, proof.Goal{Eps: eps, RunEps: eps}, result.Proof),
-				verifyFile(filepath.Join(t.TempDir(), "net.json"), result.Model))
+			eps := slices.Repeat(epsOf(c.options), s.Network.Outputs())
+			err = errors.Join(audit(oracle.NewRandom(0), s, proof.Goal{Requirements: require(eps, eps, spec.Either)}, result.Proof),
+				verifyFile(filepath.Join(t.TempDir(), "net.json"), result.Model()))
 			if err != nil {
 				t.Error(err)
 			}
@@ -59,8 +61,8 @@ func TestSteepEndsAndLooseTolerancesAreProved(t *testing.T) {
 
 func TestAHopelessMissNamesFloat64AndOffersNoNetwork(t *testing.T) {
 	_, err := compile.Compile(t.Context(), layerNorm, layerNormBox, structuralIn(network.Float32, 0.01))
-	unmet, ok := errors.AsType[*compile.UnmetError](err)
-	if !ok || unmet.Best != nil || !strings.Contains(unmet.Reason, "use --precision float64, in which") {
+	unmet, ok := errors.AsType[*driver.Unmet](err)
+	if !ok || unmet.Nearest != nil || !strings.Contains(unmet.Reason, "use --precision float64, in which") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -71,10 +73,10 @@ func TestAPointIsGivenOnlyIfItIsKnownToBeInTheBox(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if at := result.Model.Certificate.Outputs[0].At; (at != nil) != known {
+		if at := result.Model().Certificate.Outputs[0].At; (at != nil) != known {
 			t.Errorf("on %s the point is %v", box, at)
 		}
-		if err := verifyFile(filepath.Join(t.TempDir(), "net.json"), result.Model); err != nil {
+		if err := verifyFile(filepath.Join(t.TempDir(), "net.json"), result.Model()); err != nil {
 			t.Error(err)
 		}
 	}
@@ -100,14 +102,14 @@ func TestADeadlineKeepsTheBestNetworkSoFar(t *testing.T) {
 		stage   string // the deadline passes at the first stage with this start that follows a stage starting with after
 		after   string
 	}{
-		"pruning":            {compile.Options{Eps: eps}, "pruning", "proving"},
-		"fitting":            {compile.Options{Eps: eps, Method: "fit"}, "fitting", "proving"},
-		"structural at size": {compile.Options{Neurons: 30}, "trying", "proving"},
-		"fitting at size":    {compile.Options{Neurons: 30, Method: "fit"}, "fitting 3", "fitting"},
+		"pruning":            {compile.Options{Demand: spec.Within(eps...)}, "pruning", "proving"},
+		"fitting":            {compile.Options{Demand: spec.Within(eps...), Method: "fit"}, "fitting", "proving"},
+		"structural at size": {compile.Options{Limits: driver.Limits{Neurons: 30}}, "trying", "proving"},
+		"fitting at size":    {compile.Options{Limits: driver.Limits{Neurons: 30}, Method: "fit"}, "fitting 3", "fitting"},
 	} {
-		for _, side := range []proof.Side{proof.Either, proof.Over} {
+		for _, side := range []spec.Side{spec.Either, spec.Over} {
 			ctx, armed := &expiring{Context: context.Background()}, false
-			c.options.Side = side
+			c.options.Demand.Side = side
 			c.options.Progress = func(stage string) {
 				if armed && strings.HasPrefix(stage, c.stage) {
 					ctx.expired.Store(true)
@@ -125,7 +127,8 @@ func TestADeadlineKeepsTheBestNetworkSoFar(t *testing.T) {
 }
 
 func TestOneSideKeepsTheBuildersNotes(t *testing.T) {
-	options := compile.Options{Eps: []float64{0.05}, Method: "holder", Alpha: 2, Side: proof.Under}
+	options := compile.Options{Demand: spec.Within(0.05), Method: "holder", Alpha: 2}
+	options.Demand.Side = spec.Under
 	result, err := compile.Compile(t.Context(), "x^2", "x=0:1", options)
 	if err != nil || !strings.Contains(strings.Join(result.Notes, "\n"), "Hölder norm") {
 		t.Errorf("got %+v, %v", result, err)

@@ -9,6 +9,7 @@ import (
 	"github.com/epsnet/epsnet/internal/oracle"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/proof/enclose"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -33,17 +34,17 @@ func TestRewritingsAreProvedAndNeverFalsely(t *testing.T) {
 		text, box := "", oracle.Pick(r, "x=0.5:2,y=1:3,z=0.1:1", "x=1:30,y=0.1:0.3,z=2:2.5")
 		switch seed % 4 {
 		case 0:
-			text, options.MaxDepth = randomProducts(r, "-", 3, "x", "y", "z", "(x-y)", "(z+1)"), 1
+			text, options.Limits.MaxDepth = randomProducts(r, "-", 3, "x", "y", "z", "(x-y)", "(z+1)"), 1
 		case 1:
-			text, options.MaxDepth, options.Precision = randomProducts(r, "+", 5, "x", "y", "(y-2)"), 1, network.Float32
+			text, options.Limits.MaxDepth, options.Precision = randomProducts(r, "+", 5, "x", "y", "(y-2)"), 1, network.Float32
 		case 2:
 			text = "sin(" + randomProducts(r, "-", 2, "cos(x)", "y", "z", "exp(-z)") + ")"
 		case 3:
 			text = fmt.Sprintf(oracle.Pick(r, "sqrt(%s)", "(%s)^-0.3", "x/log(1e9*%s)"), randomProducts(r, "/", 2, "x", "y", "z", "(x+y)", "z^0.7"))
 		}
 		p := mustParse(t, text, box)
-		options.Eps = []float64{1e-3 * enclose.BoxRanges(p, p.Graph).Of(p.Outputs[0]).Mag()}
-		name, goal := fmt.Sprintf("seed %d: '%s' on %s within %g, %v", seed, text, box, options.Eps, options.Activation), proof.Goal{Eps: options.Eps, RunEps: options.Eps}
+		options.Demand = spec.Within(1e-3 * enclose.BoxRanges(p, p.Graph).Of(p.Outputs[0]).Mag())
+		name, goal := fmt.Sprintf("seed %d: '%s' on %s within %g, %v", seed, text, box, epsOf(options), options.Activation), proof.Goal{Requirements: require(epsOf(options), epsOf(options), spec.Either)}
 		subject, result, err := compiled(p, options)
 		if err != nil {
 			if options.Activation.IsReLU() {
@@ -56,7 +57,7 @@ func TestRewritingsAreProvedAndNeverFalsely(t *testing.T) {
 		}
 		for range 3 {
 			damaged := oracle.Pick(r, damages...)(r, subject)
-			if _, err := recheck(t.Context(), r, damaged, proof.Goal{Eps: options.Eps, WitnessOnly: true}); err != nil {
+			if _, err := recheck(t.Context(), r, damaged, proof.Goal{Requirements: require(epsOf(options), nil, spec.Either), WitnessOnly: true}); err != nil {
 				t.Errorf("%s, after damage: %v", name, err)
 			}
 		}

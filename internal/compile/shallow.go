@@ -6,64 +6,54 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/epsnet/epsnet/internal/num/arith"
+	"github.com/epsnet/epsnet/internal/compile/driver"
 )
 
-// buildStructural searches under the request's limit on depth and, if that fails, under ever tighter ones. A shallow block
+// structural searches under the request's limit on depth and, if that fails, under ever tighter ones. A shallow block
 // takes more neurons than a deep one, but it rounds less and needs smaller weights.
-func buildStructural(ctx context.Context, r *request) (*Result, error) {
-	result, depth, err := searchStructural(ctx, r)
-	unmet, missed := errors.AsType[*UnmetError](err)
-	if !missed || r.Eps == nil {
-		return result, err
+func (s *search) structural(ctx context.Context) error {
+	depth, err := s.buildStructural(ctx, s.MaxDepth)
+	unmet, missed := errors.AsType[*driver.Unmet](err)
+	if !missed || !s.Spec.HasTolerance() {
+		return err
 	}
-	tooLarge := unmet.Best != nil && r.Neurons > 0 && unmet.Best.Model.Network.Size().Neurons > r.Neurons
-	if tooLarge || !arith.Of(r.Precision).Narrow() && r.drownsInRounding() {
-		return nil, unmet
+	tooLarge := unmet.Nearest != nil && s.Neurons > 0 && unmet.Nearest.Network.Size().Neurons > s.Neurons
+	if tooLarge || !s.Arithmetic().Narrow() && s.anyBelowRoundingFloor() {
+		return unmet
 	}
-	advice := r.float64Advice(ctx, unmet) // first, so that a deadline does not lose it
-	shallow, last := *r, unmet
-	for shallow.MaxDepth != 1 && depth != 1 {
-		shallow.MaxDepth = shallow.nextDepth(depth, last.Best)
-		result, depth, err = searchStructural(ctx, &shallow)
-		last, missed = errors.AsType[*UnmetError](err)
+	advice := s.float64Advice(ctx, unmet) // first, so that a deadline does not lose it
+	for limit, last := s.MaxDepth, unmet; limit != 1 && depth != 1; {
+		limit = nextDepth(limit, depth, last.Nearest)
+		depth, err = s.buildStructural(ctx, limit)
+		last, missed = errors.AsType[*driver.Unmet](err)
 		switch {
 		case err == nil:
-			result.lastResort = true
-			return result, nil
+			s.wentShallow = true
+			return nil
 		case !missed:
-			return nil, fmt.Errorf("%w, while shallower networks were tried after this: %v%s", err, unmet, advice)
-		case last.Best != nil && unmet.Best != nil && r.missFactor(last.Best) < r.missFactor(unmet.Best):
+			return fmt.Errorf("%w, while shallower networks were tried after this: %v%s", err, unmet, advice)
+		case last.Nearest != nil && unmet.Nearest != nil && last.Nearest.MissFactor() < unmet.Nearest.MissFactor():
 			unmet = last
 		}
 	}
 	if !strings.Contains(unmet.Reason, useFloat64) {
 		unmet.Reason += advice
 	}
-	return nil, unmet
+	return unmet
 }
 
-// nextDepth returns the limit to try after a search that built up to so many layers, and whose nearest miss may be nil.
+// nextDepth returns the limit to try after a search under another, which built up to so many layers and whose nearest miss may be nil.
 // It is one layer less, except that a deep network which is far from the tolerance is halved, to keep a refusal quick.
-func (r *request) nextDepth(built int, miss *Result) int {
+func nextDepth(limit, built int, miss *driver.Result) int {
 	const fewLayers, farMiss = 6, 100
-	if r.MaxDepth > 0 {
-		built = min(built, r.MaxDepth)
+	if limit > 0 {
+		built = min(built, limit)
 	}
 	switch {
 	case built == 0:
 		return 1 // a single layer may have more knots than any other block
-	case built > fewLayers && (miss == nil || r.missFactor(miss) > farMiss):
+	case built > fewLayers && (miss == nil || miss.MissFactor() > farMiss):
 		return built / 2
 	}
 	return built - 1
-}
-
-// missFactor returns the largest ratio of a bound to its tolerance.
-func (r *request) missFactor(result *Result) float64 {
-	factor := 0.0
-	for o, output := range result.Proof.Outputs {
-		factor = max(factor, r.judged(output)/r.Eps[o])
-	}
-	return factor
 }

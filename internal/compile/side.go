@@ -4,63 +4,67 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
-	"github.com/epsnet/epsnet/internal/fit"
-	"github.com/epsnet/epsnet/internal/num/arith"
-	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/compile/driver"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
-// oneSided builds for a little under half the tolerance, moves each output by its proved error, and proves the result afresh.
-func oneSided(ctx context.Context, r *request) (*Result, error) {
-	half := *r
-	half.Side, half.Eps = proof.Either, slices.Clone(r.Eps)
-	for o := range half.Eps {
-		half.Eps[o] *= 0.49
-	}
-	centred, err := builders[r.Method](ctx, &half)
-	if unmet := (*UnmetError)(nil); errors.As(err, &unmet) {
-		return nil, &UnmetError{Reason: "keeping to one side takes a network within half of eps, and " + unmet.Reason}
-	} else if err != nil {
-		return nil, err
-	}
+// A network within eps/2 of the formula, moved up by its proved error, is above the formula and within eps of it.
+// These constants leave room for proving the moved network afresh.
+const (
+	halfShare = 0.49
+	// The network is moved further by this share of its bound, by a few roundings of its bias, and by a trifle in case both are 0.
+	marginShare, marginRoundings, leastMargin = 0.02, 4, 1e-30
+	// With no tolerance, the moved network aims at this multiple of the first one's bound.
+	movedShare, leastAim = 2.1, 1e-29
+)
 
-	m := centred.Model
-	layers := m.Network.Layers()
+// oneSided has a method build for a little under half the tolerance, and proposes that network moved to the demanded side.
+func (s *search) oneSided(ctx context.Context, run method) error {
+	half := s.under(s.For(s.Spec.With(spec.Either, func(_ int, eps spec.Tolerance) spec.Tolerance { return eps.Times(halfShare) })))
+	centred, err := half.Outcome(ctx, run(half, ctx))
+	if unmet, ok := errors.AsType[*driver.Unmet](err); ok {
+		return &driver.Unmet{Reason: "keeping to one side takes a network within half of eps, and " + unmet.Reason}
+	} else if err != nil {
+		return err
+	}
+	candidate, err := s.moved(centred)
+	if err != nil {
+		return err
+	}
+	last, stop := driver.Overtime(ctx)
+	defer stop()
+	result, err := s.Propose(last, candidate)
+	if err != nil {
+		return err
+	}
+	if !result.Proved() {
+		return &driver.Unmet{Reason: "the network could not be proved to keep to one side within eps; raise --eps"}
+	}
+	result.Notes = centred.Notes
+	return nil
+}
+
+// moved shifts each output's bias, and its witness with it, so that the proved error lies on the demanded side.
+func (s *search) moved(centred *driver.Result) (c driver.Candidate, err error) {
+	c = driver.Candidate{Method: centred.Method, Witness: centred.Witness}
+	layers := centred.Network.Layers()
 	for o, output := range centred.Proof.Outputs {
 		bias := &layers[len(layers)-1].Neurons[o].Bias
-		margin := 0.02*r.judged(output) + 4*arith.Of(r.Precision).Unit()*math.Abs(*bias) + 1e-30
+		margin := marginShare*centred.Judged(o) + marginRoundings*s.Arithmetic().Unit()*math.Abs(*bias) + leastMargin
 		shift := margin - output.Error.Lo
-		if r.Side == proof.Under {
+		if s.Spec.Side() == spec.Under {
 			shift = -margin - output.Error.Hi
 		}
-		if *bias += shift; m.Witness != nil {
-			m.Witness.Outputs[o].Offset += shift
+		*bias += shift
+		if c.Witness != nil {
+			c.Witness.Outputs[o].Offset += shift
+		}
+		if !s.Spec.HasTolerance() {
+			c.Aim = append(c.Aim, spec.Requirement{Real: spec.Finite().AtMost(movedShare*output.Bound() + leastAim), Side: s.Spec.Side()})
 		}
 	}
-	net, err := network.New(m.Network.Inputs(), r.Precision, layers)
-	if err != nil {
-		return nil, err
-	}
-	subject, goal := proof.Subject{Problem: r.problem, Network: net, Witness: m.Witness}, r.goal()
-	if goal.WitnessOnly = m.Witness != nil; r.Eps == nil {
-		for _, output := range centred.Proof.Outputs {
-			goal.Eps = append(goal.Eps, 2.1*output.Bound()+1e-29)
-		}
-	}
-	last, stop := fit.Overtime(ctx)
-	defer stop()
-	proved, err := prove(last, subject, goal)
-	switch size := net.Size(); {
-	case err != nil:
-		return nil, err
-	case proved.Verdict != proof.Proved:
-		return nil, &UnmetError{Reason: "the network could not be proved to keep to one side within eps; raise --eps"}
-	case r.MaxWeight > 0 && size.Magnitude > r.MaxWeight:
-		return nil, &UnmetError{Reason: "keeping to one side takes a bias above --max-weight; raise it"}
-	}
-	result := r.certify(m.Method, subject, proved)
-	result.CutShort, result.Notes = centred.CutShort, centred.Notes
-	return result, nil
+	c.Network, err = network.New(centred.Network.Inputs(), s.Precision, layers)
+	return c, err
 }

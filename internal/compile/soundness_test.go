@@ -8,11 +8,13 @@ import (
 	"testing"
 
 	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/oracle"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/proof/domain"
 	"github.com/epsnet/epsnet/internal/proof/enclose"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -32,15 +34,13 @@ func randomRequest(t *testing.T, r oracle.Random, seed int) (*formula.Problem, c
 		if domain.Check(context.Background(), p) != nil {
 			continue
 		}
-		options := compile.Options{
-			Method: "structural", Activation: r.Activation(families[seed%len(families)]), Precision: []network.Precision{network.Float64, network.Float32}[seed%2],
-			Ideal: r.IntN(4) == 0, MaxDepth: oracle.Pick(r, 0, 0, 0, 0, 0, 2, 4),
-		}
+		options := compile.Options{Limits: driver.Limits{MaxDepth: oracle.Pick(r, 0, 0, 0, 0, 0, 2, 4)}, Method: "structural", Activation: r.Activation(families[seed%len(families)]), Precision: []network.Precision{network.Float64, network.Float32}[seed%2], Ideal: r.IntN(4) == 0}
 		ranges, share := enclose.BoxRanges(p, p.Graph), oracle.Pick(r, 0.05, 0.01, 0.001)
 		for _, id := range p.Outputs {
-			options.Eps = append(options.Eps, share*max(ranges.Of(id).Width(), ranges.Of(id).Mag()/10, 0.01))
+			eps := share * max(ranges.Of(id).Width(), ranges.Of(id).Mag()/10, 0.01)
+			options.Demand.Tolerances = append(options.Demand.Tolerances, spec.Absolute(eps))
 		}
-		if slices.Max(options.Eps) < 10 {
+		if slices.Max(epsOf(options)) < 10 {
 			return p, options
 		}
 	}
@@ -70,18 +70,18 @@ func TestNoFalseProof(t *testing.T) {
 	seeds := oracle.Seeds(t, 2*len(families), func(t *testing.T, seed int) {
 		r := oracle.NewRandom(seed)
 		p, options := randomRequest(t, r, seed)
-		name := fmt.Sprintf("seed %d: '%s' on %s within %g, %v in %v", seed, p.Text, p.BoxText, options.Eps, options.Activation, options.Precision)
+		name := fmt.Sprintf("seed %d: '%s' on %s within %g, %v in %v", seed, p.Text, p.BoxText, epsOf(options), options.Activation, options.Precision)
 		subject, result, err := compiled(p, options)
-		goal := proof.Goal{Eps: options.Eps}
-		if !options.Ideal {
-			goal.RunEps = options.Eps
+		goal := proof.Goal{Requirements: require(epsOf(options), nil, spec.Either)}
+		if !options.Demand.Ideal {
+			goal.Requirements = require(epsOf(options), epsOf(options), spec.Either)
 		}
-		if unmet := (*compile.UnmetError)(nil); errors.As(err, &unmet) {
+		if unmet := (*driver.Unmet)(nil); errors.As(err, &unmet) {
 			tally.Add("requests not met")
-			if result = unmet.Best; result == nil {
+			if result = unmet.Nearest; result == nil {
 				return
 			}
-			subject = proof.Subject{Problem: p, Network: result.Model.Network, Witness: result.Model.Witness}
+			subject = proof.Subject{Problem: p, Network: result.Network, Witness: result.Model().Witness}
 		} else if err != nil || result.Proof.Verdict != proof.Proved {
 			t.Errorf("%s was not proved: %v", name, err)
 			return
@@ -95,7 +95,7 @@ func TestNoFalseProof(t *testing.T) {
 		}
 		for k, damage := range damages {
 			damaged := damage(r, subject)
-			found, err := recheck(t.Context(), r, damaged, proof.Goal{Eps: options.Eps, WitnessOnly: damaged.Witness != nil && r.IntN(4) > 0, MaxBoxes: 100})
+			found, err := recheck(t.Context(), r, damaged, proof.Goal{Requirements: require(epsOf(options), nil, spec.Either), WitnessOnly: damaged.Witness != nil && r.IntN(4) > 0, MaxBoxes: 100})
 			if err != nil {
 				t.Errorf("%s, after damage %d, as '%s' on %s: %v", name, k, damaged.Problem.Text, damaged.Problem.BoxText, err)
 			} else if found.Outputs != nil {
@@ -114,9 +114,9 @@ func TestRunBoundsCoverCancellation(t *testing.T) {
 	for _, c := range [][2]string{
 		{"abs(0.1*x-100000.3)", "x=1000000:1000008"}, {"max(0.3*x-0.7*y,0)", "x=700000:700001,y=300000:300001"}, {"x-100000.1", "x=100000.1:100000.2"},
 	} {
-		subject, result, err := compiled(mustParse(t, c[0], c[1]), compile.Options{Eps: []float64{0.2}, Precision: network.Float32, Method: "structural"})
+		subject, result, err := compiled(mustParse(t, c[0], c[1]), compile.Options{Demand: spec.Within(0.2), Precision: network.Float32, Method: "structural"})
 		if err == nil {
-			err = audit(oracle.NewRandom(0), subject, proof.Goal{Eps: []float64{0.2}}, result.Proof)
+			err = audit(oracle.NewRandom(0), subject, proof.Goal{Requirements: require([]float64{0.2}, nil, spec.Either)}, result.Proof)
 		}
 		if err != nil {
 			t.Errorf("%s: %v", c[0], err)
@@ -125,7 +125,7 @@ func TestRunBoundsCoverCancellation(t *testing.T) {
 }
 
 func TestTheAuditCatchesFalseFigures(t *testing.T) {
-	subject, result, err := compiled(mustParse(t, "sin(x)*y", "x=0:3,y=1:2"), compile.Options{Eps: []float64{0.01}, Method: "structural"})
+	subject, result, err := compiled(mustParse(t, "sin(x)*y", "x=0:3,y=1:2"), compile.Options{Demand: spec.Within(0.01), Method: "structural"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -136,7 +136,7 @@ func TestTheAuditCatchesFalseFigures(t *testing.T) {
 		"verdict":   func(o *proof.Output) { o.Verdict = proof.Refuted },
 	} {
 		forged := proof.Result{Outputs: slices.Clone(result.Proof.Outputs)}
-		if lie(&forged.Outputs[0]); audit(oracle.NewRandom(0), subject, proof.Goal{Eps: []float64{0.01}}, forged) == nil {
+		if lie(&forged.Outputs[0]); audit(oracle.NewRandom(0), subject, proof.Goal{Requirements: require([]float64{0.01}, nil, spec.Either)}, forged) == nil {
 			t.Errorf("a false %s passed", name)
 		}
 	}

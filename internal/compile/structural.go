@@ -7,48 +7,46 @@ import (
 	"math"
 	"slices"
 
-	"github.com/epsnet/epsnet/internal/decimal"
-	"github.com/epsnet/epsnet/internal/num/arith"
-	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/compile/driver"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/internal/structural"
 	"github.com/epsnet/epsnet/internal/structural/circuit"
 )
 
-// structuralSearch steers the structural builder by what the checker proves.
+// A builder is told a target error for each output, and plans for that. The proved bound differs from the plan, mostly by
+// rounding, which the builder does not foresee. So the searches in this file move the targets until the checker agrees.
+
+// The constants of the search for a tolerance. They are empirical, and affect only size and time.
+const (
+	// The first target is this share of the tolerance. A fitted block's error is sampled, so it needs more room.
+	linearShare, smoothShare = 0.999, 0.96
+	// Below the rounding floor, the first target is so many roundings of the output's size, for the sake of a near miss to report.
+	floorTargetRoundings = 2000
+	// In float64, proofs near the floor are slow, so there is a single try, looser by this factor.
+	floorLoosening = 10
+
+	maxRounds = 8
+	// The search ends after so many rounds in a row whose miss is above this share of the least.
+	maxStalledRounds, progressShare = 3, 0.9
+)
+
+// structuralSearch steers the structural builder.
 type structuralSearch struct {
-	*request
+	*search
 	builder *structural.Builder
 	deepest int // the most layers of any candidate
 }
 
-// searchStructural runs one search. It also returns the most layers of any network that it built.
-func searchStructural(ctx context.Context, r *request) (_ *Result, deepest int, _ error) {
-	s := &structuralSearch{request: r}
-	result, err := s.run(ctx)
-	return result, s.deepest, err
-}
-
-func (s *structuralSearch) run(ctx context.Context) (*Result, error) {
-	r := s.request
-	parts := &circuit.Parts{Activation: r.Activation, Precision: r.Precision, MaxWeight: r.MaxWeight, Ideal: r.Ideal}
-	s.builder = structural.NewBuilder(r.problem, parts, r.MaxDepth, r.Seed)
-	search := s.toTolerance
-	if r.Eps == nil {
-		search = s.toSize
+// buildStructural runs one search under a limit on depth. It returns the most layers of any network that it built.
+func (s *search) buildStructural(ctx context.Context, maxDepth int) (deepest int, err error) {
+	parts := &circuit.Parts{Activation: s.Activation, Precision: s.Precision, MaxWeight: s.MaxWeight, Ideal: s.Spec.Ideal}
+	b := &structuralSearch{search: s, builder: structural.NewBuilder(s.Spec.Problem, parts, maxDepth, s.Seed)}
+	if s.Spec.HasTolerance() {
+		err = b.toTolerance(ctx)
+	} else {
+		err = b.toSize(ctx)
 	}
-	result, err := search(ctx)
-	if declined := (*structural.Declined)(nil); errors.As(err, &declined) {
-		return nil, &UnmetError{Reason: declined.Reason}
-	} else if err != nil {
-		return nil, err
-	}
-	switch size := result.Model.Network.Size(); {
-	case r.Neurons > 0 && size.Neurons > r.Neurons:
-		return nil, &UnmetError{Best: result, Reason: fmt.Sprintf("the smallest network found has %d neurons, not %d; raise --neurons or --eps", size.Neurons, r.Neurons)}
-	case r.MaxWeight > 0 && size.Magnitude > r.MaxWeight:
-		return nil, &UnmetError{Best: result, Reason: fmt.Sprintf("the network found has a weight of %.3g, above %g; raise --max-weight or --eps, or rescale the formula", size.Magnitude, r.MaxWeight)}
-	}
-	return result, nil
+	return b.deepest, err
 }
 
 func (s *structuralSearch) build(ctx context.Context, targets []float64) (*structural.Candidate, error) {
@@ -60,178 +58,161 @@ func (s *structuralSearch) build(ctx context.Context, targets []float64) (*struc
 	if err == nil {
 		s.deepest = max(s.deepest, c.Network.Size().Depth)
 	}
-	if err != nil || s.MaxWeight == 0 || c.Network.Size().Magnitude <= s.MaxWeight || !circuit.Rescalable(s.Activation) {
-		return c, err
-	}
-	if c.Network, c.Witness, err = circuit.LimitWeights(c.Network, c.Witness, s.Activation, s.MaxWeight); err != nil {
-		return nil, &structural.Declined{Reason: err.Error()}
-	}
-	if depth := c.Network.Size().Depth; s.MaxDepth > 0 && depth > s.MaxDepth {
-		return nil, &structural.Declined{Reason: fmt.Sprintf("keeping the weights within %g takes %d layers, not %d; raise --max-weight or --max-depth", s.MaxWeight, depth, s.MaxDepth)}
-	}
-	return c, nil
+	return c, err
 }
 
-func (s *structuralSearch) check(ctx context.Context, c *structural.Candidate) (*Result, error) {
-	s.Progress(fmt.Sprintf("proving %d neurons", c.Network.Size().Neurons))
-	subject, goal := proof.Subject{Problem: s.problem, Network: c.Network, Witness: c.Witness}, s.goal()
-	goal.WitnessOnly = true
-	if s.Eps == nil {
-		goal.Eps = slices.Repeat([]float64{math.MaxFloat64}, len(s.sampled))
+// propose hands a candidate to the driver. With a tolerance, even one that is too large is proved: it shows what size is needed, and can be pruned.
+func (s *structuralSearch) propose(ctx context.Context, built *structural.Candidate) (*driver.Result, error) {
+	c := driver.Candidate{Method: "structural", Network: built.Network, Witness: built.Witness, ProveOverLimits: s.Spec.HasTolerance()}
+	if !s.Spec.HasTolerance() {
+		c.Aim = slices.Repeat([]spec.Requirement{{Real: spec.Finite()}}, len(s.sampled))
 	}
-	proved, err := prove(ctx, subject, goal)
-	if err != nil {
-		return nil, err
-	}
-	return s.certify("structural", subject, proved), nil
+	return s.Propose(ctx, c)
 }
 
-// constant returns a proved constant network, or nil if none is found to meet the request.
-func (s *structuralSearch) constant(ctx context.Context) *Result {
+// proposeConstant proposes a constant network, if the samples say that one may do.
+func (s *structuralSearch) proposeConstant(ctx context.Context) {
 	for o, values := range s.sampled {
-		if values.Rad() > s.Eps[o] {
-			return nil
+		if !s.Spec.Tolerance(o).MetBy(values.Rad()) {
+			return
 		}
 	}
-	c := s.builder.Constant(ctx, s.Eps)
-	if c == nil || s.MaxWeight > 0 && c.Network.Size().Magnitude > s.MaxWeight {
-		return nil
+	if c := s.builder.Constant(ctx, s.Spec.Limits()); c != nil && s.AllowWeights(c.Network) {
+		_, _ = s.propose(ctx, c) // if it fails, the search goes on as usual
 	}
-	result, err := s.check(ctx, c)
-	if err != nil || result.Proof.Verdict != proof.Proved {
-		return nil
-	}
-	return result
 }
 
-// toTolerance builds for a little less than the tolerance. What the builder does not foresee, mostly rounding,
-// is measured by the checker and set aside in the next round. Where that alone is too much, the rounds look for
-// the least bound instead: rounding grows as the network does, so the best target is near the rounding itself.
-func (s *structuralSearch) toTolerance(ctx context.Context) (*Result, error) {
-	if result := s.constant(ctx); result != nil {
-		return result, nil
-	}
-	share := 0.999
-	if s.Activation.Hinges() == nil {
-		share = 0.96
-	}
-	targets, rounds := make([]float64, len(s.Eps)), 8
-	for o, eps := range s.Eps {
-		if targets[o] = share * eps; s.drowned(o) && (!s.Ideal || !arith.Of(s.Precision).Narrow()) {
-			targets[o] = 2000 * arith.Of(s.Precision).Unit() * s.sampled[o].Mag()
-			if !arith.Of(s.Precision).Narrow() {
-				// Only an exact network can succeed, and proofs near this floor are slow: one looser try must do.
-				targets[o], rounds = 10*targets[o], 1
-			}
+// toTolerance builds for a little less than the tolerance, and sets aside in each round what the last one did not foresee.
+func (s *structuralSearch) toTolerance(ctx context.Context) error {
+	s.proposeConstant(ctx)
+	targets, rounds := s.firstTargets()
+	var nearest *driver.Result
+	for stalled := 0; s.Best() == nil; rounds-- {
+		if rounds == 0 || stalled == maxStalledRounds {
+			return s.explainMiss(nearest)
 		}
-	}
-	var best *Result
-	least, stalled := math.Inf(1), 0
-	for round := 0; round < rounds && stalled < 3; round++ {
-		s.Progress("building")
+		s.Report("building")
 		candidate, err := s.build(ctx, targets)
-		var result *Result
+		var result *driver.Result
 		if err == nil {
-			result, err = s.check(ctx, candidate)
+			result, err = s.propose(ctx, candidate)
 		}
-		if declined := (*structural.Declined)(nil); best != nil && errors.As(err, &declined) {
-			break
-		} else if err != nil || result.Proof.Verdict == proof.Proved {
-			return result, err
+		if unmet, declined := errors.AsType[*driver.Unmet](err); declined && !unmet.OverLimit && nearest != nil {
+			return s.explainMiss(nearest)
 		}
-		miss := s.missFactor(result)
-		for o, output := range result.Proof.Outputs {
-			bound, eps := s.judged(output), s.Eps[o]
-			switch unforeseen := bound - min(candidate.Expected[o], targets[o]); {
-			case bound <= eps:
-			case math.IsInf(bound, 1):
-				targets[o] *= 1000
-			case unforeseen < 0.8*eps:
-				targets[o] = min(eps-1.15*unforeseen, 0.99*targets[o])
-			case unforeseen < 10*targets[o] && round%2 == 0:
-				targets[o] *= max(0.9*eps/bound, 0.2)
-			default:
-				targets[o] = math.Sqrt(targets[o] * unforeseen / 2)
-			}
+		if err != nil || result.Proved() {
+			return err
 		}
+		for o, eps := range s.Spec.Limits() {
+			targets[o] = nextTarget(targets[o], candidate.Expected[o], result.Judged(o), eps, rounds%2 == 0)
+		}
+		miss, least := result.MissFactor(), math.Inf(1)
 		s.builder.Missed(candidate, miss)
-		if stalled++; miss < 0.9*least {
+		if nearest != nil {
+			least = nearest.MissFactor()
+		}
+		stalled++
+		if miss < progressShare*least {
 			stalled = 0
 		}
-		if best == nil || miss < least {
-			best, least = result, miss
+		if nearest == nil || miss < least {
+			nearest = result
 		}
 	}
-	return nil, s.unmet(best)
+	return nil
 }
 
-func (s *structuralSearch) unmet(best *Result) *UnmetError {
-	for o, output := range best.Proof.Outputs {
-		bound := s.judged(output)
-		if bound <= s.Eps[o] {
+// firstTargets returns each output's target for the first round, and the number of rounds to allow.
+func (s *structuralSearch) firstTargets() (targets []float64, rounds int) {
+	share := smoothShare
+	if s.piecewiseLinear() {
+		share = linearShare
+	}
+	targets, rounds = s.Spec.Limits(), maxRounds
+	narrow := s.Arithmetic().Narrow()
+	for o := range targets {
+		targets[o] *= share
+		// In real arithmetic a narrow format has no floor, since many rounded weights can add up to a finer one.
+		if !s.belowRoundingFloor(o) || s.Spec.Ideal && narrow {
 			continue
 		}
-		if math.IsInf(bound, 1) {
-			return &UnmetError{Reason: fmt.Sprintf("no finite bound was proved for %s in %v (%s); rescale the formula or shrink the box",
-				s.problem.OutputNames[o], s.Precision, best.Proof.Reason)}
+		targets[o] = floorTargetRoundings * s.Arithmetic().Unit() * s.sampled[o].Mag()
+		if !narrow {
+			targets[o] *= floorLoosening
+			rounds = 1
 		}
-		if s.worseThanConstant(best, o) && !s.drowned(o) {
-			return &UnmetError{Reason: fmt.Sprintf("no network was proved in %v to be nearer to %s than a constant is; "+
-				"shrink the box, or rewrite the formula so that its parts vary less", s.Precision, s.problem.OutputNames[o])}
-		}
-		if output.RunBound() < 1.5*output.Bound() && bound > 1e10*arith.Of(s.Precision).Unit()*s.sampled[o].Mag() && s.Activation.Hinges() != nil {
-			return &UnmetError{Best: best, Reason: fmt.Sprintf("the best bound proved for %s is %s; raise --eps, shrink the box, or rewrite the formula so that its parts vary less",
-				s.problem.OutputNames[o], decimal.Up(bound, 3))}
-		}
-		mend := "raise --eps to that"
-		if arith.Of(s.Precision).Narrow() {
-			mend += ", " + useFloat64
-		}
-		if !s.Ideal {
-			mend += ", or use --ideal to leave the rounding of a run out of the claim"
-		}
-		return &UnmetError{Best: best, Reason: fmt.Sprintf("eps %s for %s is under the rounding floor of the networks found in %v: the best bound reached is %s; %s",
-			decimal.Tolerance(s.Eps[o]), s.problem.OutputNames[o], s.Precision, decimal.Up(bound, 3), mend)}
 	}
-	return &UnmetError{Best: best, Reason: "the checker did not accept the network: " + best.Proof.Reason}
+	return targets, rounds
 }
 
-// toSize bisects on the tolerance for the most accurate network of the allowed size.
-func (s *structuralSearch) toSize(ctx context.Context) (*Result, error) {
-	size := 1e-300
+// nextTarget returns an output's target after a round in which the builder expected one bound and the checker proved another.
+//
+// The difference is what the builder did not foresee. If it leaves room under eps, it is set aside. If not, it may be
+// in proportion to the target, as an error that a steep part magnifies is; or it may be rounding, which grows as the network
+// does. So the rounds take turns: some shrink the target, and the others move it towards the rounding, where the total is least.
+func nextTarget(target, expected, bound, eps float64, mayShrink bool) float64 {
+	const (
+		overflowLoosening = 1000 // a much coarser network may have a finite bound
+		leavesRoom        = 0.8  // of eps
+		setAside          = 1.15 // since a finer network rounds more
+		leastStep         = 0.99 // so that no round repeats the last
+		proportional      = 10   // times the target; past this, it is taken for rounding
+		shrinkRoom        = 0.9
+		largestShrink     = 0.2
+	)
+	switch unforeseen := bound - min(expected, target); {
+	case bound <= eps:
+		return target
+	case math.IsInf(bound, 1):
+		return target * overflowLoosening
+	case unforeseen < leavesRoom*eps:
+		return min(eps-setAside*unforeseen, leastStep*target)
+	case unforeseen < proportional*target && mayShrink:
+		return target * max(shrinkRoom*eps/bound, largestShrink)
+	default:
+		return math.Sqrt(target * unforeseen / 2)
+	}
+}
+
+// toSize bisects on the logarithm of the target, for the most accurate network within the limit on neurons.
+func (s *structuralSearch) toSize(ctx context.Context) error {
+	const (
+		first, coarsest = 10, 1e4 // the first target is the outputs' size over the one, and a target of the other times that size surely fits
+		descent         = 16      // the factor by which the target falls until one fails
+		resolution      = 1.02
+		finestRoundings = 64
+		// A finer network whose bound is worse than the best by this factor shows that rounding has taken over.
+		roundingTakesOver = 1.5
+	)
+	size := 1e-300 // for outputs that are 0
 	for _, values := range s.sampled {
 		size = max(size, values.Mag())
 	}
-	var best *Result
-	fits, fails := 1e4*size, 0.0
-	for target := size / 10; fits > 1.02*fails && fits > 64*arith.Of(s.Precision).Unit()*size; {
-		s.Progress(fmt.Sprintf("trying an error of %.2g", target))
+	fits, fails := coarsest*size, 0.0
+	for target := size / first; fits > resolution*fails && fits > finestRoundings*s.Arithmetic().Unit()*size; {
+		s.Report("trying an error of %.2g", target)
 		candidate, err := s.build(ctx, slices.Repeat([]float64{target}, len(s.sampled)))
-		var result *Result
-		if err == nil && candidate.Network.Size().Neurons <= s.Neurons {
-			result, err = s.check(ctx, candidate)
+		var result *driver.Result
+		if err == nil {
+			result, err = s.propose(ctx, candidate)
 		}
-		switch declined := (*structural.Declined)(nil); {
-		case errors.Is(err, context.DeadlineExceeded) && best != nil:
-			best.CutShort = true
-			return best, nil
-		case err != nil && (!errors.As(err, &declined) || best == nil && target > size):
-			return nil, err
-		case result == nil || result.Proof.Verdict != proof.Proved || s.MaxWeight > 0 && result.Model.Network.Size().Magnitude > s.MaxWeight:
+		switch unmet, declined := errors.AsType[*driver.Unmet](err); {
+		case err != nil && !declined:
+			return err
+		case declined && !unmet.OverLimit && s.Best() == nil && target > size:
+			return err // no tolerance is loose enough
+		case declined || !result.Proved() || result.Worst() > roundingTakesOver*s.Best().Worst():
 			fails = target
-		case best != nil && s.worst(result) > 1.5*s.worst(best):
-			fails = target // rounding has taken over
 		default:
-			if fits = target; best == nil || s.worst(result) < s.worst(best) {
-				best = result
-			}
+			fits = target
 		}
-		if target = math.Sqrt(fits) * math.Sqrt(fails); fails == 0 {
-			target = fits / 16
+		target = math.Sqrt(fits) * math.Sqrt(fails)
+		if fails == 0 {
+			target = fits / descent
 		}
 	}
-	if best == nil {
-		return nil, &UnmetError{Reason: fmt.Sprintf("no network of %d neurons was proved; raise --neurons", s.Neurons)}
+	if s.Best() == nil {
+		return &driver.Unmet{Reason: fmt.Sprintf("no network of %d neurons was proved; raise --neurons", s.Neurons)}
 	}
-	return best, nil
+	return nil
 }

@@ -2,9 +2,10 @@ package fit
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
+
+	"github.com/epsnet/epsnet/internal/compile/driver"
 )
 
 // contest grows a network of each depth side by side, and drops the depths that fall behind. Its constants are empirical.
@@ -12,7 +13,7 @@ type contest struct {
 	*task
 	goal     float64 // the sampled error at which a proof is tried
 	nearest  trained // the least error so far
-	proved   *Result
+	proved   *driver.Result
 	obstacle string // why the last candidate was not proved
 	doubts   int    // proofs that were left undecided
 	fault    error
@@ -26,12 +27,6 @@ func (c *contest) enough() int {
 		return c.proved.Network.Size().Neurons
 	}
 	return c.Neurons + 1
-}
-
-func (c *contest) report(format string, args ...any) {
-	if c.Progress != nil {
-		c.Progress(fmt.Sprintf(format, args...))
-	}
 }
 
 // climb grows the networks until one is proved or the size is at its limit. It returns them, the best first.
@@ -57,7 +52,7 @@ func (c *contest) climb(goal float64) []trained {
 		}
 		slices.SortStableFunc(tracks, func(a, b trained) int { return cmp.Compare(a.cost, b.cost) })
 		leader := tracks[0]
-		c.report("fitting %d neurons", n)
+		c.Report("fitting %d neurons", n)
 		tracks = slices.DeleteFunc(tracks, func(t trained) bool {
 			behind := t.cost / leader.cost
 			return n >= 3*len(t.layers)*(len(c.used)+1)/2 && behind > 4 || n >= 6*(len(t.layers)+1) && behind > 2 || n >= 30 && behind > 1.25 || n >= 48 && behind > 1
@@ -70,7 +65,7 @@ func (c *contest) climb(goal float64) []trained {
 		if n == c.Neurons || stuck || c.Rival && c.hopeless(n, needed) {
 			break
 		}
-		if len(c.Eps) == 0 {
+		if !c.Spec.HasTolerance() {
 			needed = math.Inf(1)
 		}
 		n = min(max(n+1+n/16, int(min(1.4*float64(n), needed))), c.Neurons)
@@ -95,7 +90,7 @@ func (c *contest) hopeless(n int, needed float64) bool {
 
 // foresee guesses the size that would meet the tolerance, from the error that n neurons reach.
 func (c *contest) foresee(n int, excess float64) float64 {
-	if len(c.Eps) == 0 {
+	if !c.Spec.HasTolerance() {
 		excess /= c.ToBeat
 	}
 	rate := 4.0
@@ -169,7 +164,7 @@ func (c *contest) polish(net trained) {
 			}
 			swaps++
 		}
-		c.report("fitting %d neurons", net.layers.neurons())
+		c.Report("fitting %d neurons", net.layers.neurons())
 		c.prove(&net)
 	}
 }
@@ -188,7 +183,7 @@ func (c *contest) minimiseError() {
 		}
 	}
 	// Nothing is proved until now, so a deadline must leave time for that.
-	ctx, stop := Overtime(c.budget.Context)
+	ctx, stop := driver.Overtime(c.budget.Context)
 	defer stop()
 	asked := c.budget.Context
 	c.budget.Context = ctx

@@ -5,29 +5,25 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/optimize"
-	"github.com/epsnet/epsnet/internal/proof"
-	"github.com/epsnet/epsnet/internal/sigma"
-	"github.com/epsnet/epsnet/network"
 )
 
 // Request asks for a dense network of one to three hidden layers.
 type Request struct {
-	Problem    *formula.Problem
-	Eps        []float64 // one for each output; with none, the least error with Neurons neurons is sought
-	Activation sigma.Func
-	Precision  network.Precision
-	Ideal      bool
-	MaxDepth   int     // 0 means no limit
-	MaxWeight  float64 // 0 means no limit
-	Neurons    int     // the most hidden neurons; 0 means MaxNeurons
-	Work       float64 // 0 means FullWork
+	// The embedded request is the driver's, with any tighter limit on neurons.
+	driver.Request
+	Work float64
 	// Rival says that this search is only worth a try: it ends once it looks unlikely to succeed within Neurons and Work.
-	Rival    bool
-	ToBeat   float64 // for a rival without Eps, the error that is already known
-	Seed     uint64
-	Progress func(stage string) // may be nil
+	Rival  bool
+	ToBeat float64 // for a rival with no tolerance, the error that is already known
+
+	driver *driver.Driver
+}
+
+// NewRequest returns the request for a whole search, whose candidates go to d.
+func NewRequest(d *driver.Driver) Request {
+	return Request{Request: d.Request, Work: FullWork, driver: d}
 }
 
 // The limits of Network. Its proofs are by branch and bound, whose cost is exponential in the inputs.
@@ -40,26 +36,11 @@ const (
 // FullWork is the work of a whole search: some tens of seconds of one core.
 const FullWork = 2.5e11
 
-// Result is a network with the checker's report on it.
-type Result struct {
-	Network *network.Network
-	Proof   proof.Result
-}
-
-// MissError reports that no network was proved to meet the request.
-type MissError struct {
-	Reason string
-	// Nearest is the best network that was found, with its error bracketed. It may be nil.
-	Nearest *Result
-}
-
-func (e *MissError) Error() string { return e.Reason }
-
 // Network returns the smallest network that it can find and prove. If the context ends after one was proved, that is
-// returned. The error is a *MissError, the context's, or the checker's complaint about the formula.
-func Network(ctx context.Context, request Request) (*Result, error) {
+// returned. The error is a *driver.Unmet, the context's, or the checker's complaint about the formula.
+func Network(ctx context.Context, request Request) (*driver.Result, error) {
 	return compete(ctx, request, func(c *contest) {
-		if len(c.Eps) == 0 {
+		if !c.Spec.HasTolerance() {
 			c.minimiseError()
 		} else {
 			c.minimiseSize()
@@ -68,17 +49,16 @@ func Network(ctx context.Context, request Request) (*Result, error) {
 }
 
 // compete runs one kind of search, and returns what it proved.
-func compete(ctx context.Context, request Request, search func(*contest)) (*Result, error) {
-	if used := len(UsedInputs(request.Problem)); used > MaxInputs || used == 0 || len(request.Problem.Outputs) > MaxOutputs {
-		return nil, &MissError{Reason: fmt.Sprintf("fitting takes 1 to %d varying inputs and up to %d outputs, not %d and %d",
-			MaxInputs, MaxOutputs, used, len(request.Problem.Outputs))}
+func compete(ctx context.Context, request Request, search func(*contest)) (*driver.Result, error) {
+	if used := len(UsedInputs(request.Spec.Problem)); used > MaxInputs || used == 0 || len(request.Spec.Problem.Outputs) > MaxOutputs {
+		return nil, &driver.Unmet{Reason: fmt.Sprintf("fitting takes 1 to %d varying inputs and up to %d outputs, not %d and %d",
+			MaxInputs, MaxOutputs, used, len(request.Spec.Problem.Outputs))}
 	}
 	request.Neurons = min(cmp.Or(request.Neurons, MaxNeurons), MaxNeurons)
 	request.MaxDepth = min(cmp.Or(request.MaxDepth, 3), 3)
-	request.Work = cmp.Or(request.Work, FullWork)
 	c := &contest{task: newTask(request, &optimize.Budget{Context: ctx, Limit: request.Work}), goal: 0.985}
 	if !(c.spread < 1e100) {
-		return nil, &MissError{Reason: "the formula's values are too large beside eps for a fit"}
+		return nil, &driver.Unmet{Reason: "the formula's values are too large beside eps for a fit"}
 	}
 	search(c)
 	switch {

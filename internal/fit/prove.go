@@ -1,67 +1,60 @@
 package fit
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/epsnet/epsnet/activation"
-	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/compile/driver"
+	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
-// check runs the checker, with as many boxes as the network's size leaves affordable.
-func (c *contest) check(layers []network.Layer, goal proof.Goal) *Result {
+// check proposes a network, with as many boxes as the network's size leaves affordable.
+func (c *contest) check(layers []network.Layer, aim []spec.Requirement) *driver.Result {
 	built, err := network.New(len(c.centre), c.Precision, layers)
 	if err != nil {
 		c.obstacle = err.Error()
 		return nil
 	}
 	size := built.Size()
-	if c.MaxWeight > 0 && size.Magnitude > c.MaxWeight {
+	boxWork := float64(size.Nonzeros+20*size.Neurons+20*len(c.Spec.Problem.Graph.Nodes)) * 100 * float64(len(c.used))
+	maxBoxes := int(min(2*c.Work+4*probeWork, proofWork)/boxWork) + 1
+	result, err := c.driver.Propose(c.budget.Context, driver.Candidate{Method: "fit", Network: built, Aim: aim, MaxBoxes: maxBoxes})
+	if _, overLimit := errors.AsType[*driver.Unmet](err); overLimit {
 		c.obstacle = fmt.Sprintf("the fit needs a weight of %.3g", size.Magnitude)
 		c.weightPrice *= 3
 		return nil
 	}
-	c.report("proving %d neurons", size.Neurons)
-	boxWork := float64(size.Nonzeros+20*size.Neurons+20*len(c.Problem.Graph.Nodes)) * 100 * float64(len(c.used))
-	goal.MaxBoxes = int(min(2*c.Work+4*probeWork, proofWork)/boxWork) + 1
-	result, err := proof.Check(c.budget.Context, proof.Subject{Problem: c.Problem, Network: built}, goal)
 	if err != nil {
 		c.fault = err
 		return nil
 	}
-	c.budget.Used += boxWork * float64(result.Boxes)
-	return &Result{built, result}
+	c.budget.Used += boxWork * float64(result.Proof.Boxes)
+	return result
 }
 
 // proofWork limits one proof.
 const proofWork = 5e10
 
-func (c *contest) demand() proof.Goal {
-	if c.Ideal {
-		return proof.Goal{Eps: c.Eps}
-	}
-	return proof.Goal{Eps: c.Eps, RunEps: c.Eps}
-}
-
 // prove reports whether the network seems to meet the tolerances and the checker agrees.
 // A point that refutes it is trained on, and the network changes.
 func (c *contest) prove(net *trained) bool {
-	for try := 0; try < 4 && len(c.Eps) > 0 && net.worst <= c.goal && net.layers.neurons() < c.enough(); try++ {
-		result := c.check(c.layers(*net), c.demand())
+	for try := 0; try < 4 && c.Spec.HasTolerance() && net.worst <= c.goal && net.layers.neurons() < c.enough(); try++ {
+		result := c.check(c.layers(*net), nil)
 		switch {
 		case result == nil:
 			return false
-		case result.Proof.Verdict == proof.Proved:
+		case result.Proved():
 			c.proved = result
 			return true
-		case result.Proof.Verdict == proof.Refuted:
+		case result.Refuted():
 			c.obstacle = ""
-			for _, output := range result.Proof.Outputs {
-				if output.Verdict == proof.Refuted {
-					c.learn(output.At)
-				}
+			for _, point := range result.Counterexamples() {
+				c.learn(point)
 			}
 		default:
 			// More room under the tolerance makes a proof cheaper, and leaves room for rounding.
@@ -78,9 +71,6 @@ func (c *contest) prove(net *trained) bool {
 
 // learn adds a point of the box to the hard ones, with neighbours at many distances, since it may lie on a spike.
 func (c *contest) learn(point []float64) {
-	if len(point) == 0 {
-		return
-	}
 	for k := range 16 {
 		inputs := make([]float64, len(c.used))
 		for j, i := range c.used {
@@ -93,20 +83,20 @@ func (c *contest) learn(point []float64) {
 }
 
 // bracket has the checker bound a network's error, with no tolerance to meet. It returns nil if it cannot.
-func (c *contest) bracket(net trained) *Result {
+func (c *contest) bracket(net trained) *driver.Result {
 	if net.layers == nil || c.Rival && net.worst >= c.ToBeat {
 		return nil
 	}
-	result := c.check(c.layers(net), proof.Goal{})
-	if result != nil && result.Proof.Verdict != proof.Proved && c.budget.Context.Err() == nil {
+	aim := make([]spec.Requirement, len(c.scale))
+	result := c.check(c.layers(net), aim)
+	if result != nil && !result.Proved() && c.budget.Context.Err() == nil {
 		// The bracket is wide, as it must be for an error at the level of rounding, but its upper end stands.
-		var goal proof.Goal
-		for _, output := range result.Proof.Outputs {
-			goal.Eps = append(goal.Eps, min(2*output.Bound(), math.MaxFloat64))
+		for o, output := range result.Proof.Outputs {
+			aim[o].Real = spec.Finite().AtMost(2 * output.Bound())
 		}
-		result = c.check(c.layers(net), goal)
+		result = c.check(c.layers(net), aim)
 	}
-	if result != nil && result.Proof.Verdict != proof.Proved {
+	if result != nil && !result.Proved() {
 		c.obstacle = result.Proof.Reason
 		return nil
 	}
@@ -115,16 +105,19 @@ func (c *contest) bracket(net trained) *Result {
 
 func (c *contest) miss() error {
 	if c.nearest.layers == nil {
-		return &MissError{Reason: "fitting found no network"}
+		return &driver.Unmet{Reason: "fitting found no network"}
 	}
-	miss := &MissError{Reason: fmt.Sprintf("the best fit, of %d neurons, has a sampled error of %.3g times eps", c.nearest.layers.neurons(), c.nearest.worst)}
-	if len(c.Eps) == 0 || c.nearest.worst <= 1 {
+	miss := &driver.Unmet{Reason: fmt.Sprintf("the best fit, of %d neurons, has a sampled error of %.3g times eps", c.nearest.layers.neurons(), c.nearest.worst)}
+	if !c.Spec.HasTolerance() || c.nearest.worst <= 1 {
 		miss.Reason = fmt.Sprintf("a fit of %d neurons was not proved", c.nearest.layers.neurons())
 		if c.obstacle != "" {
 			miss.Reason += ": " + c.obstacle
 		}
 	} else if !c.Rival {
 		miss.Nearest = c.bracket(c.nearest)
+	}
+	if miss.Nearest != nil {
+		miss.Reason += " (the best bound reached is " + decimal.Up(miss.Nearest.Worst(), 3) + ")"
 	}
 	return miss
 }
@@ -135,11 +128,11 @@ func (c *contest) fitCurve() bool {
 		return false
 	}
 	i := c.used[0]
-	lo, hi := c.Problem.Ranges()
+	lo, hi := c.Spec.Problem.Ranges()
 	point := slices.Clone(c.centre)
 	request := CurveRequest{Lo: lo[i], Hi: hi[i], Activation: c.Activation, Precision: c.Precision, MaxWeight: c.MaxWeight, Seed: c.Seed,
 		F: func(t float64) float64 { point[i] = t; return c.formula.First(point...) }}
-	if c.Ideal {
+	if c.Spec.Ideal {
 		request.Precision = network.Float64
 	}
 	for range 3 {
@@ -152,11 +145,11 @@ func (c *contest) fitCurve() bool {
 			hidden.Neurons = append(hidden.Neurons, network.Neuron{Weights: []network.Weight{{From: i, Value: slope}}, Bias: sum.Biases[k]})
 			output.Weights = append(output.Weights, network.Weight{From: k, Value: sum.Weights[k]})
 		}
-		result := c.check([]network.Layer{hidden, {Neurons: []network.Neuron{output}}}, c.demand())
-		if result == nil || result.Proof.Verdict == proof.Undecided {
+		result := c.check([]network.Layer{hidden, {Neurons: []network.Neuron{output}}}, nil)
+		if result == nil || !result.Proved() && !result.Refuted() {
 			return false
 		}
-		if result.Proof.Verdict == proof.Proved {
+		if result.Proved() {
 			c.proved = result
 			return true
 		}

@@ -5,13 +5,14 @@ import (
 	"math"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/kernel"
 	"github.com/epsnet/epsnet/network"
 )
 
 // Prune removes the neurons of a network that the tolerances can spare, and trains the rest to make up for them.
 // It returns a smaller network that is proved, or the errors of Network.
-func Prune(ctx context.Context, request Request, built *network.Network) (*Result, error) {
+func Prune(ctx context.Context, request Request, built *network.Network) (*driver.Result, error) {
 	return compete(ctx, request, func(c *contest) {
 		if !c.prunable(built.Size()) {
 			return
@@ -68,7 +69,7 @@ func (c *contest) prune(whole stack) (smallest trained) {
 		n -= drop
 	}
 	for n = min(n, enough-1); tooFew < n && n < enough && !c.over() && c.doubts == 0; {
-		c.report("pruning to %d neurons", n)
+		c.Report("pruning to %d neurons", n)
 		net := c.train(reach(n).layers, 10, c.goal)
 		if c.prove(&net) {
 			enough, smallest, ladder = n, net, append(ladder, net)

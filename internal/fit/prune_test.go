@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/optimize"
-	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -37,7 +37,7 @@ func wasteful(t *testing.T) *network.Network {
 const wastefulFormula, wastefulBox = "abs(x-y)+2", "x=1:2,y=0:3,z=2:2"
 
 func TestAdoptKeepsTheFunction(t *testing.T) {
-	task := newTask(posed(t, wastefulFormula, wastefulBox, "relu", Request{Eps: []float64{0.01}}), &optimize.Budget{Context: t.Context(), Limit: 1e12})
+	task := newTask(posed(t, wastefulFormula, wastefulBox, "relu", asked{Eps: []float64{0.01}}), &optimize.Budget{Context: t.Context(), Limit: 1e12})
 	layers := task.adopt(wasteful(t))
 	if solver, _ := task.solver(layers, task.lessonFor(layers)); !(solver.Fit().Worst < 1e-3) {
 		t.Errorf("the adopted layers miss by %v of eps", solver.Fit().Worst)
@@ -45,21 +45,21 @@ func TestAdoptKeepsTheFunction(t *testing.T) {
 }
 
 func TestPruneRemovesWhatIsSpare(t *testing.T) {
-	result, err := Prune(t.Context(), posed(t, wastefulFormula, wastefulBox, "relu", Request{Eps: []float64{0.01}}), wasteful(t))
+	result, err := Prune(t.Context(), posed(t, wastefulFormula, wastefulBox, "relu", asked{Eps: []float64{0.01}}), wasteful(t))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if size := result.Network.Size(); size.Neurons > 3 || result.Proof.Verdict != proof.Proved || result.Proof.Outputs[0].RunBound() > 0.01 {
+	if size := result.Network.Size(); size.Neurons > 3 || !result.Proved() || result.Proof.Outputs[0].RunBound() > 0.01 {
 		t.Errorf("%+v is %v", size, result.Proof.Verdict)
 	}
 	// What is left has nothing to spare.
-	if _, err = Prune(t.Context(), posed(t, wastefulFormula, wastefulBox, "relu", Request{Eps: []float64{0.01}, Rival: true}), result.Network); !errors.As(err, new(*MissError)) {
+	if _, err = Prune(t.Context(), posed(t, wastefulFormula, wastefulBox, "relu", asked{Eps: []float64{0.01}, Rival: true}), result.Network); !errors.As(err, new(*driver.Unmet)) {
 		t.Errorf("pruning again gave %v", err)
 	}
 }
 
 func TestASparseTaskKeepsItsZeros(t *testing.T) {
-	task := newTask(posed(t, "x*y", wastefulBox, "relu", Request{Eps: []float64{0.01}}), &optimize.Budget{Context: t.Context(), Limit: 1e12})
+	task := newTask(posed(t, "x*y", wastefulBox, "relu", asked{Eps: []float64{0.01}}), &optimize.Budget{Context: t.Context(), Limit: 1e12})
 	task.sparse = true
 	layers := task.adopt(wasteful(t))
 	before, after, moved := layers.entries(), task.settle(layers).layers.entries(), 0.0

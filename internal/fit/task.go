@@ -37,9 +37,9 @@ type task struct {
 type sample struct{ inputs, targets []float64 }
 
 func newTask(request Request, budget *optimize.Budget) *task {
-	t := &task{Request: request, budget: budget, random: rand.New(rand.NewPCG(request.Seed, 2)), formula: request.Problem.Evaluator(),
-		bend: bendOf(request.Activation), roundoff: arith.Of(request.Precision).Unit(), used: UsedInputs(request.Problem)}
-	lo, hi := t.Problem.Ranges()
+	t := &task{Request: request, budget: budget, random: rand.New(rand.NewPCG(request.Seed, 2)), formula: request.Spec.Problem.Evaluator(),
+		bend: bendOf(request.Activation), roundoff: arith.Of(request.Precision).Unit(), used: UsedInputs(request.Spec.Problem)}
+	lo, hi := t.Spec.Problem.Ranges()
 	for i := range lo {
 		t.centre, t.radius = append(t.centre, lo[i]/2+hi[i]/2), append(t.radius, hi[i]/2-lo[i]/2)
 	}
@@ -48,7 +48,7 @@ func newTask(request Request, budget *optimize.Budget) *task {
 	}
 	t.inputSizes = append(t.inputSizes, 1)
 
-	outputs := len(t.Problem.Outputs)
+	outputs := len(t.Spec.Problem.Outputs)
 	t.base, t.scale = make([]float64, outputs), slices.Repeat([]float64{1}, outputs)
 	t.fillPool(256)
 	for o := range outputs {
@@ -56,19 +56,19 @@ func newTask(request Request, budget *optimize.Budget) *task {
 		for _, s := range t.pool {
 			least, most = min(least, s.targets[o]), max(most, s.targets[o])
 		}
-		if t.base[o] = least/2 + most/2; len(t.Eps) > 0 {
-			t.scale[o] = t.Eps[o]
+		if t.base[o] = least/2 + most/2; t.Spec.HasTolerance() {
+			t.scale[o] = t.Spec.Tolerance(o).Limit()
 		}
 		t.spread = max(t.spread, (most-least)/2/t.scale[o])
 	}
 	t.pool = nil
 	t.thrift = 1e-9
-	if len(t.Eps) > 0 {
+	if t.Spec.HasTolerance() {
 		t.thrift = 1e-5 / max(t.spread, 1)
 	}
 	if t.MaxWeight > 0 {
 		t.weightPrice = 0.02 * slices.Max(t.scale) / t.MaxWeight
-		if len(t.Eps) == 0 {
+		if !t.Spec.HasTolerance() {
 			t.weightPrice *= t.spread / 30
 		}
 	}
@@ -97,7 +97,7 @@ func (t *task) sampleAt(inputs []float64) sample {
 	for o, value := range targets {
 		targets[o] = (value - t.base[o]) / t.scale[o]
 	}
-	t.budget.Used += 1500 + 100*float64(len(t.Problem.Graph.Nodes))
+	t.budget.Used += 1500 + 100*float64(len(t.Spec.Problem.Graph.Nodes))
 	return sample{inputs, targets}
 }
 

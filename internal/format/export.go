@@ -16,7 +16,6 @@ import (
 	"github.com/epsnet/epsnet/internal/format/safetensors"
 	"github.com/epsnet/epsnet/internal/format/source"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/proof"
 )
 
 // Options says how to export a model.
@@ -103,7 +102,7 @@ func Export(ctx context.Context, path string, m *model.Model, options Options) (
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if k.extension != ".json" && slices.ContainsFunc(m.Slack, func(s proof.Slack) bool { return s.Relative > 0 }) {
+	if k.extension != ".json" && slices.ContainsFunc(m.Slack, func(s model.Slack) bool { return s.Relative > 0 }) {
 		warnings = append(warnings, "some factors of the imported network had to be rounded, so the new file differs from it by that rounding")
 	}
 	files := []File{{path, data}}

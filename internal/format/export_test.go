@@ -20,6 +20,7 @@ import (
 	"github.com/epsnet/epsnet/internal/format/milp"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -43,7 +44,7 @@ func threeKinds(t *testing.T, name string, precision network.Precision) *model.M
 }
 
 func claiming(m *model.Model, bound float64) *model.Model {
-	m.Certificate = &model.Certificate{Outputs: []model.Claim{{Eps: bound, Bound: bound, RunBound: bound}}}
+	m.Certificate = &model.Certificate{Outputs: []model.Claim{{Eps: spec.Absolute(bound), Bound: bound, RunBound: bound}}}
 	return m
 }
 

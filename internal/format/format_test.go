@@ -16,8 +16,8 @@ import (
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/internal/witness"
 	"github.com/epsnet/epsnet/network"
 )
@@ -49,7 +49,7 @@ func sample(name string, precision network.Precision) *model.Model {
 	return &model.Model{
 		Network: must(network.New(2, precision, layers)), Inputs: []string{"x", "θ"}, Outputs: []string{"a \"b\"\n<c>"},
 		Method: "fit", Formula: "x*\nθ", Box: "x=-1:1,θ=0.1:pi",
-		Certificate: &model.Certificate{Side: proof.Under, Outputs: []model.Claim{{Eps: 0.1, Bound: 1.0 / 30, RunBound: math.Inf(1), Attained: 1e-300, At: []float64{-1, 0.3}}}},
+		Certificate: &model.Certificate{Side: spec.Under, Outputs: []model.Claim{{Eps: spec.Absolute(0.1), Bound: 1.0 / 30, RunBound: math.Inf(1), Attained: 1e-300, At: []float64{-1, 0.3}}}},
 		Witness:     &witness.Witness{Terms: []witness.Term{{Op: "sum", Args: []int{0}, Weights: []float64{0.1}}}},
 		Fitted:      &model.Fitted{Task: model.Regression, Target: "y", Columns: []model.Column{{Name: "x", Hi: 0.1}, {Name: "θ"}}},
 	}
@@ -94,7 +94,7 @@ func TestEveryActivationRoundTripsExactly(t *testing.T) {
 
 func TestOnlyJSONKeepsSlack(t *testing.T) {
 	m := sample("relu", network.Float32)
-	m.Fitted, m.Slack = nil, []proof.Slack{{Relative: 1e-7, Roundings: 1}, {Uncovered: true}, {}}
+	m.Fitted, m.Slack = nil, []model.Slack{{Relative: 1e-7, Roundings: 1}, {Uncovered: true}, {}}
 	if back := roundTrip(t, m, ".json"); !slices.Equal(back.Slack, m.Slack) {
 		t.Errorf("the slack became %v", back.Slack)
 	}

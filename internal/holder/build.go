@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/jet"
-	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/proof/enclose"
 	"github.com/epsnet/epsnet/internal/structural/circuit"
 	"github.com/epsnet/epsnet/internal/witness"
@@ -19,14 +19,14 @@ const tieWork = 60_000_000
 
 // Build returns a network for the formula, with a witness, on a grid whose sampled Error is below eps.
 // What is left of eps is shared among the proof that the sum is near the formula, the gadgets, and rounding.
-func (g *Grid) Build(parts *circuit.Parts, eps []float64) (proof.Subject, error) {
+func (g *Grid) Build(parts *circuit.Parts, eps []float64) (driver.Candidate, error) {
 	room := math.Inf(1)
 	for o := range eps {
 		room = min(room, eps[o]-g.Error[o])
 	}
 	b, err := g.assemble(parts, room/2)
 	if err != nil {
-		return proof.Subject{}, err
+		return driver.Candidate{}, err
 	}
 	var inputs []formula.ID
 	var knots [][]float64
@@ -45,15 +45,15 @@ func (g *Grid) Build(parts *circuit.Parts, eps []float64) (proof.Subject, error)
 			Aim: interval.Symmetric(g.Error[o] + (eps[o]-g.Error[o])/4), Cuts: knots[0], Grid: knots[1:], Cells: min(tieWork/g.count(g.Cells+1), 20_000+100*g.count(g.Cells)),
 		})
 	}
-	return b.emit(g.target.problem)
+	return b.emit()
 }
 
-// BuildSum returns a network that is about tolerance from the local Taylor sum, which becomes the subject's
-// formula once its coefficients are rounded. That rounding moves it by at most the second result.
-func (g *Grid) BuildSum(parts *circuit.Parts, tolerance float64) (proof.Subject, float64, error) {
+// BuildSum returns a network that is about tolerance from the local Taylor sum, and that sum as
+// a formula, with its coefficients rounded. It also bounds how far that rounding moves the sum.
+func (g *Grid) BuildSum(parts *circuit.Parts, tolerance float64) (c driver.Candidate, sum *formula.Problem, moved float64, err error) {
 	b, err := g.assemble(parts, tolerance)
 	if err != nil {
-		return proof.Subject{}, 0, err
+		return c, nil, 0, err
 	}
 	p := *g.target.problem
 	p.Graph, p.OutputNames = p.Graph.Clone(), []string{"y"}
@@ -76,8 +76,8 @@ func (g *Grid) BuildSum(parts *circuit.Parts, tolerance float64) (proof.Subject,
 		}
 	}
 	p.Outputs = []formula.ID{copies[b.sums[0].Term]}
-	subject, err := b.emit(&p)
-	return subject, b.rounding, err
+	c, err = b.emit()
+	return c, &p, b.rounding, err
 }
 
 // builder makes the circuit of a grid's sum.
@@ -247,10 +247,10 @@ func (b *builder) times(x, y circuit.Value) circuit.Value {
 	return b.Product(factor(x), factor(y), b.square, b.square)
 }
 
-func (b *builder) emit(p *formula.Problem) (proof.Subject, error) {
+func (b *builder) emit() (driver.Candidate, error) {
 	net, w, err := b.Lay(b.sums, 0).Emit()
 	if err != nil {
 		err = fmt.Errorf("the weights do not fit the precision (%w): raise eps, or scale the formula down", err)
 	}
-	return proof.Subject{Problem: p, Network: net, Witness: w}, err
+	return driver.Candidate{Method: "holder", Network: net, Witness: w}, err
 }

@@ -6,8 +6,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-
-	"github.com/epsnet/epsnet/internal/proof"
 )
 
 // Named returns a copy of the model in which inputs and outputs that have no names have the usual ones.
@@ -67,12 +65,12 @@ func (m *Model) Consistent() error {
 		return errors.New("there is a certificate, but no formula and box for it to speak of")
 	case len(c.Outputs) != outputs:
 		return fmt.Errorf("the certificate speaks of %d outputs, but the network has %d", len(c.Outputs), outputs)
-	case c.Side < proof.Either || c.Side > proof.Under:
+	case !c.Side.Known():
 		return errors.New("the certificate's side is unknown")
 	}
 	for i, c := range m.Certificate.Outputs {
 		switch {
-		case !(c.Eps > 0 && c.Bound >= 0 && c.RunBound >= 0 && c.Attained >= 0 && c.Attained <= math.MaxFloat64):
+		case !(c.Eps.Limit() > 0 && c.Bound >= 0 && c.RunBound >= 0 && c.Attained >= 0 && c.Attained <= math.MaxFloat64):
 			return fmt.Errorf("the certificate of output %d has a tolerance of 0, or a figure that is negative or not a number", i+1)
 		case len(c.At) != inputs && (len(c.At) != 0 || c.Attained != 0):
 			return fmt.Errorf("the certificate of output %d has a point of %d coordinates, but the network has %d inputs", i+1, len(c.At), inputs)

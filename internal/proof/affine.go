@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
@@ -144,7 +145,7 @@ func (a *affine) addSymbol(f *form, coefficient float64) {
 //
 // Let size be |b| + Σ|w|·‖source‖₁. Each coefficient is a sum of n+1 terms, so all their roundings come to at most
 // (n+1)·u·size, to first order; Inflate covers the rest. Slack ρ moves the sum by at most ρ·(size + Σ|w|·err).
-func (f *form) combine(neuron network.Neuron, sources []form, slack Slack, columns int) {
+func (f *form) combine(neuron network.Neuron, sources []form, slack model.Slack, columns int) {
 	f.reset(neuron.Bias, 0, columns)
 	size, err := math.Abs(neuron.Bias), 0.0
 	for _, w := range neuron.Weights {

@@ -94,7 +94,7 @@ func (w *worker) networkModels(sides []interval.Interval) []taylor.Model {
 			for _, weight := range neuron.Weights {
 				w.operands = append(w.operands, sources[weight.From])
 			}
-			z := arena.Combine(layer.slack.around(neuron.Bias), w.plan.weights[l][i], w.operands)
+			z := arena.Combine(layer.slack.Around(neuron.Bias), w.plan.weights[l][i], w.operands)
 			if !layer.activation.IsIdentity() {
 				z = w.arena.Interpolate(w.tables[l], z)
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/proof/domain"
 	"github.com/epsnet/epsnet/internal/proof/replay"
 )
@@ -37,16 +38,13 @@ func Check(ctx context.Context, subject Subject, goal Goal) (Result, error) {
 }
 
 func (g Goal) validate(outputs int) error {
-	for _, eps := range [][]float64{g.Eps, g.RunEps} {
-		if len(eps) != 0 && len(eps) != outputs {
-			return fmt.Errorf("there are %d tolerances for %d outputs: give one for each", len(eps), outputs)
-		}
-		if i := slices.IndexFunc(eps, func(e float64) bool { return !(e >= 0) }); i >= 0 {
-			return fmt.Errorf("the tolerance %v is negative or not a number: give a positive one", eps[i])
-		}
+	if len(g.Requirements) != 0 && len(g.Requirements) != outputs {
+		return fmt.Errorf("there are %d tolerances for %d outputs: give one for each", len(g.Requirements), outputs)
 	}
-	if g.Side < Either || g.Side > Under {
-		return fmt.Errorf("unknown side %d", g.Side)
+	for _, r := range g.Requirements {
+		if err := r.Check(); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -71,7 +69,7 @@ func (l *ledger) settle(ctx context.Context, subject Subject) error {
 func (l *ledger) replay(ctx context.Context, subject Subject) {
 	switch {
 	case subject.Witness == nil:
-	case slices.ContainsFunc(subject.Slack, func(s Slack) bool { return s != Slack{} }):
+	case slices.ContainsFunc(subject.Slack, func(s model.Slack) bool { return s != model.Slack{} }):
 		l.rejection = "the witness does not cover weights that were folded on import"
 	default:
 		bounds, err := replay.Check(ctx, subject.Problem, subject.Network, subject.Witness)

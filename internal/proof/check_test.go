@@ -12,7 +12,9 @@ import (
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/proof/domain"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/internal/witness"
 	"github.com/epsnet/epsnet/network"
 )
@@ -87,7 +89,7 @@ func TestVerdicts(t *testing.T) {
 	ridge := []network.Layer{dense("relu", row{0, 0.5, 0.5}), dense("identity", row{0, 1})}
 	above := []network.Layer{dense("identity", row{0.001, 1})}
 	const spike = "1/cosh(1000*(x-0.6))^6+1/cosh(1e7*(x-0.3137))"
-	eps := func(e float64) Goal { return Goal{Eps: row{e}} }
+	eps := func(e float64) Goal { return Goal{Requirements: require(row{e}, nil, spec.Either)} }
 	for _, c := range []struct {
 		name, formula, box string
 		layers             []network.Layer
@@ -114,11 +116,11 @@ func TestVerdicts(t *testing.T) {
 		{"a side with no float, proved", "x^2", "x=0.1:0.1", relu, eps(0.0901), Proved},
 		{"an unused input", "x^2", "x=0:1,y=0:1", relu, eps(0.250001), Proved},
 		{"deep saw-tooth", "x^2", "x=0:1", sawtooth(8), eps(4e-6), Proved},
-		{"over", "x^2", "x=0:1", above, Goal{Eps: row{0.3}, Side: Over}, Proved},
-		{"not under", "x^2", "x=0:1", above, Goal{Eps: row{0.3}, Side: Under}, Refuted},
-		{"touching", "x^2", "x=0:1", relu, Goal{Eps: row{0.3}, Side: Over}, Undecided},
-		{"no witness", "x^2", "x=0:1", relu, Goal{Eps: row{0.3}, WitnessOnly: true}, Undecided},
-		{"too few boxes", "x^2", "x=0:1", sawtooth(8), Goal{Eps: row{4e-6}, MaxBoxes: 20}, Undecided},
+		{"over", "x^2", "x=0:1", above, Goal{Requirements: require(row{0.3}, nil, spec.Over)}, Proved},
+		{"not under", "x^2", "x=0:1", above, Goal{Requirements: require(row{0.3}, nil, spec.Under)}, Refuted},
+		{"touching", "x^2", "x=0:1", relu, Goal{Requirements: require(row{0.3}, nil, spec.Over)}, Undecided},
+		{"no witness", "x^2", "x=0:1", relu, Goal{Requirements: require(row{0.3}, nil, spec.Either), WitnessOnly: true}, Undecided},
+		{"too few boxes", "x^2", "x=0:1", sawtooth(8), Goal{Requirements: require(row{4e-6}, nil, spec.Either), MaxBoxes: 20}, Undecided},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			r := check(t, subjectOf(t, c.formula, c.box, network.Float64, c.layers...), c.goal)
@@ -155,14 +157,14 @@ func TestAttainedRefusesPointsOutside(t *testing.T) {
 
 func TestRunBound(t *testing.T) {
 	s := subjectOf(t, "x^2+1000", "x=0:1", network.Float32, dense("relu", row{1000, 1}), dense("identity", row{0, 1}))
-	if r := check(t, s, Goal{Eps: row{0.251}, RunEps: row{0.251}}); r.Verdict != Proved || r.Outputs[0].RunBound() < 0.25+0x1p-15 {
+	if r := check(t, s, Goal{Requirements: require(row{0.251}, row{0.251}, spec.Either)}); r.Verdict != Proved || r.Outputs[0].RunBound() < 0.25+0x1p-15 {
 		t.Errorf("with room for rounding: %+v", r)
 	}
-	if r := check(t, s, Goal{Eps: row{0.25001}, RunEps: row{0.25001}}); !strings.Contains(r.Reason, "float32") || r.Outputs[0].Bound() > 0.25001 {
+	if r := check(t, s, Goal{Requirements: require(row{0.25001}, row{0.25001}, spec.Either)}); !strings.Contains(r.Reason, "float32") || r.Outputs[0].Bound() > 0.25001 {
 		t.Errorf("without room for rounding: %+v", r)
 	}
-	s.Slack = []Slack{{Uncovered: true}, {}}
-	if r := check(t, s, Goal{Eps: row{0.3}, RunEps: row{math.Inf(1)}}); r.Verdict != Proved || !math.IsInf(r.Outputs[0].RunBound(), 1) {
+	s.Slack = []model.Slack{{Uncovered: true}, {}}
+	if r := check(t, s, Goal{Requirements: require(row{0.3}, row{math.Inf(1)}, spec.Either)}); r.Verdict != Proved || !math.IsInf(r.Outputs[0].RunBound(), 1) {
 		t.Errorf("with an uncovered layer: %+v", r)
 	}
 }
@@ -173,7 +175,7 @@ func TestUnreadOverflowVoidsRunBound(t *testing.T) {
 		"input":  subjectOf(t, "x", "x=0:1,y=0:1e39", network.Float32, single("relu", 1, 1)...),
 		"neuron": subjectOf(t, "0", "x=0:10", network.Float32, single("relu", 3e38, 0)...),
 	} {
-		if out := check(t, s, Goal{Eps: row{0.1}}).Outputs[0]; out.Verdict != Proved || !math.IsInf(out.RunBound(), 1) {
+		if out := check(t, s, Goal{Requirements: require(row{0.1}, nil, spec.Either)}).Outputs[0]; out.Verdict != Proved || !math.IsInf(out.RunBound(), 1) {
 			t.Errorf("an unread %s gives %+v", name, out)
 		}
 	}
@@ -182,8 +184,8 @@ func TestUnreadOverflowVoidsRunBound(t *testing.T) {
 func TestSlackWidensBothBounds(t *testing.T) {
 	for _, name := range []string{"relu", "tanh"} {
 		s := subjectOf(t, name+"(x)", "x=0:1", network.Float64, single(name, 1, 1)...)
-		s.Slack = []Slack{{}, {Relative: 0.01}}
-		if out := check(t, s, Goal{Eps: row{0.02}}).Outputs[0]; out.Verdict != Proved || out.Bound() < 0.0076 || out.Attained != 0 {
+		s.Slack = []model.Slack{{}, {Relative: 0.01}}
+		if out := check(t, s, Goal{Requirements: require(row{0.02}, nil, spec.Either)}).Outputs[0]; out.Verdict != Proved || out.Bound() < 0.0076 || out.Attained != 0 {
 			t.Errorf("%s: %+v", name, out)
 		}
 	}
@@ -195,18 +197,18 @@ func TestWitness(t *testing.T) {
 		s.Witness = &witness.Witness{Outputs: []witness.Form{{Terms: []int{2, 3}, Weights: row{3, -1}, Offset: 1}}}
 		return s
 	}
-	goal := Goal{Eps: row{1e-9}, RunEps: row{1e-9}}
+	goal := Goal{Requirements: require(row{1e-9}, row{1e-9}, spec.Either)}
 	if r := check(t, affine("3*x-y+1"), goal); r.Verdict != Proved || r.Route != ByWitness || r.Boxes != 0 {
 		t.Errorf("a good witness gives %+v", r)
 	}
 	if r := check(t, affine("3*x-y+1+sin(x)^2+cos(x)^2-1"), goal); r.Verdict != Proved || r.Route != BySearch {
 		t.Errorf("a weak witness gives %+v", r)
 	}
-	if r := check(t, affine("3*x-y+1.001"), Goal{Eps: goal.Eps, WitnessOnly: true}); r.Verdict != Refuted {
+	if r := check(t, affine("3*x-y+1.001"), Goal{Requirements: goal.Requirements, WitnessOnly: true}); r.Verdict != Refuted {
 		t.Errorf("another formula gives %+v", r)
 	}
 	folded := affine("3*x-y+1")
-	folded.Slack = []Slack{{Relative: 1e-3}}
+	folded.Slack = []model.Slack{{Relative: 1e-3}}
 	if r := check(t, folded, goal); r.Verdict != Undecided {
 		t.Errorf("folded weights give %+v", r)
 	}
@@ -215,26 +217,27 @@ func TestWitness(t *testing.T) {
 func TestRejectedWitness(t *testing.T) {
 	s := subjectOf(t, "x^2", "x=0:1", network.Float64, single("relu", 1, 1)...)
 	s.Witness = &witness.Witness{}
-	if r := check(t, s, Goal{Eps: row{0.3}}); r.Verdict != Proved || r.Route != BySearch {
+	if r := check(t, s, Goal{Requirements: require(row{0.3}, nil, spec.Either)}); r.Verdict != Proved || r.Route != BySearch {
 		t.Errorf("with a search: %+v", r)
 	}
-	if r := check(t, s, Goal{Eps: row{0.3}, WitnessOnly: true}); !strings.Contains(r.Reason, "malformed") {
+	if r := check(t, s, Goal{Requirements: require(row{0.3}, nil, spec.Either), WitnessOnly: true}); !strings.Contains(r.Reason, "malformed") {
 		t.Errorf("without a search: %+v", r)
 	}
 }
 
 func TestBadInput(t *testing.T) {
 	good := subjectOf(t, "x", "x=0:1", network.Float64, single("relu", 1, 1)...)
-	with := func(text, box string, slack ...Slack) Subject {
+	with := func(text, box string, slack ...model.Slack) Subject {
 		problem, _ := formula.Parse(text, box)
 		return Subject{Problem: problem, Network: good.Network, Slack: slack}
 	}
-	for i, s := range []Subject{{}, with("x", "x=0:1,y=0:1"), with("x;x", "x=0:1"), with("x", "x=0:1", Slack{}), with("x", "x=0:1", Slack{}, Slack{Relative: math.NaN()})} {
+	for i, s := range []Subject{{}, with("x", "x=0:1,y=0:1"), with("x;x", "x=0:1"), with("x", "x=0:1", model.Slack{}), with("x", "x=0:1", model.Slack{}, model.Slack{Relative: math.NaN()})} {
 		if _, err := Check(context.Background(), s, Goal{}); err == nil {
 			t.Errorf("subject %d is accepted", i)
 		}
 	}
-	for _, goal := range []Goal{{Eps: row{1, 1}}, {Eps: row{math.NaN()}}, {RunEps: row{-1}}, {Side: 3}} {
+	for _, requirements := range [][]spec.Requirement{{{}, {}}, {{Real: spec.Absolute(math.NaN())}}, {{Run: spec.Absolute(-1)}}, {{Side: 3}}} {
+		goal := Goal{Requirements: requirements}
 		if _, err := Check(context.Background(), good, goal); err == nil {
 			t.Errorf("the goal %+v is accepted", goal)
 		}
@@ -257,7 +260,7 @@ func TestDeadlineAndCancellation(t *testing.T) {
 	s := subjectOf(t, "x^2", "x=0:1", network.Float64, sawtooth(10)...)
 	stopHalfway := func(cause error) (Result, error) {
 		ctx := &expiring{Context: context.Background()}
-		return Check(ctx, s, Goal{Eps: row{2.5e-7}, Progress: func(share float64) {
+		return Check(ctx, s, Goal{Requirements: require(row{2.5e-7}, nil, spec.Either), Progress: func(share float64) {
 			if share > 0.3 {
 				ctx.err = cause
 			}
@@ -272,7 +275,7 @@ func TestDeadlineAndCancellation(t *testing.T) {
 	}
 	past, cancel := context.WithDeadline(context.Background(), time.Time{})
 	defer cancel()
-	if r, err := Check(past, s, Goal{Eps: row{1}}); err != nil || r.Verdict != Undecided {
+	if r, err := Check(past, s, Goal{Requirements: require(row{1}, nil, spec.Either)}); err != nil || r.Verdict != Undecided {
 		t.Errorf("a past deadline gives %+v, %v", r, err)
 	}
 }
@@ -285,4 +288,16 @@ func TestSameOnAnyCores(t *testing.T) {
 	if five := check(t, s, Goal{}); !reflect.DeepEqual(one, five) {
 		t.Errorf("one core gives %+v, and five give %+v", one, five)
 	}
+}
+
+// require returns the requirements of absolute tolerances in real arithmetic and, unless run is nil, for a run.
+func require(inReal, run []float64, side spec.Side) []spec.Requirement {
+	requirements := make([]spec.Requirement, len(inReal))
+	for o := range requirements {
+		requirements[o] = spec.Requirement{Real: spec.Absolute(inReal[o]), Side: side}
+		if run != nil {
+			requirements[o].Run = spec.Absolute(run[o])
+		}
+	}
+	return requirements
 }

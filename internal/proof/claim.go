@@ -4,6 +4,8 @@ package proof
 import (
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/internal/witness"
 	"github.com/epsnet/epsnet/network"
 )
@@ -12,27 +14,15 @@ import (
 type Subject struct {
 	Problem *formula.Problem
 	Network *network.Network
-	Slack   []Slack          // one for each layer, or nil
+	Slack   []model.Slack    // one for each layer, or nil
 	Witness *witness.Witness // may be nil, and is trusted in nothing
 }
 
-// Slack says how a layer of an imported network differs from the operation in its file.
-type Slack struct {
-	Relative  float64 `json:"relative"`  // each true weight and bias is within this share of the stored one
-	Roundings int     `json:"roundings"` // roundings that a term can meet beyond those of a plain sum of products
-	// Uncovered says that the file computes the layer in a way that the run-time assumptions do not cover.
-	Uncovered bool `json:"uncovered,omitempty"`
-}
-
-// Goal says what to decide.
+// Goal says what to decide, and how hard to try.
 type Goal struct {
-	// Eps has a tolerance for each output. With none, the error is bracketed to within 10%, or to the level of rounding.
-	// Each may be a decimal rounded down, so only an error above the next float refutes it.
-	Eps []float64
-	// RunEps has, for each output, a tolerance that RunBound must meet too. It may be nil, and +Inf demands nothing.
-	RunEps []float64
-	// Side, if set, also demands that the network never lies on the other side of the formula, in real arithmetic.
-	Side Side
+	// Requirements has one for each output, or is nil for none. Where there is no tolerance in real arithmetic,
+	// the error is bracketed to within 10%, or to the level of rounding.
+	Requirements []spec.Requirement
 	// WitnessOnly forbids branch and bound. What the witness does not prove is then refuted or undecided.
 	WitnessOnly bool
 	// MaxBoxes limits branch and bound. Zero means no limit but the context's.
@@ -40,16 +30,6 @@ type Goal struct {
 	// Progress, if set, is told the share of the box that is settled.
 	Progress func(share float64)
 }
-
-// Side is the side of the formula on which a network must stay.
-type Side int
-
-// The sides.
-const (
-	Either Side = iota
-	Over        // N ≥ f
-	Under       // N ≤ f
-)
 
 // Verdict is the checker's answer. Its zero value is Undecided.
 type Verdict int

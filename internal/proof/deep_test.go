@@ -6,6 +6,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/oracle"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -20,7 +21,7 @@ func cancelling(depth int, c float64) []network.Layer {
 
 func TestRoundingDoesNotCompoundThroughADeepNetwork(t *testing.T) {
 	s := subjectOf(t, "x", "x=0.5:1", network.Float64, cancelling(200, 2)...)
-	if result := check(t, s, Goal{Eps: []float64{1e-6}}); result.Verdict != Proved {
+	if result := check(t, s, Goal{Requirements: require([]float64{1e-6}, nil, spec.Either)}); result.Verdict != Proved {
 		t.Errorf("%v, with a bound of %v: %s", result.Verdict, result.Outputs[0].Bound(), result.Reason)
 	}
 }
@@ -52,7 +53,7 @@ func TestABoundFarFromItsLimitHasItsOwnReason(t *testing.T) {
 		"cannot be evaluated": subjectOf(t, "x+sin(1e30)^2+cos(1e30)^2-1", "x=0.5:1", network.Float64, cancelling(1, 0)...),
 		"known only to lie":   subjectOf(t, "-x", "x=sin(1e30):sin(1e30)", network.Float64, cancelling(1, 0)...),
 	} {
-		if result := check(t, s, Goal{Eps: []float64{0.01}, MaxBoxes: 200}); !strings.Contains(result.Reason, want) {
+		if result := check(t, s, Goal{Requirements: require([]float64{0.01}, nil, spec.Either), MaxBoxes: 200}); !strings.Contains(result.Reason, want) {
 			t.Errorf("want %q, got %v: %s", want, result.Verdict, result.Reason)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -19,14 +21,14 @@ func TestEachSourceOfRoundingReachesTheRunBound(t *testing.T) {
 	for name, c := range map[string]struct {
 		x      string
 		layers []network.Layer
-		slack  []Slack
+		slack  []model.Slack
 		runsTo float64
 	}{
 		"an end that rounds to 0":    {"1e-46", single("relu", 1e38, 1), nil, 0},
 		"a sum":                      {"1000003", sum("relu"), nil, cancelled},
 		"a sum, in a steep function": {"1000003", sum("pwl:-1:0,0:0,1:1024"), nil, 1024 * cancelled},
 		"an activation's own error":  {"-20", single("sigmoid", 1, 1), nil, 5 * 0x1p-24},
-		"the roundings of an import": {"1", single("relu", 1, 1), []Slack{{Roundings: 100}, {}}, 1 + 90*0x1p-24},
+		"the roundings of an import": {"1", single("relu", 1, 1), []model.Slack{{Roundings: 100}, {}}, 1 + 90*0x1p-24},
 	} {
 		s := subjectOf(t, "0", "x="+c.x+":"+c.x, network.Float32, c.layers...)
 		s.Slack = c.slack
@@ -46,17 +48,17 @@ func TestTheCheckersOwnRoundingIsCounted(t *testing.T) {
 
 func TestSlackCanExplainAnErrorAway(t *testing.T) {
 	s := subjectOf(t, "1.005*x", "x=1:2", network.Float64, single("relu", 1, 1)...)
-	s.Slack = []Slack{{Relative: 0.01}, {}}
-	if out := check(t, s, Goal{Eps: row{1e-3}, MaxBoxes: 10}).Outputs[0]; out.Verdict != Undecided || out.Attained != 0 {
+	s.Slack = []model.Slack{{Relative: 0.01}, {}}
+	if out := check(t, s, Goal{Requirements: require(row{1e-3}, nil, spec.Either), MaxBoxes: 10}).Outputs[0]; out.Verdict != Undecided || out.Attained != 0 {
 		t.Errorf("the true weight may be 1.005, but the result is %+v", out)
 	}
 }
 
 func TestASideIsNotProvedForWantOfACounterexample(t *testing.T) {
 	const spike = "(0.1-1/cosh(1e9*(x-0.3137)))"
-	for side, text := range map[Side]string{Under: "x+" + spike, Over: "x-" + spike} {
+	for side, text := range map[spec.Side]string{spec.Under: "x+" + spike, spec.Over: "x-" + spike} {
 		s := subjectOf(t, text, "x=0:1", network.Float64, single("relu", 1, 1)...)
-		if r := check(t, s, Goal{Eps: row{10}, Side: side, MaxBoxes: 1}); r.Verdict != Undecided {
+		if r := check(t, s, Goal{Requirements: require(row{10}, nil, side), MaxBoxes: 1}); r.Verdict != Undecided {
 			t.Errorf("%s on side %d gives %+v", text, side, r)
 		}
 	}
@@ -67,7 +69,7 @@ func TestCellsOfAFullFrontierAreNotLost(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	l := newLedger(in, Goal{Eps: row{0.5}, MaxBoxes: 9})
+	l := newLedger(in, Goal{Requirements: require(row{0.5}, nil, spec.Either), MaxBoxes: 9})
 	s := newSearch(l, newScout(l))
 	s.open.capacity = 0
 	if err := s.run(t.Context()); err != nil || len(s.open.overflow) == 0 {

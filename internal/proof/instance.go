@@ -6,6 +6,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/proof/enclose"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
@@ -28,7 +29,7 @@ type instance struct {
 type layer struct {
 	neurons    []network.Neuron
 	activation sigma.Func
-	slack      Slack
+	slack      model.Slack
 }
 
 // maxSlack is far above any folding error, and keeps a true weight's sign and its overflow margin.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/spec"
 )
 
 // ledger holds what has been proved so far. Verdicts are read from it alone, so no choice
@@ -37,12 +38,16 @@ var signs = [2]float64{-1, 1}
 
 type extreme struct {
 	at    []float64
-	value interval.Interval // contains sign·error there
+	err   interval.Interval // contains the error there
+	value interval.Interval // contains sign·error
 }
 
 func newLedger(in *instance, goal Goal) *ledger {
+	if len(goal.Requirements) == 0 {
+		goal.Requirements = make([]spec.Requirement, in.outputs)
+	}
 	all := interval.Entire()
-	start := extreme{in.centre(), all}
+	start := extreme{in.centre(), all, all}
 	blank := account{bound: all, runBound: all, extremes: [2]extreme{start, start}, noise: math.Inf(1)}
 	return &ledger{instance: in, goal: goal, accounts: slices.Repeat([]account{blank}, in.outputs), route: BySearch}
 }
@@ -62,7 +67,7 @@ func (l *ledger) certify(point []float64) {
 	for o, err := range l.errorsAt(point) {
 		for k, sign := range signs {
 			if best, value := &l.accounts[o].extremes[k], err.Scale(sign); value.Lo > best.value.Lo {
-				*best = extreme{point, value}
+				*best = extreme{point, err, value}
 			}
 		}
 	}
@@ -83,40 +88,31 @@ func (a *account) bracket() float64 {
 	return max(1.085*a.attained(), a.attained()+float64(4*a.grain), 32*a.grain)
 }
 
-// allowed returns the errors that the goal allows in real arithmetic.
-func (l *ledger) allowed(o int) interval.Interval {
-	limit := l.accounts[o].bracket()
-	if len(l.goal.Eps) > 0 {
-		limit = l.goal.Eps[o]
+// aim returns an output's requirement, with the bracket as its tolerance if it has none.
+func (l *ledger) aim(o int) spec.Requirement {
+	r := l.goal.Requirements[o]
+	if !r.Real.Given() {
+		r.Real = spec.Absolute(l.accounts[o].bracket())
 	}
-	allowed := interval.Symmetric(min(limit, math.MaxFloat64))
-	switch l.goal.Side {
-	case Over:
-		allowed.Lo = 0
-	case Under:
-		allowed.Hi = 0
-	}
-	return allowed
+	return r
 }
 
-func (l *ledger) meetsBound(o int) bool {
-	return l.accounts[o].bound.IsFinite() && l.allowed(o).Encloses(l.accounts[o].bound)
-}
+// allowed returns the errors that the goal allows in real arithmetic.
+func (l *ledger) allowed(o int) interval.Interval { return l.aim(o).Allowed() }
+
+func (l *ledger) meetsBound(o int) bool { return l.aim(o).MetInReal(l.accounts[o].bound) }
 
 func (l *ledger) meetsRunBound(o int) bool {
-	runBound := l.accounts[o].runBound
-	return len(l.goal.RunEps) == 0 || runBound.Mag() <= l.goal.RunEps[o]
+	return l.goal.Requirements[o].MetInRun(l.accounts[o].runBound)
 }
 
-// refutation returns a point at which the goal fails, if one is known.
+// refutation returns a point at which the goal fails, if one is known. It prefers the point of the largest error.
 func (l *ledger) refutation(o int) (extreme, bool) {
-	switch a := &l.accounts[o]; {
-	case len(l.goal.Eps) > 0 && a.attained() > interval.NextUp(l.goal.Eps[o]):
-		return a.worst(), true
-	case l.goal.Side == Over && a.extremes[0].value.Lo > 0:
-		return a.extremes[0], true
-	case l.goal.Side == Under && a.extremes[1].value.Lo > 0:
-		return a.extremes[1], true
+	a := &l.accounts[o]
+	for _, point := range []extreme{a.worst(), a.extremes[0], a.extremes[1]} {
+		if l.goal.Requirements[o].RefutedBy(point.err) {
+			return point, true
+		}
 	}
 	return extreme{}, false
 }

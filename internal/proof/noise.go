@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/proof/enclose"
 	"github.com/epsnet/epsnet/internal/proof/rounding"
 )
@@ -30,15 +31,15 @@ func (a *affine) noiseOn(cell []interval.Interval, gaps []float64) []float64 {
 		f, growth := layer.activation, interval.AddUp(1, layer.slack.Relative)
 		next, values := make([]float64, len(layer.neurons)), make([]interval.Interval, len(layer.neurons))
 		for i, neuron := range layer.neurons {
-			inherited, plain := 0.0, layer.slack.around(neuron.Bias)
+			inherited, plain := 0.0, layer.slack.Around(neuron.Bias)
 			for _, w := range neuron.Weights {
 				inherited = interval.AddUp(inherited, interval.MulUp(math.Abs(w.Value), errs[w.From]))
-				plain = plain.Add(layer.slack.around(w.Value).Mul(sources[w.From]))
+				plain = plain.Add(layer.slack.Around(w.Value).Mul(sources[w.From]))
 			}
 			own, rectified := rounding.Folded(precision, neuron, sources, layer.slack.Roundings)
 			err := interval.MulUp(growth, interval.AddUp(inherited, own))
 			z := a.arguments[l][i].Intersect(plain.Widen(interval.MulUp(growth, inherited))).Widen(err) // holds both arguments
-			if f.IsReLU() && layer.slack == (Slack{}) {
+			if f.IsReLU() && layer.slack == (model.Slack{}) {
 				err = interval.AddUp(inherited, rectified)
 			}
 			activation := rounding.Activation(precision, f, z)

@@ -90,7 +90,7 @@ func weightsOf(layers []layer) [][][]interval.Interval {
 		for _, neuron := range layer.neurons {
 			row := make([]interval.Interval, len(neuron.Weights))
 			for k, w := range neuron.Weights {
-				row[k] = layer.slack.around(w.Value)
+				row[k] = layer.slack.Around(w.Value)
 			}
 			weights[l] = append(weights[l], row)
 		}

@@ -98,14 +98,6 @@ func (b ball) activate(f sigma.Func, scratch *big.Float) ball {
 	return sum
 }
 
-// around encloses the true weight for a stored one.
-func (s Slack) around(w float64) interval.Interval {
-	if s.Relative == 0 {
-		return interval.Point(w)
-	}
-	return interval.Point(w).Widen(interval.MulUp(math.Abs(w), s.Relative))
-}
-
 // errorsAt encloses N − f, for each output, at a point that the instance holds.
 func (in *instance) errorsAt(point []float64) []interval.Interval {
 	cell := in.cellAt(point)
@@ -121,9 +113,9 @@ func (in *instance) errorsAt(point []float64) []interval.Interval {
 	for _, l := range in.layers {
 		next := make([]ball, len(l.neurons))
 		for i, neuron := range l.neurons {
-			sum := newBall(l.slack.around(neuron.Bias))
+			sum := newBall(l.slack.Around(neuron.Bias))
 			for _, w := range neuron.Weights {
-				sum.add(l.slack.around(w.Value), values[w.From], scratch)
+				sum.add(l.slack.Around(w.Value), values[w.From], scratch)
 			}
 			next[i] = sum.tame().activate(l.activation, scratch)
 		}

@@ -12,8 +12,10 @@ import (
 
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/oracle"
 	"github.com/epsnet/epsnet/internal/proof/domain"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -148,14 +150,18 @@ func audit(t *testing.T, r oracle.Random, seed int, s Subject, goal Goal, result
 			fail := func(what string) {
 				t.Errorf("seed %d, output %d of %s on %s: %s at %v, where the error is %.17g: %+v", seed, o, s.Problem.Text, s.Problem.BoxText, what, point, errs[o], out)
 			}
-			wrongSide := errs[o].Sign() == map[Side]int{Either: 2, Over: -1, Under: 1}[goal.Side]
-			if !oracle.Near(errs[o], out.Error, 1) || out.Verdict == Proved && (goal.Eps != nil && size > goal.Eps[o]+1e-60 || wrongSide && size > 1e-60) {
+			var required spec.Requirement
+			if goal.Requirements != nil {
+				required = goal.Requirements[o]
+			}
+			eps, wrongSide := required.Real.Limit(), errs[o].Sign() == map[spec.Side]int{spec.Either: 2, spec.Over: -1, spec.Under: 1}[required.Side]
+			if !oracle.Near(errs[o], out.Error, 1) || out.Verdict == Proved && (size > eps+1e-60 || wrongSide && size > 1e-60) {
 				fail("the bound fails")
 			}
 			if k == o && (size < out.Attained || !in.holds(point)) {
 				fail("the error is not attained")
 			}
-			if k == o && out.Verdict == Refuted && !wrongSide && size <= goal.Eps[o] {
+			if k == o && out.Verdict == Refuted && !wrongSide && size <= eps {
 				fail("nothing is refuted")
 			}
 			if y != nil && out.RunError.IsFinite() && (math.IsNaN(y[o]) || !oracle.Near(oracle.Difference(oracle.Number(y[o]), f[o]), out.RunError, 1)) {
@@ -172,7 +178,7 @@ func TestNoFalseProof(t *testing.T) {
 		r := oracle.NewRandom(seed)
 		s := randomSubject(t, r)
 		if r.IntN(5) == 0 {
-			s.Slack = slices.Repeat([]Slack{{Relative: oracle.Pick(r, 1e-7, 1e-3)}}, len(s.Network.Layers()))
+			s.Slack = slices.Repeat([]model.Slack{{Relative: oracle.Pick(r, 1e-7, 1e-3)}}, len(s.Network.Layers()))
 		}
 		try := func(goal Goal) Result {
 			result := check(t, s, goal)
@@ -185,10 +191,11 @@ func TestNoFalseProof(t *testing.T) {
 		}
 		goal := Goal{MaxBoxes: oracle.Pick(r, 1, 20, 100)}
 		if bracket := try(goal); r.IntN(3) > 0 {
+			var eps []float64
 			for _, out := range bracket.Outputs {
-				goal.Eps = append(goal.Eps, out.Attained*oracle.Pick(r, 0.999, 1, 1.001, 1.5))
+				eps = append(eps, out.Attained*oracle.Pick(r, 0.999, 1, 1.001, 1.5))
 			}
-			goal.Side = oracle.Pick(r, Either, Either, Either, Over, Under)
+			goal.Requirements = require(eps, nil, oracle.Pick(r, spec.Either, spec.Either, spec.Either, spec.Over, spec.Under))
 			try(goal)
 		}
 	})

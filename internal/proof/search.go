@@ -177,7 +177,7 @@ func (s *search) goals() []interval.Interval {
 	for o := range goals {
 		goals[o] = s.allowed(o)
 		if a := &s.accounts[o]; !s.meetsRunBound(o) {
-			if room := interval.AddDown(s.goal.RunEps[o], -a.noise); room >= a.attained() {
+			if room := interval.AddDown(s.goal.Requirements[o].Run.Limit(), -a.noise); room >= a.attained() {
 				goals[o] = goals[o].Intersect(interval.Symmetric(room))
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/proof/rounding"
+	"github.com/epsnet/epsnet/internal/spec"
 )
 
 // claim is the page's text.
@@ -65,14 +66,14 @@ func (r Report) checkedClaim() claim {
 	var bound, runBound float64
 	for k, o := range result.Outputs {
 		row := outputRow{r.Check.Problem.OutputNames[k], o.Verdict.String(), "none", upper(o.Bound), upper(o.RunBound), decimal.Down(o.Attained, 4), r.place(o.At)}
-		if o.Eps <= math.MaxFloat64 {
-			row.Eps = decimal.Tolerance(o.Eps)
+		if o.Eps.Given() {
+			row.Eps = o.Eps.String()
 		}
 		c.Outputs, bound, runBound = append(c.Outputs, row), max(bound, o.Bound), max(runBound, o.RunBound)
 	}
 	switch result.Verdict {
 	case proof.Proved:
-		side := [...]string{proof.Over: ", and never below it", proof.Under: ", and never above it"}[r.Check.Side]
+		side := [...]string{spec.Over: ", and never below it", spec.Under: ", and never above it"}[r.Check.Side]
 		c.Sentence = fmt.Sprintf("At every point of the box, the network is within %s of the formula%s, in real arithmetic.", upper(bound), side)
 		if runBound <= math.MaxFloat64 {
 			c.Sentence += fmt.Sprintf(" Run in %v, it is within %s.", precision, upper(runBound))

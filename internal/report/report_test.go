@@ -15,6 +15,7 @@ import (
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/plot"
 	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/internal/verify"
 	"github.com/epsnet/epsnet/network"
 )
@@ -26,13 +27,13 @@ func rectifier(t *testing.T, inputs int) *model.Model {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &model.Model{Network: n, Certificate: &model.Certificate{Outputs: []model.Claim{{Eps: math.Inf(1), Bound: 0.000777}}}}
+	return &model.Model{Network: n, Certificate: &model.Certificate{Outputs: []model.Claim{{Eps: spec.Absolute(math.Inf(1)), Bound: 0.000777}}}}
 }
 
 func checked(t *testing.T, text, box string, eps float64) Report {
 	m := rectifier(t, strings.Count(box, "="))
 	m.Formula, m.Box = text, box
-	found, err := verify.Model(context.Background(), m, verify.Request{Eps: []float64{eps}})
+	found, err := verify.Model(context.Background(), m, verify.Request{Tolerances: spec.Within(eps).Tolerances})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,17 +12,13 @@ import (
 	"math"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/proof/enclose"
 	"github.com/epsnet/epsnet/internal/structural/circuit"
 	"github.com/epsnet/epsnet/internal/witness"
 	"github.com/epsnet/epsnet/network"
 )
-
-// Declined says why no network was built.
-type Declined struct{ Reason string }
-
-func (d *Declined) Error() string { return d.Reason }
 
 // Builder builds networks for one problem, at any tolerance. It remembers its blocks between calls.
 type Builder struct {
@@ -101,7 +97,7 @@ func (b *Builder) emit(d *draft) (*Candidate, error) {
 	}
 	var err error
 	if c.Network, c.Witness, err = layout.Emit(); err != nil {
-		return nil, &Declined{fmt.Sprintf("the weights do not fit %v (%v); rescale the formula or its inputs", b.parts.Precision, err)}
+		return nil, &driver.Unmet{Reason: fmt.Sprintf("the weights do not fit %v (%v); rescale the formula or its inputs", b.parts.Precision, err)}
 	}
 	return c, nil
 }
@@ -147,11 +143,11 @@ func (b *Builder) bestDraft(ctx context.Context, how strategy, eps []float64) (*
 		b.plans[how] = p
 	}
 	if how != fused && how != stepwise && !p.changed {
-		return nil, &Declined{"the strategy changes nothing"}
+		return nil, &driver.Unmet{Reason: "the strategy changes nothing"}
 	}
 	for _, n := range p.outputs {
 		if b.maxDepth > 0 && n.height > b.maxDepth {
-			return nil, &Declined{fmt.Sprintf("the formula nests %d functions and products, and each takes a layer, so the structural method "+
+			return nil, &driver.Unmet{Reason: fmt.Sprintf("the formula nests %d functions and products, and each takes a layer, so the structural method "+
 				"cannot keep to --max-depth %d; allow at least %d", n.height, b.maxDepth, n.height)}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/proof/enclose"
@@ -189,7 +190,7 @@ func (p *plan) lowerFunction(id, base formula.ID) *node {
 		p.functions[key] = f
 	}
 	if p.err == nil && (f == nil || !f.image.IsFinite()) {
-		p.err = &Declined{fmt.Sprintf("%s cannot be bounded on this box: it overflows, or comes too near a pole; shrink the box or rescale the formula", p.problem.WithGraph(p.graph).Describe(id))}
+		p.err = &driver.Unmet{Reason: fmt.Sprintf("%s cannot be bounded on this box: it overflows, or comes too near a pole; shrink the box or rescale the formula", p.problem.WithGraph(p.graph).Describe(id))}
 	}
 	p.lowered[id] = p.add(&node{kind: functionNode, term: id, args: []*node{arg}, function: f})
 	return p.lowered[id]

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/structural/circuit"
@@ -137,7 +138,7 @@ func (s *sharing) tooLarge(n *node, tolerance float64) error {
 	if s.maxDepth > 0 {
 		mend = "raise --eps or --max-depth, or shrink the box"
 	}
-	return &Declined{fmt.Sprintf("%s would have to be within %.2g, which no block of a workable size reaches; %s", s.problem.WithGraph(s.plan.graph).Describe(n.term), tolerance, mend)}
+	return &driver.Unmet{Reason: fmt.Sprintf("%s would have to be within %.2g, which no block of a workable size reaches; %s", s.problem.WithGraph(s.plan.graph).Describe(n.term), tolerance, mend)}
 }
 
 func (s *sharing) chooseFunction(n *node, c *choice, limits circuit.Limits) error {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/proof/replay"
 	"github.com/epsnet/epsnet/internal/sigma"
@@ -92,7 +93,7 @@ func TestConstructions(t *testing.T) {
 
 func TestTooSmallADepthIsDeclined(t *testing.T) {
 	_, _, err := build(t, "sin(x*y)", "x=0:1,y=0:1", "relu", 1e-3, 1)
-	if _, declined := errors.AsType[*Declined](err); !declined {
+	if _, declined := errors.AsType[*driver.Unmet](err); !declined {
 		t.Errorf("got %v, want a refusal", err)
 	}
 }

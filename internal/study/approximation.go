@@ -15,6 +15,7 @@ import (
 	"github.com/epsnet/epsnet/internal/plot"
 	"github.com/epsnet/epsnet/internal/proof/domain"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/theory"
 )
 
@@ -101,7 +102,7 @@ func (a Approximation) Run(ctx context.Context) (*Result, error) {
 				if method == "holder" {
 					return byTheorem(ctx, target, f, eps, allow)
 				}
-				return byCompiling(ctx, a.Formula, a.Box, compile.Options{Method: method, Activation: f, Eps: []float64{eps}})
+				return byCompiling(ctx, a.Formula, a.Box, compile.Options{Demand: spec.Within(eps), Method: method, Activation: f})
 			}
 			if err := a.series(r, method, f, predicted, build); err != nil {
 				return nil, err

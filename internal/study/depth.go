@@ -6,8 +6,10 @@ import (
 	"math"
 
 	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/plot"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/theory"
 )
 
@@ -48,7 +50,7 @@ func (d Depth) Run(ctx context.Context) (*Result, error) {
 		}
 		for _, eps := range d.Eps {
 			d.Show(fmt.Sprintf("%s, eps %g", label, eps))
-			m, err := byCompiling(ctx, d.Formula, d.Box, compile.Options{Method: "structural", Eps: []float64{eps}, MaxDepth: limit})
+			m, err := byCompiling(ctx, d.Formula, d.Box, compile.Options{Demand: spec.Within(eps), Limits: driver.Limits{MaxDepth: limit}, Method: "structural"})
 			if err != nil {
 				return nil, err
 			} else if m.evidence == "missed" {

@@ -7,11 +7,12 @@ import (
 	"strconv"
 
 	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/holder"
-	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/sample"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/internal/structural/circuit"
 	"github.com/epsnet/epsnet/network"
 )
@@ -32,26 +33,31 @@ func byTheorem(ctx context.Context, target *holder.Target, f sigma.Func, eps flo
 	if err != nil || grid == nil {
 		return measured{evidence: "missed"}, err
 	}
-	subject, err := grid.Build(&circuit.Parts{Activation: f, Ideal: true}, []float64{eps})
+	candidate, err := grid.Build(&circuit.Parts{Activation: f, Ideal: true}, []float64{eps})
 	if err != nil {
 		return measured{}, err
 	}
-	m := measured{size: subject.Network.Size(), cells: grid.Cells, evidence: "sampled"}
-	if math.Pow(float64(grid.Cells+1), float64(subject.Network.Inputs())) <= maxProvedNodes {
-		proved, err := proof.Check(ctx, subject, proof.Goal{Eps: []float64{eps}, WitnessOnly: true})
-		if err != nil || proved.Verdict == proof.Proved {
-			return m.proved(proved), err
+	problem := target.Problem()
+	m := measured{size: candidate.Network.Size(), cells: grid.Cells, evidence: "sampled"}
+	if math.Pow(float64(grid.Cells+1), float64(candidate.Network.Inputs())) <= maxProvedNodes {
+		ideal := &spec.Spec{Problem: problem, Requirements: []spec.Requirement{{Real: spec.Absolute(eps)}}, Ideal: true}
+		result, err := driver.New(driver.Request{Spec: ideal}).Propose(ctx, candidate)
+		if err != nil {
+			return m, err
+		}
+		if result.Proved() {
+			return m.proved(result), nil
 		}
 	}
-	if m.err = sample.Error(subject.Problem, subject.Network); !(m.err <= eps) {
+	if m.err = sample.Error(problem, candidate.Network); !(m.err <= eps) {
 		m.evidence = "missed"
 	}
 	return m, nil
 }
 
 // proved takes the bound rounded up to the three digits that a table shows.
-func (m measured) proved(result proof.Result) measured {
-	for _, output := range result.Outputs {
+func (m measured) proved(result *driver.Result) measured {
+	for _, output := range result.Proof.Outputs {
 		m.err, _ = strconv.ParseFloat(decimal.Up(output.Bound(), 3), 64)
 	}
 	m.evidence = "proved"
@@ -59,12 +65,12 @@ func (m measured) proved(result proof.Result) measured {
 }
 
 func byCompiling(ctx context.Context, text, box string, o compile.Options) (measured, error) {
-	o.Ideal = true
+	o.Demand.Ideal = true
 	result, err := compile.Compile(ctx, text, box, o)
-	if _, unmet := errors.AsType[*compile.UnmetError](err); unmet {
+	if _, unmet := errors.AsType[*driver.Unmet](err); unmet {
 		return measured{evidence: "missed"}, nil
 	} else if err != nil {
 		return measured{}, err
 	}
-	return measured{size: result.Model.Network.Size()}.proved(result.Proof), nil
+	return measured{size: result.Network.Size()}.proved(result), nil
 }

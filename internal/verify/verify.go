@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -14,13 +13,14 @@ import (
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/spec"
 )
 
 // Request says what to hold a model against. What it leaves out comes from the model.
 // With no formula, box or eps, the model's whole certificate is rechecked.
 type Request struct {
 	Formula, Box string
-	Eps          []float64           // one tolerance, or one for each output
+	Tolerances   []spec.Tolerance    // one tolerance, or one for each output
 	Progress     func(share float64) // may be nil
 }
 
@@ -33,16 +33,18 @@ type Report struct {
 	Problem *formula.Problem
 	Outputs []Output
 
-	OwnClaim bool       // the model's certificate was rechecked
-	Ideal    bool       // eps was held against Bound, and not against RunBound
-	Side     proof.Side // the side that was demanded
+	OwnClaim bool      // the model's certificate was rechecked
+	Ideal    bool      // eps was held against Bound, and not against RunBound
+	Side     spec.Side // the side that was demanded
 
-	// Certificate is set if the model's own claim was proved. It is that claim as a new file should state it.
-	Certificate *model.Certificate
-	Warnings    []string
+	// Certified holds the model if its own claim was proved, with that claim as a new file should state it.
+	Certified Certified
+	Warnings  []string
+
+	proved *model.Certificate // that claim
 }
 
-// Output is what was proved of one output. Its Eps is +Inf if there was none.
+// Output is what was proved of one output.
 type Output struct {
 	model.Claim
 	Verdict proof.Verdict
@@ -56,8 +58,16 @@ func Model(ctx context.Context, m *model.Model, request Request) (Report, error)
 	}
 	report, err := decide(ctx, m, request)
 	report.Warnings = slices.Concat(m.Warnings, report.Warnings)
+	if err == nil && report.proved != nil {
+		certified := *m
+		certified.Certificate = report.proved.Clone()
+		report.Certified = Certified{&certified}
+	}
 	return report, err
 }
+
+// IsEmpty reports whether the request leaves everything to the model.
+func (r Request) IsEmpty() bool { return r.Formula == "" && r.Box == "" && len(r.Tolerances) == 0 }
 
 func decide(ctx context.Context, m *model.Model, request Request) (Report, error) {
 	problem, err := problemOf(m, request)
@@ -65,21 +75,26 @@ func decide(ctx context.Context, m *model.Model, request Request) (Report, error
 		return Report{}, err
 	}
 	subject := proof.Subject{Problem: problem, Network: m.Network, Slack: m.Slack, Witness: m.Witness}
-	if request.Formula == "" && request.Box == "" && len(request.Eps) == 0 && m.Certificate != nil {
-		if m.Certificate.Version1 {
-			return recheckVersion1(ctx, subject, m.Certificate, request.Progress)
-		}
-		return recheck(ctx, subject, m.Certificate, request.Progress)
+	switch c := m.Certificate; {
+	case c == nil || !request.IsEmpty():
+	case c.Version1:
+		return recheckVersion1(ctx, subject, c, request.Progress)
+	default:
+		return recheck(ctx, subject, c, request.Progress)
 	}
-	eps, err := tolerances(m, request.Eps)
+	demand := spec.Demand{Tolerances: request.Tolerances, Ideal: true}
+	if len(demand.Tolerances) == 0 {
+		demand.Tolerances = m.Certificate.Tolerances()
+	}
+	s, err := spec.New(problem, demand)
 	if err != nil {
 		return Report{}, err
 	}
-	result, err := proof.Check(ctx, subject, proof.Goal{Eps: eps, Progress: request.Progress})
+	result, err := proof.Check(ctx, subject, proof.Goal{Requirements: s.Requirements, Progress: request.Progress})
 	if err != nil {
 		return Report{}, err
 	}
-	return newReport(problem, result, eps), nil
+	return newReport(problem, result, s.Tolerance), nil
 }
 
 func problemOf(m *model.Model, request Request) (*formula.Problem, error) {
@@ -112,39 +127,10 @@ func problemOf(m *model.Model, request Request) (*formula.Problem, error) {
 	return problem, nil
 }
 
-// tolerances returns one for each output, or nil if neither the request nor the model has any.
-func tolerances(m *model.Model, given []float64) ([]float64, error) {
-	switch outputs := m.Network.Outputs(); {
-	case slices.ContainsFunc(given, func(eps float64) bool { return !(eps > 0 && eps <= math.MaxFloat64) }):
-		return nil, errors.New("a tolerance must be positive and finite")
-	case len(given) == 1:
-		return slices.Repeat(given, outputs), nil
-	case len(given) == outputs:
-		return given, nil
-	case len(given) > 0:
-		return nil, fmt.Errorf("there are %d tolerances, and the network's outputs number %d; give one, or one for each", len(given), outputs)
-	}
-	return statedTolerances(m.Certificate), nil
-}
-
-func statedTolerances(c *model.Certificate) []float64 {
-	if c == nil || !slices.ContainsFunc(c.Outputs, func(claim model.Claim) bool { return claim.Eps <= math.MaxFloat64 }) {
-		return nil
-	}
-	var eps []float64
-	for _, claim := range c.Outputs {
-		eps = append(eps, claim.Eps)
-	}
-	return eps
-}
-
-func newReport(problem *formula.Problem, result proof.Result, eps []float64) Report {
+func newReport(problem *formula.Problem, result proof.Result, tolerance func(output int) spec.Tolerance) Report {
 	r := Report{Verdict: result.Verdict, Reason: result.Reason, Route: result.Route, Share: result.Share, Problem: problem, Ideal: true}
 	for i, o := range result.Outputs {
-		claim := model.Claim{Eps: math.Inf(1), Bound: o.Bound(), RunBound: o.RunBound(), Attained: o.Attained, At: o.At}
-		if eps != nil {
-			claim.Eps = eps[i]
-		}
+		claim := model.Claim{Eps: tolerance(i), Bound: o.Bound(), RunBound: o.RunBound(), Attained: o.Attained, At: o.At}
 		r.Outputs = append(r.Outputs, Output{claim, o.Verdict})
 	}
 	return r
@@ -152,21 +138,11 @@ func newReport(problem *formula.Problem, result proof.Result, eps []float64) Rep
 
 // recheck proves all that a certificate states: the tolerance, the side, both bounds and the attained error.
 func recheck(ctx context.Context, subject proof.Subject, c *model.Certificate, progress func(float64)) (Report, error) {
-	goal := proof.Goal{Side: c.Side, Progress: progress}
-	for _, claim := range c.Outputs {
-		running := claim.RunBound
-		if !c.Ideal {
-			running = min(running, claim.Eps)
-		}
-		// The checker's run bound is never below its bound, so aiming at it here ends a hopeless search early.
-		goal.Eps, goal.RunEps = append(goal.Eps, min(claim.Eps, claim.Bound, running)), append(goal.RunEps, running)
-	}
-	result, err := proof.Check(ctx, subject, goal)
+	result, err := proof.Check(ctx, subject, proof.Goal{Requirements: c.Requirements(), Progress: progress})
 	if err != nil {
 		return Report{}, err
 	}
-	eps := statedTolerances(c)
-	r := newReport(subject.Problem, result, eps)
+	r := newReport(subject.Problem, result, func(o int) spec.Tolerance { return c.Outputs[o].Eps })
 	r.OwnClaim, r.Ideal, r.Side = true, c.Ideal, c.Side
 	for i, stated := range c.Outputs {
 		if reason := r.Outputs[i].judge(subject, i, stated); reason != "" && (r.Reason == "" || r.Outputs[i].Verdict == proof.Refuted) {
@@ -174,13 +150,13 @@ func recheck(ctx context.Context, subject proof.Subject, c *model.Certificate, p
 		}
 	}
 	r.Verdict = overall(r.Outputs)
-	if r.Verdict == proof.Undecided && slices.ContainsFunc(subject.Slack, func(s proof.Slack) bool { return s.Uncovered }) {
+	if r.Verdict == proof.Undecided && slices.ContainsFunc(subject.Slack, func(s model.Slack) bool { return s.Uncovered }) {
 		r.Reason += "; a runtime may compute this file's graph in a way that no run_bound covers, so compile it again"
 	}
 	if r.Verdict == proof.Proved {
-		r.Certificate = c
+		r.proved = c
 	}
-	if eps == nil && r.Verdict == proof.Proved {
+	if c.Tolerances() == nil && r.Verdict == proof.Proved {
 		return r, r.bracket(ctx, subject, progress)
 	}
 	return r, nil
@@ -189,7 +165,7 @@ func recheck(ctx context.Context, subject proof.Subject, c *model.Certificate, p
 // judge amends an output's verdict where the checker's goal was not the whole statement, and says what is wrong with that.
 func (o *Output) judge(subject proof.Subject, index int, stated model.Claim) string {
 	switch {
-	case o.Verdict == proof.Refuted && o.Attained > stated.Eps:
+	case o.Verdict == proof.Refuted && !stated.Eps.MetBy(o.Attained):
 	case o.Verdict == proof.Refuted && o.Attained > stated.Bound:
 		return fmt.Sprintf("states the bound %s, which is false", decimal.Exact(stated.Bound))
 	case o.Verdict == proof.Refuted && o.Attained > stated.RunBound:

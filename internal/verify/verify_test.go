@@ -9,6 +9,7 @@ import (
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -21,7 +22,7 @@ func chord(t *testing.T, weight float64) *model.Model {
 	if err != nil {
 		t.Fatal(err)
 	}
-	claim := model.Claim{Eps: 0.3, Bound: 0.26, RunBound: 0.27, Attained: 0.2499, At: []float64{0.5, 0}}
+	claim := model.Claim{Eps: spec.Absolute(0.3), Bound: 0.26, RunBound: 0.27, Attained: 0.2499, At: []float64{0.5, 0}}
 	return &model.Model{
 		Network: n, Inputs: []string{"x", "y"}, Formula: "x^2", Box: "x=0:1,y=0:1",
 		Certificate: &model.Certificate{Outputs: []model.Claim{claim}},
@@ -38,18 +39,18 @@ func TestEveryPartOfAClaimIsRechecked(t *testing.T) {
 		"weight":        {func(m *model.Model, _ *model.Claim) { m.Network = chord(t, 1.05).Network }, proof.Refuted},
 		"formula":       {func(m *model.Model, _ *model.Claim) { m.Formula = "x^3" }, proof.Refuted},
 		"box":           {func(m *model.Model, _ *model.Claim) { m.Box = "x=0:2,y=0:1" }, proof.Refuted},
-		"side":          {func(m *model.Model, _ *model.Claim) { m.Certificate.Side = proof.Under }, proof.Refuted},
-		"eps":           {func(_ *model.Model, c *model.Claim) { c.Eps = 0.2 }, proof.Refuted},
+		"side":          {func(m *model.Model, _ *model.Claim) { m.Certificate.Side = spec.Under }, proof.Refuted},
+		"eps":           {func(_ *model.Model, c *model.Claim) { c.Eps = spec.Absolute(0.2) }, proof.Refuted},
 		"bound of zero": {func(_ *model.Model, c *model.Claim) { c.Bound = 0 }, proof.Refuted},
 		"bound":         {func(_ *model.Model, c *model.Claim) { c.Bound = 0.2499 }, proof.Refuted},
 		"run bound":     {func(_ *model.Model, c *model.Claim) { c.RunBound = 0.2 }, proof.Undecided},
 		"no rounding":   {func(_ *model.Model, c *model.Claim) { c.RunBound = 0.25 + 1e-10 }, proof.Undecided},
-		"eps when run":  {func(_ *model.Model, c *model.Claim) { c.Eps = 0.25 + 1e-10 }, proof.Undecided},
-		"eps if ideal":  {func(m *model.Model, c *model.Claim) { c.Eps, m.Certificate.Ideal = 0.25+1e-10, true }, proof.Proved},
+		"eps when run":  {func(_ *model.Model, c *model.Claim) { c.Eps = spec.Absolute(0.25 + 1e-10) }, proof.Undecided},
+		"eps if ideal":  {func(m *model.Model, c *model.Claim) { c.Eps, m.Certificate.Ideal = spec.Absolute(0.25+1e-10), true }, proof.Proved},
 		"attained":      {func(_ *model.Model, c *model.Claim) { c.Attained = 0.2501 }, proof.Undecided},
 		"point":         {func(_ *model.Model, c *model.Claim) { c.At[0] = 0.4 }, proof.Undecided},
 		"point outside": {func(_ *model.Model, c *model.Claim) { c.At[1] = 2 }, proof.Undecided},
-		"no eps":        {func(_ *model.Model, c *model.Claim) { c.Eps, c.Bound, c.RunBound = none, 5, none }, proof.Proved},
+		"no eps":        {func(_ *model.Model, c *model.Claim) { c.Eps, c.Bound, c.RunBound = spec.Tolerance{}, 5, none }, proof.Proved},
 	} {
 		m := chord(t, 1)
 		c.edit(m, &m.Certificate.Outputs[0])
@@ -72,8 +73,8 @@ func TestARequestJudgesTheBoundAlone(t *testing.T) {
 		request Request
 		want    proof.Verdict
 	}{
-		{Request{Eps: []float64{0.25 + 1e-10}}, proof.Proved},
-		{Request{Eps: []float64{0.2499}}, proof.Refuted},
+		{Request{Tolerances: spec.Within(0.25 + 1e-10).Tolerances}, proof.Proved},
+		{Request{Tolerances: spec.Within(0.2499).Tolerances}, proof.Refuted},
 		{Request{Formula: "x+0.29*y"}, proof.Proved},
 		{Request{Formula: "x+0.31*y"}, proof.Refuted},
 		{Request{Formula: "a", Box: "a=0:9,b=0:1"}, proof.Proved},
@@ -89,8 +90,8 @@ func TestBadRequests(t *testing.T) {
 		"in the order x,y":  {Box: "y=0:1,x=0:1"},
 		"number of inputs":  {Box: "x=0:1"},
 		"number of outputs": {Formula: "x; y"},
-		"2 tolerances":      {Eps: []float64{1, 1}},
-		"positive":          {Eps: []float64{math.NaN()}},
+		"2 tolerances":      {Tolerances: spec.Within(1, 1).Tolerances},
+		"positive":          {Tolerances: spec.Within(math.NaN()).Tolerances},
 		"log(x)":            {Formula: "log(x)"},
 	} {
 		if _, err := Model(t.Context(), chord(t, 1), request); err == nil || !strings.Contains(err.Error(), cause) {

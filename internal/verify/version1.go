@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/decimal"
@@ -12,6 +11,7 @@ import (
 	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -21,14 +21,14 @@ import (
 // reported, though, are derived under the present ones. Where such a bound passes eps, the claim stands in real arithmetic alone.
 // But if a runtime is known to exceed the old allowance, the claim that eps is met may well be false, and it is left undecided.
 func recheckVersion1(ctx context.Context, subject proof.Subject, c *model.Certificate, progress func(float64)) (Report, error) {
-	restated := *c
-	restated.Version1, restated.Outputs = false, slices.Clone(c.Outputs)
+	restated := c.Clone()
+	restated.Version1 = false
 	old, exceeded, err := withVersion1Allowances(subject)
 	if err != nil {
 		return Report{}, err
 	}
 	if old.Network == subject.Network {
-		return recheck(ctx, subject, &restated, progress)
+		return recheck(ctx, subject, restated, progress)
 	}
 	report, err := recheck(ctx, old, c, progress)
 	if err != nil {
@@ -42,22 +42,25 @@ func recheckVersion1(ctx context.Context, subject proof.Subject, c *model.Certif
 	}
 
 	goal := proof.Goal{WitnessOnly: report.Route == proof.ByWitness, Progress: progress}
-	for _, claim := range c.Outputs {
-		goal.Eps = append(goal.Eps, min(claim.Eps, claim.Bound, claim.RunBound))
-	}
-	if exceeded && !c.Ideal {
-		// Here the verdict depends on the run bound, so it is worth a search.
-		goal.WitnessOnly, goal.RunEps = false, statedTolerances(c)
+	// If the old allowance is exceeded the verdict depends on the run bound, so that is worth a search.
+	searchRun := exceeded && !c.Ideal
+	goal.WitnessOnly = goal.WitnessOnly && !searchRun
+	for i, required := range c.Requirements() {
+		aim := spec.Requirement{Real: required.Real}
+		if searchRun {
+			aim.Run = c.Outputs[i].Eps
+		}
+		goal.Requirements = append(goal.Requirements, aim)
 	}
 	present, err := proof.Check(ctx, subject, goal)
 	if err != nil {
 		return Report{}, err
 	}
-	report.Certificate = &restated
+	report.proved = restated
 	for i, stated := range c.Outputs {
 		output, name := &report.Outputs[i], subject.Problem.OutputNames[i]
 		output.RunBound = present.Outputs[i].RunBound()
-		missesEps := !c.Ideal && !(output.RunBound <= stated.Eps)
+		missesEps := !c.Ideal && !stated.Eps.MetBy(output.RunBound)
 		if output.RunBound <= stated.RunBound && !missesEps {
 			continue
 		}
@@ -68,7 +71,7 @@ func recheckVersion1(ctx context.Context, subject proof.Subject, c *model.Certif
 		case !missesEps:
 			report.Warnings = append(report.Warnings, change+"; export the file to bring it up to date")
 		case exceeded:
-			output.Verdict, report.Verdict, report.Certificate = proof.Undecided, proof.Undecided, nil
+			output.Verdict, report.Verdict, report.proved = proof.Undecided, proof.Undecided, nil
 			report.Reason = change + ", which is more than eps; compile it again"
 		default:
 			report.Ideal, restated.Ideal = true, true

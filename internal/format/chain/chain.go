@@ -1,6 +1,6 @@
 // Package chain turns the operations of another program's file into layers that compute the same real function.
 //
-// Nothing is folded unless that is exact. A factor that the precision cannot hold is recorded as proof.Slack.
+// Nothing is folded unless that is exact. A factor that the precision cannot hold is recorded as model.Slack.
 package chain
 
 import (
@@ -12,7 +12,6 @@ import (
 	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/arith"
-	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -24,8 +23,8 @@ type Chain struct {
 	precision network.Precision
 	width     int
 	layers    []network.Layer
-	slack     []proof.Slack
-	next      proof.Slack // owed by the layer that comes next
+	slack     []model.Slack
+	next      model.Slack // owed by the layer that comes next
 	open      bool        // the last layer can still take an activation
 	unbiased  bool        // it can still take a bias too
 
@@ -69,7 +68,7 @@ func (c *Chain) add(width int, neuron func(i int) network.Neuron) {
 		}
 	}
 	c.layers, c.slack = append(c.layers, network.Layer{Neurons: neurons}), append(c.slack, c.next)
-	c.width, c.next, c.open, c.unbiased = width, proof.Slack{}, true, true
+	c.width, c.next, c.open, c.unbiased = width, model.Slack{}, true, true
 }
 
 // Matrix maps the current values to that many new ones. It asks for each row once, in order.
@@ -109,7 +108,7 @@ func (c *Chain) Divide(divisor Vector) {
 		return c.Rounded(1/divisor(i), false)
 	})
 	if !exact {
-		c.Loosen(proof.Slack{Relative: c.Inexactness(), Roundings: 1})
+		c.Loosen(model.Slack{Relative: c.Inexactness(), Roundings: 1})
 	}
 }
 
@@ -205,7 +204,7 @@ func (c *Chain) Leak(slope Vector) {
 }
 
 // Loosen adds slack to the last layer.
-func (c *Chain) Loosen(s proof.Slack) {
+func (c *Chain) Loosen(s model.Slack) {
 	if c.err == nil {
 		last := &c.slack[len(c.slack)-1]
 		*last = combine(*last, s)
@@ -213,17 +212,17 @@ func (c *Chain) Loosen(s proof.Slack) {
 }
 
 // LoosenNext adds slack to the layer that comes next.
-func (c *Chain) LoosenNext(s proof.Slack) { c.next = combine(c.next, s) }
+func (c *Chain) LoosenNext(s model.Slack) { c.next = combine(c.next, s) }
 
-func combine(a, b proof.Slack) proof.Slack {
+func combine(a, b model.Slack) model.Slack {
 	// (1+a)(1+b) = 1 + (a + b + ab)
 	relative := interval.AddUp(interval.AddUp(a.Relative, b.Relative), interval.MulUp(a.Relative, b.Relative))
-	return proof.Slack{Relative: relative, Roundings: a.Roundings + b.Roundings, Uncovered: a.Uncovered || b.Uncovered}
+	return model.Slack{Relative: relative, Roundings: a.Roundings + b.Roundings, Uncovered: a.Uncovered || b.Uncovered}
 }
 
 // Finish returns the network, and its slack, which is nil if no layer has any.
-func (c *Chain) Finish() (*network.Network, []proof.Slack, error) {
-	if !c.open || c.next != (proof.Slack{}) {
+func (c *Chain) Finish() (*network.Network, []model.Slack, error) {
+	if !c.open || c.next != (model.Slack{}) {
 		c.Scale(All(1))
 	}
 	if c.err != nil {
@@ -234,7 +233,7 @@ func (c *Chain) Finish() (*network.Network, []proof.Slack, error) {
 		return nil, nil, err
 	}
 	for _, s := range c.slack {
-		if s != (proof.Slack{}) {
+		if s != (model.Slack{}) {
 			return n, c.slack, nil
 		}
 	}

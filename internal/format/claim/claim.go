@@ -26,7 +26,7 @@ func Recheck(ctx context.Context, m *model.Model) error {
 		err = fmt.Errorf("the file would state the model's claim, which is %v; verify the model to see why", report.Verdict)
 	}
 	if err == nil {
-		m.Certificate = report.Certificate
+		m.Certificate = report.Certified.Model().Certificate
 	}
 	return err
 }
@@ -40,7 +40,7 @@ func WhenRun(m *model.Model) (warnings []string, err error) {
 		switch {
 		case math.IsInf(c.RunBound, 1):
 			return nil, errors.New("the claim holds only in real arithmetic, so running the network would void it; compile without --ideal, or in float64")
-		case c.RunBound > c.Eps:
+		case !c.Eps.MetBy(c.RunBound):
 			warnings = append(warnings, fmt.Sprintf("as it runs, %s is proved only to within %s, which is more than eps; compile without --ideal to meet eps",
 				m.Outputs[o], decimal.Up(c.RunBound, 4)))
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -136,9 +136,9 @@ func band(m *model.Model, outputs []string, objective *Objective, chosen int) []
 		bound := decimal.Up(m.Certificate.Outputs[o].Bound, 4)
 		lo, hi := centre+" - "+bound, centre+" + "+bound
 		switch m.Certificate.Side {
-		case proof.Over:
+		case spec.Over:
 			hi = centre
-		case proof.Under:
+		case spec.Under:
 			lo = centre
 		}
 		return "[" + lo + ", " + hi + "]"

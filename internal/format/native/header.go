@@ -12,8 +12,8 @@ import (
 
 	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/proof/rounding"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/internal/witness"
 	"github.com/epsnet/epsnet/network"
 )
@@ -30,7 +30,7 @@ type header struct {
 	Formula     string           `json:"formula,omitempty"`
 	Box         string           `json:"box,omitempty"`
 	Certificate *certificate     `json:"certificate,omitempty"`
-	Slack       []proof.Slack    `json:"slack,omitempty"`
+	Slack       []model.Slack    `json:"slack,omitempty"`
 	Fitted      *model.Fitted    `json:"fitted,omitempty"`
 	Witness     *witness.Witness `json:"witness,omitempty"`
 }
@@ -52,8 +52,6 @@ type claim struct {
 	At       []number   `json:"at"`
 }
 
-var sides = []string{proof.Either: "", proof.Over: "over", proof.Under: "under"}
-
 func headerOf(m *model.Model) header {
 	h := header{
 		Format: formatName, Version: 1, Inputs: m.Inputs, Outputs: m.Outputs, Method: m.Method,
@@ -68,13 +66,13 @@ func headerOf(m *model.Model) header {
 		}
 		return &x
 	}
-	h.Certificate = &certificate{Ideal: m.Certificate.Ideal, Side: sides[m.Certificate.Side]}
+	h.Certificate = &certificate{Ideal: m.Certificate.Ideal, Side: m.Certificate.Side.String()}
 	if !m.Certificate.Version1 {
 		h.Version, h.Certificate.Assumes = version, rounding.Assumptions(m.Network)
 	}
 	for _, c := range m.Certificate.Outputs {
 		h.Certificate.Outputs = append(h.Certificate.Outputs,
-			claim{(*tolerance)(stated(c.Eps)), stated(c.Bound), stated(c.RunBound), c.Attained, convert[number](c.At)})
+			claim{(*tolerance)(stated(c.Eps.Limit())), stated(c.Bound), stated(c.RunBound), c.Attained, convert[number](c.At)})
 	}
 	return h
 }
@@ -106,10 +104,14 @@ func (h *header) model(n *network.Network) (*model.Model, error) {
 			}
 			return *x
 		}
-		m.Certificate = &model.Certificate{Ideal: c.Ideal, Side: proof.Side(slices.Index(sides, c.Side)), Version1: h.Version == 1}
+		side, err := spec.ParseSide(c.Side)
+		if err != nil {
+			return nil, fmt.Errorf("the certificate has an %w", err)
+		}
+		m.Certificate = &model.Certificate{Ideal: c.Ideal, Side: side, Version1: h.Version == 1}
 		for _, o := range c.Outputs {
 			m.Certificate.Outputs = append(m.Certificate.Outputs, model.Claim{
-				Eps: stated((*float64)(o.Eps)), Bound: stated(o.Bound), RunBound: stated(o.RunBound), Attained: o.Attained, At: convert[float64](o.At),
+				Eps: spec.Absolute(stated((*float64)(o.Eps))), Bound: stated(o.Bound), RunBound: stated(o.RunBound), Attained: o.Attained, At: convert[float64](o.At),
 			})
 		}
 	}

@@ -5,15 +5,15 @@ import (
 	"math"
 
 	"github.com/epsnet/epsnet/internal/format/chain"
-	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/network"
 )
 
-var uncovered = proof.Slack{Uncovered: true}
+var uncovered = model.Slack{Uncovered: true}
 
 // layers turns the traced operations into a network. At each step one value, the current one, is all that the
 // rest may read: anything else would be a skip connection.
-func (t *tracer) layers(known *spellings) (*network.Network, []proof.Slack, error) {
+func (t *tracer) layers(known *spellings) (*network.Network, []model.Slack, error) {
 	c := chain.New(t.inputs, t.precision)
 	operations := t.operations[:t.result.origin]
 	if t.cast || optimiserChanges(operations) {
@@ -114,7 +114,7 @@ func (op operation) gemm(c *chain.Chain) {
 		c.Shift(func(i int) float64 { return times(beta, bias(i)) })
 	}
 	if alpha != 1 || beta != 1 && len(op.args) == 3 {
-		c.Loosen(proof.Slack{Relative: c.Inexactness(), Uncovered: true})
+		c.Loosen(model.Slack{Relative: c.Inexactness(), Uncovered: true})
 	}
 }
 
@@ -125,5 +125,5 @@ func (op operation) normalize(c *chain.Chain, scale, bias, mean, variance chain.
 	c.Shift(negated(mean))
 	c.Scale(func(i int) float64 { return c.Rounded(scale(i)/math.Sqrt(variance(i)+epsilon), scale(i) == 0) })
 	c.Shift(bias)
-	c.Loosen(proof.Slack{Relative: c.Inexactness(), Uncovered: true})
+	c.Loosen(model.Slack{Relative: c.Inexactness(), Uncovered: true})
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -29,7 +28,7 @@ func file64(constant float64, steps ...string) []byte {
 }
 
 func covered(m *model.Model) bool {
-	return !slices.ContainsFunc(m.Slack, func(s proof.Slack) bool { return s.Uncovered })
+	return !slices.ContainsFunc(m.Slack, func(s model.Slack) bool { return s.Uncovered })
 }
 
 func TestWhatTheOptimiserChangesHasNoRunBound(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/format/chain"
 	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/arith"
-	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/sigma"
 )
 
@@ -28,8 +28,8 @@ type expression struct {
 // spelling is what an expression computes.
 type spelling struct {
 	f      sigma.Func
-	slack  proof.Slack // for the layer that has the activation
-	onward proof.Slack // for the layer that reads it
+	slack  model.Slack // for the layer that has the activation
+	onward model.Slack // for the layer that reads it
 }
 
 func (s spelling) apply(c *chain.Chain) {
@@ -128,20 +128,20 @@ func (s *spellings) termOf(graph []sigma.Step) term {
 // learnOthers adds the spellings of other exporters.
 func (s *spellings) learnOthers() {
 	const z term = 0
-	add := func(name string, t term, slack, onward proof.Slack) {
+	add := func(name string, t term, slack, onward model.Slack) {
 		f, _ := sigma.Parse(name) // the names below are all in the table
 		for _, a := range arith.All() {
 			s.known[spelt{t, a}] = spelling{f, slack, onward}
 		}
 	}
-	var none proof.Slack
+	var none model.Slack
 	add("relu", s.op("Max", z, s.number(0)), none, none)
 	add("relu", s.op("Clip", z, s.number(0), s.number(math.Inf(1))), none, none)
 	add("swish", s.op("Mul", z, s.op("Sigmoid", z)), uncovered, none)
 	add("gelu", s.op("Gelu", z), uncovered, none)
 
 	// PyTorch gives z itself above 20. That is softplus(z)·(1 − ρ) with 0 ≤ ρ < e⁻²⁰/20, which the next layer's weights absorb.
-	add("softplus", s.op("Where", s.op("Greater", z, s.number(20)), z, s.op("Softplus", z)), uncovered, proof.Slack{Relative: 1.04e-10})
+	add("softplus", s.op("Where", s.op("Greater", z, s.number(20)), z, s.op("Softplus", z)), uncovered, model.Slack{Relative: 1.04e-10})
 
 	// With its √2 rounded, the graph is z·Φ(k·z) = gelu(k·z)/k for a k near 1: the layers on both sides absorb k and 1/k.
 	root := interval.Point(2).Sqrt()
@@ -153,7 +153,7 @@ func (s *spellings) learnOthers() {
 		relative := k.Hull(k.Recip()).Shift(-1).Mag()
 		rise, half := s.op("Add", s.op("Erf", argument), s.number(1)), s.number(0.5)
 		for _, order := range [][3]term{{z, rise, half}, {z, half, rise}, {rise, half, z}} {
-			add("gelu", s.op("Mul", s.op("Mul", order[0], order[1]), order[2]), proof.Slack{Relative: relative, Uncovered: true}, proof.Slack{Relative: relative})
+			add("gelu", s.op("Mul", s.op("Mul", order[0], order[1]), order[2]), model.Slack{Relative: relative, Uncovered: true}, model.Slack{Relative: relative})
 		}
 	}
 }

@@ -1,0 +1,83 @@
+package spec
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/epsnet/epsnet/internal/interval"
+)
+
+// Side is the side of the formula f on which a network N must stay, in real arithmetic.
+type Side int
+
+// The sides.
+const (
+	Either Side = iota
+	Over        // N ≥ f
+	Under       // N ≤ f
+)
+
+var sideNames = []string{Either: "", Over: "over", Under: "under"}
+
+// ParseSide reads "over", "under", or nothing for Either.
+func ParseSide(text string) (Side, error) {
+	side := Side(slices.Index(sideNames, strings.ToLower(text)))
+	if !side.Known() {
+		return Either, fmt.Errorf("unknown side %.40q: use over or under", text)
+	}
+	return side, nil
+}
+
+// Known reports whether s is one of the sides.
+func (s Side) Known() bool { return s >= 0 && int(s) < len(sideNames) }
+
+// String returns the text that ParseSide reads.
+func (s Side) String() string { return sideNames[s] }
+
+// Requirement is what the error N − f of one output must meet, at every point of the box.
+type Requirement struct {
+	Real Tolerance // for the network in real arithmetic
+	Run  Tolerance // for the network as it runs in its own precision
+	Side Side
+}
+
+// Check reports a requirement that makes no sense.
+func (r Requirement) Check() error {
+	if !(r.Real.Limit() >= 0 && r.Run.Limit() >= 0) {
+		return errors.New("a tolerance is negative or not a number: give a positive one")
+	}
+	if !r.Side.Known() {
+		return fmt.Errorf("unknown side %d", int(r.Side))
+	}
+	return nil
+}
+
+// Allowed returns the errors that meet the requirement in real arithmetic. They are finite even with no tolerance.
+func (r Requirement) Allowed() interval.Interval {
+	allowed := interval.Symmetric(min(r.Real.Limit(), Finite().Limit()))
+	switch r.Side {
+	case Over:
+		allowed.Lo = 0
+	case Under:
+		allowed.Hi = 0
+	}
+	return allowed
+}
+
+// MetInReal reports whether an enclosure of the error in real arithmetic meets its part of the requirement.
+func (r Requirement) MetInReal(err interval.Interval) bool {
+	return err.IsFinite() && r.Allowed().Encloses(err)
+}
+
+// MetInRun reports whether an enclosure of the error of a run meets its part of the requirement.
+func (r Requirement) MetInRun(err interval.Interval) bool {
+	return !r.Run.Given() || r.Run.MetBy(err.Mag())
+}
+
+// RefutedBy reports whether an enclosure of the error at one point, in real arithmetic, shows that the requirement fails.
+func (r Requirement) RefutedBy(err interval.Interval) bool {
+	wrongSide := r.Side == Over && err.Hi < 0 || r.Side == Under && err.Lo > 0
+	return wrongSide || r.Real.RefutedBy(max(err.Lo, -err.Hi))
+}

@@ -1,0 +1,78 @@
+package spec
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/interval"
+)
+
+// Tolerance is the largest error that is allowed. The zero value is no tolerance.
+//
+// Users give decimals, and mean them exactly. A Tolerance holds the decimal rounded down, so whatever meets it meets the
+// decimal. It follows that only an error above the next float refutes it.
+type Tolerance struct {
+	given    bool
+	absolute float64
+}
+
+// Absolute returns the tolerance of exactly eps, which must not be negative. For +Inf it returns none.
+func Absolute(eps float64) Tolerance {
+	if math.IsInf(eps, 1) {
+		return Tolerance{}
+	}
+	return Tolerance{given: true, absolute: eps}
+}
+
+// Finite returns the tolerance that any finite error meets.
+func Finite() Tolerance { return Absolute(math.MaxFloat64) }
+
+// ParseTolerance reads a positive decimal.
+func ParseTolerance(text string) (Tolerance, error) {
+	eps, err := decimal.ParseTolerance(text)
+	return Absolute(eps), err
+}
+
+// Written returns the tolerance that a Go programmer means by eps: the shortest decimal that reads back as that float.
+func Written(eps float64) (Tolerance, error) {
+	if !(eps > 0 && eps <= math.MaxFloat64) {
+		return Tolerance{}, fmt.Errorf("a tolerance is %v: give a finite number above 0, such as 1e-4", eps)
+	}
+	return Absolute(decimal.Written(eps).Lo), nil
+}
+
+// Given reports whether there is a tolerance.
+func (t Tolerance) Given() bool { return t.given }
+
+// Limit returns the largest error that is known to meet the tolerance, or +Inf if there is none.
+func (t Tolerance) Limit() float64 {
+	if !t.given {
+		return math.Inf(1)
+	}
+	return t.absolute
+}
+
+// String returns the decimal that the tolerance stands for.
+func (t Tolerance) String() string { return decimal.Tolerance(t.Limit()) }
+
+// Float returns the float nearest to that decimal, which undoes Written.
+func (t Tolerance) Float() float64 {
+	eps, _ := strconv.ParseFloat(t.String(), 64) // String gives a number or +Inf
+	return eps
+}
+
+// MetBy reports whether an upper bound on the error shows that the tolerance is met. A NaN meets nothing.
+func (t Tolerance) MetBy(bound float64) bool { return bound <= t.Limit() }
+
+// RefutedBy reports whether a lower bound on the error shows that the tolerance is not met.
+func (t Tolerance) RefutedBy(attained float64) bool {
+	return t.given && attained > interval.NextUp(t.absolute)
+}
+
+// AtMost returns the tighter of t and an absolute bound.
+func (t Tolerance) AtMost(bound float64) Tolerance { return Absolute(min(t.Limit(), bound)) }
+
+// Times returns the tolerance scaled by a positive factor.
+func (t Tolerance) Times(factor float64) Tolerance { return Absolute(t.Limit() * factor) }
