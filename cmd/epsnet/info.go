@@ -13,6 +13,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 	"github.com/epsnet/epsnet/theory"
 )
@@ -60,6 +61,9 @@ func infoCommand() *cobra.Command {
 				return err
 			}
 			warn(cmd, m.Warnings...)
+			if c := m.Certificate; c != nil && c.Version1 && slices.ContainsFunc(m.Network.Layers(), hasWiderAllowance) {
+				warn(cmd, "the file's run_bound allows its activation a smaller error than is assumed now; epsnet verify gives the present one")
+			}
 			d := describe(m)
 			d.Pieces, err = theory.Pieces(m.Network, cmp.Or(box, m.Box))
 			if d.uncounted = errors.Is(err, theory.ErrTooManyPieces); box != "" && err != nil && !d.uncounted {
@@ -70,6 +74,10 @@ func infoCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&box, "box", "", "count a one-input network's linear pieces on this range, not on the file's")
 	return cmd
+}
+
+func hasWiderAllowance(l network.Layer) bool {
+	return sigma.Func(l.Activation).Version1() != sigma.Func(l.Activation)
 }
 
 func describe(m *model.Model) description {

@@ -60,7 +60,7 @@ func Model(ctx context.Context, m *model.Model, request Request) (Report, error)
 	report.Warnings = slices.Concat(m.Warnings, report.Warnings)
 	if err == nil && report.proved != nil {
 		certified := *m
-		certified.Certificate = report.proved.Clone()
+		certified.Certificate = report.proved
 		report.Certified = Certified{&certified}
 	}
 	return report, err
@@ -154,7 +154,12 @@ func recheck(ctx context.Context, subject proof.Subject, c *model.Certificate, p
 		r.Reason += "; a runtime may compute this file's graph in a way that no run_bound covers, so compile it again"
 	}
 	if r.Verdict == proof.Proved {
-		r.proved = c
+		r.proved = c.Clone()
+		for i, output := range r.Outputs {
+			if output.At == nil { // no point of this box is known, so the stated one is not shown to be in it
+				r.proved.Outputs[i].Attained, r.proved.Outputs[i].At = 0, nil
+			}
+		}
 	}
 	if c.Tolerances() == nil && r.Verdict == proof.Proved {
 		return r, r.bracket(ctx, subject, progress)

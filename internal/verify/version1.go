@@ -21,14 +21,14 @@ import (
 // reported, though, are derived under the present ones. Where such a bound passes eps, the claim stands in real arithmetic alone.
 // But if a runtime is known to exceed the old allowance, the claim that eps is met may well be false, and it is left undecided.
 func recheckVersion1(ctx context.Context, subject proof.Subject, c *model.Certificate, progress func(float64)) (Report, error) {
-	restated := c.Clone()
-	restated.Version1 = false
+	c = c.Clone()
+	c.Version1 = false
 	old, exceeded, err := withVersion1Allowances(subject)
 	if err != nil {
 		return Report{}, err
 	}
 	if old.Network == subject.Network {
-		return recheck(ctx, subject, restated, progress)
+		return recheck(ctx, subject, c, progress)
 	}
 	report, err := recheck(ctx, old, c, progress)
 	if err != nil {
@@ -56,7 +56,7 @@ func recheckVersion1(ctx context.Context, subject proof.Subject, c *model.Certif
 	if err != nil {
 		return Report{}, err
 	}
-	report.proved = restated
+	restated := report.proved
 	for i, stated := range c.Outputs {
 		output, name := &report.Outputs[i], subject.Problem.OutputNames[i]
 		output.RunBound = present.Outputs[i].RunBound()

@@ -109,6 +109,9 @@ func (h *header) model(n *network.Network) (*model.Model, error) {
 			return nil, fmt.Errorf("the certificate has an %w", err)
 		}
 		m.Certificate = &model.Certificate{Ideal: c.Ideal, Side: side, Version1: h.Version == 1}
+		if h.Version > 1 && !slices.Equal(c.Assumes, rounding.Assumptions(n)) {
+			m.Warnings = []string{"the file's words on what run_bound assumes are not those of the proof; export it to set them right"}
+		}
 		for _, o := range c.Outputs {
 			m.Certificate.Outputs = append(m.Certificate.Outputs, model.Claim{
 				Eps: spec.Absolute(stated((*float64)(o.Eps))), Bound: stated(o.Bound), RunBound: stated(o.RunBound), Attained: o.Attained, At: convert[float64](o.At),

@@ -72,6 +72,8 @@ func (t *tracer) onConstants(n *node, args []*tensor) (*tensor, error) {
 	if slices.ContainsFunc(args, func(arg *tensor) bool { return len(arg.shape) > 0 }) {
 		return nil, errors.New("it computes on constants alone; export the network with constant folding")
 	}
+	// If a slope's rise is left to the run, its width becomes a divisor of its own, which is dropped if it is near 1.
+	t.uncovered = t.uncovered || slices.ContainsFunc(args, func(arg *tensor) bool { return arg.unfolded })
 	result, err := t.record(operation{node: n, kind: n.op, args: args}, nil)
 	if err == nil {
 		result.fixed = true

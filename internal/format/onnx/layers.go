@@ -16,7 +16,7 @@ var uncovered = model.Slack{Uncovered: true}
 func (t *tracer) layers(known *spellings) (*network.Network, []model.Slack, error) {
 	c := chain.New(t.inputs, t.precision)
 	operations := t.operations[:t.result.origin]
-	if t.cast || optimiserChanges(operations) {
+	if t.uncovered || optimiserChanges(operations) {
 		c.LoosenNext(uncovered) // one such layer leaves the whole network without a run bound
 	}
 	for current := 0; current < len(operations); {

@@ -1,12 +1,16 @@
 package onnx
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/format/native"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/arith"
+	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -76,6 +80,29 @@ func TestASlopeNearOneIsWrittenAsAFall(t *testing.T) {
 	}
 	if m, err := Decode(data, ""); err != nil || !covered(m) || m.Network.Layers()[0].Activation != pwl {
 		t.Errorf("it reads back as %v, %v", m, err)
+	}
+}
+
+// With the rise left to the run, onnxruntime would drop the division by the width, 1 + 4.5e-8.
+func TestAnActivationWhoseConstantsDoNotFoldHasNoRunBound(t *testing.T) {
+	const name = "pwl:-1:0,-4.5e-8:0,1:3"
+	pwl, err := sigma.Parse(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ends, _ := network.New(2, network.Float64, []network.Layer{{Neurons: make([]network.Neuron, 2)}})
+	for _, overridable := range []bool{false, true} {
+		g := &graph{writer{element: float64s}}
+		g.op("Identity", "output", g.activation("input", pwl))
+		for k, step := range pwl.Graph(arith.Float64) {
+			if overridable && step.Value == 3 {
+				g.nodes = g.nodes.child(graphInput, encoded{}.text(valueName, fmt.Sprint("input.activation", k)))
+			}
+		}
+		m, err := Decode(g.model(ends, []native.Property{{Key: activationsKey, Value: name}}), "")
+		if err != nil || covered(m) == overridable {
+			t.Errorf("overridable %v: got %v, %v", overridable, m, err)
+		}
 	}
 }
 

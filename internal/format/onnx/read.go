@@ -56,7 +56,7 @@ func decode(file message, folder string) (*model.Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("metadata: %w", err)
 	}
-	m.Slack, m.Warnings = slack, append(opsetWarnings(t.nodes, version), t.warnings...)
+	m.Slack, m.Warnings = slack, slices.Concat(m.Warnings, opsetWarnings(t.nodes, version), t.warnings)
 	return m, nil
 }
 

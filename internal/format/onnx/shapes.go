@@ -65,7 +65,7 @@ func (t *tracer) to(x *tensor, e element) (*tensor, error) {
 	case !e.isFloat() || x.fromShape || !x.isConstant() && !x.element.isFloat():
 		return nil, fmt.Errorf("a cast from %v to %v is not supported here; keep to float32 and float64", x.element, e)
 	case !x.isConstant():
-		t.cast, t.precision = true, network.Float64
+		t.uncovered, t.precision = true, network.Float64
 	case x.derivations == maxDerivations:
 		return nil, errDerived
 	case e == float32s:

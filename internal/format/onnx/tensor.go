@@ -62,11 +62,16 @@ type tensor struct {
 	fixed bool
 	// fromShape marks a constant that may depend on the size of the batch.
 	fromShape bool
+	// unfolded marks a constant that a runtime does not work out ahead of a run: it may be overridden, or a node that made it reads the input.
+	unfolded bool
 	// derivations counts the nodes through which at reads.
 	derivations int
 }
 
 func (t *tensor) isConstant() bool { return t.at != nil }
+
+// folds reports whether a runtime knows the value ahead of a run.
+func (t *tensor) folds() bool { return (t.isConstant() || t.fixed) && !t.unfolded }
 
 func (t *tensor) reshaped(s shape) *tensor {
 	copied := *t

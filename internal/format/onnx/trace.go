@@ -37,7 +37,9 @@ type tracer struct {
 	operations   []operation
 	warnings     []string
 	result       *tensor
-	cast         bool // a value changes its precision somewhere
+	overridable  map[string]bool // the initializers that are inputs too
+	// uncovered says that a value changes its precision somewhere, or that a runtime may fold only part of an activation's constants.
+	uncovered bool
 }
 
 func trace(graph message, folder string) (*tracer, error) {
@@ -48,6 +50,10 @@ func trace(graph message, folder string) (*tracer, error) {
 			return nil, fmt.Errorf("two tensors are named %.80q", name)
 		}
 		t.initializers[name] = m
+	}
+	t.overridable = map[string]bool{}
+	for _, m := range graph.children(graphInput) {
+		t.overridable[m.text(valueName)] = true
 	}
 	inputs := slices.DeleteFunc(graph.children(graphInput), func(m message) bool { return t.defines(m.text(valueName)) })
 	outputs := graph.children(graphOutput)
@@ -140,6 +146,7 @@ func (t *tracer) visit(n *node) error {
 			if err != nil {
 				return fmt.Errorf("tensor %.80q: %w", name, err)
 			}
+			value.unfolded = t.overridable[name]
 			t.values[name] = value
 		}
 		if name == "" {
@@ -152,6 +159,10 @@ func (t *tracer) visit(n *node) error {
 	result, err := op.trace(t, n, args)
 	if err == nil && result.shape.count() < 0 {
 		return errors.New("its dimensions are absurd")
+	}
+	if err == nil && slices.ContainsFunc(args, func(arg *tensor) bool { return arg != nil && !arg.folds() }) {
+		result = result.reshaped(result.shape) // a copy, since it may be one of the arguments
+		result.unfolded = true
 	}
 	t.values[n.outputs[0]] = result
 	return err
