@@ -13,7 +13,6 @@ import (
 
 	"github.com/epsnet/epsnet/internal/compile"
 	"github.com/epsnet/epsnet/internal/compile/driver"
-	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/spec"
 )
@@ -44,9 +43,11 @@ func readTargets() ([]target, error) {
 	var targets []target
 	for _, row := range rows[1:] {
 		t := target{group: row[0], name: row[1], formula: row[2], box: row[3]}
-		if t.eps, err = decimal.ParseTolerance(row[4]); err != nil {
+		eps, err := spec.ParseTolerance(row[4])
+		if err != nil {
 			return nil, err
 		}
+		t.eps = eps.Limit()
 		t.maxDepth, _ = strconv.Atoi(row[5])
 		t.maxNeurons, _ = strconv.Atoi(row[6])
 		targets = append(targets, t)
@@ -104,7 +105,7 @@ func runTargets() error {
 		}
 		perWeight[t.name] = seconds / float64(size.Nonzeros)
 		fmt.Fprintf(table, "%s\t%s\t%.4g\t%d\t%s\t%d\t%d\t%s\t%.3f\n",
-			t.name, decimal.Tolerance(t.eps), bound, size.Neurons, limit, size.Depth, size.Nonzeros, result.Model().Method, seconds)
+			t.name, spec.Absolute(t.eps), bound, size.Neurons, limit, size.Depth, size.Nonzeros, result.Model().Method, seconds)
 	}
 	table.Flush()
 	printTimes(times)

@@ -11,6 +11,7 @@ import (
 	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/spec"
 )
 
 // Each kind of figure prints rounded to its safe side, and is null in JSON if it is not finite.
@@ -20,13 +21,15 @@ type (
 	lowerBound float64
 )
 
-func (x tolerance) MarshalJSON() ([]byte, error)  { return jsonNumber(float64(x), decimal.Tolerance) }
+func (x tolerance) MarshalJSON() ([]byte, error) {
+	return jsonNumber(float64(x), func(float64) string { return x.String() })
+}
 func (x upperBound) MarshalJSON() ([]byte, error) { return jsonNumber(float64(x), decimal.Above) }
 func (x lowerBound) MarshalJSON() ([]byte, error) { return jsonNumber(float64(x), decimal.Below) }
 
 func (x tolerance) given() bool { return x <= math.MaxFloat64 }
 
-func (x tolerance) String() string { return decimal.Tolerance(float64(x)) }
+func (x tolerance) String() string { return spec.Absolute(float64(x)).String() }
 
 // usualDigits is how many digits a bound has in text, unless more are needed to show its side of eps.
 const usualDigits = 4

@@ -13,9 +13,9 @@ import (
 
 	"github.com/epsnet/epsnet/construct"
 	"github.com/epsnet/epsnet/internal/compile/driver"
-	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/spec"
 )
 
 type neuronResult struct {
@@ -40,7 +40,7 @@ activation that lists every rational polynomial. No float can hold the bias, so 
 	epsText, at := cmd.Flags().String("eps", usualGadgetEps, "the `tolerance`"), cmd.Flags().String("at", "", "also evaluate the neuron, exactly, at this `number`")
 	limit := addOptionalTimeout(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		eps, err := decimal.ParseTolerance(*epsText)
+		eps, err := spec.ParseTolerance(*epsText)
 		if err != nil {
 			return fmt.Errorf("--eps: %w", err)
 		}
@@ -49,7 +49,7 @@ activation that lists every rational polynomial. No float can hold the bias, so 
 			return fmt.Errorf("--at is %q: give a decimal from 0 to 1", *at)
 		}
 		n, err := before(cmd.Context(), limit.start(cmd), "the gadget", func(ctx context.Context) (*construct.Neuron, error) {
-			return construct.OneNeuron(ctx, args[0], eps)
+			return construct.OneNeuron(ctx, args[0], eps.Limit())
 		})
 		if errors.Is(err, construct.ErrDegree) {
 			return &driver.Unmet{Reason: err.Error()}
@@ -65,7 +65,7 @@ activation that lists every rational polynomial. No float can hold the bias, so 
 			r.Value = value.RatString()
 		}
 		return emit(cmd, r, func(w io.Writer) {
-			fmt.Fprintf(w, "proved: sigma(x + bias) is within %s of the formula on 0:1\n", r.Bound.beside(tolerance(eps)))
+			fmt.Fprintf(w, "proved: sigma(x + bias) is within %s of the formula on 0:1\n", r.Bound.beside(tolerance(eps.Limit())))
 			printRow(w, "bias", fmt.Sprintf("%s (%s)", r.Bias, counted(r.Bits, "bit")))
 			printRow(w, "polynomial", fmt.Sprintf("degree %d, from the constant up: %s", len(r.Coefficients)-1, shortened(strings.Join(r.Coefficients, ", "))))
 			if *at != "" {

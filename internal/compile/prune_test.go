@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/compile/driver"
 	"github.com/epsnet/epsnet/internal/oracle"
 	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/spec"
@@ -11,7 +12,7 @@ import (
 
 func TestAutoPrunesTheStructuralNetwork(t *testing.T) {
 	p := mustParse(t, "x*sin(x)*sin(y)", "x=0.05:3.1,y=0.05:3.1")
-	for name, options := range map[string]compile.Options{"within a size": {Eps: []float64{0.05}, Neurons: 19}, "to a size": {Neurons: 19}} {
+	for name, options := range map[string]compile.Options{"within a size": {Demand: spec.Within(0.05), Limits: driver.Limits{Neurons: 19}}, "to a size": {Limits: driver.Limits{Neurons: 19}}} {
 		subject, result, err := compiled(p, options)
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)

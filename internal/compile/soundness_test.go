@@ -34,7 +34,11 @@ func randomRequest(t *testing.T, r oracle.Random, seed int) (*formula.Problem, c
 		if domain.Check(context.Background(), p) != nil {
 			continue
 		}
-		options := compile.Options{Limits: driver.Limits{MaxDepth: oracle.Pick(r, 0, 0, 0, 0, 0, 2, 4)}, Method: "structural", Activation: r.Activation(families[seed%len(families)]), Precision: []network.Precision{network.Float64, network.Float32}[seed%2], Ideal: r.IntN(4) == 0}
+		options := compile.Options{
+			Method: "structural", Activation: r.Activation(families[seed%len(families)]), Precision: []network.Precision{network.Float64, network.Float32}[seed%2],
+			Limits: driver.Limits{MaxDepth: oracle.Pick(r, 0, 0, 0, 0, 0, 2, 4)},
+		}
+		options.Demand.Ideal = r.IntN(4) == 0
 		ranges, share := enclose.BoxRanges(p, p.Graph), oracle.Pick(r, 0.05, 0.01, 0.001)
 		for _, id := range p.Outputs {
 			eps := share * max(ranges.Of(id).Width(), ranges.Of(id).Mag()/10, 0.01)

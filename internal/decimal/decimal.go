@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
 )
 
@@ -87,31 +86,6 @@ func beside(x float64, direction int) string {
 			return text
 		}
 	}
-}
-
-// ParseTolerance reads a positive decimal and rounds it down, so that what meets the float meets the decimal.
-func ParseTolerance(text string) (float64, error) {
-	text = strings.TrimSpace(text)
-	value, err := formula.ParseNumber(text)
-	if err != nil {
-		return 0, fmt.Errorf("%w; a tolerance is a plain number, such as 1e-4", err)
-	}
-	switch eps := interval.FromRat(value); {
-	case value.Sign() <= 0:
-		return 0, fmt.Errorf("the tolerance %s is not positive; give one such as 1e-4", text)
-	case !(eps.Lo > 0 && eps.IsFinite()):
-		return 0, fmt.Errorf("the tolerance %s is beyond the range of float64; give one such as 1e-4", text)
-	default:
-		return eps.Lo, nil
-	}
-}
-
-// Tolerance undoes ParseTolerance: it returns the decimal that was rounded down to eps.
-func Tolerance(eps float64) string {
-	if above := Above(eps); len(above) < len(Exact(eps)) {
-		return above
-	}
-	return Exact(eps)
 }
 
 // Written encloses the decimal that Exact gives for x. Above of its lower end, and Below of its upper end, are that decimal.

@@ -34,17 +34,3 @@ func TestEveryTextIsOnItsSafeSide(t *testing.T) {
 		}
 	}
 }
-
-func TestToleranceIsRoundedDownAndPrintsAsTyped(t *testing.T) {
-	for _, text := range []string{"1e-4", "0.1", "0.3", "0.25", "0.2499", "1e-12", "3", "1e22", "1e23", "1.23456789e-7"} {
-		eps, err := ParseTolerance(text)
-		if err != nil || compare(text, eps) < 0 || compare(text, math.Nextafter(eps, math.Inf(1))) >= 0 || Tolerance(eps) != text {
-			t.Errorf("%s gives %v, %v, which prints as %s", text, eps, err, Tolerance(eps))
-		}
-	}
-	for _, text := range []string{"", "0", "-1", "nan", "inf", "1e-400", "1e400", "1/3", "0x1p-3"} {
-		if eps, err := ParseTolerance(text); err == nil {
-			t.Errorf("%q is read as %v", text, eps)
-		}
-	}
-}

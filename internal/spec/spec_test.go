@@ -2,6 +2,7 @@ package spec
 
 import (
 	"math"
+	"math/big"
 	"testing"
 
 	"github.com/epsnet/epsnet/internal/formula"
@@ -65,6 +66,22 @@ func TestARunMustMeetTheToleranceUnlessItIsIdeal(t *testing.T) {
 	for _, demand := range []Demand{Within(1, 1, 1), Within(0), Within(math.NaN()), {Side: 3}} {
 		if _, err := New(problem, demand); err == nil {
 			t.Errorf("%+v is accepted", demand)
+		}
+	}
+}
+
+func TestAToleranceIsRoundedDownAndPrintsAsTyped(t *testing.T) {
+	for _, text := range []string{"1e-4", "0.1", "0.3", "0.25", "0.2499", "1e-12", "3", "1e22", "1e23", "1.23456789e-7"} {
+		eps, err := ParseTolerance(text)
+		exact, _ := new(big.Rat).SetString(text)
+		below := func(x float64) bool { return new(big.Rat).SetFloat64(x).Cmp(exact) <= 0 }
+		if err != nil || !below(eps.Limit()) || below(interval.NextUp(eps.Limit())) || eps.String() != text {
+			t.Errorf("%s gives %v, %v, which prints as %v", text, eps.Limit(), err, eps)
+		}
+	}
+	for _, text := range []string{"", "0", "-1", "nan", "inf", "1e-400", "1e400", "1/3", "0x1p-3"} {
+		if eps, err := ParseTolerance(text); err == nil {
+			t.Errorf("%q is read as %v", text, eps)
 		}
 	}
 }

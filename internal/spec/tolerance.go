@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/interval"
 )
 
@@ -31,8 +33,19 @@ func Finite() Tolerance { return Absolute(math.MaxFloat64) }
 
 // ParseTolerance reads a positive decimal.
 func ParseTolerance(text string) (Tolerance, error) {
-	eps, err := decimal.ParseTolerance(text)
-	return Absolute(eps), err
+	text = strings.TrimSpace(text)
+	value, err := formula.ParseNumber(text)
+	if err != nil {
+		return Tolerance{}, fmt.Errorf("%w; a tolerance is a plain number, such as 1e-4", err)
+	}
+	eps := interval.FromRat(value)
+	switch {
+	case value.Sign() <= 0:
+		return Tolerance{}, fmt.Errorf("the tolerance %s is not positive; give one such as 1e-4", text)
+	case !(eps.Lo > 0 && eps.IsFinite()):
+		return Tolerance{}, fmt.Errorf("the tolerance %s is beyond the range of float64; give one such as 1e-4", text)
+	}
+	return Absolute(eps.Lo), nil
 }
 
 // Written returns the tolerance that a Go programmer means by eps: the shortest decimal that reads back as that float.
@@ -55,7 +68,13 @@ func (t Tolerance) Limit() float64 {
 }
 
 // String returns the decimal that the tolerance stands for.
-func (t Tolerance) String() string { return decimal.Tolerance(t.Limit()) }
+func (t Tolerance) String() string {
+	above, exact := decimal.Above(t.Limit()), decimal.Exact(t.Limit())
+	if len(above) < len(exact) {
+		return above
+	}
+	return exact
+}
 
 // Float returns the float nearest to that decimal, which undoes Written.
 func (t Tolerance) Float() float64 {

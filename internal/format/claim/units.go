@@ -21,8 +21,8 @@ func Accuracy(m *model.Model, output int, span interval.Interval) float64 {
 	switch c := m.Certificate; {
 	case c == nil:
 		return assumedAccuracy * (span.Hi - span.Lo)
-	case !math.IsInf(c.Outputs[output].Eps, 1):
-		return c.Outputs[output].Eps
+	case c.Outputs[output].Eps.Given():
+		return c.Outputs[output].Eps.Limit()
 	default:
 		return min(c.Outputs[output].Bound, span.Hi-span.Lo)
 	}

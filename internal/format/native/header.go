@@ -222,11 +222,11 @@ type tolerance float64
 func (x tolerance) MarshalJSON() ([]byte, error) { return []byte(decimal.Above(float64(x))), nil }
 
 func (x *tolerance) UnmarshalJSON(text []byte) error {
-	eps, err := decimal.ParseTolerance(string(text))
+	eps, err := spec.ParseTolerance(string(text))
 	if err != nil {
 		return fmt.Errorf("the certificate's eps: %w", err)
 	}
-	*x = tolerance(eps)
+	*x = tolerance(eps.Limit())
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/internal/witness"
 	"github.com/epsnet/epsnet/network"
 )
@@ -52,7 +53,7 @@ func TestBalancingKeepsEveryBitOfTheOutput(t *testing.T) {
 func TestWhatIsNotBalanced(t *testing.T) {
 	forged, refuted := vee(t, "relu", network.Float64, 1e-9, 1e9), vee(t, "relu", network.Float64, 1e-9, 1e9)
 	forged.Witness = &witness.Witness{Groups: []witness.Group{{Layer: 7}}}
-	refuted.Formula, refuted.Certificate = "x", &model.Certificate{Outputs: []model.Claim{{Eps: 0.01, Bound: 0.01, RunBound: 0.01}}}
+	refuted.Formula, refuted.Certificate = "x", &model.Certificate{Outputs: []model.Claim{{Eps: spec.Absolute(0.01), Bound: 0.01, RunBound: 0.01}}}
 	// Balancing this one would take a weight past the largest that it has.
 	limited := vee(t, "relu", network.Float64, 1e4, 1e4)
 	for _, c := range []struct {
