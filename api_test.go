@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/spec"
 )
 
@@ -130,7 +130,7 @@ func TestConstantsMatchTheCheckers(t *testing.T) {
 	if Either != Side(spec.Either) || Over != Side(spec.Over) || Under != Side(spec.Under) {
 		t.Error("the sides differ")
 	}
-	if Undecided != Verdict(proof.Undecided) || Proved != Verdict(proof.Proved) || Refuted != Verdict(proof.Refuted) {
+	if Undecided != Verdict(check.Undecided) || Proved != Verdict(check.Proved) || Refuted != Verdict(check.Refuted) {
 		t.Error("the verdicts differ")
 	}
 }

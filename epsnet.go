@@ -14,9 +14,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/epsnet/epsnet/internal/compile"
-	"github.com/epsnet/epsnet/internal/compile/driver"
-	"github.com/epsnet/epsnet/internal/proof/domain"
+	"github.com/epsnet/epsnet/internal/build"
+	"github.com/epsnet/epsnet/internal/build/driver"
+	"github.com/epsnet/epsnet/internal/check/domain"
 )
 
 // Errors to test for with [errors.Is]. Any other error from [Compile] or [Verify] is bad input, or the context's.
@@ -36,7 +36,7 @@ func Compile(ctx context.Context, formula, box string, o Options) (*Model, error
 	} else if err := usable(ctx); err != nil {
 		return nil, err
 	}
-	result, err := compile.Compile(ctx, formula, box, options)
+	result, err := build.Compile(ctx, formula, box, options)
 	if err != nil {
 		return nil, classify(err)
 	}

@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/build"
 	"github.com/epsnet/epsnet/internal/model"
 )
 
@@ -40,7 +40,7 @@ func CompileFunction(ctx context.Context, f Function, o Options) (*Conditional, 
 	} else if f.Derivative == nil {
 		return nil, errors.New("the function has no Derivative: set it")
 	}
-	c, err := compile.CompileFunction(ctx, f.Inputs, f.Derivative, f.Radius, options)
+	c, err := build.CompileFunction(ctx, f.Inputs, f.Derivative, f.Radius, options)
 	if err != nil {
 		return nil, classify(err)
 	}

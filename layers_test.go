@@ -13,35 +13,46 @@ import (
 
 // rows is the layering of docs/code.md. A name covers the packages below it too.
 var rows = [][]string{
-	{"internal/interval", "internal/kernel"},
-	{"internal/taylor", "internal/num/arith"},
-	{"internal/sigma"},
-	{"activation"},
-	{"network", "internal/formula", "internal/witness"},
-	{"internal/decimal"},
-	{"internal/spec"},
-	{"internal/model"},
-	{"internal/proof", "internal/oracle"},
-	{"internal/jet", "internal/sample"},
-	{"internal/optimize", "internal/table", "internal/plot", "theory"},
-	{"internal/verify", "internal/audit", "internal/fit", "internal/dataset", "internal/train", "construct"},
-	{"internal/structural", "internal/format", "internal/report", "estimate"},
-	{"internal/holder"},
-	{"internal/compile"},
+	{"internal/num"},
+	{"internal/sigma", "activation", "network"},
+	{"internal/formula", "internal/spec", "internal/witness", "internal/model"},
+	{"internal/check"},
+	{"internal/build", "construct", "theory"},
+	{"internal/learn", "estimate"},
+	{"internal/format"},
+	{"internal/show"},
 	{"."},
-	{"internal/study"},
 	{"cmd/epsnet", "bench"},
+	{"internal/oracle"}, // last, so that only tests can import it
 }
 
-func place(pkg string) (row int, family string) {
-	for ; ; pkg = path.Dir(pkg) {
-		if row := slices.IndexFunc(rows, func(names []string) bool { return slices.Contains(names, pkg) }); row >= 0 {
-			return row, pkg
-		}
-		if path.Dir(pkg) == "." {
-			return -1, pkg
+// provers are the packages that decide a claim.
+var provers = []string{"internal/check", "internal/check/verify", "internal/check/replay", "internal/check/neurons"}
+
+// banned lists, for the packages below each folder, the imports that its row would otherwise allow.
+var banned = map[string][]string{
+	"internal/build/structural": provers,
+	"internal/build/fit":        provers,
+	"internal/build/holder":     provers,
+	"internal/check":            {"internal/num/optimize"},
+}
+
+// rowOf returns a package's row, or −1.
+func rowOf(pkg string) int {
+	return slices.IndexFunc(rows, func(names []string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return isBelow(pkg, name) })
+	})
+}
+
+func isBelow(pkg, folder string) bool { return pkg == folder || strings.HasPrefix(pkg, folder+"/") }
+
+func mayImport(pkg, other string) bool {
+	for folder, others := range banned {
+		if isBelow(pkg, folder) && slices.Contains(others, other) {
+			return false
 		}
 	}
+	return rowOf(other) <= rowOf(pkg)
 }
 
 // The checker can never import a builder, since builders stand in later rows.
@@ -58,15 +69,14 @@ func TestPackagesImportOnlyEarlierRows(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		row, family := place(path.Dir(filepath.ToSlash(file)))
-		if row < 0 {
+		pkg := path.Dir(filepath.ToSlash(file))
+		if rowOf(pkg) < 0 {
 			t.Errorf("%s is in no row", file)
 		}
 		for _, spec := range parsed.Imports {
-			if name, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module); ours {
-				if otherRow, other := place(path.Clean("./" + name)); other != family && (otherRow >= row || other == "internal/oracle") {
-					t.Errorf("%s imports %s", file, other)
-				}
+			name, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module)
+			if other := path.Clean("./" + name); ours && !mayImport(pkg, other) {
+				t.Errorf("%s imports %s", file, other)
 			}
 		}
 		return nil

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/decimal"
 	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )

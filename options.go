@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"github.com/epsnet/epsnet/activation"
-	"github.com/epsnet/epsnet/internal/compile"
-	"github.com/epsnet/epsnet/internal/compile/driver"
+	"github.com/epsnet/epsnet/internal/build"
+	"github.com/epsnet/epsnet/internal/build/driver"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
@@ -63,19 +63,19 @@ func (s Side) String() string {
 	return [...]string{"either", "over", "under"}[s]
 }
 
-func (o Options) inner() (compile.Options, error) {
+func (o Options) inner() (build.Options, error) {
 	eps, err := tolerances(o.Eps, o.OutputEps)
 	switch {
 	case err != nil:
-		return compile.Options{}, err
+		return build.Options{}, err
 	case eps == nil && o.Neurons == 0:
-		return compile.Options{}, errors.New("no tolerance is given: set Eps, or set Neurons for the least error at a size")
+		return build.Options{}, errors.New("no tolerance is given: set Eps, or set Neurons for the least error at a size")
 	case o.Side < Either || o.Side > Under:
-		return compile.Options{}, fmt.Errorf("unknown side %d: use Either, Over or Under", o.Side)
+		return build.Options{}, fmt.Errorf("unknown side %d: use Either, Over or Under", o.Side)
 	case !(o.Alpha >= 0):
-		return compile.Options{}, fmt.Errorf("alpha is %v: give a positive smoothness, or leave it out", o.Alpha)
+		return build.Options{}, fmt.Errorf("alpha is %v: give a positive smoothness, or leave it out", o.Alpha)
 	}
-	return compile.Options{
+	return build.Options{
 		Demand:     spec.Demand{Tolerances: eps, Side: spec.Side(o.Side), Ideal: o.Ideal},
 		Limits:     driver.Limits{MaxDepth: o.MaxDepth, MaxWeight: o.MaxWeight, Neurons: o.Neurons},
 		Activation: sigma.Func(o.Activation), Precision: o.Precision, Method: o.Method, Alpha: o.Alpha, Seed: o.Seed, Progress: inTurn(o.Progress),

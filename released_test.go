@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/epsnet/epsnet/internal/check"
+	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/proof"
-	"github.com/epsnet/epsnet/internal/verify"
 	"github.com/epsnet/epsnet/internal/witness"
 )
 
@@ -39,16 +39,16 @@ func TestReleasedFilesAreProvedByTheSameRoute(t *testing.T) {
 		if m.Formula == "" {
 			continue
 		}
-		route := proof.BySearch
+		route := check.BySearch
 		if m.Witness != nil {
-			route = proof.ByWitness
+			route = check.ByWitness
 			for _, step := range m.Witness.Steps {
 				steps = slices.DeleteFunc(steps, func(kind witness.Kind) bool { return kind == step.Kind })
 			}
 		}
 		methods = slices.DeleteFunc(methods, func(method string) bool { return method == m.Method })
 		report, err := verify.Model(t.Context(), m, verify.Request{})
-		if err != nil || report.Verdict != proof.Proved || report.Route != route {
+		if err != nil || report.Verdict != check.Proved || report.Route != route {
 			t.Errorf("%s: %v by %s (%s, %v), want proved by %s", path, report.Verdict, report.Route, report.Reason, err, route)
 		}
 	}
@@ -98,7 +98,7 @@ func verifyReleased(t *testing.T, name string, change func(*model.Model)) verify
 func TestARunBoundThatARuntimeExceedsIsNotProved(t *testing.T) {
 	for name, measured := range map[string]float64{"withdrawn/gelu.json": 1.15e-6, "withdrawn/pwl.onnx": 1.9e-7} {
 		report := verifyReleased(t, name, func(*model.Model) {})
-		if report.Verdict != proof.Undecided || report.Outputs[0].RunBound < measured || !strings.Contains(report.Reason, "compile it again") {
+		if report.Verdict != check.Undecided || report.Outputs[0].RunBound < measured || !strings.Contains(report.Reason, "compile it again") {
 			t.Errorf("%s: %+v", name, report)
 		}
 	}
@@ -107,14 +107,14 @@ func TestARunBoundThatARuntimeExceedsIsNotProved(t *testing.T) {
 func TestVersion1RunBoundsAreDerivedAgain(t *testing.T) {
 	const stated, eps = 2.329e-5, 3e-5
 	report := verifyReleased(t, "tanh-floor.json", func(*model.Model) {})
-	if report.Verdict != proof.Proved || !report.Ideal || report.Outputs[0].RunBound < eps || len(report.Warnings) != 1 {
+	if report.Verdict != check.Proved || !report.Ideal || report.Outputs[0].RunBound < eps || len(report.Warnings) != 1 {
 		t.Errorf("a run bound that now passes eps: %+v", report)
 	}
 	for name, change := range map[string]func(*model.Model){
 		"a run bound that was never true": func(m *model.Model) { m.Certificate.Outputs[0].RunBound = stated / 2 },
 		"the old run bound in a new file": func(m *model.Model) { m.Certificate.Version1 = false },
 	} {
-		if report := verifyReleased(t, "tanh-floor.json", change); report.Verdict == proof.Proved {
+		if report := verifyReleased(t, "tanh-floor.json", change); report.Verdict == check.Proved {
 			t.Errorf("%s is proved", name)
 		}
 	}
@@ -135,7 +135,7 @@ func TestExportBringsAReleasedClaimUpToDate(t *testing.T) {
 			t.Fatal(err)
 		}
 		report, err := verify.Model(t.Context(), saved, verify.Request{})
-		if err != nil || report.Verdict != proof.Proved || saved.Certificate.Version1 || len(report.Warnings) > 0 {
+		if err != nil || report.Verdict != check.Proved || saved.Certificate.Version1 || len(report.Warnings) > 0 {
 			t.Errorf("%s: %+v, %v", name, report, err)
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/epsnet/epsnet/internal/proof"
-	"github.com/epsnet/epsnet/internal/verify"
+	"github.com/epsnet/epsnet/internal/check"
+	"github.com/epsnet/epsnet/internal/check/verify"
 )
 
 // VerifyOptions says what to hold a model against. What it leaves out comes from the model.
@@ -31,7 +31,7 @@ func (v Verdict) String() string {
 	if v != Proved && v != Refuted {
 		v = Undecided
 	}
-	return proof.Verdict(v).String()
+	return check.Verdict(v).String()
 }
 
 // Report is what [Verify] found. Every figure in it is proved, whatever the verdict.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/build"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/internal/spec"
 )
@@ -79,7 +79,7 @@ func runActivations() error {
 			return err
 		}
 		for _, c := range activationCases(name, targets) {
-			result, seconds, err := timedCompile(c.formula, c.box, compile.Options{Demand: spec.Within(c.eps).InRealArithmetic(c.ideal), Activation: f})
+			result, seconds, err := timedCompile(c.formula, c.box, build.Options{Demand: spec.Within(c.eps).InRealArithmetic(c.ideal), Activation: f})
 			label := fmt.Sprintf("%s\t%s\t%.3g", name, c.name, c.eps)
 			if times = append(times, seconds); err != nil {
 				failed = append(failed, fmt.Sprintf("%s\t%v", label, err))

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/epsnet/epsnet/internal/kernel"
+	"github.com/epsnet/epsnet/internal/num/kernel"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )

@@ -17,11 +17,11 @@ import (
 	"time"
 
 	"github.com/epsnet/epsnet/activation"
-	"github.com/epsnet/epsnet/internal/compile"
-	"github.com/epsnet/epsnet/internal/compile/driver"
+	"github.com/epsnet/epsnet/internal/build"
+	"github.com/epsnet/epsnet/internal/build/driver"
 	"github.com/epsnet/epsnet/internal/format"
-	"github.com/epsnet/epsnet/internal/kernel"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/kernel"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
@@ -69,8 +69,8 @@ func denseCase(width int) evalCase {
 
 func compiledCase(name, formula, box string, eps float64) evalCase {
 	return evalCase{name, "compiled", func(f sigma.Func, precision network.Precision) (*network.Network, error) {
-		options := compile.Options{Demand: spec.Within(eps).InRealArithmetic(true), Activation: f, Precision: precision, Method: "structural"}
-		result, err := compile.Compile(context.Background(), formula, box, options)
+		options := build.Options{Demand: spec.Within(eps).InRealArithmetic(true), Activation: f, Precision: precision, Method: "structural"}
+		result, err := build.Compile(context.Background(), formula, box, options)
 		if err != nil {
 			return nil, err
 		}

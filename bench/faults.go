@@ -23,7 +23,8 @@ type fault struct{ file, name, text, replacement string }
 
 // checkerPackages are those whose tests should catch a fault, from the lowest layer up.
 var checkerPackages = []string{
-	"interval", "taylor", "sigma", "proof/enclose", "proof/rounding", "proof/domain", "proof/neurons", "proof/replay", "proof", "verify", "compile",
+	"num/interval", "num/taylor", "num/arith", "sigma", "spec", "model", "check/enclose", "check/rounding", "check/domain", "check/neurons",
+	"check/replay", "check", "check/verify", "build", "..",
 }
 
 func benchFaults() error {

@@ -6,8 +6,8 @@ import (
 	"os"
 	"text/tabwriter"
 
-	"github.com/epsnet/epsnet/internal/compile"
-	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/build"
+	"github.com/epsnet/epsnet/internal/num/decimal"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/internal/spec"
 )
@@ -36,7 +36,7 @@ func benchHolder() error {
 			}
 			fmt.Fprintf(table, "%s\t%g\t%g\t%s\t", c.formula, c.alpha, c.eps, name)
 			start := cpuSeconds()
-			r, err := compile.Compile(context.Background(), c.formula, c.box, compile.Options{Demand: spec.Within(c.eps), Method: "holder", Alpha: c.alpha, Activation: f})
+			r, err := build.Compile(context.Background(), c.formula, c.box, build.Options{Demand: spec.Within(c.eps), Method: "holder", Alpha: c.alpha, Activation: f})
 			if err != nil {
 				failures++
 				fmt.Fprintln(table, err)

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/epsnet/epsnet/internal/show/study"
 	"github.com/epsnet/epsnet/internal/sigma"
-	"github.com/epsnet/epsnet/internal/study"
 )
 
 func init() {

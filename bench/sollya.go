@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/spec"
 )
 
@@ -72,15 +72,15 @@ func sollyaRow(c proofCase) (ratio float64, useful bool, err error) {
 		return 0, false, err
 	}
 	// Where Sollya's bracket is the tighter, we are asked for the same, down to tightestBracket.
-	var goal proof.Goal
+	var goal check.Goal
 	if out, like := result.Outputs[0], max(theirs.hi/theirs.lo, tightestBracket); like*out.Attained < out.Bound() {
 		goal.Requirements = []spec.Requirement{{Real: spec.Absolute(like * out.Attained)}}
 	}
 	start, runs := cpuSeconds(), 0.0
 	for ; cpuSeconds() < start+0.3; runs++ {
-		if result, err = proof.Check(context.Background(), c.Subject, goal); err != nil {
+		if result, err = check.Check(context.Background(), c.Subject, goal); err != nil {
 			return 0, false, err
-		} else if result.Verdict != proof.Proved {
+		} else if result.Verdict != check.Proved {
 			return 0, false, fmt.Errorf("the goal %v is %v", goal.Requirements, result.Verdict)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/epsnet/epsnet/estimate"
-	"github.com/epsnet/epsnet/internal/dataset"
+	"github.com/epsnet/epsnet/internal/learn/dataset"
 	"github.com/epsnet/epsnet/internal/model"
 )
 

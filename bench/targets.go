@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"text/tabwriter"
 
-	"github.com/epsnet/epsnet/internal/compile"
-	"github.com/epsnet/epsnet/internal/compile/driver"
+	"github.com/epsnet/epsnet/internal/build"
+	"github.com/epsnet/epsnet/internal/build/driver"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/spec"
 )
@@ -56,7 +56,7 @@ func readTargets() ([]target, error) {
 }
 
 // timedCompile returns a result with the CPU time of building, proving and saving it.
-func timedCompile(formula, box string, options compile.Options) (*driver.Result, float64, error) {
+func timedCompile(formula, box string, options build.Options) (*driver.Result, float64, error) {
 	folder, err := os.MkdirTemp("", "epsnet")
 	if err != nil {
 		return nil, 0, err
@@ -64,7 +64,7 @@ func timedCompile(formula, box string, options compile.Options) (*driver.Result,
 	defer os.RemoveAll(folder)
 	runtime.GC()
 	start := cpuSeconds()
-	result, err := compile.Compile(context.Background(), formula, box, options)
+	result, err := build.Compile(context.Background(), formula, box, options)
 	if err == nil {
 		_, err = format.Save(filepath.Join(folder, "net.json"), result.Model())
 	}
@@ -89,7 +89,7 @@ func runTargets() error {
 	var failed []string
 	perWeight := map[string]float64{}
 	for _, t := range targets {
-		result, seconds, err := timedCompile(t.formula, t.box, compile.Options{Demand: spec.Within(t.eps), Limits: driver.Limits{MaxDepth: t.maxDepth}})
+		result, seconds, err := timedCompile(t.formula, t.box, build.Options{Demand: spec.Within(t.eps), Limits: driver.Limits{MaxDepth: t.maxDepth}})
 		if times = append(times, seconds); err != nil {
 			failed = append(failed, fmt.Sprintf("%s (%v)", t.name, err))
 			continue

@@ -7,7 +7,7 @@ import (
 	"os/exec"
 	"slices"
 
-	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/build"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/internal/spec"
 )
@@ -53,7 +53,7 @@ func benchTorch() error {
 			if err != nil {
 				return err
 			}
-			result, seconds, err := timedCompile(t.formula, t.box, compile.Options{Demand: spec.Within(peer.SampledError), Activation: activation})
+			result, seconds, err := timedCompile(t.formula, t.box, build.Options{Demand: spec.Within(peer.SampledError), Activation: activation})
 			if err != nil {
 				return fmt.Errorf("%s with %s within %g: %w", t.name, name, peer.SampledError, err)
 			}

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/build"
+	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/formula"
-	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/internal/spec"
 )
@@ -27,7 +27,7 @@ func init() {
 
 // proofCase is a network for branch and bound: it has no witness.
 type proofCase struct {
-	proof.Subject
+	check.Subject
 	name, formula, box string
 	sampled            float64 // its largest error on a sample, or 0
 }
@@ -73,29 +73,29 @@ func benchInputs() error {
 }
 
 // bracket bounds the error to within 10%, and fails if it cannot.
-func (c proofCase) bracket() (proof.Result, error) {
+func (c proofCase) bracket() (check.Result, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
 	defer cancel()
-	result, err := proof.Check(ctx, c.Subject, proof.Goal{})
+	result, err := check.Check(ctx, c.Subject, check.Goal{})
 	if err != nil {
 		return result, fmt.Errorf("%s: %w", c.name, err)
 	}
 	// The sampled figure has five digits and was computed with rounding, which the run bound covers.
-	if attained, bound, runBound := worstOutput(result); result.Verdict != proof.Proved || bound > 1.1*attained || runBound < c.sampled*(1-1e-4) {
+	if attained, bound, runBound := worstOutput(result); result.Verdict != check.Proved || bound > 1.1*attained || runBound < c.sampled*(1-1e-4) {
 		return result, fmt.Errorf("%s: the error is not bracketed: %v %s", c.name, result.Verdict, result.Reason)
 	}
 	return result, nil
 }
 
 // timeBracket also returns the CPU time, on one core.
-func (c proofCase) timeBracket() (proof.Result, float64, error) {
+func (c proofCase) timeBracket() (check.Result, float64, error) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	start := cpuSeconds()
 	result, err := c.bracket()
 	return result, cpuSeconds() - start, err
 }
 
-func worstOutput(result proof.Result) (attained, bound, runBound float64) {
+func worstOutput(result check.Result) (attained, bound, runBound float64) {
 	for _, out := range result.Outputs {
 		attained, bound, runBound = max(attained, out.Attained), max(bound, out.Bound()), max(runBound, out.RunBound())
 	}
@@ -120,7 +120,7 @@ func readProofCases(folder string) (cases []proofCase, err error) {
 		if err != nil {
 			return nil, err
 		}
-		c := proofCase{Subject: proof.Subject{Network: m.Network, Slack: m.Slack}, name: strings.TrimSuffix(row[0], ".onnx"), formula: row[1], box: row[2]}
+		c := proofCase{Subject: check.Subject{Network: m.Network, Slack: m.Slack}, name: strings.TrimSuffix(row[0], ".onnx"), formula: row[1], box: row[2]}
 		if c.Problem, err = formula.Parse(c.formula, c.box); err != nil {
 			return nil, fmt.Errorf("%s: %w", row[0], err)
 		}
@@ -151,7 +151,7 @@ func compiledProofCase(text, box string, eps float64, activation string) (proofC
 	if err != nil {
 		return c, err
 	}
-	result, err := compile.Compile(context.Background(), text, box, compile.Options{Demand: spec.Within(eps), Activation: f, Method: "structural"})
+	result, err := build.Compile(context.Background(), text, box, build.Options{Demand: spec.Within(eps), Activation: f, Method: "structural"})
 	if err != nil {
 		return c, fmt.Errorf("%s: %w", text, err)
 	}

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/epsnet/epsnet/activation"
-	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/num/arith"
+	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )

@@ -7,10 +7,10 @@ import (
 	"math"
 	"math/big"
 
+	"github.com/epsnet/epsnet/internal/check/domain"
+	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
-	"github.com/epsnet/epsnet/internal/interval"
-	"github.com/epsnet/epsnet/internal/proof/domain"
-	"github.com/epsnet/epsnet/internal/proof/enclose"
+	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
 // Neuron is the network x ↦ UniversalActivation(x + Bias), which on [0,1] is a polynomial.

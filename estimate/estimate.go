@@ -15,8 +15,8 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/learn/train"
 	"github.com/epsnet/epsnet/internal/sigma"
-	"github.com/epsnet/epsnet/internal/train"
 	"github.com/epsnet/epsnet/network"
 )
 

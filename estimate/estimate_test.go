@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/epsnet/epsnet/activation"
-	"github.com/epsnet/epsnet/internal/train"
+	"github.com/epsnet/epsnet/internal/learn/train"
 )
 
 // draw returns rows of two inputs in [−1, 1].

@@ -9,8 +9,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/epsnet/epsnet/internal/kernel"
-	"github.com/epsnet/epsnet/internal/train"
+	"github.com/epsnet/epsnet/internal/learn/train"
+	"github.com/epsnet/epsnet/internal/num/kernel"
 )
 
 // maxLinearValues limits the sample of the baseline, which has long converged by then.

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/epsnet/epsnet/internal/kernel"
+	"github.com/epsnet/epsnet/internal/learn/train"
+	"github.com/epsnet/epsnet/internal/num/kernel"
 	"github.com/epsnet/epsnet/internal/sigma"
-	"github.com/epsnet/epsnet/internal/train"
 )
 
 // recipe turns the theorems' number of units u into sizes. The orders of growth are theirs; the constants are empirical.

@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/epsnet/epsnet/internal/train"
+	"github.com/epsnet/epsnet/internal/learn/train"
 )
 
 // Score is a root-mean-square error or, for a classifier, the share of wrong labels.

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/epsnet/epsnet/internal/train"
+	"github.com/epsnet/epsnet/internal/learn/train"
 	"github.com/epsnet/epsnet/network"
 )
 

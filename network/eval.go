@@ -6,7 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/epsnet/epsnet/internal/kernel"
+	"github.com/epsnet/epsnet/internal/num/kernel"
 	"github.com/epsnet/epsnet/internal/sigma"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/epsnet/epsnet/activation"
-	"github.com/epsnet/epsnet/internal/kernel"
+	"github.com/epsnet/epsnet/internal/num/kernel"
 	"github.com/epsnet/epsnet/network"
 )
 

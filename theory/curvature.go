@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/epsnet/epsnet/internal/build/jet"
+	"github.com/epsnet/epsnet/internal/check/domain"
+	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
-	"github.com/epsnet/epsnet/internal/interval"
-	"github.com/epsnet/epsnet/internal/jet"
-	"github.com/epsnet/epsnet/internal/proof/domain"
-	"github.com/epsnet/epsnet/internal/proof/enclose"
+	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
 // Curvature holds proved lower bounds on |f″| for a function of one input. Its methods give proved limits

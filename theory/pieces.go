@@ -6,8 +6,8 @@ import (
 	"math/big"
 
 	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
-	"github.com/epsnet/epsnet/internal/proof/enclose"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )

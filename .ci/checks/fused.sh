@@ -7,5 +7,5 @@ if [ "$(go env GOARCH)" != amd64 ] || ! grep -qw avx2 /proc/cpuinfo 2>/dev/null;
 	exit 0
 fi
 export GOAMD64=v3
-go test ./internal/interval ./internal/taylor ./internal/sigma ./internal/proof/... ./internal/verify
-go test ./internal/compile -run 'NoFalseProof|RunBounds'
+go test ./internal/num/interval ./internal/num/taylor ./internal/num/arith ./internal/sigma ./internal/check/...
+go test ./internal/build -run 'NoFalseProof|RunBounds'

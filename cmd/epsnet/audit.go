@@ -14,11 +14,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/epsnet/epsnet/internal/audit"
+	"github.com/epsnet/epsnet/internal/check"
+	"github.com/epsnet/epsnet/internal/check/audit"
+	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/format"
-	"github.com/epsnet/epsnet/internal/proof"
-	"github.com/epsnet/epsnet/internal/table"
-	"github.com/epsnet/epsnet/internal/verify"
+	"github.com/epsnet/epsnet/internal/learn/table"
 )
 
 func init() { register(auditCommand) }
@@ -65,7 +65,7 @@ The claim is proved first, as by verify, whose flags apply. Exit status: 0 if ev
 
 // provedClaim is a network with what the checker has just proved of it.
 type provedClaim struct {
-	subject         proof.Subject
+	subject         check.Subject
 	inputs, outputs []string
 	runBounds       []float64
 	worst           [][]float64
@@ -84,16 +84,16 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	report, err := check(cmd, m, request, f.limit)
+	report, err := runChecker(cmd, m, request, f.limit)
 	if err != nil {
 		return err
 	}
-	if report.Verdict != proof.Proved {
+	if report.Verdict != check.Proved {
 		fmt.Fprintf(cmd.ErrOrStderr(), "epsnet: there is no bound to audit, because the claim is %v\n", report.Verdict)
 		return printReport(cmd, m, report, start)
 	}
 	claim := provedClaim{
-		subject: proof.Subject{Problem: report.Problem, Network: m.Network, Slack: m.Slack},
+		subject: check.Subject{Problem: report.Problem, Network: m.Network, Slack: m.Slack},
 		inputs:  report.Problem.InputNames(), outputs: report.Problem.OutputNames,
 	}
 	for o, output := range report.Outputs {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/epsnet/epsnet/internal/audit"
-	"github.com/epsnet/epsnet/internal/decimal"
-	"github.com/epsnet/epsnet/internal/proof/rounding"
+	"github.com/epsnet/epsnet/internal/check/audit"
+	"github.com/epsnet/epsnet/internal/check/rounding"
+	"github.com/epsnet/epsnet/internal/num/decimal"
 )
 
 // The results of audit. They are not verdicts, since samples prove no bound.

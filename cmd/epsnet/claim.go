@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/proof"
+	"github.com/epsnet/epsnet/internal/num/decimal"
 	"github.com/epsnet/epsnet/internal/spec"
 )
 
@@ -124,7 +124,7 @@ func (o outcome) headline() string {
 	side := map[string]string{"over": "never below it", "under": "never above it"}[o.Side]
 	claim := "the network is " + within + " of the formula everywhere in the box"
 	switch ideal := o.Ideal || !o.Eps.given(); {
-	case o.Verdict != proof.Proved.String():
+	case o.Verdict != check.Proved.String():
 	case ideal && side != "":
 		return "proved: in real arithmetic, " + claim + ", and " + side
 	case ideal:
@@ -142,7 +142,7 @@ func (o outcome) headline() string {
 		where = "somewhere in the box"
 	}
 	for _, output := range o.Outputs {
-		if output.Verdict == proof.Refuted.String() && float64(output.Attained) > float64(output.Eps) {
+		if output.Verdict == check.Refuted.String() && float64(output.Attained) > float64(output.Eps) {
 			return fmt.Sprintf("refuted: %s, %s is more than %v from the formula", where, o.subject(output), output.Eps)
 		}
 	}
@@ -159,7 +159,7 @@ func (o outcome) subject(output figures) string {
 func (o outcome) print(w io.Writer) {
 	fmt.Fprintln(w, o.headline())
 	printFigures(w, o.Outputs, o.Inputs, o.Precision)
-	if o.Verdict == proof.Undecided.String() && o.Share < 1 {
+	if o.Verdict == check.Undecided.String() && o.Share < 1 {
 		printRow(w, "settled", decimal.Down(100*o.Share, 3)+"% of the box")
 	}
 	printRow(w, "network", o.sizes.String())
@@ -185,7 +185,7 @@ func printFigures(w io.Writer, outputs []figures, inputs []string, precision str
 			printRow(w, "bound", bound+" in real arithmetic")
 			printRow(w, "run_bound", runBound+" when run in "+precision)
 			printRow(w, "attained", attained)
-		case i < maxListed || o.Verdict == proof.Refuted.String():
+		case i < maxListed || o.Verdict == check.Refuted.String():
 			eps := ""
 			if o.Eps.given() {
 				eps = fmt.Sprintf("eps %v, ", o.Eps)
@@ -213,6 +213,6 @@ func pointText(inputs []string, at []finite) string {
 }
 
 // verdictStatus returns what a command ends with once it has printed the verdict.
-func verdictStatus(verdict proof.Verdict) exitStatus {
-	return [...]exitStatus{proof.Undecided: exitUndecided, proof.Proved: exitDone, proof.Refuted: exitRefuted}[verdict]
+func verdictStatus(verdict check.Verdict) exitStatus {
+	return [...]exitStatus{check.Undecided: exitUndecided, check.Proved: exitDone, check.Refuted: exitRefuted}[verdict]
 }

@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/epsnet/epsnet/activation"
-	"github.com/epsnet/epsnet/internal/compile"
-	"github.com/epsnet/epsnet/internal/compile/driver"
+	"github.com/epsnet/epsnet/internal/build"
+	"github.com/epsnet/epsnet/internal/build/driver"
+	"github.com/epsnet/epsnet/internal/check"
+	"github.com/epsnet/epsnet/internal/check/rounding"
 	"github.com/epsnet/epsnet/internal/format"
-	"github.com/epsnet/epsnet/internal/proof"
-	"github.com/epsnet/epsnet/internal/proof/rounding"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
@@ -26,7 +26,7 @@ func init() { register(compileCommand) }
 
 // compileFlags holds the flags of compile. Those that need no parsing go straight into the options.
 type compileFlags struct {
-	options                     compile.Options
+	options                     build.Options
 	box, formulaFile, output    string
 	eps                         string
 	activation, precision, side string
@@ -166,7 +166,7 @@ func (f *compileFlags) compile(cmd *cobra.Command, formula string) (*driver.Resu
 	defer progress.stop()
 	f.options.Progress = progress.show
 	result, err := within(cmd.Context(), *f.limit, func(ctx context.Context) (*driver.Result, error) {
-		return compile.Compile(ctx, formula, f.box, f.options)
+		return build.Compile(ctx, formula, f.box, f.options)
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("no network was proved within %v (%w); raise --timeout or --eps", f.limit, err)
@@ -210,14 +210,14 @@ func (c compiled) print(w io.Writer) {
 // printMiss prints the nearest network that was found, held against the tolerance that was asked for.
 func printMiss(cmd *cobra.Command, unmet *driver.Unmet, eps []spec.Tolerance, start time.Time) error {
 	c := newCompiled(unmet.Nearest, start)
-	verdict := proof.Undecided
+	verdict := check.Undecided
 	for i := range c.Outputs {
 		o := &c.Outputs[i]
-		if o.Verdict = proof.Undecided.String(); len(eps) > 0 {
+		if o.Verdict = check.Undecided.String(); len(eps) > 0 {
 			o.Eps = tolerance(eps[min(i, len(eps)-1)].Limit())
 		}
 		if float64(o.Attained) > math.Nextafter(float64(o.Eps), math.Inf(1)) {
-			o.Verdict, verdict = proof.Refuted.String(), proof.Refuted
+			o.Verdict, verdict = check.Refuted.String(), check.Refuted
 		}
 	}
 	c.figures, c.Error, c.Share = worst(verdict.String(), c.Outputs), unmet.Reason, 0

@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/epsnet/epsnet/internal/dataset"
+	"github.com/epsnet/epsnet/internal/build/sample"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/learn/dataset"
+	"github.com/epsnet/epsnet/internal/learn/table"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/sample"
-	"github.com/epsnet/epsnet/internal/table"
 )
 
 func init() { register(evalCommand) }

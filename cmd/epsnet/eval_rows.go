@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"io"
 
-	"github.com/epsnet/epsnet/internal/table"
+	"github.com/epsnet/epsnet/internal/learn/table"
 )
 
 // rowWriter prints eval's result a batch at a time, so that memory does not grow with the rows.

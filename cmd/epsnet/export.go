@@ -11,12 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/epsnet/epsnet/internal/check"
+	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/proof"
-	"github.com/epsnet/epsnet/internal/verify"
 )
 
 func init() { register(exportCommand) }
@@ -62,11 +62,11 @@ If the file makes a claim, export proves it first, and writes nothing unless it 
 		}
 		result := exported{File: *output, sizes: sizesOf(m.Network)}
 		if m.Certificate != nil {
-			report, err := check(cmd, m, verify.Request{}, deadline.forProof(0))
+			report, err := runChecker(cmd, m, verify.Request{}, deadline.forProof(0))
 			if err != nil {
 				return err
 			}
-			if report.Verdict != proof.Proved {
+			if report.Verdict != check.Proved {
 				fmt.Fprintf(cmd.ErrOrStderr(), "epsnet: %s was not written, because the claim in %s is %v\n", *output, args[0], report.Verdict)
 				return printReport(cmd, m, report, start)
 			}

@@ -14,12 +14,12 @@ import (
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/estimate"
-	"github.com/epsnet/epsnet/internal/dataset"
 	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/learn/dataset"
+	"github.com/epsnet/epsnet/internal/learn/table"
+	"github.com/epsnet/epsnet/internal/learn/train"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/sigma"
-	"github.com/epsnet/epsnet/internal/table"
-	"github.com/epsnet/epsnet/internal/train"
 )
 
 func init() { register(fitCommand) }
@@ -63,7 +63,7 @@ Validation chooses the smoothness and the activation. The errors are measured, a
 }
 
 // check reads the flags, and finds what would otherwise fail only after the fit.
-func (f *fitFlags) check(cmd *cobra.Command, path string) (err error) {
+func (f *fitFlags) runChecker(cmd *cobra.Command, path string) (err error) {
 	f.table.Task, f.table.Decimal = model.Task(strings.ToLower(f.task)), table.Mark(*f.decimal)
 	if strings.TrimSpace(f.table.Target) == "" {
 		return errors.New("name the column to predict, as in --target y")
@@ -125,7 +125,7 @@ func (f *fitFlags) read(cmd *cobra.Command, path string) (training, test *datase
 
 func (f *fitFlags) run(cmd *cobra.Command, path string) error {
 	start, deadline := time.Now(), f.limit.start(cmd)
-	if err := f.check(cmd, path); err != nil {
+	if err := f.runChecker(cmd, path); err != nil {
 		return err
 	}
 	line := startProgress(cmd)

@@ -11,9 +11,9 @@ import (
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/construct"
-	"github.com/epsnet/epsnet/internal/compile"
+	"github.com/epsnet/epsnet/internal/build"
+	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/format"
-	"github.com/epsnet/epsnet/internal/proof"
 	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
@@ -80,7 +80,7 @@ type gadgetResult struct {
 const usualGadgetEps = "1e-3"
 
 // newGadget makes a gadget's command. Its number is an "order" of accuracy, which --eps can choose, or sets its "teeth" or "depth".
-func newGadget(name, short, number string, build gadgetBuilder) *cobra.Command {
+func newGadget(name, short, number string, makeOrder gadgetBuilder) *cobra.Command {
 	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, Example: "  epsnet gadget " + name + " -o net.json"}
 	flags := cmd.Flags()
 	path := flags.StringP("output", "o", "", "save the network in this `file`")
@@ -112,9 +112,9 @@ func newGadget(name, short, number string, build gadgetBuilder) *cobra.Command {
 			epsText = ""
 		}
 		progress := startProgress(cmd)
-		g, err := before(cmd.Context(), limit.start(cmd), "the gadget", func(ctx context.Context) (*compile.Gadget, error) {
+		g, err := before(cmd.Context(), limit.start(cmd), "the gadget", func(ctx context.Context) (*build.Gadget, error) {
 			return makeGadget(ctx, order, epsText, func(order int) (*construct.Gadget, error) {
-				return build(order, construct.Options{Activation: activation.Activation(a), Precision: precision})
+				return makeOrder(order, construct.Options{Activation: activation.Activation(a), Precision: precision})
 			})
 		})
 		progress.stop()
@@ -129,31 +129,31 @@ func newGadget(name, short, number string, build gadgetBuilder) *cobra.Command {
 	return cmd
 }
 
-func makeGadget(ctx context.Context, order int, epsText string, build func(order int) (*construct.Gadget, error)) (*compile.Gadget, error) {
+func makeGadget(ctx context.Context, order int, epsText string, makeOrder func(order int) (*construct.Gadget, error)) (*build.Gadget, error) {
 	if epsText != "" {
 		eps, err := spec.ParseTolerance(epsText)
 		if err != nil {
 			return nil, fmt.Errorf("--eps: %w", err)
 		}
-		return compile.GadgetWithin(ctx, build, eps)
+		return build.GadgetWithin(ctx, makeOrder, eps)
 	}
-	g, err := build(order)
+	g, err := makeOrder(order)
 	if err != nil {
 		return nil, err
 	}
-	return compile.CheckGadget(ctx, g, order, spec.Tolerance{})
+	return build.CheckGadget(ctx, g, order, spec.Tolerance{})
 }
 
-func printGadget(cmd *cobra.Command, g *compile.Gadget, path string) error {
+func printGadget(cmd *cobra.Command, g *build.Gadget, path string) error {
 	m := g.Certified.Model()
 	r := gadgetResult{
-		Gadget: cmd.Name(), Order: g.Order, Formula: m.Formula, Box: m.Box, Verdict: proof.Undecided.String(), Reason: g.Reason,
+		Gadget: cmd.Name(), Order: g.Order, Formula: m.Formula, Box: m.Box, Verdict: check.Undecided.String(), Reason: g.Reason,
 		Sampled: finite(g.Sampled), sizes: sizesOf(m.Network), File: path,
 	}
 	bound := "none proved: " + g.Reason
 	if m.Certificate != nil {
 		f := statedFigures("", "", m.Certificate.Outputs[0])
-		r.Verdict, r.Bound, r.Attained = proof.Proved.String(), &f.Bound, &f.Attained
+		r.Verdict, r.Bound, r.Attained = check.Proved.String(), &f.Bound, &f.Attained
 		bound = f.Bound.beside(f.Eps) + " in real arithmetic, proved"
 	}
 	return emit(cmd, r, func(w io.Writer) {

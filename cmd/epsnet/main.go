@@ -18,8 +18,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/epsnet/epsnet/internal/compile/driver"
-	"github.com/epsnet/epsnet/internal/proof/domain"
+	"github.com/epsnet/epsnet/internal/build/driver"
+	"github.com/epsnet/epsnet/internal/check/domain"
 )
 
 // The exit statuses.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/num/decimal"
 )
 
 func wantsJSON(cmd *cobra.Command) bool { return cmd.Flag("json").Value.String() == "true" }

@@ -13,10 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/format"
-	"github.com/epsnet/epsnet/internal/plot"
-	"github.com/epsnet/epsnet/internal/report"
-	"github.com/epsnet/epsnet/internal/verify"
+	"github.com/epsnet/epsnet/internal/show/plot"
+	"github.com/epsnet/epsnet/internal/show/report"
 )
 
 func init() { register(reportCommand) }
@@ -62,7 +62,7 @@ whatever the verdict, and states it. For a fitted network it shows predictions a
 		if m.Formula != "" || !request.IsEmpty() {
 			var found verify.Report
 			drawing := min(time.Duration(*limit)/drawingShare, maxDrawing)
-			if found, err = check(cmd, m, request, deadline.forProof(drawing)); err != nil {
+			if found, err = runChecker(cmd, m, request, deadline.forProof(drawing)); err != nil {
 				return err
 			}
 			page.Check, result.Verdict, status = &found, found.Verdict.String(), verdictStatus(found.Verdict)

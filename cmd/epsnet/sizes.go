@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/epsnet/epsnet/internal/decimal"
-	"github.com/epsnet/epsnet/internal/report"
+	"github.com/epsnet/epsnet/internal/num/decimal"
+	"github.com/epsnet/epsnet/internal/show/report"
 	"github.com/epsnet/epsnet/network"
 )
 

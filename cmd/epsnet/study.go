@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/epsnet/epsnet/internal/format"
-	"github.com/epsnet/epsnet/internal/plot"
-	"github.com/epsnet/epsnet/internal/study"
+	"github.com/epsnet/epsnet/internal/show/plot"
+	"github.com/epsnet/epsnet/internal/show/study"
 )
 
 func init() { register(studyCommand) }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/epsnet/epsnet/internal/study"
+	"github.com/epsnet/epsnet/internal/show/study"
 )
 
 func init() {

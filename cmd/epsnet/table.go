@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/epsnet/epsnet/internal/table"
+	"github.com/epsnet/epsnet/internal/learn/table"
 )
 
 // openTable opens a file, or standard input for "-", and gives its name for messages.

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/epsnet/epsnet/internal/check"
+	"github.com/epsnet/epsnet/internal/check/rounding"
+	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/proof"
-	"github.com/epsnet/epsnet/internal/proof/rounding"
-	"github.com/epsnet/epsnet/internal/verify"
 )
 
 func init() { register(verifyCommand) }
@@ -46,7 +46,7 @@ and takes what is missing from the file. With no eps at all, it brackets the err
 		if err != nil {
 			return err
 		}
-		report, err := check(cmd, m, request, limit)
+		report, err := runChecker(cmd, m, request, limit)
 		if err != nil {
 			return err
 		}
@@ -82,8 +82,8 @@ func addRequestFlags(cmd *cobra.Command) func() (verify.Request, error) {
 	}
 }
 
-// check runs the checker, with a progress line.
-func check(cmd *cobra.Command, m *model.Model, request verify.Request, limit *timeout) (verify.Report, error) {
+// runChecker runs the checker, with a progress line.
+func runChecker(cmd *cobra.Command, m *model.Model, request verify.Request, limit *timeout) (verify.Report, error) {
 	progress := startProgress(cmd)
 	progress.show("proving")
 	request.Progress = func(share float64) { progress.show(fmt.Sprintf("proving: %d%% of the box", int(100*share))) }
@@ -109,7 +109,7 @@ func printReport(cmd *cobra.Command, m *model.Model, r verify.Report, start time
 	o.figures = worst(r.Verdict.String(), o.Outputs)
 	err := emit(cmd, o, func(w io.Writer) {
 		o.print(w)
-		if r.Verdict == proof.Proved {
+		if r.Verdict == check.Proved {
 			printRow(w, "checked", fmt.Sprintf("%s by %s in %.2f s", describeProblem(r.Problem.Text, r.Problem.BoxText), r.Route, o.Seconds))
 		}
 	})

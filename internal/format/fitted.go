@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/epsnet/epsnet/internal/learn/table"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/table"
 )
 
 // withTableWarnings adds to an encoder the warnings of tableWarnings.

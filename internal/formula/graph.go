@@ -7,8 +7,8 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/num/taylor"
 	"github.com/epsnet/epsnet/internal/sigma"
-	"github.com/epsnet/epsnet/internal/taylor"
 )
 
 // ID names a node of a Graph. A node's arguments have smaller IDs than the node.

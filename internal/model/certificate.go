@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/num/decimal"
 	"github.com/epsnet/epsnet/internal/spec"
 )
 

@@ -3,7 +3,7 @@ package model
 import (
 	"math"
 
-	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
 // Slack says how a layer of an imported network differs from the operation in its file.

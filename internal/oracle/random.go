@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/sigma"
 )
 

@@ -3,7 +3,7 @@ package sigma
 import (
 	"strings"
 
-	"github.com/epsnet/epsnet/internal/kernel"
+	"github.com/epsnet/epsnet/internal/num/kernel"
 )
 
 // Apply replaces each z by σ(z), to within RunError.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/epsnet/epsnet/internal/kernel"
 	"github.com/epsnet/epsnet/internal/num/arith"
+	"github.com/epsnet/epsnet/internal/num/kernel"
 	"github.com/epsnet/epsnet/internal/oracle"
 	"github.com/epsnet/epsnet/internal/sigma"
 )

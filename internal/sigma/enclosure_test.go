@@ -5,10 +5,10 @@ import (
 	"math/big"
 	"testing"
 
-	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/num/taylor"
 	"github.com/epsnet/epsnet/internal/oracle"
 	"github.com/epsnet/epsnet/internal/sigma"
-	"github.com/epsnet/epsnet/internal/taylor"
 )
 
 func forEachActivation(t *testing.T, test func(t *testing.T, f sigma.Func, r oracle.Random)) {

@@ -6,8 +6,8 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/epsnet/epsnet/internal/interval"
-	"github.com/epsnet/epsnet/internal/taylor"
+	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/num/taylor"
 )
 
 // Hinges is σ(z) = Slope·z + Offset + Σ Jumps[j]·relu(z − Knots[j]). The intervals enclose fixed reals.

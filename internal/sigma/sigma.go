@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/epsnet/epsnet/internal/interval"
-	"github.com/epsnet/epsnet/internal/taylor"
+	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/num/taylor"
 )
 
 // Func is an activation with its parameters. The zero value is the identity.

@@ -3,8 +3,8 @@ package sigma
 import (
 	"math"
 
-	"github.com/epsnet/epsnet/internal/interval"
-	"github.com/epsnet/epsnet/internal/taylor"
+	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/num/taylor"
 )
 
 // row is one activation, or one family with a parameter.

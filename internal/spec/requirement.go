@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
 // Side is the side of the formula f on which a network N must stay, in real arithmetic.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/epsnet/epsnet/internal/formula"
-	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
 // The float 0.1 is above one tenth, and the float before it is below.

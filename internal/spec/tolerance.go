@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/epsnet/epsnet/internal/decimal"
 	"github.com/epsnet/epsnet/internal/formula"
-	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/num/decimal"
+	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
 // Tolerance is the largest error that is allowed. The zero value is no tolerance.

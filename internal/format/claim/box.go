@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
-	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/proof/enclose"
+	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
 // ErrNoBox reports a model that does not say where its inputs lie.

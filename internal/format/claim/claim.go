@@ -9,10 +9,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/check"
+	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/proof"
-	"github.com/epsnet/epsnet/internal/verify"
+	"github.com/epsnet/epsnet/internal/num/decimal"
 )
 
 // Recheck reports an error unless the model's certificate, if it has one, is proved.
@@ -22,7 +22,7 @@ func Recheck(ctx context.Context, m *model.Model) error {
 		return nil
 	}
 	report, err := verify.Model(ctx, m, verify.Request{})
-	if err == nil && report.Verdict != proof.Proved {
+	if err == nil && report.Verdict != check.Proved {
 		err = fmt.Errorf("the file would state the model's claim, which is %v; verify the model to see why", report.Verdict)
 	}
 	if err == nil {

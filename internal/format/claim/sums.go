@@ -3,11 +3,11 @@ package claim
 import (
 	"context"
 
+	"github.com/epsnet/epsnet/internal/check/neurons"
+	"github.com/epsnet/epsnet/internal/check/replay"
 	"github.com/epsnet/epsnet/internal/formula"
-	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/proof/neurons"
-	"github.com/epsnet/epsnet/internal/proof/replay"
+	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
 // Sums returns a range on the box for each neuron's sum, in a piecewise-linear network.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/check/rounding"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/proof/rounding"
+	"github.com/epsnet/epsnet/internal/num/decimal"
 )
 
 // quoteWidth keeps a comment's line within what solvers read.

@@ -5,9 +5,9 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/epsnet/epsnet/internal/decimal"
-	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/decimal"
+	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
 // RelativeGap is the share of the objective within which HiGHS stops, by default.

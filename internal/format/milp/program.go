@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
 // Program is a mixed-integer linear program.

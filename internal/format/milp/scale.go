@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/format/claim"
-	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
 // scale says how a variable counts a quantity, which is origin + unit·variable. A solver's tolerances are absolute,

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/num/decimal"
 )
 
 func number(x float64) string { return decimal.Exact(x + 0) } // adding 0 turns −0 into 0

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/check/rounding"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/proof/rounding"
+	"github.com/epsnet/epsnet/internal/num/decimal"
 	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/internal/witness"
 	"github.com/epsnet/epsnet/network"

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/epsnet/epsnet/internal/decimal"
+	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/format/chain"
 	"github.com/epsnet/epsnet/internal/format/native"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/proof/enclose"
+	"github.com/epsnet/epsnet/internal/num/decimal"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )

@@ -5,7 +5,7 @@ package omlt
 import (
 	"encoding/json"
 
-	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
 // Suffix is added to the name of the ONNX file.

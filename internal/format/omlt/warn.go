@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/epsnet/epsnet/internal/format/claim"
-	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
 // Balancing cannot change the units of inputs and outputs. .ci/checks/exports/check_scales.py tests these limits on them.

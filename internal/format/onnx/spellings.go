@@ -7,9 +7,9 @@ import (
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/format/chain"
-	"github.com/epsnet/epsnet/internal/interval"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/arith"
+	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/sigma"
 )
 

@@ -6,7 +6,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/epsnet/epsnet/internal/interval"
+	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
 // Arithmetic is a number format, with the way in which it rounds. The zero value is Float64.

@@ -1,0 +1,128 @@
+// Package build turns a formula into a proved network. It holds the methods: each one steers a builder by the
+// driver's feedback. The builders are in the packages below this one, and so is the driver, which alone calls the checker.
+package build
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/epsnet/epsnet/internal/build/driver"
+	"github.com/epsnet/epsnet/internal/build/fit"
+	"github.com/epsnet/epsnet/internal/build/sample"
+	"github.com/epsnet/epsnet/internal/check/domain"
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/num/arith"
+	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/spec"
+	"github.com/epsnet/epsnet/network"
+)
+
+// Options says what to build.
+type Options struct {
+	Demand     spec.Demand // it may have no tolerance if there is a limit on neurons
+	Activation sigma.Func  // the zero value means ReLU
+	Precision  network.Precision
+	Limits     driver.Limits
+	Method     string // one of Methods; "" means "auto"
+	Alpha      float64
+	Seed       uint64
+	Progress   func(stage string) // may be nil
+}
+
+// search is one request under way. Its driver holds the best network so far.
+type search struct {
+	*driver.Driver
+	alpha   float64
+	sampled []interval.Interval // the range of each output on a sample
+	// wentShallow says that the structural builder met the request only under a tighter limit on depth.
+	wentShallow bool
+}
+
+// method proposes networks to a search's driver. If none meets the request, it returns a *driver.Unmet, or the context's error.
+type method func(s *search, ctx context.Context) error
+
+var methods = map[string]method{
+	"auto":       (*search).auto,
+	"structural": (*search).structural,
+	"fit":        (*search).fit,
+	"holder":     (*search).holder,
+}
+
+// Methods lists the names of the methods.
+func Methods() []string { return slices.Sorted(maps.Keys(methods)) }
+
+// Compile builds a network for a formula on a box, and proves its error. If the context's deadline passes, it returns the best network so far.
+func Compile(ctx context.Context, text, box string, options Options) (*driver.Result, error) {
+	problem, err := formula.Parse(text, box)
+	if err != nil {
+		return nil, err
+	}
+	s, run, err := newSearch(problem, options)
+	if err != nil {
+		return nil, err
+	}
+	s.Report("checking the domain")
+	if err := domain.Check(ctx, problem); err != nil {
+		return nil, err
+	}
+	s.sampled = sample.Ranges(problem)
+	if s.Spec.Side() == spec.Either {
+		err = run(s, ctx)
+	} else {
+		err = s.oneSided(ctx, run)
+	}
+	result, err := s.Outcome(ctx, err)
+	if unmet, ok := errors.AsType[*driver.Unmet](err); ok && !s.worthShowing(unmet.Nearest) {
+		unmet.Nearest = nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	result.Notes = append(result.Notes, s.lowerBoundNotes(ctx, result.Network)...)
+	return result, nil
+}
+
+func newSearch(problem *formula.Problem, o Options) (*search, method, error) {
+	run := methods[cmp.Or(strings.ToLower(o.Method), "auto")]
+	if o.Activation.IsIdentity() {
+		o.Activation = sigma.ReLU()
+	}
+	wanted, err := spec.New(problem, o.Demand)
+	err = cmp.Or(o.Limits.Check(), err)
+	switch {
+	case run == nil:
+		err = fmt.Errorf("unknown method %q: use one of %s", o.Method, strings.Join(Methods(), ", "))
+	case !arith.Of(o.Precision).Known():
+		err = fmt.Errorf("unknown precision %d: use float64 or float32", o.Precision)
+	case err == nil && !wanted.HasTolerance() && o.Limits.Neurons == 0:
+		err = errors.New("no tolerance is given: give one, as in --eps 1e-4, or a size, as in --neurons 50")
+	}
+	request := driver.Request{Spec: wanted, Activation: o.Activation, Precision: o.Precision, Limits: o.Limits, Seed: o.Seed, Progress: o.Progress}
+	return &search{Driver: driver.New(request), alpha: o.Alpha}, run, err
+}
+
+// under returns a search for the same formula under another driver.
+func (s *search) under(d *driver.Driver) *search {
+	return &search{Driver: d, alpha: s.alpha, sampled: s.sampled}
+}
+
+// piecewiseLinear reports whether the activation is.
+func (s *search) piecewiseLinear() bool { return s.Activation.Hinges() != nil }
+
+// fit trains a dense network on the whole formula.
+func (s *search) fit(ctx context.Context) error {
+	if len(fit.UsedInputs(s.Spec.Problem)) == 0 {
+		return s.structural(ctx) // a constant leaves nothing to fit
+	}
+	_, err := fit.Network(ctx, fit.NewRequest(s.Driver))
+	if unmet, ok := errors.AsType[*driver.Unmet](err); ok {
+		unmet.Reason += "; loosen --eps or the limits, or use --method structural"
+	}
+	return err
+}

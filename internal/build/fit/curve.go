@@ -1,0 +1,158 @@
+// Package fit finds small networks by numerical fitting. Nothing here is trusted: the checker proves what it finds.
+package fit
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/num/arith"
+	"github.com/epsnet/epsnet/internal/num/optimize"
+	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/network"
+)
+
+// CurveRequest describes a function of one variable, to be matched by one hidden layer.
+type CurveRequest struct {
+	F          func(t float64) float64 // called only from Lo to Hi
+	Lo, Hi     float64
+	Points     []float64 // places that show F's spikes, kinks and singular ends; may be nil
+	Activation sigma.Func
+	Precision  network.Precision
+	MaxWeight  float64 // limits Weights, Slopes and Biases, but not Offset; 0 means no limit
+	Seed       uint64
+}
+
+// Sum is Offset + Σ Weights[k]·σ(Slopes[k]·t + Biases[k]).
+type Sum struct {
+	Offset                  float64
+	Weights, Slopes, Biases []float64
+	Error                   float64 // the largest distance from F, sampled densely
+	Rounding                float64 // an estimate of what the checker adds for running in the precision
+}
+
+func (s Sum) total() float64 { return s.Error + s.Rounding }
+
+// MaxCurveNeurons is the most neurons in a Sum.
+const MaxCurveNeurons = 640
+
+// Curve fits one function at any tolerance, and remembers its fits. It serves one goroutine.
+type Curve struct {
+	CurveRequest
+	bend        float64 // the distance over which the activation bends
+	spread      float64 // half the range of F
+	weightPrice float64 // what a unit of output weight is charged, to keep it within MaxWeight
+	batch       sigma.Batch[float64]
+	known       samples
+	random      *rand.Rand
+
+	best  map[int]*candidate // by the number of neurons
+	tried map[int]float64    // the tolerance for which each size was last started afresh
+	asked []float64          // the tolerances searched for
+}
+
+// samples holds F at rising points.
+type samples struct{ points, values []float64 }
+
+// candidate is a measured Sum.
+type candidate struct {
+	Sum
+	units []unit
+	peaks []float64 // where the error is greatest
+}
+
+// NewCurve prepares to fit a function.
+func NewCurve(request CurveRequest) *Curve {
+	c := &Curve{CurveRequest: request, random: rand.New(rand.NewPCG(request.Seed, 1)), best: map[int]*candidate{}, tried: map[int]float64{}}
+	c.bend, c.batch = bendOf(c.Activation), sigma.NewBatch[float64](c.Activation)
+	c.known = c.sample(subdivide([]float64{c.Lo, c.Hi}, 256), c.Points)
+	constant := Sum{Error: math.Inf(1)}
+	if len(c.known.values) > 0 {
+		least, most := slices.Min(c.known.values), slices.Max(c.known.values)
+		if c.spread = most/2 - least/2; c.spread < math.Inf(1) {
+			constant = c.measure(nil, []float64{least + c.spread}, c.known).Sum
+		}
+	}
+	c.best[0] = &candidate{Sum: constant}
+	return c
+}
+
+func bendOf(f sigma.Func) float64 {
+	if square, _ := f.Expansion(); square != 0 {
+		return math.Abs(square)
+	}
+	return 1
+}
+
+// sample evaluates F at those of the points that lie in the interval.
+func (c *Curve) sample(sets ...[]float64) samples {
+	points := slices.DeleteFunc(slices.Concat(sets...), func(t float64) bool { return !(c.Lo <= t && t <= c.Hi) })
+	slices.Sort(points)
+	s := samples{points: slices.Compact(points)}
+	for _, t := range s.points {
+		s.values = append(s.values, c.F(t))
+	}
+	return s
+}
+
+// Within returns the Sum with the fewest neurons found whose Error and Rounding total at most the tolerance.
+// If it finds none, it returns the one with the least total, and false.
+func (c *Curve) Within(ctx context.Context, tolerance float64) (Sum, bool) {
+	if c.worthSearching(tolerance) {
+		// A tolerance under the rounding of F's own values would only waste the search.
+		floor := 4 * (c.best[0].Rounding + c.spread*arith.Of(c.Precision).Unit())
+		newSearch(c, max(tolerance, floor), &optimize.Budget{Context: ctx}).run()
+		if ctx.Err() == nil {
+			c.asked = append(c.asked, tolerance)
+		}
+	}
+	found := c.smallest(tolerance)
+	if found == nil {
+		return c.closest().clone(), false
+	}
+	return found.clone(), true
+}
+
+func (s Sum) clone() Sum {
+	s.Weights, s.Slopes, s.Biases = slices.Clone(s.Weights), slices.Clone(s.Slopes), slices.Clone(s.Biases)
+	return s
+}
+
+func (c *Curve) worthSearching(tolerance float64) bool {
+	if !(tolerance > 0 && c.best[0].total() > tolerance && c.best[0].total() < math.Inf(1) && c.spread > 0) {
+		return false
+	}
+	met := c.smallest(tolerance) != nil
+	return !slices.ContainsFunc(c.asked, func(before float64) bool {
+		if met {
+			return before <= 2*tolerance && tolerance <= 1.1*before
+		}
+		return tolerance <= before && c.smallest(before) == nil
+	})
+}
+
+func (c *Curve) smallest(tolerance float64) *candidate {
+	for n := range MaxCurveNeurons + 1 {
+		if found := c.best[n]; found != nil && found.total() <= tolerance {
+			return found
+		}
+	}
+	return nil
+}
+
+func (c *Curve) closest() *candidate {
+	closest := c.best[0]
+	for n := range MaxCurveNeurons + 1 {
+		if found := c.best[n]; found != nil && found.total() < closest.total() {
+			closest = found
+		}
+	}
+	return closest
+}
+
+func (c *Curve) remember(found *candidate) {
+	if n := len(found.Weights); n <= MaxCurveNeurons && found.total() < math.Inf(1) && (c.best[n] == nil || found.total() < c.best[n].total()) {
+		c.best[n] = found
+	}
+}

@@ -1,0 +1,73 @@
+package fit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/epsnet/epsnet/internal/build/driver"
+	"github.com/epsnet/epsnet/internal/num/optimize"
+)
+
+// Request asks for a dense network of one to three hidden layers.
+type Request struct {
+	// The embedded request is the driver's, with any tighter limit on neurons.
+	driver.Request
+	Work float64
+	// Rival says that this search is only worth a try: it ends once it looks unlikely to succeed within Neurons and Work.
+	Rival  bool
+	ToBeat float64 // for a rival with no tolerance, the error that is already known
+
+	driver *driver.Driver
+}
+
+// NewRequest returns the request for a whole search, whose candidates go to d.
+func NewRequest(d *driver.Driver) Request {
+	return Request{Request: d.Request, Work: FullWork, driver: d}
+}
+
+// The limits of Network. Its proofs are by branch and bound, whose cost is exponential in the inputs.
+const (
+	MaxInputs  = 6
+	MaxOutputs = 16
+	MaxNeurons = 400
+)
+
+// FullWork is the work of a whole search: some tens of seconds of one core.
+const FullWork = 2.5e11
+
+// Network returns the smallest network that it can find and prove. If the context ends after one was proved, that is
+// returned. The error is a *driver.Unmet, the context's, or the checker's complaint about the formula.
+func Network(ctx context.Context, request Request) (*driver.Result, error) {
+	return compete(ctx, request, func(c *contest) {
+		if !c.Spec.HasTolerance() {
+			c.minimiseError()
+		} else {
+			c.minimiseSize()
+		}
+	})
+}
+
+// compete runs one kind of search, and returns what it proved.
+func compete(ctx context.Context, request Request, search func(*contest)) (*driver.Result, error) {
+	if used := len(UsedInputs(request.Spec.Problem)); used > MaxInputs || used == 0 || len(request.Spec.Problem.Outputs) > MaxOutputs {
+		return nil, &driver.Unmet{Reason: fmt.Sprintf("fitting takes 1 to %d varying inputs and up to %d outputs, not %d and %d",
+			MaxInputs, MaxOutputs, used, len(request.Spec.Problem.Outputs))}
+	}
+	request.Neurons = min(cmp.Or(request.Neurons, MaxNeurons), MaxNeurons)
+	request.MaxDepth = min(cmp.Or(request.MaxDepth, 3), 3)
+	c := &contest{task: newTask(request, &optimize.Budget{Context: ctx, Limit: request.Work}), goal: 0.985}
+	if !(c.spread < 1e100) {
+		return nil, &driver.Unmet{Reason: "the formula's values are too large beside eps for a fit"}
+	}
+	search(c)
+	switch {
+	case c.proved != nil:
+		return c.proved, nil
+	case c.fault != nil:
+		return nil, c.fault
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	}
+	return nil, c.miss()
+}

@@ -1,0 +1,49 @@
+package sample
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/num/interval"
+)
+
+const (
+	rangePoints = 200
+	// overhang is how far past each face of the box the points are drawn before they are pulled in, so that some land on it.
+	overhang = 0.1
+)
+
+// Ranges returns the range of each output's finite values on a sample, or 0 if it has none.
+func Ranges(p *formula.Problem) []interval.Interval {
+	lo, hi := p.Ranges()
+	evaluator, random := p.Evaluator(), rand.New(rand.NewPCG(1, 1))
+	values, x := make([]float64, len(p.Outputs)), slices.Clone(lo)
+	empty := interval.Interval{Lo: math.Inf(1), Hi: math.Inf(-1)}
+	ranges := slices.Repeat([]interval.Interval{empty}, len(values))
+	for range rangePoints {
+		evaluator.Eval(values, x)
+		for o, value := range values {
+			ranges[o] = Including(ranges[o], value)
+		}
+		for i := range x {
+			share := min(max((1+2*overhang)*random.Float64()-overhang, 0), 1)
+			x[i] = lo[i]*(1-share) + hi[i]*share
+		}
+	}
+	for o := range ranges {
+		if ranges[o] == empty {
+			ranges[o] = interval.Interval{}
+		}
+	}
+	return ranges
+}
+
+// Including returns the hull of a range and a value, if that is finite.
+func Including(x interval.Interval, value float64) interval.Interval {
+	if math.Abs(value) <= math.MaxFloat64 {
+		return x.Hull(interval.Point(value))
+	}
+	return x
+}

@@ -1,0 +1,147 @@
+package build_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/epsnet/epsnet/internal/build"
+	"github.com/epsnet/epsnet/internal/build/driver"
+	"github.com/epsnet/epsnet/internal/check"
+	"github.com/epsnet/epsnet/internal/check/domain"
+	"github.com/epsnet/epsnet/internal/check/enclose"
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/oracle"
+	"github.com/epsnet/epsnet/internal/spec"
+	"github.com/epsnet/epsnet/network"
+)
+
+// families has ReLU four times, since it is what most people compile to. The count is odd, so that each meets both precisions.
+var families = append(oracle.Families(), "relu", "relu", "relu")
+
+// randomRequest draws a formula that is defined on its box, and a tolerance that suits its range.
+// Seeds take the activations and the precisions in turn.
+func randomRequest(t *testing.T, r oracle.Random, seed int) (*formula.Problem, build.Options) {
+	for {
+		inputs := 1 + r.IntN(3)
+		text := r.Formula(inputs, 1+r.IntN(3))
+		if r.IntN(5) == 0 {
+			text += ";" + r.Formula(inputs, 1+r.IntN(2))
+		}
+		p := mustParse(t, text, r.Box(inputs))
+		if domain.Check(context.Background(), p) != nil {
+			continue
+		}
+		options := build.Options{
+			Method: "structural", Activation: r.Activation(families[seed%len(families)]), Precision: []network.Precision{network.Float64, network.Float32}[seed%2],
+			Limits: driver.Limits{MaxDepth: oracle.Pick(r, 0, 0, 0, 0, 0, 2, 4)},
+		}
+		options.Demand.Ideal = r.IntN(4) == 0
+		ranges, share := enclose.BoxRanges(p, p.Graph), oracle.Pick(r, 0.05, 0.01, 0.001)
+		for _, id := range p.Outputs {
+			eps := share * max(ranges.Of(id).Width(), ranges.Of(id).Mag()/10, 0.01)
+			options.Demand.Tolerances = append(options.Demand.Tolerances, spec.Absolute(eps))
+		}
+		if slices.Max(epsOf(options)) < 10 {
+			return p, options
+		}
+	}
+}
+
+// recheck audits whatever the checker says of a subject. An edit may have left the formula undefined, and
+// then the result has no outputs; any other error is a fault.
+func recheck(ctx context.Context, r oracle.Random, s check.Subject, goal check.Goal) (check.Result, error) {
+	result, err := check.Check(ctx, s, goal)
+	if errors.As(err, new(*domain.Violation)) || errors.As(err, new(*domain.Unsettled)) {
+		return check.Result{}, nil
+	} else if err != nil {
+		return check.Result{}, err
+	}
+	return result, audit(r, s, goal, result)
+}
+
+// A case is one run of the checker, with all its figures audited. A seed gives a compiled network, and one copy for each kind of damage.
+func TestNoFalseProof(t *testing.T) {
+	var tally oracle.Tally
+	count := func(kind string, s check.Subject, result check.Result) {
+		tally.Add(append(oracle.Labels(s.Network), "cases", "cases "+kind, "verdict "+result.Verdict.String())...)
+		if slices.ContainsFunc(result.Outputs, func(o check.Output) bool { return o.Error.IsFinite() }) {
+			tally.Add("finite bound by " + result.Route)
+		}
+	}
+	seeds := oracle.Seeds(t, 2*len(families), func(t *testing.T, seed int) {
+		r := oracle.NewRandom(seed)
+		p, options := randomRequest(t, r, seed)
+		name := fmt.Sprintf("seed %d: '%s' on %s within %g, %v in %v", seed, p.Text, p.BoxText, epsOf(options), options.Activation, options.Precision)
+		subject, result, err := compiled(p, options)
+		goal := check.Goal{Requirements: require(epsOf(options), nil, spec.Either)}
+		if !options.Demand.Ideal {
+			goal.Requirements = require(epsOf(options), epsOf(options), spec.Either)
+		}
+		if unmet := (*driver.Unmet)(nil); errors.As(err, &unmet) {
+			tally.Add("requests not met")
+			if result = unmet.Nearest; result == nil {
+				return
+			}
+			subject = check.Subject{Problem: p, Network: result.Network, Witness: result.Model().Witness}
+		} else if err != nil || result.Proof.Verdict != check.Proved {
+			t.Errorf("%s was not proved: %v", name, err)
+			return
+		}
+		count("compiled", subject, result.Proof)
+		for _, step := range subject.Witness.Steps {
+			tally.Add("steps of kind " + string(step.Kind))
+		}
+		if err := audit(r, subject, goal, result.Proof); err != nil {
+			t.Errorf("%s is %v: %v", name, result.Proof.Verdict, err)
+		}
+		for k, damage := range damages {
+			damaged := damage(r, subject)
+			found, err := recheck(t.Context(), r, damaged, check.Goal{Requirements: require(epsOf(options), nil, spec.Either), WitnessOnly: damaged.Witness != nil && r.IntN(4) > 0, MaxBoxes: 100})
+			if err != nil {
+				t.Errorf("%s, after damage %d, as '%s' on %s: %v", name, k, damaged.Problem.Text, damaged.Problem.BoxText, err)
+			} else if found.Outputs != nil {
+				count("damaged", damaged, found)
+			}
+		}
+	})
+	t.Log(&tally)
+	if seeds >= len(families) && (tally.Count("cases compiled") < seeds*3/4 || tally.Count("verdict proved") == 0 || tally.Count("verdict refuted") == 0) {
+		t.Error("too few cases reached the checker")
+	}
+}
+
+// In each of these, rounding inside the network is most of the error.
+func TestRunBoundsCoverCancellation(t *testing.T) {
+	for _, c := range [][2]string{
+		{"abs(0.1*x-100000.3)", "x=1000000:1000008"}, {"max(0.3*x-0.7*y,0)", "x=700000:700001,y=300000:300001"}, {"x-100000.1", "x=100000.1:100000.2"},
+	} {
+		subject, result, err := compiled(mustParse(t, c[0], c[1]), build.Options{Demand: spec.Within(0.2), Precision: network.Float32, Method: "structural"})
+		if err == nil {
+			err = audit(oracle.NewRandom(0), subject, check.Goal{Requirements: require([]float64{0.2}, nil, spec.Either)}, result.Proof)
+		}
+		if err != nil {
+			t.Errorf("%s: %v", c[0], err)
+		}
+	}
+}
+
+func TestTheAuditCatchesFalseFigures(t *testing.T) {
+	subject, result, err := compiled(mustParse(t, "sin(x)*y", "x=0:3,y=1:2"), build.Options{Demand: spec.Within(0.01), Method: "structural"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, lie := range map[string]func(*check.Output){
+		"bound":     func(o *check.Output) { o.Error = o.Error.Scale(0.5) },
+		"run bound": func(o *check.Output) { o.RunError = o.RunError.Scale(0.5) },
+		"attained":  func(o *check.Output) { o.Attained *= 1.0001 },
+		"verdict":   func(o *check.Output) { o.Verdict = check.Refuted },
+	} {
+		forged := check.Result{Outputs: slices.Clone(result.Proof.Outputs)}
+		if lie(&forged.Outputs[0]); audit(oracle.NewRandom(0), subject, check.Goal{Requirements: require([]float64{0.01}, nil, spec.Either)}, forged) == nil {
+			t.Errorf("a false %s passed", name)
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package circuit
+
+import (
+	"math"
+
+	"github.com/epsnet/epsnet/internal/num/interval"
+)
+
+// Stage is some neurons that read one value t: neuron k is σ(Slopes[k]·t + Biases[k]).
+// A stage with no neurons is affine, and takes no layer.
+type Stage struct {
+	Slopes, Biases []float64
+	Curves         []Curve
+}
+
+// Curve is Offset + Linear·t + Σ Weights[k]·(neuron k).
+type Curve struct {
+	Weights        []float64
+	Linear, Offset float64
+	Range          interval.Interval // about its values on the range that it was made for
+	Lipschitz      float64
+}
+
+// Block computes a function f of one value t. With u the result of the folds on t,
+//
+//	f(t) ≈ Tilt·t + Stage.Curves[0](u) + Σ Squares[k].Sign · Stage.Curves[k+1](u)²,
+//
+// to within Error, and each square is a block again.
+type Block struct {
+	Folds   []Stage
+	Tilt    float64
+	Stage   Stage
+	Squares []Square
+
+	Error    float64
+	Rounding float64            // an estimate, where it is too large to neglect
+	Cuts     []float64          // where the proof should cut t, beyond the first stage's knots
+	Span     *interval.Interval // for a function defined everywhere, the range that the block was made for
+	Cells    int                // the work that the proof may take
+}
+
+// Square is a block for u², added with a sign.
+type Square struct {
+	Sign  float64
+	Block *Block
+}
+
+// TotalError is the error with its rounding and that of the squares.
+func (b *Block) TotalError() float64 {
+	total := b.Error + b.Rounding
+	for _, square := range b.Squares {
+		total += square.Block.TotalError()
+	}
+	return total
+}
+
+// Lipschitz is the factor by which the checker passes on an error in t.
+func (b *Block) Lipschitz() float64 {
+	slope := b.Stage.Curves[0].Lipschitz
+	for k, square := range b.Squares {
+		slope += square.Block.Lipschitz() * b.Stage.Curves[k+1].Lipschitz
+	}
+	return slope + math.Abs(b.Tilt)
+}
+
+// Depth counts the block's layers.
+func (b *Block) Depth() int {
+	below := 0
+	for _, square := range b.Squares {
+		below = max(below, square.Block.Depth())
+	}
+	return len(b.Folds) + min(len(b.Stage.Slopes), 1) + below
+}
+
+// Neurons counts the block's own neurons, with a carrier for each stage's linear part.
+func (b *Block) Neurons() int {
+	count := b.Stage.neurons()
+	for _, fold := range b.Folds {
+		count += fold.neurons()
+	}
+	for _, square := range b.Squares {
+		count += square.Block.Neurons()
+	}
+	return count
+}
+
+func (s Stage) neurons() int {
+	for _, curve := range s.Curves {
+		if curve.Linear != 0 && len(s.Slopes) > 0 {
+			return len(s.Slopes) + 1
+		}
+	}
+	return len(s.Slopes)
+}

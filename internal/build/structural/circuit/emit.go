@@ -1,0 +1,176 @@
+package circuit
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/witness"
+	"github.com/epsnet/epsnet/network"
+)
+
+var unit = interval.Symmetric(1)
+
+// port is a curve without its linear part, on the neurons from first on.
+type port struct {
+	term  int
+	first int
+	curve Curve
+}
+
+type emitter struct {
+	*Circuit
+	witness witness.Witness
+	numbers map[formula.ID]int
+	ports   map[int]port // of the layer before
+}
+
+// Emit returns the network and its witness.
+func (l *Layout) Emit() (*network.Network, *witness.Witness, error) {
+	c := l.circuit
+	e := &emitter{Circuit: c, numbers: map[formula.ID]int{}, ports: map[int]port{}}
+	e.witness.Groups = make([]witness.Group, len(c.groups))
+	for i := range c.inputs {
+		e.numbers[formula.ID(i)], e.numbers[c.wires[i].term] = i, c.inputs+i
+		e.ports[i] = port{c.inputs + i, i, Curve{Weights: []float64{1}}}
+	}
+	due := make([][]Fact, len(l.layers)+1) // the facts before all layers, then before each
+	for _, f := range c.facts {
+		at := len(due)
+		for _, g := range f.before {
+			at = min(at, l.layerOf[g]+1)
+		}
+		due[at%len(due)] = append(due[at%len(due)], f.Fact)
+	}
+	e.state(due[0])
+
+	var layers []network.Layer
+	for at, layer := range l.layers {
+		e.state(due[at+1])
+		built, ports := network.Layer{Activation: activation.Activation(c.parts.Activation)}, map[int]port{}
+		add := func(index int, s Stage, reads form, firstPort int, wires []witness.Wire) {
+			g := witness.Group{Layer: at, First: len(built.Neurons), Reads: e.form(reads), Slopes: s.Slopes, Biases: s.Biases, Wires: wires}
+			for k, curve := range s.Curves {
+				wires[k].Weights, wires[k].Linear, wires[k].Offset = curve.Weights, curve.Linear, curve.Offset
+				ports[firstPort+k] = port{wires[k].Term, g.First, curve}
+			}
+			row := e.row(reads)
+			for k, slope := range s.Slopes {
+				neuron := network.Neuron{Bias: slope*row.Bias + s.Biases[k], Weights: slices.Clone(row.Weights)}
+				for j := range neuron.Weights {
+					neuron.Weights[j].Value *= slope
+				}
+				built.Neurons = append(built.Neurons, neuron)
+			}
+			e.witness.Groups[index] = g
+			e.witness.Steps = append(e.witness.Steps, witness.Step{Kind: witness.Neurons, Group: index})
+		}
+		for _, index := range layer.groups {
+			g := c.groups[index]
+			var wires []witness.Wire
+			for _, w := range c.wires[g.first:][:len(g.stage.Curves)] {
+				wires = append(wires, witness.Wire{Term: e.number(w.term), Curve: e.number(w.curve)})
+			}
+			add(index, g.stage, l.reads[index], g.first, wires)
+		}
+		for k, carried := range layer.carried {
+			var span interval.Interval
+			for _, entry := range carried.entries {
+				span = span.Add(c.wires[entry.wire].span.Scale(entry.weight))
+			}
+			reads := layer.carriers[k]
+			e.witness.Groups = append(e.witness.Groups, witness.Group{})
+			add(len(e.witness.Groups)-1, c.parts.carrier(span), reads, len(c.wires)+k, []witness.Wire{{Term: e.declare(witness.Term{Op: "wire"})}})
+		}
+		layers, e.ports = append(layers, built), ports
+	}
+
+	var last network.Layer
+	for _, f := range l.outputs {
+		last.Neurons, e.witness.Outputs = append(last.Neurons, e.row(f)), append(e.witness.Outputs, e.form(f))
+	}
+	net, err := network.New(c.inputs, c.parts.Precision, append(layers, last))
+	return net, &e.witness, err
+}
+
+// row spells a form of ports out in the neurons of the layer before.
+func (e *emitter) row(f form) network.Neuron {
+	neuron, weights := network.Neuron{Bias: f.offset}, map[int]float64{}
+	for _, entry := range f.entries {
+		p := e.ports[entry.wire]
+		neuron.Bias += entry.weight * p.curve.Offset
+		for k, w := range p.curve.Weights {
+			if w != 0 {
+				weights[p.first+k] += entry.weight * w
+			}
+		}
+	}
+	for _, from := range slices.Sorted(maps.Keys(weights)) {
+		neuron.Weights = append(neuron.Weights, network.Weight{From: from, Value: weights[from]})
+	}
+	return neuron
+}
+
+func (e *emitter) form(f form) witness.Form {
+	written := witness.Form{Offset: f.offset}
+	for _, entry := range f.entries {
+		written.Terms, written.Weights = append(written.Terms, e.ports[entry.wire].term), append(written.Weights, entry.weight)
+	}
+	return written
+}
+
+func (e *emitter) state(facts []Fact) {
+	for _, f := range facts {
+		step := witness.Step{Kind: f.Kind, Term: e.number(f.Term), Lo: f.Aim.Lo, Hi: f.Aim.Hi, Cuts: f.Cuts, Grid: f.Grid, Cells: f.Cells}
+		step.Form.Offset = f.Offset
+		for k, id := range f.Terms {
+			if f.Weights[k] != 0 {
+				step.Form.Terms, step.Form.Weights = append(step.Form.Terms, e.number(id)), append(step.Form.Weights, f.Weights[k])
+			}
+		}
+		step.Over = e.numbered(f.Over)
+		for _, split := range f.Splits {
+			step.Splits = append(step.Splits, e.numbered(split))
+		}
+		if f.Span != nil {
+			step.Span = []float64{f.Span.Lo, f.Span.Hi}
+		}
+		e.witness.Steps = append(e.witness.Steps, step)
+	}
+}
+
+func (e *emitter) declare(t witness.Term) int {
+	e.witness.Terms = append(e.witness.Terms, t)
+	return 2*e.inputs + len(e.witness.Terms) - 1
+}
+
+func (e *emitter) numbered(ids []formula.ID) (numbers []int) {
+	for _, id := range ids {
+		numbers = append(numbers, e.number(id))
+	}
+	return numbers
+}
+
+// number returns a node's number in the witness, writing it there on first use.
+func (e *emitter) number(id formula.ID) int {
+	if n, ok := e.numbers[id]; ok {
+		return n
+	}
+	node := e.Graph.Nodes[id]
+	t := witness.Term{Op: node.Op.String(), Weights: node.Weights, Offset: node.Offset}
+	t.Args = e.numbered(node.Args)
+	switch node.Op {
+	case formula.Unknown:
+		t.Op = "wire"
+	case formula.Number, formula.Power:
+		t.Value = node.Value.RatString()
+	case formula.Activation:
+		t.Value = node.Activation.String()
+	case formula.Curve:
+		t.Group, t.Wire = e.wires[e.curves[id]].group, e.wires[e.curves[id]].index
+	}
+	e.numbers[id] = e.declare(t)
+	return e.numbers[id]
+}

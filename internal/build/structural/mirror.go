@@ -1,0 +1,178 @@
+package structural
+
+import (
+	"math"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/build/structural/circuit"
+)
+
+// mirror folds a function onto one of the stretches that it repeats: f(t) = tilt·t + half(fold(t)), to within err.
+type mirror struct {
+	folds []zigzag
+	tilt  float64
+	half  curve
+	err   float64
+}
+
+// zigzag is a polyline with slopes ±1.
+type zigzag struct{ xs, ys []float64 }
+
+func (z zigzag) at(x float64) float64 {
+	i, _ := slices.BinarySearch(z.xs[1:len(z.xs)-1], x)
+	return z.ys[i] + math.Copysign(1, z.ys[i+1]-z.ys[i])*(x-z.xs[i])
+}
+
+// preimages returns the points that the zigzag sends to the given ones, and its own kinks.
+func (z zigzag) preimages(ys []float64) []float64 {
+	xs := slices.Clone(z.xs[1 : len(z.xs)-1])
+	for i := range len(z.xs) - 1 {
+		for _, y := range ys {
+			if (y-z.ys[i])*(y-z.ys[i+1]) < 0 {
+				xs = append(xs, z.xs[i]+math.Abs(y-z.ys[i]))
+			}
+		}
+	}
+	return xs
+}
+
+// foldOnto returns the zigzag with the given ends and kinks that leaves its longest piece in place, and that piece.
+func foldOnto(xs []float64) (z zigzag, lo, hi float64) {
+	kept := 0
+	for i := range len(xs) - 1 {
+		if xs[i+1]-xs[i] > (xs[kept+1]-xs[kept])*(1+1e-9) {
+			kept = i
+		}
+	}
+	ys := slices.Clone(xs)
+	for i, sign := kept+1, -1.0; i+1 < len(xs); i, sign = i+1, -sign {
+		ys[i+1] = ys[i] + sign*(xs[i+1]-xs[i])
+	}
+	for i, sign := kept, 1.0; i > 0; i, sign = i-1, -sign {
+		ys[i-1] = ys[i] + sign*(xs[i]-xs[i-1])
+	}
+	return zigzag{xs, ys}, xs[kept], xs[kept+1]
+}
+
+// findMirror looks for axes of symmetry among the turning points, and then, with a tilt, at 0 and in the middle.
+// It returns a mirror without folds if there is none.
+func findMirror(c curve, size float64) *mirror {
+	lo, hi := c.points[0], c.points[len(c.points)-1]
+	tolerance := 1e-11 * size
+	symmetric := func(axis, tilt float64) bool {
+		reach := min(axis-lo, hi-axis)
+		for _, share := range []float64{0.97, 0.71, 0.43, 0.19, 0.037} {
+			if t := share * reach; !(math.Abs(c.at(axis+t)-c.at(axis-t)-2*tilt*t) <= tolerance) {
+				return false
+			}
+		}
+		return reach > 0
+	}
+	var axes []float64
+	before, rising, last := lo, 0.0, c.at(lo)
+	for i, x := range c.points[1:] {
+		y := c.at(x)
+		if y == last {
+			continue
+		}
+		if (y-last)*rising < 0 {
+			if axis := turningPoint(c, before, x); symmetric(axis, 0) && (axes == nil || axis > axes[len(axes)-1]) {
+				axes = append(axes, axis)
+			}
+		}
+		before, rising, last = c.points[i], math.Copysign(1, y-last), y
+	}
+	if m := mirrorAt(c, axes, 0); m.err <= tolerance {
+		return m
+	}
+	for _, axis := range []float64{0, lo/2 + hi/2} {
+		reach := min(axis-lo, hi-axis)
+		if tilt := (c.at(axis+reach) - c.at(axis-reach)) / (2 * reach); reach > 0 && symmetric(axis, tilt) {
+			if m := mirrorAt(c, []float64{axis}, tilt); m.err <= tolerance {
+				return m
+			}
+		}
+	}
+	return &mirror{}
+}
+
+// turningPoint finds the point between a and b at equal distances from which the curve is level.
+func turningPoint(c curve, a, b float64) float64 {
+	reach := min(b-a, a-c.points[0], c.points[len(c.points)-1]-b)
+	if reach <= 0 {
+		reach = (b - a) / 16
+		a, b = a+reach, b-reach
+	}
+	lean := func(t float64) bool { return c.at(t+reach) > c.at(t-reach) }
+	width := b - a
+	for start := lean(a); b-a > 1e-16*width && a < a/2+b/2 && a/2+b/2 < b; {
+		if lean(a/2+b/2) == start {
+			a = a/2 + b/2
+		} else {
+			b = a/2 + b/2
+		}
+	}
+	if math.Abs(a) < 1e-13*width {
+		return 0
+	}
+	return a
+}
+
+// mirrorAt folds at the axes. Many axes are folded a few at a time, since levels multiply where neurons add.
+func mirrorAt(c curve, axes []float64, tilt float64) *mirror {
+	if len(axes) == 0 {
+		return &mirror{err: math.Inf(1)}
+	}
+	m := &mirror{tilt: tilt}
+	lo, hi := c.points[0], c.points[len(c.points)-1]
+	for len(axes) > 0 {
+		stride := 1
+		if len(axes) > 6 {
+			stride = (len(axes) + 4) / 4
+		}
+		xs := []float64{lo}
+		for i := stride - 1; i < len(axes); i += stride {
+			xs = append(xs, axes[i])
+		}
+		var z zigzag
+		z, lo, hi = foldOnto(append(xs, hi))
+		m.folds, axes = append(m.folds, z), curve{points: axes}.inside(lo, hi)
+	}
+	m.half = curve{func(u float64) float64 { return c.at(u) - tilt*u }, slices.Concat([]float64{lo}, c.inside(lo, hi), []float64{hi})}
+	for _, t := range c.points {
+		u := t
+		for _, z := range m.folds {
+			u = z.at(u)
+		}
+		m.err = max(m.err, math.Abs(c.at(t)-tilt*t-m.half.at(min(max(u, lo), hi))))
+	}
+	return m
+}
+
+// around puts the folds in front of a block for the half.
+func (m *mirror) around(parts *circuit.Parts, half *circuit.Block, points int) *circuit.Block {
+	if half == nil || len(half.Stage.Slopes) == 0 {
+		return nil
+	}
+	b := *half
+	b.Tilt, b.Error = m.tilt, b.Error+2*m.err
+	var kinks []float64
+	for k, slope := range b.Stage.Slopes {
+		kinks = append(kinks, (parts.Break()-b.Stage.Biases[k])/slope)
+	}
+	for _, z := range slices.Backward(m.folds) {
+		if len(kinks)*len(z.xs) > 4*circuit.MaxKnots {
+			return nil
+		}
+		kinks, b.Folds = z.preimages(kinks), slices.Insert(b.Folds, 0, parts.Polylines(z.xs, z.ys))
+	}
+	// A kink's place is not a float, so the proof gives each a sliver of its own.
+	ends := m.folds[0].xs
+	sliver := 0x1p-47 * max(-ends[0], ends[len(ends)-1])
+	for _, t := range kinks {
+		b.Cuts = append(b.Cuts, t-sliver, t+sliver)
+	}
+	slices.Sort(b.Cuts)
+	b.Cells = proofCells(len(kinks), points)
+	return &b
+}

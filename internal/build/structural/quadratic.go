@@ -1,0 +1,169 @@
+package structural
+
+import (
+	"math"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/build/structural/circuit"
+	"github.com/epsnet/epsnet/internal/num/interval"
+)
+
+// spline is continuous, and between knots a and b it is its chord plus bend·(t−a)·(t−b).
+type spline struct {
+	xs, ys, bends []float64
+	err           float64
+}
+
+const (
+	maxSplineKnots = 20_000
+	probes         = 32
+	probeMargin    = 1.02 // the probes miss the peak of a cubic error by about 1%
+)
+
+var probeShares = func() (shares [probes - 1]float64) {
+	for k := range shares {
+		shares[k] = (1 - math.Cos(math.Pi*float64(k+1)/probes)) / 2
+	}
+	return shares
+}()
+
+// bendWithin returns a bend that keeps a piece within the tolerance, and its error.
+func bendWithin(c curve, a, b, tolerance float64) (bend, err float64, ok bool) {
+	ya, yb := c.at(a), c.at(b)
+	var buffer [2 * probes]point // the parabola's depth at a probe, and the function's
+	seen, lo, hi := buffer[:0], math.Inf(-1), math.Inf(1)
+	fits := func(t float64) bool {
+		if a < t && t < b {
+			p := point{(t - a) * (b - t), ya + (yb-ya)*((t-a)/(b-a)) - c.at(t)}
+			seen, lo, hi = append(seen, p), max(lo, (p.y-tolerance)/p.x), min(hi, (p.y+tolerance)/p.x)
+		}
+		return lo <= hi
+	}
+	for k := range probeShares {
+		// The stride spreads the first probes out, so that a misfit shows early.
+		if !fits(a + (b-a)*probeShares[(7+k*16)%len(probeShares)]) {
+			return 0, 0, false
+		}
+	}
+	if slices.ContainsFunc(c.inside(a, b), func(t float64) bool { return !fits(t) }) {
+		return 0, 0, false
+	}
+	if bend = lo/2 + hi/2; math.IsNaN(bend) || math.IsInf(bend, 0) {
+		bend = 0
+	}
+	for _, p := range seen {
+		err = max(err, math.Abs(p.y-bend*p.x))
+	}
+	return bend, err, true
+}
+
+// fitSpline makes each piece as long as the tolerance allows. It returns nil if that takes too many.
+func fitSpline(c curve, tolerance float64, most int) *spline {
+	a, end := c.points[0], c.points[len(c.points)-1]
+	s := &spline{xs: []float64{a}, ys: []float64{c.at(a)}}
+	for width := end - a; a < end; {
+		if len(s.xs) > most {
+			return nil
+		}
+		good, bad, bend, err := a, math.Inf(1), 0.0, 0.0
+		for step := 0.02; good < end && bad-good > 0.004*(good-a); step *= 3 {
+			b := max(min(a+width, end), interval.NextUp(good))
+			if b >= bad {
+				break
+			}
+			if k, e, ok := bendWithin(c, a, b, tolerance/probeMargin); ok {
+				good, bend, err = b, k, e
+			} else {
+				bad = b
+			}
+			switch {
+			case math.IsInf(bad, 1):
+				width *= 1 + step
+			case good == a:
+				width /= 1 + min(step, 7)
+			default:
+				width = good/2 + bad/2 - a
+			}
+		}
+		if good == a {
+			return nil
+		}
+		s.xs, s.ys, s.bends, s.err = append(s.xs, good), append(s.ys, c.at(good)), append(s.bends, bend), max(s.err, err*probeMargin)
+		a, width = good, min(good-a, end-good)
+	}
+	return s
+}
+
+// root returns the values at the knots of a polyline whose square has the spline's bends of one sign, and
+// none elsewhere. Its slopes turn towards 0, from the longest step outwards, to keep that square cheap.
+func (s *spline) root(sign float64) []float64 {
+	steps := make([]float64, len(s.bends))
+	for i, bend := range s.bends {
+		steps[i] = math.Sqrt(max(sign*bend, 0)) * (s.xs[i+1] - s.xs[i])
+	}
+	longest := slices.Index(steps, slices.Max(steps))
+	p := make([]float64, len(s.xs))
+	p[longest], p[longest+1] = -steps[longest]/2, steps[longest]/2
+	for i := longest + 1; i < len(steps); i++ {
+		p[i+1] = p[i] - math.Copysign(steps[i], p[i])
+	}
+	for i := longest - 1; i >= 0; i-- {
+		p[i] = p[i+1] - math.Copysign(steps[i], p[i+1])
+	}
+	middle := slices.Min(p)/2 + slices.Max(p)/2
+	for i := range p {
+		p[i] -= middle
+	}
+	return p
+}
+
+// quadratic returns the cheapest block of the form l + p² − q², for polylines on shared knots, or nil.
+// The knots grow as tolerance^(−1/3), and the squares as its logarithm.
+func quadratic(parts *circuit.Parts, c curve, tolerance, ceiling float64, limits circuit.Limits) *circuit.Block {
+	var best *circuit.Block
+	for _, share := range []float64{0.95, 0.85, 0.72, 0.55} {
+		s := fitSpline(c, share*tolerance, int(min(ceiling, maxSplineKnots)))
+		if s == nil {
+			break
+		}
+		if b := s.block(parts, tolerance, limits, len(c.points)); limits.Cost(b) < limits.Cost(best) {
+			best = b
+		}
+		if len(s.xs) == 2 || len(s.xs) > 200 {
+			break
+		}
+	}
+	return best
+}
+
+func (s *spline) block(parts *circuit.Parts, tolerance float64, limits circuit.Limits, points int) *circuit.Block {
+	b := &circuit.Block{Error: s.err + 0.002*tolerance, Cells: proofCells(len(s.xs), points)}
+	rest := slices.Clone(s.ys)
+	curves := [][]float64{rest}
+	for _, sign := range []float64{1, -1} {
+		p := s.root(sign)
+		// A square this small is left out, and its mean put in its place.
+		if height := slices.Max(p) * slices.Max(p); height/2 < (tolerance-b.Error)/4 {
+			b.Error += height / 2
+			for i := range rest {
+				rest[i] += sign * (height/2 - p[i]*p[i])
+			}
+			continue
+		}
+		for i := range rest {
+			rest[i] -= sign * p[i] * p[i]
+		}
+		curves, b.Squares = append(curves, p), append(b.Squares, circuit.Square{Sign: sign})
+	}
+	b.Stage = parts.Polylines(s.xs, curves...)
+	limits.Depth -= min(len(b.Stage.Slopes), 1)
+	left := tolerance - b.Error
+	for k := range b.Squares {
+		square := parts.Square(b.Stage.Curves[k+1].Range, left/float64(len(b.Squares)-k), limits)
+		if square == nil {
+			return nil
+		}
+		b.Squares[k].Block, left = square, left-square.TotalError()
+	}
+	return b
+}

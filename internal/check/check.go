@@ -1,0 +1,103 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/check/domain"
+	"github.com/epsnet/epsnet/internal/check/replay"
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/interval"
+)
+
+// Check decides the goal. It tries the witness, then looks for a point that refutes the goal, then turns to
+// branch and bound. A witness that is wrong or too weak is no error.
+//
+// The errors are a malformed subject or goal, those of package domain, and the context's cancellation.
+// A deadline is no error: it gives Undecided, with the bounds so far.
+func Check(ctx context.Context, subject Subject, goal Goal) (Result, error) {
+	in, err := newInstance(subject)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := goal.validate(in.outputs); err != nil {
+		return Result{}, err
+	}
+	l := newLedger(in, goal)
+	if err = domain.Check(ctx, subject.Problem); err == nil {
+		err = l.settle(ctx, subject)
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		l.obstacle = "the time ran out"
+	} else if err != nil {
+		return Result{}, err
+	}
+	return l.result()
+}
+
+func (g Goal) validate(outputs int) error {
+	if len(g.Requirements) != 0 && len(g.Requirements) != outputs {
+		return fmt.Errorf("there are %d tolerances for %d outputs: give one for each", len(g.Requirements), outputs)
+	}
+	for _, r := range g.Requirements {
+		if err := r.Check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settle fills the ledger, for a formula that is defined on its box.
+func (l *ledger) settle(ctx context.Context, subject Subject) error {
+	l.replay(ctx, subject)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	scout := newScout(l)
+	if err := scout.survey(ctx); err != nil {
+		return err
+	}
+	if l.goal.WitnessOnly || l.route == ByWitness && l.verdict() != Undecided {
+		return nil
+	}
+	return newSearch(l, scout).run(ctx)
+}
+
+// replay enters what the witness proves. A witness speaks of the stored weights, so it cannot serve a network with slack.
+func (l *ledger) replay(ctx context.Context, subject Subject) {
+	switch {
+	case subject.Witness == nil:
+	case slices.ContainsFunc(subject.Slack, func(s model.Slack) bool { return s != model.Slack{} }):
+		l.rejection = "the witness does not cover weights that were folded on import"
+	default:
+		bounds, err := replay.Check(ctx, subject.Problem, subject.Network, subject.Witness)
+		if err != nil {
+			if ctx.Err() == nil {
+				l.rejection = err.Error()
+			}
+			return
+		}
+		l.route = ByWitness
+		for o := range l.accounts {
+			l.accounts[o].narrow(bounds.Error[o], bounds.RunError[o])
+		}
+	}
+}
+
+// Attained returns a proved lower bound on one output's error at a point. It returns false if the subject is
+// malformed or the point is outside the box. The formula must be defined on the box, as Check proves.
+//
+// On a side that holds no float, such as 0.1:0.1, a float next to the side stands for its lower end.
+func Attained(subject Subject, output int, at []float64) (float64, bool) {
+	in, err := newInstance(subject)
+	if err != nil || output < 0 || output >= in.outputs || !in.holds(at) {
+		return 0, false
+	}
+	return in.errorsAt(at)[output].Mig(), true
+}
+
+func unbounded(n int) []interval.Interval {
+	return slices.Repeat([]interval.Interval{interval.Entire()}, n)
+}

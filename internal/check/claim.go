@@ -1,0 +1,75 @@
+// Package check is the checker: it bounds the distance between a formula and a network.
+package check
+
+import (
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/spec"
+	"github.com/epsnet/epsnet/internal/witness"
+	"github.com/epsnet/epsnet/network"
+)
+
+// Subject is a network and the formula that it is held against.
+type Subject struct {
+	Problem *formula.Problem
+	Network *network.Network
+	Slack   []model.Slack    // one for each layer, or nil
+	Witness *witness.Witness // may be nil, and is trusted in nothing
+}
+
+// Goal says what to decide, and how hard to try.
+type Goal struct {
+	// Requirements has one for each output, or is nil for none. Where there is no tolerance in real arithmetic,
+	// the error is bracketed to within 10%, or to the level of rounding.
+	Requirements []spec.Requirement
+	// WitnessOnly forbids branch and bound. What the witness does not prove is then refuted or undecided.
+	WitnessOnly bool
+	// MaxBoxes limits branch and bound. Zero means no limit but the context's.
+	MaxBoxes int
+	// Progress, if set, is told the share of the box that is settled.
+	Progress func(share float64)
+}
+
+// Verdict is the checker's answer. Its zero value is Undecided.
+type Verdict int
+
+// The verdicts.
+const (
+	Undecided Verdict = iota
+	Proved
+	Refuted
+)
+
+func (v Verdict) String() string { return [...]string{"undecided", "proved", "refuted"}[v] }
+
+// Output is what was proved of one output.
+type Output struct {
+	Verdict  Verdict
+	Error    interval.Interval // contains N(x) − f(x) on the box, with N in real arithmetic
+	RunError interval.Interval // the same with N evaluated in its own precision
+	Attained float64           // the error is at least this at the point At
+	At       []float64         // nil if no point of the box is known; Attained holds at some point all the same
+}
+
+// Bound returns the proved bound on |f − N|, or +Inf.
+func (o Output) Bound() float64 { return max(-o.Error.Lo, o.Error.Hi) }
+
+// RunBound returns the proved bound on |f − N| with rounding in N, or +Inf.
+func (o Output) RunBound() float64 { return max(-o.RunError.Lo, o.RunError.Hi) }
+
+// The routes to a bound.
+const (
+	ByWitness = "witness"
+	BySearch  = "branch and bound"
+)
+
+// Result is the checker's report.
+type Result struct {
+	Verdict Verdict // Refuted if any output is, Proved if all are
+	Outputs []Output
+	Route   string  // ByWitness or BySearch
+	Share   float64 // the share of the box on which the goal is proved
+	Reason  string  // why the verdict is Undecided
+	Boxes   int     // the cells that branch and bound looked at
+}

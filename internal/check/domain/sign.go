@@ -1,0 +1,243 @@
+package domain
+
+import (
+	"math"
+	"math/big"
+	"slices"
+	"strconv"
+
+	"github.com/epsnet/epsnet/internal/check/enclose"
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/num/taylor"
+)
+
+type verdict int
+
+const (
+	open verdict = iota
+	holds
+	fails
+)
+
+type finding struct {
+	verdict verdict
+	place   string
+	point   []coordinate      // where it fails, or is in doubt
+	value   interval.Interval // the term's value there
+}
+
+// maxWork limits one search's cells times its terms.
+const maxWork = 400_000
+
+// prove shows that u > 0 on the box if strict, and otherwise that u ≥ 0.
+func (c *checker) prove(u formula.ID, strict bool) finding {
+	if r := c.ranges.Of(u); r.Lo > 0 || !strict && r.Lo == 0 || c.graph.Nodes[u].Op == formula.Exp {
+		return finding{verdict: holds}
+	}
+	if !strict && c.isSumOfSquares(u) {
+		return finding{verdict: holds}
+	}
+	if s := c.newSearch(u, strict); s != nil {
+		return s.run()
+	}
+	return finding{}
+}
+
+// cell is a box whose ends are known exactly. A side with both ends the same pointer is fixed.
+type cell struct{ lo, hi []coordinate }
+
+type coordinate = *number
+
+func (b cell) sides() []interval.Interval {
+	sides := make([]interval.Interval, len(b.lo))
+	for v := range sides {
+		sides[v] = b.lo[v].near.Hull(b.hi[v].near)
+	}
+	return sides
+}
+
+// centre returns a point of the cell with short decimals, since that is where users' edges lie.
+func (b cell) centre() []coordinate {
+	point := slices.Clone(b.lo)
+	for v := range point {
+		if middle := between(b.lo[v], b.hi[v]); middle != nil {
+			point[v] = middle
+		}
+	}
+	return point
+}
+
+// between returns the shortest decimal in the middle half of the range from lo to hi, or nil.
+func between(lo, hi coordinate) coordinate {
+	a, b := lo.near.Hi, hi.near.Lo
+	low, high := a+(b/4-a/4), b-(b/4-a/4)
+	if low <= 0 && 0 <= high && a < 0 && 0 < b {
+		return rational(new(big.Rat))
+	}
+	for digits := 0; digits < 17 && a < b && b-a < math.Inf(1); digits++ {
+		value, _ := new(big.Rat).SetString(strconv.FormatFloat(a/2+b/2, 'e', digits, 64))
+		if n := rational(value); low <= n.near.Lo && n.near.Hi <= high && a < n.near.Lo && n.near.Hi < b {
+			return n
+		}
+	}
+	return nil
+}
+
+type search struct {
+	*checker
+	term    formula.ID
+	strict  bool
+	cone    []formula.ID
+	inputs  []formula.ID
+	root    cell
+	program *enclose.Program
+	arena   *taylor.Arena
+}
+
+// newSearch returns nil if u reads a quantity that has no formula.
+func (c *checker) newSearch(u formula.ID, strict bool) *search {
+	s := &search{checker: c, term: u, strict: strict, cone: c.graph.Cone([]formula.ID{u}, nil)}
+	for _, id := range s.cone {
+		if c.graph.Nodes[id].Op == formula.Input {
+			side := c.problem.Box[id]
+			s.inputs = append(s.inputs, id)
+			s.root.lo, s.root.hi = append(s.root.lo, c.exactEnd(side.Lo)), append(s.root.hi, c.exactEnd(side.Hi))
+		}
+	}
+	var err error
+	if s.program, err = enclose.NewProgram(c.graph, []formula.ID{u}, s.inputs); err != nil {
+		return nil
+	}
+	s.arena = taylor.NewArena(taylor.SpaceOf(len(s.inputs), min(enclose.Order(len(s.inputs)), 3)))
+	return s
+}
+
+func (s *search) enough(lo float64) bool { return lo > 0 || !s.strict && lo == 0 }
+
+// run covers the box with cells on which the sign is shown. Where the term is monotone in a variable
+// on a cell, its least value lies on one face, which replaces the cell; a corner is evaluated exactly.
+func (s *search) run() finding {
+	whole := s.root.sides()
+	var doubt []coordinate
+	queue := []cell{s.root}
+	for work := 0; len(queue) > 0; queue, work = queue[1:], work+len(s.cone)*max(len(s.inputs), 1)+20 {
+		b := queue[0]
+		sides := b.sides()
+		if s.enough(s.bound(sides).Lo) || s.signOn(b) {
+			continue
+		}
+		centre := b.centre()
+		for _, point := range [][]coordinate{centre, b.lo, b.hi} {
+			if found := s.try(point); found.verdict == fails {
+				return found
+			}
+		}
+		if work > maxWork || s.ctx.Err() != nil {
+			if len(s.inputs) > 3 && s.clearOfZero() {
+				return finding{verdict: holds}
+			}
+			return s.giveUp(centre)
+		}
+		if face, moved := s.lowestFace(b, sides); moved {
+			queue = append(queue, face)
+			continue
+		}
+		for v := range sides {
+			if centre[v] == b.lo[v] {
+				sides[v] = interval.Interval{}
+			}
+		}
+		if v, _ := enclose.Split(sides, whole, -1); v >= 0 {
+			below, above := cell{b.lo, slices.Clone(b.hi)}, cell{slices.Clone(b.lo), b.hi}
+			below.hi[v], above.lo[v] = centre[v], centre[v]
+			queue = append(queue, below, above)
+		} else if !slices.Equal(b.lo, b.hi) || !s.enough(s.at(b.lo).Lo) {
+			doubt = centre
+		}
+	}
+	if doubt != nil || len(s.inputs) == 0 && !s.enough(s.at(nil).Lo) {
+		return s.giveUp(doubt)
+	}
+	return finding{verdict: holds}
+}
+
+// clearOfZero tries plain branch and bound, whose cells are far cheaper, for a term in many inputs that does not touch 0.
+func (s *search) clearOfZero() bool {
+	var over []enclose.Variable
+	for v, side := range s.root.sides() {
+		over = append(over, enclose.Variable{ID: s.inputs[v], Range: side})
+	}
+	positive := interval.Interval{Lo: math.SmallestNonzeroFloat64, Hi: math.Inf(1)}
+	found, err := enclose.Range(s.ctx, s.graph, []enclose.Term{{ID: s.term, Weight: interval.One}}, over,
+		enclose.Goal{Within: &positive, MaxCells: 30 * maxWork / (len(s.cone) * max(len(s.inputs), 7))})
+	return err == nil && found.Enclosure.Lo > 0
+}
+
+func (s *search) bound(sides []interval.Interval) interval.Interval {
+	s.arena.Reset()
+	variables, root := make([]taylor.Model, len(sides)), make([]taylor.Model, 1)
+	for v, side := range sides {
+		variables[v] = s.arena.Variable(v, side)
+	}
+	if !s.program.Models(s.arena, root, variables) {
+		return interval.Entire()
+	}
+	return root[0].Range
+}
+
+func (s *search) lowestFace(b cell, sides []interval.Interval) (face cell, moved bool) {
+	face = cell{slices.Clone(b.lo), slices.Clone(b.hi)}
+	for v := range sides {
+		if b.lo[v] == b.hi[v] {
+			continue
+		}
+		switch slope := s.slope(sides, v); {
+		case slope.Lo >= 0:
+			face.hi[v], moved = b.lo[v], true
+		case slope.Hi <= 0:
+			face.lo[v], moved = b.hi[v], true
+		}
+	}
+	return face, moved
+}
+
+// slope encloses the term's derivative in one variable, on a cell.
+func (s *search) slope(sides []interval.Interval, variable int) interval.Interval {
+	values, slopes := map[formula.ID]interval.Interval{}, map[formula.ID]interval.Interval{s.inputs[variable]: interval.One}
+	for v, id := range s.inputs {
+		values[id] = sides[v]
+	}
+	for _, id := range s.cone[len(s.inputs):] {
+		node, args := &s.graph.Nodes[id], []interval.Interval(nil)
+		moves := false
+		for _, arg := range node.Args {
+			args, moves = append(args, values[arg]), moves || !slopes[arg].IsZero()
+		}
+		if values[id] = enclose.Node(node, args); !moves {
+			continue
+		}
+		x, y := node.Args[0], node.Args[len(node.Args)-1]
+		slope := interval.Entire()
+		switch f := enclose.Function(node); {
+		case s.graph.IsLinear(id):
+			_, terms := s.ranges.Linear(id)
+			slope = interval.Interval{}
+			for _, term := range terms {
+				slope = slope.Add(term.Weight.Mul(slopes[term.ID]))
+			}
+		case f != nil:
+			if series := f.Series(values[x], 2); series.N == 2 {
+				slope = series.C[1].Mul(slopes[x])
+			}
+		case node.Op == formula.Mul:
+			slope = slopes[x].Mul(values[y]).Add(slopes[y].Mul(values[x]))
+		case node.Op == formula.Div:
+			slope = slopes[x].Sub(values[id].Mul(slopes[y])).Div(values[y])
+		case node.Op == formula.Min || node.Op == formula.Max:
+			slope = slopes[x].Hull(slopes[y])
+		}
+		slopes[id] = slope
+	}
+	return slopes[s.term]
+}

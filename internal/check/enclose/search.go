@@ -1,0 +1,278 @@
+package enclose
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/num/taylor"
+)
+
+// Term is one part of a weighted sum.
+type Term struct {
+	ID     formula.ID
+	Weight interval.Interval
+}
+
+// Variable is a term that a search takes as free within a range.
+type Variable struct {
+	ID    formula.ID
+	Range interval.Interval
+	Cuts  []float64 // in rising order; a cell is split at these first
+}
+
+// Goal says when a search may stop. It affects only how tight the result is.
+type Goal struct {
+	// Within, if set, is an enclosure that is good enough.
+	Within *interval.Interval
+	// Tolerance is how far, as a share of their spread, the enclosure may exceed the values seen.
+	Tolerance float64
+	MaxCells  int
+}
+
+// Found is the result of a search.
+type Found struct {
+	Enclosure interval.Interval // proved
+	Seen      interval.Interval // about the least and greatest values met; it proves nothing
+	Cells     int
+}
+
+// Order returns a degree of Taylor model that suits so many variables.
+func Order(variables int) int {
+	if orders := []int{1, 6, 6, 5, 4, 3, 3}; variables < len(orders) {
+		return orders[variables]
+	} else if variables <= 16 {
+		return 2
+	}
+	return 1
+}
+
+// Range encloses a weighted sum of terms by branch and bound. However the work ends, the cells that were
+// accepted and those left over cover the variables' ranges, so the hull of their bounds is an enclosure.
+func Range(ctx context.Context, g *formula.Graph, sum []Term, over []Variable, goal Goal) (Found, error) {
+	s, err := newSearch(g, sum, over, goal)
+	if err != nil {
+		return Found{}, err
+	}
+	type cell struct {
+		sides []interval.Interval
+		bound interval.Interval // inherited
+		err   float64           // the remainder of the parent's model
+	}
+	queue := []cell{{s.whole, interval.Entire(), math.Inf(1)}}
+	found := Found{Enclosure: none}
+	for ; len(queue) > 0; queue = queue[1:] {
+		c := queue[0]
+		if found.Cells%64 == 0 && ctx.Err() != nil {
+			return Found{}, ctx.Err()
+		}
+		v, at := s.cutOf(c.sides)
+		if found.Cells >= max(goal.MaxCells, 1) {
+			v = -1
+		} else if v < 0 || len(over) > 1 && found.Cells == 0 {
+			found.Cells++
+			var defined bool
+			if c.bound, defined = s.bound(c.sides, c.bound); !defined {
+				continue
+			}
+			if s.target().Encloses(c.bound) {
+				v = -1
+			} else if s.blurred(c.err) {
+				v, s.conceded = -1, s.conceded.Hull(c.bound.Widen(s.last.Err/8))
+			} else if v < 0 {
+				v, at = s.splitOf(c.sides)
+			}
+			c.err = s.last.Err
+		} else if len(over) > 1 {
+			found.Cells++
+		}
+		if v < 0 {
+			found.Enclosure = found.Enclosure.Hull(c.bound)
+			continue
+		}
+		below, above := slices.Clone(c.sides), slices.Clone(c.sides)
+		below[v].Hi, above[v].Lo = at, at
+		queue = append(queue, cell{below, c.bound, c.err}, cell{above, c.bound, c.err})
+	}
+	if !(found.Enclosure.Lo <= found.Enclosure.Hi) {
+		found.Enclosure = interval.Entire()
+	}
+	found.Seen = s.seen
+	return found, nil
+}
+
+// none is the start of a hull.
+var none = interval.Interval{Lo: math.Inf(1), Hi: math.Inf(-1)}
+
+type search struct {
+	goal      Goal
+	over      []Variable
+	whole     []interval.Interval
+	weights   []interval.Interval
+	program   *Program
+	arena     *taylor.Arena
+	variables []taylor.Model
+	terms     []taylor.Model
+	values    []interval.Interval
+	last      taylor.Model
+	seen      interval.Interval
+	conceded  interval.Interval // what rounding has forced into the result, so that other cells need do no better
+	noise     float64           // the least width of the sum's enclosure at a point, which no splitting can beat
+}
+
+func newSearch(g *formula.Graph, sum []Term, over []Variable, goal Goal) (*search, error) {
+	s := &search{goal: goal, over: over, seen: none, conceded: none, arena: taylor.NewArena(taylor.SpaceOf(len(over), Order(len(over))))}
+	var roots, variables []formula.ID
+	for _, term := range sum {
+		roots, s.weights = append(roots, term.ID), append(s.weights, term.Weight)
+	}
+	for _, v := range over {
+		variables, s.whole = append(variables, v.ID), append(s.whole, v.Range)
+	}
+	s.variables, s.terms, s.values = make([]taylor.Model, len(over)), make([]taylor.Model, len(sum)), make([]interval.Interval, len(sum))
+	var err error
+	s.program, err = NewProgram(g, roots, variables)
+	return s, err
+}
+
+// target is what a cell's bound must lie in.
+func (s *search) target() interval.Interval {
+	margin := float64(s.goal.Tolerance*max(s.seen.Hi-s.seen.Lo, 0)) + float64(64*s.noise) + float64(0x1p-46*min(s.seen.Mag(), s.last.Range.Mag(), math.MaxFloat64))
+	target := interval.Interval{Lo: s.seen.Lo - margin, Hi: s.seen.Hi + margin}
+	if within := s.goal.Within; within != nil {
+		if !(s.seen.Lo < within.Lo) {
+			target.Lo = within.Lo
+		}
+		if !(s.seen.Hi > within.Hi) {
+			target.Hi = within.Hi
+		}
+	}
+	return target.Hull(s.conceded)
+}
+
+func (s *search) see(value interval.Interval) {
+	s.seen = interval.Interval{Lo: min(s.seen.Lo, value.Hi), Hi: max(s.seen.Hi, value.Lo)}
+}
+
+func (s *search) bound(sides []interval.Interval, inherited interval.Interval) (bound interval.Interval, defined bool) {
+	if s.holdsExactly(sides) {
+		return *s.goal.Within, true
+	}
+	s.arena.Reset()
+	for v, side := range sides {
+		s.variables[v] = s.arena.Variable(v, side)
+	}
+	if !s.program.Models(s.arena, s.terms, s.variables) {
+		return none, false
+	}
+	m := s.arena.Combine(interval.Interval{}, s.weights, s.terms).Within(inherited)
+	if s.last = m; s.goal.Within == nil {
+		s.probe(sides, m)
+	}
+	bound, lowest, highest := s.arena.Refine(m, s.target(), 24)
+	s.see(bound)
+	s.see(interval.Point(lowest.Value).Widen(m.Err))
+	s.see(interval.Point(highest.Value).Widen(m.Err))
+	return bound, true
+}
+
+// holdsExactly reports whether the goal is a single value, and the sum has that value all over a cell in one variable.
+// A Taylor model cannot show this, since it always allows for rounding. An affine sum has it if both ends do.
+func (s *search) holdsExactly(sides []interval.Interval) bool {
+	want := s.goal.Within
+	if want == nil || want.Lo != want.Hi || len(sides) != 1 || !sides[0].IsFinite() || !s.program.affineOn(sides) {
+		return false
+	}
+	for _, end := range []float64{sides[0].Lo, sides[0].Hi} {
+		if sum, defined := s.sumOn([]interval.Interval{interval.Point(end)}); !defined || !want.Encloses(sum) {
+			return false
+		}
+	}
+	return true
+}
+
+// sumOn encloses the sum by plain intervals, which keep an exact result exact.
+func (s *search) sumOn(sides []interval.Interval) (sum interval.Interval, defined bool) {
+	if !s.program.Intervals(s.values, sides) {
+		return none, false
+	}
+	for k, value := range s.values {
+		sum = sum.Add(value.Mul(s.weights[k]))
+	}
+	return sum, true
+}
+
+// blurred reports whether the last cell's model, in one variable, is all rounding, which halving does not shrink.
+func (s *search) blurred(parentErr float64) bool {
+	size := 0.0
+	for k, term := range s.terms {
+		size += float64(term.Range.Mag() * s.weights[k].Mag())
+	}
+	return len(s.over) == 1 && s.last.Err > 0.95*parentErr && s.last.Err < 1e-11*size && s.last.Bound().Width() < 2.5*s.last.Err
+}
+
+// probe looks at the two corners to which the slope points, where a monotone term has its extremes.
+func (s *search) probe(sides []interval.Interval, m taylor.Model) {
+	corner := make([]interval.Interval, len(sides))
+	for _, sign := range []float64{-1, 1} {
+		for v, side := range sides {
+			if corner[v] = interval.Point(side.Lo); sign*m.C[1+v] > 0 || m.C[1+v] == 0 && sign > 0 {
+				corner[v] = interval.Point(side.Hi)
+			}
+		}
+		if sum, defined := s.sumOn(corner); defined {
+			if s.see(sum); sum.IsFinite() && (s.noise == 0 || sum.Width() < s.noise) {
+				s.noise = sum.Width()
+			}
+		}
+	}
+}
+
+// cutOf returns the middle one of the cuts inside a cell, or −1.
+func (s *search) cutOf(sides []interval.Interval) (variable int, at float64) {
+	for v, side := range sides {
+		cuts := s.over[v].Cuts
+		first, _ := slices.BinarySearch(cuts, interval.NextUp(side.Lo))
+		end, _ := slices.BinarySearch(cuts, side.Hi)
+		if first < end {
+			if at := cuts[(first+end)/2]; side.Lo < at && at < side.Hi {
+				return v, at
+			}
+		}
+	}
+	return -1, 0
+}
+
+func (s *search) splitOf(sides []interval.Interval) (variable int, at float64) {
+	hint := -1
+	if len(sides) > 1 && s.last.Err < s.last.Range.Width()/4 {
+		hint = s.last.Heaviest(2)
+	}
+	return Split(sides, s.whole, hint)
+}
+
+// Split chooses where to halve a cell: along the hinted variable, unless that side is already far
+// thinner than another, and otherwise along the side that is widest for its range. It returns −1 if no side can be halved.
+func Split(sides, whole []interval.Interval, hint int) (variable int, at float64) {
+	share := func(v int) float64 {
+		if mid := sides[v].Mid(); sides[v].IsFinite() && sides[v].Lo < mid && mid < sides[v].Hi {
+			return max(sides[v].Rad()/whole[v].Rad(), math.SmallestNonzeroFloat64)
+		}
+		return 0
+	}
+	variable, widest := -1, 0.0
+	for v := range sides {
+		if share(v) > widest {
+			variable, widest = v, share(v)
+		}
+	}
+	if variable < 0 {
+		return -1, 0
+	}
+	if hint >= 0 && share(hint) > widest/64 {
+		variable = hint
+	}
+	return variable, sides[variable].Mid()
+}

@@ -1,0 +1,155 @@
+package check
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/epsnet/epsnet/internal/check/enclose"
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/network"
+)
+
+// instance is a subject whose shapes agree. It never changes, so goroutines share it.
+type instance struct {
+	problem         *formula.Problem
+	net             *network.Network
+	layers          []layer
+	size            network.Size
+	inputs, outputs int
+	terms           []formula.ID // all that the outputs read
+
+	outer []interval.Interval // contains the box
+	inner []interval.Interval // the floats that may stand for a point of the box
+	thin  []bool              // the side is not known to hold a float, so inner is outer
+}
+
+type layer struct {
+	neurons    []network.Neuron
+	activation sigma.Func
+	slack      model.Slack
+}
+
+// maxSlack is far above any folding error, and keeps a true weight's sign and its overflow margin.
+const maxSlack = 0.25
+
+func newInstance(s Subject) (*instance, error) {
+	if s.Problem == nil || s.Network == nil || s.Network.Inputs() == 0 {
+		return nil, errors.New("a check needs a formula, a box and a network")
+	}
+	in := &instance{problem: s.Problem, net: s.Network, size: s.Network.Size(), inputs: s.Network.Inputs(), outputs: s.Network.Outputs()}
+	layers := s.Network.Layers()
+	switch {
+	case len(s.Problem.Box) != in.inputs:
+		return nil, fmt.Errorf("the box has %d ranges and the network has %d inputs: give one range for each input, in the network's order", len(s.Problem.Box), in.inputs)
+	case len(s.Problem.Outputs) != in.outputs:
+		return nil, fmt.Errorf("the formula has %d outputs and the network has %d: give one formula for each, with ; between them", len(s.Problem.Outputs), in.outputs)
+	case len(s.Slack) != 0 && len(s.Slack) != len(layers):
+		return nil, fmt.Errorf("there is slack for %d layers and the network has %d: import the network again", len(s.Slack), len(layers))
+	}
+	for _, l := range layers {
+		in.layers = append(in.layers, layer{neurons: l.Neurons, activation: sigma.Func(l.Activation)})
+	}
+	for l, slack := range s.Slack {
+		if !(slack.Relative >= 0 && slack.Relative <= maxSlack) || slack.Roundings < 0 {
+			return nil, fmt.Errorf("the slack of layer %d is out of range: import the network again", l+1)
+		}
+		in.layers[l].slack = slack
+	}
+	in.terms = s.Problem.Graph.Cone(s.Problem.Outputs, nil)
+	if _, err := enclose.NewProgram(s.Problem.Graph, s.Problem.Outputs, in.inputIDs()); err != nil {
+		return nil, err
+	}
+	in.outer, in.inner = enclose.Box(s.Problem)
+	in.thin = make([]bool, in.inputs)
+	for i, side := range in.inner {
+		if !in.outer[i].IsFinite() || !(side.Lo <= side.Hi) {
+			in.thin[i], in.inner[i] = true, in.outer[i]
+		}
+	}
+	return in, nil
+}
+
+func (in *instance) inputIDs() []formula.ID {
+	ids := make([]formula.ID, in.inputs)
+	for i := range ids {
+		ids[i] = formula.ID(i)
+	}
+	return ids
+}
+
+// program returns the formula's program, for one goroutine.
+func (in *instance) program() *enclose.Program {
+	p, _ := enclose.NewProgram(in.problem.Graph, in.problem.Outputs, in.inputIDs()) // newInstance saw it succeed
+	return p
+}
+
+// holds reports whether a point stands for a point of the box.
+func (in *instance) holds(point []float64) bool {
+	if len(point) != in.inputs {
+		return false
+	}
+	for i, x := range point {
+		if !in.inner[i].Contains(x) || !interval.Point(x).IsFinite() {
+			return false
+		}
+	}
+	return true
+}
+
+// vagueShare is the widest that the enclosure of a side with no float may be, as a share of its size, for a float in it to stand
+// for the side. It allows for the roundings of an end such as sin(1)/3.
+const vagueShare = 0x1p-46
+
+// vagueSide returns an input of which no value is known even to within rounding, such as x=sin(1e20):sin(1e20), or −1.
+func (in *instance) vagueSide() int {
+	for i, side := range in.outer {
+		if in.thin[i] && !(side.IsFinite() && side.Width() <= vagueShare*side.Mag()) {
+			return i
+		}
+	}
+	return -1
+}
+
+// clamp returns the coordinate nearest to x that side i holds.
+func (in *instance) clamp(i int, x float64) float64 {
+	if side := in.inner[i]; in.thin[i] || x != x {
+		return side.Mid()
+	}
+	return min(max(x, in.inner[i].Lo), in.inner[i].Hi)
+}
+
+func (in *instance) centre() []float64 {
+	point := make([]float64, in.inputs)
+	for i, side := range in.inner {
+		point[i] = side.Mid()
+	}
+	return point
+}
+
+// cellAt returns the least cell that contains what a point stands for.
+func (in *instance) cellAt(point []float64) []interval.Interval {
+	cell := make([]interval.Interval, len(point))
+	for i, x := range point {
+		if cell[i] = interval.Point(x); in.thin[i] {
+			cell[i] = in.outer[i]
+		}
+	}
+	return cell
+}
+
+// work is about the number of operations that the network and the formula take at one point.
+func (in *instance) work() int {
+	work := in.size.Nonzeros + 10*len(in.terms) + 10*in.inputs
+	for _, l := range in.layers {
+		if l.activation.Hinges() == nil {
+			work += 20 * len(l.neurons)
+		}
+	}
+	return work
+}
+
+// widest returns the most values that any layer reads or gives.
+func (in *instance) widest() int { return max(in.size.Width, in.inputs, in.outputs) }

@@ -1,0 +1,104 @@
+package check
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/check/enclose"
+	"github.com/epsnet/epsnet/internal/check/rounding"
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/interval"
+)
+
+// noiseOn bounds, for each output, the distance between the running network and the real one on a cell.
+// The running one's inputs may be off by gaps.
+//
+// If each source is off by at most e, a neuron's exact sum of the running values is off by Σ|w|·e. Rounding that
+// sum adds to it; the activation multiplies it by its Lipschitz constant and adds its own error. Slack ρ makes
+// each true weight at most 1+ρ times the stored one. An overflow anywhere may spread as a NaN, so it voids every bound.
+func (a *affine) noiseOn(cell []interval.Interval, gaps []float64) []float64 {
+	a.run(cell)
+	void := slices.Repeat([]float64{math.Inf(1)}, a.outputs)
+	precision, errs := a.net.Precision(), gaps
+	sources := make([]interval.Interval, len(cell))
+	for i, side := range cell {
+		if sources[i] = side.Widen(gaps[i]); !sources[i].IsFinite() {
+			return void
+		}
+	}
+	for l, layer := range a.layers {
+		f, growth := layer.activation, interval.AddUp(1, layer.slack.Relative)
+		next, values := make([]float64, len(layer.neurons)), make([]interval.Interval, len(layer.neurons))
+		for i, neuron := range layer.neurons {
+			inherited, plain := 0.0, layer.slack.Around(neuron.Bias)
+			for _, w := range neuron.Weights {
+				inherited = interval.AddUp(inherited, interval.MulUp(math.Abs(w.Value), errs[w.From]))
+				plain = plain.Add(layer.slack.Around(w.Value).Mul(sources[w.From]))
+			}
+			own, rectified := rounding.Folded(precision, neuron, sources, layer.slack.Roundings)
+			err := interval.MulUp(growth, interval.AddUp(inherited, own))
+			z := a.arguments[l][i].Intersect(plain.Widen(interval.MulUp(growth, inherited))).Widen(err) // holds both arguments
+			if f.IsReLU() && layer.slack == (model.Slack{}) {
+				err = interval.AddUp(inherited, rectified)
+			}
+			activation := rounding.Activation(precision, f, z)
+			next[i] = interval.AddUp(interval.MulUp(f.LipschitzOn(z), err), activation)
+			values[i] = f.Enclose(z).Widen(activation)
+			if layer.slack.Uncovered || !(max(err, next[i]) <= math.MaxFloat64) {
+				return void
+			}
+		}
+		errs, sources = next, values
+	}
+	return errs
+}
+
+// boundNoise enters each output's noise. It halves the noisiest cell while the noise is more than a hundredth of
+// the error seen. The goal plays no part, so a run bound that was once proved can be proved again.
+func (l *ledger) boundNoise(ctx context.Context, a *affine) {
+	type part struct {
+		cell   []interval.Interval
+		noise  []float64
+		weight float64
+	}
+	gaps := rounding.Ends(l.problem, l.net.Precision())
+	measure := func(cell []interval.Interval) part {
+		p := part{cell: cell, noise: a.noiseOn(cell, gaps)}
+		for o, noise := range p.noise {
+			p.weight = max(p.weight, noise/max(l.accounts[o].attained(), 0x1p-500))
+		}
+		return p
+	}
+	const work, mostParts = 3e5, 64
+	parts := []part{measure(l.outer)}
+	for len(parts) < min(work/l.work(), mostParts) && ctx.Err() == nil {
+		worst := 0
+		for k, p := range parts {
+			if p.weight > parts[worst].weight {
+				worst = k
+			}
+		}
+		v, at := enclose.Split(parts[worst].cell, l.outer, -1)
+		if v < 0 || parts[worst].weight < 0.01 {
+			break
+		}
+		below, above := halves(parts[worst].cell, v, at)
+		parts[worst] = measure(below)
+		parts = append(parts, measure(above))
+	}
+	for o := range l.accounts {
+		noise := 0.0
+		for _, p := range parts {
+			noise = max(noise, p.noise[o])
+		}
+		l.accounts[o].noise = noise
+		l.accounts[o].narrow(interval.Entire(), interval.Entire())
+	}
+}
+
+func halves(cell []interval.Interval, v int, at float64) (below, above []interval.Interval) {
+	below, above = slices.Clone(cell), slices.Clone(cell)
+	below[v].Hi, above[v].Lo = at, at
+	return below, above
+}

@@ -1,0 +1,133 @@
+package check
+
+import (
+	"math"
+	"math/big"
+
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/sigma"
+)
+
+// ballBits is the precision of a ball's centre. Each saw-tooth layer multiplies a radius by about twice its
+// radix, so a float64 would have no digit left after 25 of them.
+const ballBits = 320
+
+// ball is the reals within radius of centre.
+type ball struct {
+	centre *big.Float
+	radius float64
+}
+
+func newBall(x interval.Interval) ball {
+	if !(x.Lo <= x.Hi) {
+		x = interval.Entire()
+	}
+	return ball{new(big.Float).SetPrec(ballBits).SetFloat64(x.Mid()), x.Rad()}
+}
+
+func (b ball) interval() interval.Interval {
+	x, accuracy := b.centre.Float64()
+	around := interval.Interval{Lo: x, Hi: x}
+	if accuracy == big.Above {
+		around.Lo = interval.NextDown(x)
+	} else if accuracy == big.Below {
+		around.Hi = interval.NextUp(x)
+	}
+	return around.Widen(b.radius)
+}
+
+// account adds to the radius the rounding of the last operation on x, which is less than x's last place.
+func (b *ball) account(x *big.Float) {
+	if x.Acc() != big.Exact {
+		b.radius = interval.AddUp(b.radius, math.Ldexp(1, max(x.MantExp(nil)-ballBits, -1000)))
+	}
+}
+
+// add adds w·x, using scratch for the product. With w = m ± r, w·x is within |w|·radius + r·|centre| of m·centre.
+func (b *ball) add(w interval.Interval, x ball, scratch *big.Float) {
+	if x.radius != 0 {
+		b.radius = interval.AddUp(b.radius, interval.MulUp(w.Mag(), x.radius))
+	}
+	if x.centre.Sign() == 0 {
+		return
+	}
+	if w.Lo != w.Hi {
+		b.radius = interval.AddUp(b.radius, interval.MulUp(w.Rad(), x.interval().Mag()))
+	}
+	b.account(scratch.Mul(scratch.SetFloat64(w.Mid()), x.centre))
+	b.account(b.centre.Add(b.centre, scratch))
+}
+
+// tame keeps the centre near float64's range, so that no sum has to span a huge range of exponents.
+func (b ball) tame() ball {
+	if exponent := b.centre.MantExp(nil); exponent < -2000 || exponent > 2000 {
+		return newBall(b.interval())
+	}
+	return b
+}
+
+// rectify returns max(b, 0), which moves no two points further apart.
+func (b ball) rectify() ball {
+	switch {
+	case b.centre.Sign() >= 0:
+		return b
+	case b.interval().Hi <= 0:
+		return newBall(interval.Interval{})
+	}
+	return newBall(interval.Symmetric(b.radius))
+}
+
+func (b ball) activate(f sigma.Func, scratch *big.Float) ball {
+	hinges := f.Hinges()
+	switch {
+	case f.IsIdentity():
+		return b
+	case f.IsReLU():
+		return b.rectify()
+	case hinges == nil:
+		return newBall(f.Enclose(b.interval()))
+	}
+	sum := newBall(hinges.Offset)
+	sum.add(hinges.Slope, b, scratch)
+	for j, knot := range hinges.Knots {
+		excess := newBall(interval.Point(-knot))
+		excess.add(interval.One, b, scratch)
+		sum.add(hinges.Jumps[j], excess.rectify(), scratch)
+	}
+	return sum
+}
+
+// errorsAt encloses N − f, for each output, at a point that the instance holds.
+func (in *instance) errorsAt(point []float64) []interval.Interval {
+	cell := in.cellAt(point)
+	values := make([]ball, in.inputs)
+	for i, side := range cell {
+		values[i] = newBall(side)
+		if end := &in.problem.Graph.Nodes[in.problem.Box[i].Lo]; in.thin[i] && end.Op == formula.Number {
+			values[i].radius = 0
+			values[i].account(values[i].centre.SetRat(end.Value))
+		}
+	}
+	scratch := new(big.Float).SetPrec(ballBits)
+	for _, l := range in.layers {
+		next := make([]ball, len(l.neurons))
+		for i, neuron := range l.neurons {
+			sum := newBall(l.slack.Around(neuron.Bias))
+			for _, w := range neuron.Weights {
+				sum.add(l.slack.Around(w.Value), values[w.From], scratch)
+			}
+			next[i] = sum.tame().activate(l.activation, scratch)
+		}
+		values = next
+	}
+	errs := make([]interval.Interval, in.outputs)
+	if !in.program().Intervals(errs, cell) {
+		return unbounded(in.outputs)
+	}
+	for o, f := range errs {
+		values[o].add(interval.One.Neg(), newBall(f), scratch)
+		errs[o] = values[o].interval()
+	}
+	return errs
+}

@@ -1,0 +1,194 @@
+package replay
+
+import (
+	"encoding/binary"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/witness"
+)
+
+// monomial is a product of atoms: their IDs as four bytes each, in rising order, repeated by their powers.
+type monomial string
+
+// polynomial gives each monomial's coefficient.
+type polynomial map[monomial]interval.Interval
+
+// The limits on one algebra step.
+const (
+	maxDegree   = 1024
+	maxProducts = 2_000_000
+)
+
+// algebra derives term = form + r by expanding their difference, and bounding what does not cancel by its range.
+func (s *pass) algebra(step *witness.Step) error {
+	f := s.form(step.Form)
+	e := &expander{pass: s, done: map[formula.ID]polynomial{}}
+	for _, id := range s.ids(step.Over) {
+		e.done[id] = atom(id)
+	}
+	for _, split := range step.Splits {
+		if err := e.split(s.ids(split)); err != nil {
+			return err
+		}
+	}
+	difference := polynomial{"": f.rest.Neg()}
+	for _, term := range f.minus(s.terms[step.Term]).terms {
+		e.add(difference, term.Weight.Neg(), e.expand(term.ID))
+	}
+	if e.work > maxProducts {
+		return errors.New("the polynomial is too large")
+	}
+	for _, m := range slices.Sorted(maps.Keys(difference)) {
+		bound := difference[m]
+		for ; m != ""; m = m[4:] {
+			bound = bound.Mul(s.ranges.Of(formula.ID(binary.BigEndian.Uint32([]byte(m[:4])))))
+		}
+		f.rest = f.rest.Add(bound)
+	}
+	s.learn(s.terms[step.Term], f)
+	return nil
+}
+
+func atom(id formula.ID) polynomial {
+	return polynomial{monomial(binary.BigEndian.AppendUint32(nil, uint32(id))): interval.One}
+}
+
+type expander struct {
+	*pass
+	done map[formula.ID]polynomial
+	work int
+}
+
+func (e *expander) add(dst polynomial, weight interval.Interval, p polynomial) {
+	for m, c := range p {
+		if !e.afford(m) {
+			return
+		}
+		dst[m] = dst[m].Add(c.Mul(weight))
+	}
+}
+
+// afford charges for one monomial by its length. Once it fails, the expansion is incomplete and the step is an error.
+func (e *expander) afford(m monomial) bool {
+	if e.work += 1 + len(m)/32; len(m) > 4*maxDegree {
+		e.work = maxProducts + 1
+	}
+	return e.work <= maxProducts
+}
+
+func (e *expander) multiply(p, q polynomial) polynomial {
+	product := polynomial{}
+	if e.work+len(p)*len(q) > maxProducts {
+		e.work = maxProducts + 1
+		return product
+	}
+	for _, left := range slices.Sorted(maps.Keys(p)) {
+		for b, c := range q {
+			var merged []byte
+			a := left
+			for a != "" && b != "" {
+				if b[:4] < a[:4] {
+					a, b = b, a
+				}
+				merged, a = append(merged, a[:4]...), a[4:]
+			}
+			m := monomial(merged) + a + b
+			if !e.afford(m) {
+				return product
+			}
+			product[m] = product[m].Add(p[left].Mul(c))
+		}
+	}
+	return product
+}
+
+// split takes the first exponential as a product of the others: exp(c) = exp(c − Σ aₖ)·Π exp(aₖ).
+func (e *expander) split(exponentials []formula.ID) error {
+	var excess form
+	product := polynomial{"": interval.One}
+	for k, id := range exponentials {
+		if e.graph.Nodes[id].Op != formula.Exp {
+			return errors.New("it splits a term that is not an exponential")
+		}
+		if exponent := e.graph.Nodes[id].Args[0]; k == 0 {
+			excess = single(exponent)
+		} else {
+			excess, product = excess.minus(exponent), e.multiply(product, atom(id))
+		}
+	}
+	e.done[exponentials[0]] = e.multiply(product, polynomial{"": e.reduce(excess, false).Exp()})
+	return nil
+}
+
+func (e *expander) expand(id formula.ID) polynomial {
+	p, ok := e.done[id]
+	if !ok {
+		p = e.spell(id)
+		e.done[id] = p
+	}
+	return p
+}
+
+// spellLinear expands a linear term without writing out its partial sums, which would take quadratic work.
+// A node comes after its arguments, so taking the last first gathers each one's whole weight.
+func (e *expander) spellLinear(id formula.ID) polynomial {
+	result, weights := polynomial{}, map[formula.ID]interval.Interval{id: interval.One}
+	for pending := []formula.ID{id}; len(pending) > 0 && e.afford(""); {
+		top := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if _, done := e.done[top]; done || e.graph.Nodes[top].Constant || !e.graph.IsLinear(top) {
+			e.add(result, weights[top], e.expand(top))
+			continue
+		}
+		offset, terms := e.ranges.Linear(top)
+		result[""] = result[""].Add(offset.Mul(weights[top]))
+		e.work += len(terms)
+		for _, term := range terms {
+			if at, found := slices.BinarySearch(pending, term.ID); !found {
+				pending = slices.Insert(pending, at, term.ID)
+			}
+			weights[term.ID] = weights[term.ID].Add(term.Weight.Mul(weights[top]))
+		}
+	}
+	return result
+}
+
+// spell knows sums, products, whole powers, a/b = a·b⁻¹, and max(a, b) = b + max(a−b, 0) = a + b − min(a, b).
+// Any other term is an atom, and so is b⁻¹ or max(a−b, 0) if the witness holds no such term.
+func (e *expander) spell(id formula.ID) polynomial {
+	node, result := &e.graph.Nodes[id], polynomial{}
+	switch {
+	case node.Constant:
+		return polynomial{"": e.ranges.Of(id)}
+	case e.graph.IsLinear(id):
+		return e.spellLinear(id)
+	case node.Op == formula.Mul:
+		return e.multiply(e.expand(node.Args[0]), e.expand(node.Args[1]))
+	case node.Op == formula.Div:
+		if inverse, ok := e.graph.FindReciprocal(node.Args[1]); ok {
+			return e.multiply(e.expand(node.Args[0]), e.expand(inverse))
+		}
+	case node.Op == formula.Power:
+		if n, whole := formula.SmallInteger(node.Value); whole && n >= 0 && n <= maxDegree {
+			for result[""] = interval.One; n > 0; n-- {
+				result = e.multiply(result, e.expand(node.Args[0]))
+			}
+			return result
+		}
+	case node.Op == formula.Max || node.Op == formula.Min:
+		if excess, ok := e.graph.FindExcess(node.Args[0], node.Args[1]); ok {
+			base, sign := node.Args[1], interval.One
+			if node.Op == formula.Min {
+				base, sign = node.Args[0], sign.Neg()
+			}
+			e.add(result, interval.One, e.expand(base))
+			e.add(result, sign, atom(excess))
+			return result
+		}
+	}
+	return atom(id)
+}

@@ -1,0 +1,145 @@
+// Package replay checks a witness, and derives from it bounds on a network's error.
+//
+// Every term, wire and port is a real function on the box. The checker keeps two kinds of fact, both true
+// at every point of the box: a range for each, and rules "p = Σ c·q + r", in which each c and r lies in a known
+// interval. The steps of the witness say which facts to derive, never what is true. At the end, the rules
+// turn an output less its formula into an interval. A wrong witness gives a wide interval or an error.
+package replay
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/check/enclose"
+	"github.com/epsnet/epsnet/internal/check/rounding"
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/witness"
+	"github.com/epsnet/epsnet/network"
+)
+
+// Bounds is what a witness proves.
+type Bounds struct {
+	Error    []interval.Interval // for each output, contains N − f in real arithmetic
+	RunError []interval.Interval // the same with N run in its own precision
+	// Sums[l][i] contains the argument of neuron i of layer l, in real arithmetic. It is unbounded if no group claims it.
+	Sums [][]interval.Interval
+}
+
+// Check replays a witness. The formula must be known to be defined on the box, and the network must have
+// the formula's inputs and outputs.
+func Check(ctx context.Context, p *formula.Problem, net *network.Network, w *witness.Witness) (*Bounds, error) {
+	proof, err := load(ctx, p, net, w)
+	if err != nil {
+		return nil, err
+	}
+	var bounds Bounds
+	exact := region{p, make([]float64, len(p.Box))}
+	if bounds.Error, bounds.Sums, err = proof.replay(ctx, exact, false); err != nil {
+		return nil, err
+	}
+	if bounds.RunError, err = proof.runError(ctx, bounds.Error); err != nil {
+		return nil, err
+	}
+	return &bounds, nil
+}
+
+// pass is one replay, of the network in real arithmetic or as it runs.
+type pass struct {
+	*proof
+	ctx     context.Context
+	running bool
+	ranges  *enclose.Ranges
+	rules   map[formula.ID]form
+	ports   map[formula.ID]*port // by wire
+	// neurons[l] holds the range of each value that layer l reads; it is unbounded until a group claims it.
+	neurons [][]interval.Interval
+	sums    [][]interval.Interval // as in Bounds
+}
+
+func (p *proof) replay(ctx context.Context, on region, running bool) (errs []interval.Interval, sums [][]interval.Interval, err error) {
+	s := &pass{
+		proof: p, ctx: ctx, running: running, ranges: enclose.BoxRanges(on.problem, p.graph),
+		rules: map[formula.ID]form{}, ports: map[formula.ID]*port{},
+	}
+	s.receiveInputs(on.gaps)
+	for i := range p.witness.Steps {
+		if err := ctx.Err(); err != nil {
+			return nil, nil, err
+		}
+		if err := s.step(i); err != nil {
+			return nil, nil, fmt.Errorf("witness step %d (%.20s): %w", i+1, p.witness.Steps[i].Kind, err)
+		}
+	}
+	errs, err = s.outputs()
+	return errs, s.sums, err
+}
+
+// receiveInputs starts the wires, each within its gap of its input.
+func (s *pass) receiveInputs(gaps []float64) {
+	inputs := len(s.problem.Box)
+	s.neurons = [][]interval.Interval{make([]interval.Interval, inputs)}
+	for i, gap := range gaps {
+		wire := s.terms[inputs+i]
+		s.learn(wire, single(formula.ID(i)).plus(interval.Symmetric(gap)))
+		s.learn(s.portIDs[wire], single(wire))
+		s.ports[wire] = &port{first: i, weights: []float64{1}}
+		s.neurons[0][i] = s.ranges.Of(wire)
+	}
+	for _, layer := range s.layers {
+		unclaimed := make([]interval.Interval, len(layer.Neurons))
+		for i := range unclaimed {
+			unclaimed[i] = interval.Entire()
+		}
+		s.neurons, s.sums = append(s.neurons, unclaimed), append(s.sums, slices.Clone(unclaimed))
+	}
+}
+
+func (s *pass) step(i int) error {
+	switch step := &s.witness.Steps[i]; step.Kind {
+	case witness.Neurons:
+		return s.group(step.Group)
+	case witness.Search:
+		return s.search(i)
+	case witness.Range:
+		return s.narrow(i)
+	case witness.Algebra:
+		return s.algebra(step)
+	case witness.Identity:
+		return s.identity(step)
+	case witness.Product:
+		s.product(step)
+		return nil
+	}
+	return fmt.Errorf("this version does not know that kind of step")
+}
+
+func (s *pass) outputs() ([]interval.Interval, error) {
+	last := len(s.layers) - 1
+	errs := make([]interval.Interval, len(s.problem.Outputs))
+	for o, claimed := range s.witness.Outputs {
+		ports, row, err := s.read(claimed, last)
+		if err != nil {
+			return nil, fmt.Errorf("witness output %d: %w", o+1, err)
+		}
+		neuron := s.layers[last].Neurons[o]
+		errs[o] = s.reduce(ports.minus(s.problem.Outputs[o]), false).Add(s.defect(neuron, last, row, 1, 0))
+		if s.running {
+			noise, _ := rounding.Neuron(s.precision, neuron, s.neurons[last])
+			errs[o] = errs[o].Widen(noise)
+		}
+	}
+	if s.running && s.mayOverflow() {
+		errs = slices.Repeat([]interval.Interval{interval.Entire()}, len(errs))
+	}
+	return errs, nil
+}
+
+// mayOverflow reports whether some input or neuron is not known to stay finite. Even one that nothing
+// reads would spoil a dense product, where its weight of 0 turns it into a NaN.
+func (s *pass) mayOverflow() bool {
+	return slices.ContainsFunc(slices.Concat(s.neurons[:len(s.layers)]...), func(x interval.Interval) bool {
+		return !finite(s.precision.Round(x.Mag()))
+	})
+}

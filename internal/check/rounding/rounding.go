@@ -1,0 +1,66 @@
+// Package rounding bounds the errors of running a network in floating point.
+package rounding
+
+import (
+	"math"
+
+	"github.com/epsnet/epsnet/internal/check/enclose"
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/num/arith"
+	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/network"
+)
+
+// Neuron bounds the rounding in one neuron's sum, given the ranges of what it reads.
+//
+// With n non-zero weights a term meets at most n+1 roundings, since zero weights add exact zeros. So the error is at most
+// γ·(P+N), where P and N total the positive and the negative terms: see arith.SumError. If the sum could overflow, both bounds are +Inf.
+//
+// The second bound is for a ReLU neuron's output. If N ≥ 2P and γ ≤ ⅓, the computed sum is at most
+// P − N + γ(P+N) ≤ 0 but for underflow, and both outputs are 0. Otherwise P+N < 3P.
+func Neuron(p network.Precision, neuron network.Neuron, sources []interval.Interval) (sum, rectified float64) {
+	return Folded(p, neuron, sources, 0)
+}
+
+// Folded is Neuron for a sum in which each term may meet some further roundings.
+func Folded(p network.Precision, neuron network.Neuron, sources []interval.Interval, further int) (sum, rectified float64) {
+	size, positive := math.Abs(neuron.Bias), max(neuron.Bias, 0)
+	for _, w := range neuron.Weights {
+		term := sources[w.From].Scale(w.Value)
+		size, positive = interval.AddUp(size, term.Mag()), interval.AddUp(positive, max(term.Hi, 0))
+	}
+	roundings := float64(len(neuron.Weights)+1) + float64(further)
+	sum = arith.Of(p).SumError(roundings, size)
+	if math.IsInf(sum, 1) {
+		return sum, sum
+	}
+	return sum, arith.Of(p).SumError(roundings, min(size, interval.MulUp(3, positive)))
+}
+
+// Activation bounds the error of evaluating f at an argument in z. It is +Inf where that could overflow.
+func Activation(p network.Precision, f sigma.Func, z interval.Interval) float64 {
+	if f.IsIdentity() || f.IsReLU() {
+		return 0
+	}
+	if reach := f.Reach(arith.Of(p)); !(-reach <= z.Lo && z.Hi <= reach) {
+		return math.Inf(1)
+	}
+	abs, rel := f.RunError(arith.Of(p))
+	return interval.AddUp(abs, interval.MulUp(rel, f.Enclose(z).Mag()))
+}
+
+// Ends bounds, for each input, the distance from an end of the box to that end once rounded. An end may be
+// rounded straight to the precision, or to float64 first; both give a rounding of one of the floats around it.
+func Ends(problem *formula.Problem, p network.Precision) []float64 {
+	ranges := enclose.NewRanges(problem.Graph)
+	gaps := make([]float64, len(problem.Box))
+	for i, side := range problem.Box {
+		for _, id := range []formula.ID{side.Lo, side.Hi} {
+			end := ranges.Of(id)
+			rounded := interval.Interval{Lo: p.Round(end.Lo), Hi: p.Round(end.Hi)}
+			gaps[i] = max(gaps[i], rounded.Sub(end).Mag())
+		}
+	}
+	return gaps
+}

@@ -1,0 +1,144 @@
+package check
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/formula"
+)
+
+// scout looks for large errors in plain floating point. It proves nothing: the ledger certifies what it finds.
+type scout struct {
+	*ledger
+	formula *formula.Evaluator
+	random  *rand.Rand
+}
+
+// surveyWork is the number of operations that the first look at the box may take.
+const surveyWork = 1.5e8
+
+func newScout(l *ledger) *scout {
+	return &scout{l, l.problem.Evaluator(), rand.New(rand.NewPCG(1, 2))}
+}
+
+// errors returns N − f at each point, row by row.
+func (s *scout) errors(points []float64) []float64 {
+	count := len(points) / s.inputs
+	errs, f := make([]float64, count*s.outputs), make([]float64, s.outputs)
+	_ = s.net.Eval(errs, points) // it fails only on wrong lengths
+	for p := range count {
+		s.formula.Eval(f, s.row(points, p))
+		for o, value := range f {
+			errs[p*s.outputs+o] -= value
+		}
+	}
+	return errs
+}
+
+func (s *scout) row(points []float64, p int) []float64 { return points[p*s.inputs : (p+1)*s.inputs] }
+
+// best returns the row, among rows from to end, at which sign·error is greatest for an output.
+func (s *scout) best(errs []float64, from, end, output int, sign float64) (row int, value float64) {
+	row, value = from, math.Inf(-1)
+	for p := from; p < end; p++ {
+		if e := sign * errs[p*s.outputs+output]; e > value {
+			row, value = p, e
+		}
+	}
+	return row, value
+}
+
+// survey samples the box, and climbs from the best samples of each output in each direction.
+func (s *scout) survey(ctx context.Context) error {
+	budget := min(surveyWork/s.work(), 3000*s.inputs)
+	samples := max(budget/3, 8)
+	points := s.centre()
+	for p := 1; p < samples; p++ {
+		// A quarter of the points are corners, and a quarter lie on faces.
+		onEnd := []float64{0, 1, 0, 0.5}[p%4]
+		if s.inputs < 10 && p > 16<<s.inputs {
+			onEnd = min(onEnd, 1-1/float64(s.inputs)) / 2
+		}
+		for i, side := range s.inner {
+			t := 2*s.random.Float64() - 1
+			if s.random.Float64() < onEnd {
+				t = math.Copysign(2, t)
+			}
+			points = append(points, s.clamp(i, side.Mid()+float64(t*side.Rad())))
+		}
+	}
+	errs := s.errors(points)
+
+	const sweepsPerClimb = 24
+	sweeps := (budget - samples) / (len(signs) * s.outputs * (2*s.inputs + 1))
+	starts := min(max(sweeps/sweepsPerClimb, 1), 4)
+	for o := range s.outputs {
+		for k, sign := range signs {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			top, topValue := s.row(points, 0), math.Inf(-1)
+			for part := range starts {
+				row, value := s.best(errs, part*samples/starts, (part+1)*samples/starts, o, sign)
+				point, value := s.climb(s.row(points, row), value, o, sign, min(sweeps/starts, 2*sweepsPerClimb), min(0.1*float64(s.inputs), 1))
+				if value > topValue {
+					top, topValue = point, value
+				}
+			}
+			if known := s.accounts[o].extremes[k].value; topValue > known.Hi || !known.IsFinite() {
+				s.certify(top)
+			}
+		}
+	}
+	return nil
+}
+
+// follow climbs from any of the points that seems to beat the errors known, and has the result certified.
+func (s *scout) follow(ctx context.Context, points []float64) {
+	if len(points) == 0 {
+		return
+	}
+	errs := s.errors(points)
+	sweeps := min(surveyWork/100/(s.work()*(2*s.inputs+1)), 24)
+	for o := 0; o < s.outputs && ctx.Err() == nil; o++ {
+		for k, sign := range signs {
+			known := s.accounts[o].extremes[k].value
+			row, value := s.best(errs, 0, len(points)/s.inputs, o, sign)
+			if value > known.Hi || !known.IsFinite() && value > known.Lo {
+				point, _ := s.climb(s.row(points, row), value, o, sign, sweeps, 1e-3)
+				s.certify(point)
+			}
+		}
+	}
+}
+
+// climb tries a step each way along every input. It takes the best one, or all the good ones together,
+// which suits a sum of many terms. The step, a share of each side, shrinks when none is good.
+func (s *scout) climb(start []float64, value float64, output int, sign float64, sweeps int, step float64) ([]float64, float64) {
+	point := slices.Clone(start)
+	for range sweeps {
+		trials := slices.Repeat(point, 2*s.inputs)
+		for i, side := range s.inner {
+			for k, way := range signs {
+				s.row(trials, 2*i+k)[i] = s.clamp(i, point[i]+float64(way*step*(0.5+s.random.Float64())*side.Rad()))
+			}
+		}
+		errs := s.errors(trials)
+		row, reached := s.best(errs, 0, 2*s.inputs, output, sign)
+		if !(reached > value) {
+			step /= 3
+			continue
+		}
+		for i := range point {
+			if better, e := s.best(errs, 2*i, 2*i+2, output, sign); e > value {
+				point[i] = s.row(trials, better)[i]
+			}
+		}
+		if value = sign * s.errors(point)[output]; !(value > reached) {
+			point, value = slices.Clone(s.row(trials, row)), reached
+		}
+	}
+	return point, value
+}

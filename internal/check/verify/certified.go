@@ -1,0 +1,101 @@
+package verify
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/check"
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/spec"
+)
+
+// Certified is a model whose certificate, if it has one, the checker has proved. Only this package can make one,
+// and only a Certified can be written to a file. The zero value holds no model.
+type Certified struct{ model *model.Model }
+
+// Unclaimed returns a model without any certificate that it has.
+func Unclaimed(m *model.Model) Certified {
+	bare := *m
+	bare.Certificate = nil
+	return Certified{&bare}
+}
+
+// Model returns a copy of the model and of its certificate, or nil for the zero value.
+func (c Certified) Model() *model.Model {
+	if c.model == nil {
+		return nil
+	}
+	m := *c.model
+	m.Certificate = m.Certificate.Clone()
+	return &m
+}
+
+// Checked is a network with what the checker found of it.
+type Checked struct {
+	subject check.Subject
+	result  check.Result
+}
+
+// Check runs the checker on a network that has no certificate yet. Its errors are those of check.Check.
+func Check(ctx context.Context, subject check.Subject, goal check.Goal) (*Checked, error) {
+	result, err := check.Check(ctx, subject, goal)
+	if err != nil {
+		return nil, err
+	}
+	return &Checked{subject, result}, nil
+}
+
+// Result returns a copy of the checker's report.
+func (c *Checked) Result() check.Result {
+	result := c.result
+	result.Outputs = slices.Clone(result.Outputs)
+	return result
+}
+
+// Meets reports whether the bounds that were found meet a spec, whatever the checker was aiming at.
+func (c *Checked) Meets(s *spec.Spec) bool {
+	for o, output := range c.result.Outputs {
+		if !s.Requirements[o].MetInReal(output.Error) || !s.Requirements[o].MetInRun(output.RunError) {
+			return false
+		}
+	}
+	return true
+}
+
+// Certify returns the model of a network that a method made. Its certificate states the bounds that were found,
+// and those of the spec's tolerances and its side that they meet.
+func (c *Checked) Certify(s *spec.Spec, method string) Certified {
+	certificate := &model.Certificate{Ideal: s.Ideal, Side: s.Side()}
+	for o, output := range c.result.Outputs {
+		eps := s.Tolerance(o)
+		if !eps.MetBy(s.Judged(output.Bound(), output.RunBound())) {
+			eps = spec.Tolerance{}
+		}
+		if !(spec.Requirement{Side: s.Side()}).MetInReal(output.Error) {
+			certificate.Side = spec.Either
+		}
+		claim := model.Claim{Eps: eps, Bound: model.Stated(output.Bound(), eps), RunBound: model.Stated(output.RunBound(), eps)}
+		if output.At != nil { // a certificate states an attained error only with its point
+			claim.Attained, claim.At = output.Attained, output.At
+		}
+		certificate.Outputs = append(certificate.Outputs, claim)
+	}
+	p := c.subject.Problem
+	return Certified{&model.Model{
+		Network: c.subject.Network, Witness: c.subject.Witness, Slack: c.subject.Slack, Method: method, Certificate: certificate,
+		Inputs: p.InputNames(), Outputs: p.OutputNames, Formula: p.Text, Box: p.BoxText,
+	}}
+}
+
+// Weakened returns a model that claims less than Certify's: only that the error in real arithmetic is within a bound and
+// a tolerance. Each is the one given, unless that is below what was proved.
+func (c *Checked) Weakened(method string, bound, eps float64) Certified {
+	m := c.Certify(&spec.Spec{Ideal: true, Requirements: make([]spec.Requirement, len(c.result.Outputs))}, method).model
+	for o, output := range c.result.Outputs {
+		claim := &m.Certificate.Outputs[o]
+		claim.Bound, claim.RunBound = max(output.Bound(), bound), math.Inf(1)
+		claim.Eps = spec.Absolute(max(claim.Bound, eps))
+	}
+	return Certified{m}
+}
