@@ -9,6 +9,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/build/driver"
 	"github.com/epsnet/epsnet/internal/build/holder"
+	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
@@ -32,7 +33,10 @@ func CompileFunction(ctx context.Context, inputs int, derivative Derivative, rad
 	if err != nil {
 		return nil, err
 	}
-	s, _, err := newSearch(target.Problem(), o)
+	// The sum that will be the formula is not known yet, so the first input stands in for it.
+	standIn := *target.Problem()
+	standIn.Outputs = []formula.ID{0}
+	s, _, err := newSearch(&standIn, o)
 	if err != nil {
 		return nil, err
 	}
