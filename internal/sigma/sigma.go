@@ -4,6 +4,7 @@ package sigma
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -114,6 +115,11 @@ func (f Func) IsIdentity() bool { return f.shape == nil }
 
 // IsReLU reports whether f is max(z, 0).
 func (f Func) IsReLU() bool { return f.shape == relu }
+
+// Rescalable reports whether σ(c·z) = c·σ(z) for c > 0, with slopes that add up to at least 1: ReLU and leaky ReLU.
+func (f Func) Rescalable() bool {
+	return f.Hinges() != nil && slices.Equal(f.Breaks(), []float64{0}) && f.Value(0) == 0 && f.Value(1)-f.Value(-1) >= 1
+}
 
 // Class is one of the two kinds of activation for which Ohn and Kim prove their theorem.
 type Class int

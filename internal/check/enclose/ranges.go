@@ -1,6 +1,9 @@
 package enclose
 
 import (
+	"iter"
+	"slices"
+
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
@@ -70,4 +73,38 @@ func (r *Ranges) Linear(id formula.ID) (offset interval.Interval, terms []Term) 
 		}
 	}
 	return offset, terms
+}
+
+// Link is one node of a linear chain: Offset + Σ Terms, or a leaf.
+type Link struct {
+	ID     formula.ID
+	IsLeaf bool
+	Offset interval.Interval
+	Terms  []Term
+}
+
+// LinearChain yields a term and all that it reads through linear nodes, each once. The leaves are the constants,
+// the terms that are not linear, and those that stop accepts; stop may be nil.
+//
+// The order is by falling ID, so a node comes after all that read it. A caller that hands each node's weight on to its
+// Terms therefore knows the whole weight of a node when it meets it, and need not write out any partial sum.
+func (r *Ranges) LinearChain(id formula.ID, stop func(formula.ID) bool) iter.Seq[Link] {
+	return func(yield func(Link) bool) {
+		for pending := []formula.ID{id}; len(pending) > 0; {
+			top := pending[len(pending)-1]
+			pending = pending[:len(pending)-1]
+			link := Link{ID: top, IsLeaf: r.graph.Nodes[top].Constant || !r.graph.IsLinear(top) || stop != nil && stop(top)}
+			if !link.IsLeaf {
+				link.Offset, link.Terms = r.Linear(top)
+			}
+			if !yield(link) {
+				return
+			}
+			for _, term := range link.Terms {
+				if at, found := slices.BinarySearch(pending, term.ID); !found {
+					pending = slices.Insert(pending, at, term.ID)
+				}
+			}
+		}
+	}
 }

@@ -134,24 +134,23 @@ func (e *expander) expand(id formula.ID) polynomial {
 }
 
 // spellLinear expands a linear term without writing out its partial sums, which would take quadratic work.
-// A node comes after its arguments, so taking the last first gathers each one's whole weight.
 func (e *expander) spellLinear(id formula.ID) polynomial {
-	result, weights := polynomial{}, map[formula.ID]interval.Interval{id: interval.One}
-	for pending := []formula.ID{id}; len(pending) > 0 && e.afford(""); {
-		top := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		if _, done := e.done[top]; done || e.graph.Nodes[top].Constant || !e.graph.IsLinear(top) {
-			e.add(result, weights[top], e.expand(top))
+	result := polynomial{}
+	weights := map[formula.ID]interval.Interval{id: interval.One}
+	isExpanded := func(id formula.ID) bool { return e.done[id] != nil }
+	for link := range e.ranges.LinearChain(id, isExpanded) {
+		if !e.afford("") {
+			break
+		}
+		weight := weights[link.ID]
+		if link.IsLeaf {
+			e.add(result, weight, e.expand(link.ID))
 			continue
 		}
-		offset, terms := e.ranges.Linear(top)
-		result[""] = result[""].Add(offset.Mul(weights[top]))
-		e.work += len(terms)
-		for _, term := range terms {
-			if at, found := slices.BinarySearch(pending, term.ID); !found {
-				pending = slices.Insert(pending, at, term.ID)
-			}
-			weights[term.ID] = weights[term.ID].Add(term.Weight.Mul(weights[top]))
+		result[""] = result[""].Add(link.Offset.Mul(weight))
+		e.work += len(link.Terms)
+		for _, term := range link.Terms {
+			weights[term.ID] = weights[term.ID].Add(term.Weight.Mul(weight))
 		}
 	}
 	return result
