@@ -31,6 +31,7 @@ type compileFlags struct {
 	eps                         string
 	activation, precision, side string
 	limit                       *timeout
+	dumpPasses                  bool
 }
 
 // compiled is the result of compile.
@@ -84,6 +85,8 @@ The extension of NET picks its format: ` + strings.Join(format.Extensions(false)
 	flags.IntVar(&f.options.Limits.Neurons, "neurons", 0, "the most hidden neurons; without --eps, seek the least error at that size")
 	flags.Float64Var(&f.options.Alpha, "alpha", 0, "the Hölder smoothness, for --method holder")
 	flags.Uint64Var(&f.options.Seed, "seed", 0, "the seed of the builders that use chance")
+	flags.BoolVar(&f.dumpPasses, "dump-passes", false, "print the result of each pass of the structural builder to stderr")
+	flags.Lookup("dump-passes").Hidden = true
 	addObjective(cmd)
 	f.limit = addTimeout(cmd)
 	completeFlag(cmd, "activation", sigma.Names()...)
@@ -166,6 +169,9 @@ func (f *compileFlags) compile(cmd *cobra.Command, formula string) (*driver.Resu
 	defer progress.stop()
 	f.options.Progress = progress.show
 	result, err := within(cmd.Context(), *f.limit, func(ctx context.Context) (*driver.Result, error) {
+		if f.dumpPasses {
+			ctx = build.WithTrace(ctx, cmd.ErrOrStderr())
+		}
 		return build.Compile(ctx, formula, f.box, f.options)
 	})
 	if errors.Is(err, context.DeadlineExceeded) {

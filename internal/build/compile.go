@@ -67,6 +67,7 @@ func Compile(ctx context.Context, text, box string, options Options) (*driver.Re
 	if err != nil {
 		return nil, err
 	}
+	s.Trace = traceOf(ctx)
 	s.Report("checking the domain")
 	if err := domain.Check(ctx, problem); err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package driver
 import (
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/epsnet/epsnet/internal/build/cost"
 	"github.com/epsnet/epsnet/internal/num/arith"
@@ -21,6 +22,7 @@ type Request struct {
 	Cost     cost.Cost
 	Seed     uint64
 	Progress func(stage string) // may be nil
+	Trace    io.Writer          // if set, it is given the result of each pass of the structural builder
 }
 
 // Arithmetic returns the number format of the network.
