@@ -23,8 +23,8 @@ type fault struct{ file, name, text, replacement string }
 
 // checkerPackages are those whose tests should catch a fault, from the lowest layer up.
 var checkerPackages = []string{
-	"num/interval", "num/taylor", "num/arith", "sigma", "spec", "model", "check/enclose", "check/rounding", "check/domain", "check/neurons",
-	"check/replay", "check", "check/verify", "build", "..",
+	"num/interval", "num/taylor", "num/arith", "sigma", "formula", "spec", "witness", "model",
+	"check/enclose", "check/rounding", "check/domain", "check/neurons", "check/replay", "check", "check/verify", "build", "..",
 }
 
 func benchFaults() error {

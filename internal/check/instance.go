@@ -59,7 +59,7 @@ func newInstance(s Subject) (*instance, error) {
 		in.layers[l].slack = slack
 	}
 	in.terms = s.Problem.Graph.Cone(s.Problem.Outputs, nil)
-	if _, err := enclose.NewProgram(s.Problem.Graph, s.Problem.Outputs, in.inputIDs()); err != nil {
+	if _, err := enclose.NewProgram(s.Problem.Graph, s.Problem.Outputs, in.problem.InputIDs()); err != nil {
 		return nil, err
 	}
 	in.outer, in.inner = enclose.Box(s.Problem)
@@ -72,17 +72,9 @@ func newInstance(s Subject) (*instance, error) {
 	return in, nil
 }
 
-func (in *instance) inputIDs() []formula.ID {
-	ids := make([]formula.ID, in.inputs)
-	for i := range ids {
-		ids[i] = formula.ID(i)
-	}
-	return ids
-}
-
 // program returns the formula's program, for one goroutine.
 func (in *instance) program() *enclose.Program {
-	p, _ := enclose.NewProgram(in.problem.Graph, in.problem.Outputs, in.inputIDs()) // newInstance saw it succeed
+	p, _ := enclose.NewProgram(in.problem.Graph, in.problem.Outputs, in.problem.InputIDs()) // newInstance saw it succeed
 	return p
 }
 

@@ -1,56 +1,58 @@
 package formula
 
-import "math"
-
 // Evaluator computes terms in plain floating point, for builders and plots. It proves nothing: an
 // argument that rounding pushes past the edge of a domain is pulled back. It serves one goroutine.
 type Evaluator struct {
 	steps     []step
-	variables []int // the slot of each variable
+	variables int // they have the first slots
 	roots     []int
 	slots     []float64
 }
 
+// step computes one slot from others.
 type step struct {
-	node     *Node
-	args     []int
-	slot     int
-	exponent float64
+	slot        int
+	args        []int
+	first, last int                        // of args
+	apply       func(x, y float64) float64 // nil for a sum
+	weights     []float64
+	offset      float64
 }
 
-// Evaluator returns an evaluator of the outputs, whose variables are the inputs.
-func (p *Problem) Evaluator() *Evaluator {
+// InputIDs returns the nodes of the inputs, in box order.
+func (p *Problem) InputIDs() []ID {
 	inputs := make([]ID, len(p.Box))
 	for i := range inputs {
 		inputs[i] = ID(i)
 	}
-	return p.Graph.Evaluator(p.Outputs, inputs)
+	return inputs
 }
+
+// Evaluator returns an evaluator of the outputs, whose variables are the inputs.
+func (p *Problem) Evaluator() *Evaluator { return p.Graph.Evaluator(p.Outputs, p.InputIDs()) }
 
 // Evaluator returns an evaluator of the roots as functions of the variables, which may be any nodes.
 // An input or an unknown that the roots read, and that is not a variable, is NaN.
 func (g *Graph) Evaluator(roots, variables []ID) *Evaluator {
-	e := &Evaluator{}
+	e := &Evaluator{variables: len(variables), slots: make([]float64, len(variables))}
 	slot := map[ID]int{}
-	for _, id := range variables {
-		slot[id] = len(e.slots)
-		e.variables, e.slots = append(e.variables, len(e.slots)), append(e.slots, 0)
+	for v, id := range variables {
+		slot[id] = v
 	}
 	for _, id := range g.Cone(roots, variables) {
 		if _, isVariable := slot[id]; isVariable {
 			continue
 		}
-		node := g.Nodes[id]
-		s := step{node: &node, slot: len(e.slots)}
+		node := &g.Nodes[id]
+		s := step{slot: len(e.slots), apply: node.inFloats(), weights: node.Weights, offset: node.Offset}
 		for _, arg := range node.Args {
 			s.args = append(s.args, slot[arg])
 		}
-		if node.Value != nil {
-			s.exponent, _ = node.Value.Float64()
-		}
-		slot[id], e.slots = s.slot, append(e.slots, 0)
+		s.first, s.last = firstAndLast(s.args)
+		slot[id] = s.slot
+		e.slots = append(e.slots, 0)
 		if node.Constant {
-			e.slots[s.slot] = s.value(e.slots)
+			e.run([]step{s})
 		} else {
 			e.steps = append(e.steps, s)
 		}
@@ -74,69 +76,25 @@ func (e *Evaluator) Eval(dst, point []float64) {
 
 // First returns the first root's value at the point.
 func (e *Evaluator) First(point ...float64) float64 {
-	for k, slot := range e.variables {
-		e.slots[slot] = point[k]
+	for v := range e.variables {
+		e.slots[v] = point[v]
 	}
-	for i := range e.steps {
-		e.slots[e.steps[i].slot] = e.steps[i].value(e.slots)
-	}
+	e.run(e.steps)
 	return e.slots[e.roots[0]]
 }
 
-// valued is a curve that can be evaluated faster than it can be enclosed.
-type valued interface{ Value(t float64) float64 }
-
-func (s *step) value(slots []float64) float64 {
-	var a, b float64
-	if len(s.args) > 0 {
-		a, b = slots[s.args[0]], slots[s.args[len(s.args)-1]]
-	}
-	switch s.node.Op {
-	case Input, Unknown:
-		return math.NaN()
-	case Number:
-		return s.exponent
-	case Pi:
-		return math.Pi
-	case E:
-		return math.E
-	case Add:
-		return a + b
-	case Sub:
-		return a - b
-	case Mul:
-		return a * b
-	case Div:
-		return a / b
-	case Power:
-		switch {
-		case s.exponent == 2:
-			return a * a
-		case s.node.Value.IsInt():
-			return math.Pow(a, s.exponent)
+func (e *Evaluator) run(steps []step) {
+	slots := e.slots
+	for i := range steps {
+		s := &steps[i]
+		if s.apply != nil {
+			slots[s.slot] = s.apply(slots[s.first], slots[s.last])
+			continue
 		}
-		return math.Pow(max(a, 0), s.exponent)
-	case Pow:
-		return math.Pow(max(a, 0), b)
-	case Atan2:
-		return math.Atan2(a+0, b)
-	case Min:
-		return min(a, b)
-	case Max:
-		return max(a, b)
-	case Activation:
-		return s.node.Activation.Value(a)
-	case Curve:
-		if curve, ok := s.node.Curve.(valued); ok {
-			return curve.Value(a)
-		}
-		return math.NaN()
-	case Sum:
-		sum := s.node.Offset
+		sum := s.offset
 		for k, arg := range s.args {
-			sum += s.node.Weights[k] * slots[arg]
+			sum += s.weights[k] * slots[arg]
 		}
-		return sum
+		slots[s.slot] = sum
 	}
-	return ops[s.node.Op].unary(a)
 }

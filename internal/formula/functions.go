@@ -8,7 +8,7 @@ import (
 	"github.com/epsnet/epsnet/internal/sigma"
 )
 
-// function is one row of the language: how a call turns into nodes.
+// function says how a call turns into nodes. It takes from least to most arguments.
 type function struct {
 	least, most int
 	usage       string
@@ -20,12 +20,9 @@ func functionNamed(name string) (function, bool) {
 	return f, ok
 }
 
-var functions = map[string]function{
-	"sin": plain(Sin), "cos": plain(Cos), "tan": plain(Tan),
-	"asin": plain(Asin), "acos": plain(Acos), "atan": plain(Atan), "arctan": plain(Atan),
-	"sinh": plain(Sinh), "cosh": plain(Cosh), "tanh": plain(Tanh),
-	"exp": plain(Exp), "expm1": plain(Expm1), "ln": plain(Log), "log1p": plain(Log1p),
-	"sqrt": plain(Sqrt), "cbrt": plain(Cbrt), "abs": plain(Abs), "erf": plain(Erf),
+// functions holds the calls that are more than one operation on one argument. The others come from the table of operations.
+var functions = withOperations(map[string]function{
+	"arctan": plain(Atan), "ln": plain(Log),
 	"log": {1, 2, "x, base", func(g *Graph, a []ID) ID {
 		if len(a) == 1 {
 			return g.Apply(Log, a[0])
@@ -66,6 +63,16 @@ var functions = map[string]function{
 		ramp := func(t ID) ID { return g.Activate(mustActivation("softplus"), g.Apply(Mul, a, t)) }
 		return g.Apply(Div, g.Apply(Sub, ramp(x), ramp(g.Apply(Sub, x, g.Integer(1)))), a)
 	}),
+})
+
+// withOperations adds each function of one argument under the name in its row, unless that name is taken.
+func withOperations(named map[string]function) map[string]function {
+	for op, row := range ops {
+		if _, taken := named[row.name]; !taken && row.function != nil {
+			named[row.name] = plain(Op(op))
+		}
+	}
+	return named
 }
 
 func plain(op Op) function {

@@ -3,6 +3,7 @@ package formula
 
 import (
 	"encoding/binary"
+	"maps"
 	"math"
 	"math/big"
 	"slices"
@@ -52,27 +53,29 @@ func NewGraph(inputs int) *Graph {
 
 // Clone returns a graph with the same IDs, which can grow without changing g.
 func (g *Graph) Clone() *Graph {
-	index := make(map[string]ID, len(g.index))
-	for key, id := range g.index {
-		index[key] = id
-	}
-	return &Graph{Nodes: slices.Clone(g.Nodes), index: index}
+	return &Graph{Nodes: slices.Clone(g.Nodes), index: maps.Clone(g.index)}
 }
 
 // Number returns the node of an exact constant.
 func (g *Graph) Number(value *big.Rat) ID {
-	g.exactBits += bitLen(value)
+	g.exactBits += BitLen(value)
 	return g.intern(Node{Op: Number, Value: value})
 }
 
-func bitLen(r *big.Rat) int { return r.Num().BitLen() + r.Denom().BitLen() }
+// BitLen returns the bits in the numerators and denominators of some fractions, all together.
+func BitLen(fractions ...*big.Rat) (bits int) {
+	for _, r := range fractions {
+		bits += r.Num().BitLen() + r.Denom().BitLen()
+	}
+	return bits
+}
 
 // Integer returns the node of a whole number.
 func (g *Graph) Integer(n int64) ID { return g.Number(big.NewRat(n, 1)) }
 
 // Power returns base^exponent for a rational exponent.
 func (g *Graph) Power(base ID, exponent *big.Rat) ID {
-	g.exactBits += bitLen(exponent)
+	g.exactBits += BitLen(exponent)
 	return g.intern(Node{Op: Power, Args: []ID{base}, Value: exponent})
 }
 
@@ -128,7 +131,7 @@ func (g *Graph) fold(op Op, args []ID) *big.Rat {
 			return nil
 		}
 		v[k] = g.Nodes[arg].Value
-		bits += bitLen(v[k])
+		bits += BitLen(v[k])
 	}
 	if bits > maxFoldBits {
 		return nil
@@ -253,15 +256,8 @@ func (g *Graph) Cone(roots, leaves []ID) []ID {
 	return cone
 }
 
+// IsConstant reports whether a term depends on no input and no unknown.
+func (g *Graph) IsConstant(id ID) bool { return g.Nodes[id].Constant }
+
 // IsLinear reports whether a node is a sum of constant multiples of its arguments.
-func (g *Graph) IsLinear(id ID) bool {
-	switch n := &g.Nodes[id]; n.Op {
-	case Neg, Add, Sub, Sum:
-		return true
-	case Mul:
-		return g.Nodes[n.Args[0]].Constant || g.Nodes[n.Args[1]].Constant
-	case Div:
-		return g.Nodes[n.Args[1]].Constant
-	}
-	return false
-}
+func (g *Graph) IsLinear(id ID) bool { return g.Nodes[id].IsLinear(g.IsConstant) }

@@ -1,11 +1,16 @@
 package formula
 
-import "math"
+import (
+	"math"
+
+	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/num/taylor"
+)
 
 // Op is the operation of a node.
 type Op uint8
 
-// The operations, with their domains where those are not all reals.
+// The operations. Each has a row in the table below.
 const (
 	Input Op = iota
 	Number
@@ -16,29 +21,25 @@ const (
 	Add
 	Sub
 	Mul
-	Div // the divisor is not 0
-
-	// Power has a rational exponent p. A whole p ≥ 0 takes any base, with 0⁰ = 1; a whole p < 0 any
-	// base but 0; another p > 0 a base ≥ 0; another p < 0 a base > 0.
-	Power
-	// Pow has a term as its exponent. The base is > 0, or the base is ≥ 0 and the exponent > 0.
-	Pow
+	Div
+	Power // its exponent is a rational, Node.Value
+	Pow   // its exponent is a term
 
 	Sin
 	Cos
-	Tan  // not at an odd multiple of π/2
-	Asin // −1 to 1
-	Acos // −1 to 1
+	Tan
+	Asin
+	Acos
 	Atan
-	Atan2 // (y, x), away from the origin and from the jump along the negative x axis
+	Atan2 // of (y, x)
 	Sinh
 	Cosh
 	Tanh
 	Exp
 	Expm1
-	Log   // > 0
-	Log1p // > −1
-	Sqrt  // ≥ 0
+	Log
+	Log1p
+	Sqrt
 	Cbrt
 	Abs
 	Min
@@ -49,31 +50,119 @@ const (
 	// The parser makes none of the rest. Builders and witnesses add them.
 	Sum
 	Curve
-	Unknown
+	Unknown // stays last, so that a loop can visit every operation
 )
 
-var ops = [...]struct {
-	name  string
-	arity int // −1 where Apply cannot make the node
-	unary func(float64) float64
-}{
-	Input: {"input", -1, nil}, Number: {"number", -1, nil}, Pi: {"pi", 0, nil}, E: {"e", 0, nil},
-	Neg: {"neg", 1, func(x float64) float64 { return -x }},
-	Add: {"add", 2, nil}, Sub: {"sub", 2, nil}, Mul: {"mul", 2, nil}, Div: {"div", 2, nil},
-	Power: {"power", -1, nil}, Pow: {"pow", 2, nil},
-	Sin: {"sin", 1, math.Sin}, Cos: {"cos", 1, math.Cos}, Tan: {"tan", 1, math.Tan},
-	Asin: {"asin", 1, func(x float64) float64 { return math.Atan2(x, cosOfAsin(x)) }},
-	Acos: {"acos", 1, func(x float64) float64 { return math.Atan2(cosOfAsin(x), x) }},
-	Atan: {"atan", 1, math.Atan}, Atan2: {"atan2", 2, nil},
-	Sinh: {"sinh", 1, math.Sinh}, Cosh: {"cosh", 1, math.Cosh}, Tanh: {"tanh", 1, math.Tanh},
-	Exp: {"exp", 1, math.Exp}, Expm1: {"expm1", 1, math.Expm1},
-	Log: {"log", 1, math.Log}, Log1p: {"log1p", 1, math.Log1p},
-	Sqrt: {"sqrt", 1, func(x float64) float64 { return math.Sqrt(max(x, 0)) }},
-	Cbrt: {"cbrt", 1, math.Cbrt}, Abs: {"abs", 1, math.Abs},
-	Min: {"min", 2, nil}, Max: {"max", 2, nil}, Erf: {"erf", 1, math.Erf},
-	Activation: {"activation", -1, nil},
-	Sum:        {"sum", -1, nil}, Curve: {"curve", -1, nil}, Unknown: {"unknown", -1, nil},
+type span = interval.Interval
+
+// operation is one row of the table. In its functions, x is the first argument and y the last.
+//
+// A pass may know more of an operation, as replay knows that max(a, b) = b + max(a−b, 0). Where it does not,
+// it must take the term as a whole and use only the row.
+type operation struct {
+	name   string // in a witness; for a function of one argument, in a formula too
+	arity  int
+	domain Domain
+	value  func(x, y float64) float64 // in plain floating point
+
+	// A function of one argument has its enclosure and its series here. Any other operation has the next two.
+	function taylor.Function
+	enclose  func(x, y span) span
+	model    func(a *taylor.Arena, x, y taylor.Model) taylor.Model // not needed if it has signs
+
+	// If there are signs, the operation is Σ signs[k]·(argument k).
+	signs []float64
+	// If argument k is a constant c, and weightBy[k] is set, the operation is weightBy[k](c) times the other argument.
+	weightBy [2]func(c span) span
 }
+
+// ownConstructor is the arity of an operation that Apply cannot make. Its node holds data, such as an exponent,
+// from which the methods in node.go complete its row.
+const ownConstructor = -1
+
+var ops = [...]operation{
+	Input:   leaf("input", ownConstructor, math.NaN(), interval.Entire()),
+	Unknown: leaf("unknown", ownConstructor, math.NaN(), interval.Entire()),
+	Pi:      leaf("pi", 0, math.Pi, interval.Pi),
+	E:       leaf("e", 0, math.E, interval.E),
+
+	Number:     {name: "number", arity: ownConstructor, domain: allReals},
+	Power:      {name: "power", arity: ownConstructor},
+	Activation: {name: "activation", arity: ownConstructor, domain: allReals},
+	Sum:        {name: "sum", arity: ownConstructor, domain: allReals},
+	Curve:      {name: "curve", arity: ownConstructor, domain: allReals},
+
+	Sin:   unary("sin", math.Sin, taylor.Sin, allReals),
+	Cos:   unary("cos", math.Cos, taylor.Cos, allReals),
+	Tan:   unary("tan", math.Tan, taylor.Tan, Domain{Rule: NonzeroCosine, Cause: "has a pole", Mend: leaveOut}),
+	Asin:  unary("asin", func(x float64) float64 { return math.Atan2(x, cosOfAsin(x)) }, taylor.Asin, withinOne),
+	Acos:  unary("acos", func(x float64) float64 { return math.Atan2(cosOfAsin(x), x) }, taylor.Acos, withinOne),
+	Atan:  unary("atan", math.Atan, taylor.Atan, allReals),
+	Sinh:  unary("sinh", math.Sinh, taylor.Sinh, allReals),
+	Cosh:  unary("cosh", math.Cosh, taylor.Cosh, allReals),
+	Tanh:  unary("tanh", math.Tanh, taylor.Tanh, allReals),
+	Exp:   unary("exp", math.Exp, taylor.Exp, allReals),
+	Expm1: unary("expm1", math.Expm1, taylor.Expm1, allReals),
+	Log:   unary("log", math.Log, taylor.Log, above(0, badLogarithm)),
+	Log1p: unary("log1p", math.Log1p, taylor.Log1p, above(-1, badLogarithm)),
+	Sqrt:  unary("sqrt", func(x float64) float64 { return math.Sqrt(max(x, 0)) }, taylor.Sqrt, radicand),
+	Cbrt:  unary("cbrt", math.Cbrt, taylor.Cbrt, allReals),
+	Abs:   unary("abs", math.Abs, taylor.Abs, allReals),
+	Erf:   unary("erf", math.Erf, taylor.Erf, allReals),
+
+	Neg: {
+		name: "neg", arity: 1, domain: allReals, value: func(x, _ float64) float64 { return -x },
+		enclose: func(x, _ span) span { return x.Neg() }, signs: []float64{-1},
+	},
+	Add: {
+		name: "add", arity: 2, domain: allReals, value: func(x, y float64) float64 { return x + y },
+		enclose: span.Add, signs: []float64{1, 1},
+	},
+	Sub: {
+		name: "sub", arity: 2, domain: allReals, value: func(x, y float64) float64 { return x - y },
+		enclose: span.Sub, signs: []float64{1, -1},
+	},
+	Mul: {
+		name: "mul", arity: 2, domain: allReals, value: func(x, y float64) float64 { return x * y },
+		enclose: span.Mul, model: (*taylor.Arena).Mul, weightBy: [2]func(span) span{itself, itself},
+	},
+	Div: {
+		name: "div", arity: 2, domain: divisor, value: func(x, y float64) float64 { return x / y },
+		enclose: span.Div, model: (*taylor.Arena).Div, weightBy: [2]func(span) span{1: span.Recip},
+	},
+	Pow: {
+		name: "pow", arity: 2, domain: powBase, value: func(x, y float64) float64 { return math.Pow(max(x, 0), y) },
+		enclose: span.Pow, model: (*taylor.Arena).Pow,
+	},
+	Atan2: {
+		// Adding 0 turns −0 into 0, so that the angle on the negative axis is π.
+		name: "atan2", arity: 2, domain: offBranchCut, value: func(y, x float64) float64 { return math.Atan2(y+0, x) },
+		enclose: interval.Atan2, model: (*taylor.Arena).Atan2,
+	},
+	Min: {
+		name: "min", arity: 2, domain: allReals, value: func(x, y float64) float64 { return min(x, y) },
+		enclose: span.Min, model: (*taylor.Arena).Min,
+	},
+	Max: {
+		name: "max", arity: 2, domain: allReals, value: func(x, y float64) float64 { return max(x, y) },
+		enclose: span.Max, model: (*taylor.Arena).Max,
+	},
+}
+
+// unary is the row of a function of one argument. It must be continuous on its domain.
+func unary(name string, value func(float64) float64, f taylor.Function, domain Domain) operation {
+	return operation{name: name, arity: 1, domain: domain, value: func(x, _ float64) float64 { return value(x) }, function: f}
+}
+
+// leaf is the row of an operation with no argument.
+func leaf(name string, arity int, value float64, enclosure span) operation {
+	return operation{
+		name: name, arity: arity, domain: allReals, value: func(_, _ float64) float64 { return value },
+		enclose: func(_, _ span) span { return enclosure },
+	}
+}
+
+func itself(c span) span { return c }
 
 func cosOfAsin(x float64) float64 { return math.Sqrt(max((1-x)*(1+x), 0)) }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/big"
+	"slices"
 	"testing"
 
 	"github.com/epsnet/epsnet/internal/formula"
@@ -57,6 +58,14 @@ func TestUndefinedTermsAreErrors(t *testing.T) {
 	for _, text := range []string{"1/x", "log(x)", "sqrt(x-1)", "asin(x+2)", "x^-2", "(x-1)^0.5", "x^x", "atan2(x,x)", "log1p(x-1)"} {
 		if _, err := valueOf(t, text, 0); !errors.Is(err, ErrUndefined) {
 			t.Errorf("%s at 0: %v", text, err)
+		}
+	}
+}
+
+func TestRandomFormulasUseEveryFunction(t *testing.T) {
+	for op := range formula.Unknown {
+		if node := (formula.Node{Op: op}); op.Arity() == 1 && node.Function() != nil && !slices.Contains(functionNames, op.String()) {
+			t.Errorf("add %v to functionNames", op)
 		}
 	}
 }

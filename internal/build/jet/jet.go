@@ -7,7 +7,6 @@ package jet
 import (
 	"slices"
 
-	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/num/taylor"
@@ -100,7 +99,7 @@ func (s *Space) Of(p *formula.Problem, cell []interval.Interval) []Jet {
 		if jets[id] = s.constant(interval.Interval{}); !node.Constant {
 			jets[id] = s.apply(node, args)
 		}
-		jets[id].C[0] = enclose.Node(node, values)
+		jets[id].C[0] = node.Enclose(values)
 		if k := slices.IndexFunc(jets[id].C, func(c interval.Interval) bool { return !c.IsFinite() }); k >= 0 {
 			jets[id].Order = min(jets[id].Order, Degree(s.Indices[k])-1)
 		}
@@ -138,7 +137,7 @@ func (s *Space) apply(node *formula.Node, args []Jet) Jet {
 		}
 		return s.compose(taylor.Atan, s.mul(s.blend(-1, y, 0, y), s.compose(taylor.Recip, x)))
 	}
-	return s.compose(enclose.Function(node), x)
+	return s.compose(node.Function(), x)
 }
 
 func (s *Space) constant(c interval.Interval) Jet {

@@ -78,15 +78,17 @@ func newChecker(ctx context.Context, p *formula.Problem) *checker {
 // terms checks nodes in rising order, so that each one's arguments are already known to be defined and continuous.
 func (c *checker) terms(ids []formula.ID) error {
 	for _, id := range ids {
-		found, cause, mend := c.term(id)
+		node := c.graph.Nodes[id] // a copy, since the graph grows
+		if len(node.Args) == 0 {
+			continue
+		}
+		domain := node.Domain()
+		found := c.inDomain(domain, node.Args[0], node.Args[len(node.Args)-1])
 		if err := c.ctx.Err(); err != nil {
 			return err
 		}
 		if found.verdict == holds {
-			node := c.graph.Nodes[id]
-			if len(node.Args) > 0 {
-				c.ranges.Narrow(node.Args[0], enclose.Domain(&node))
-			}
+			c.ranges.Narrow(node.Args[0], domain.Closure())
 			continue
 		}
 		extended := c.problem.WithGraph(c.graph)
@@ -97,54 +99,45 @@ func (c *checker) terms(ids []formula.ID) error {
 		if found.verdict == open {
 			return &Unsettled{term, found.place}
 		}
-		return &Violation{term, cause, found.place, mend}
+		return &Violation{term, domain.Cause, found.place, domain.Mend}
 	}
-	return nil
+	return c.ctx.Err()
 }
 
-const (
-	avoid    = "change the box so that it leaves that point out"
-	dividing = "divides by zero"
-)
+// inDomain shows that an operation's first argument x and its last argument y are in its domain.
+// A rule that it does not know stays open.
+func (c *checker) inDomain(d formula.Domain, x, y formula.ID) finding {
+	switch d.Rule {
+	case formula.Everywhere:
+		return finding{verdict: holds}
+	case formula.Closed, formula.Open:
+		return c.betweenEnds(x, d.Ends, d.Rule == formula.Open)
+	case formula.NonzeroDivisor:
+		return c.nonzero(y)
+	case formula.NonzeroCosine:
+		return c.nonzero(c.graph.Apply(formula.Cos, x))
+	case formula.PowBase:
+		return c.prove(x, c.prove(y, true).verdict != holds)
+	case formula.OffBranchCut:
+		return c.angle(x, y)
+	}
+	return finding{}
+}
 
-func (c *checker) term(id formula.ID) (found finding, cause, mend string) {
-	g, node := c.graph, c.graph.Nodes[id]
-	if len(node.Args) == 0 {
-		return finding{verdict: holds}, "", ""
+// betweenEnds shows that x lies between two ends, of which either may be infinite.
+func (c *checker) betweenEnds(x formula.ID, ends interval.Interval, strict bool) finding {
+	g, found := c.graph, finding{verdict: holds}
+	if hi := new(big.Rat).SetFloat64(ends.Hi); hi != nil {
+		found = c.prove(g.Apply(formula.Sub, g.Number(hi), x), strict)
 	}
-	x, y := node.Args[0], node.Args[len(node.Args)-1]
-	switch node.Op {
-	case formula.Div:
-		return c.nonzero(y), dividing, avoid
-	case formula.Tan:
-		return c.nonzero(g.Apply(formula.Cos, x)), "has a pole", avoid
-	case formula.Sqrt:
-		return c.prove(x, false), "takes the root of a negative number", "shrink the box, or use abs(...) or max(..., 0) inside"
-	case formula.Log:
-		return c.prove(x, true), "takes the logarithm of zero or less", avoid
-	case formula.Log1p:
-		return c.prove(g.Apply(formula.Add, g.Integer(1), x), true), "takes the logarithm of zero or less", avoid
-	case formula.Asin, formula.Acos:
-		if found = c.prove(g.Apply(formula.Sub, g.Integer(1), x), false); found.verdict == holds {
-			found = c.prove(g.Apply(formula.Add, g.Integer(1), x), false)
-		}
-		return found, "has an argument beyond ±1", "shrink the box"
-	case formula.Power:
-		p, whole := formula.SmallInteger(node.Value)
-		switch {
-		case whole && p < 0:
-			return c.nonzero(x), dividing, avoid
-		case !whole && node.Value.Sign() < 0:
-			return c.prove(x, true), "takes a negative power of zero or less", avoid
-		case !whole:
-			return c.prove(x, false), "takes a fractional or huge power of a negative number", "shrink the box, or use abs(...) or cbrt(...)"
-		}
-	case formula.Pow:
-		return c.prove(x, c.prove(y, true).verdict != holds), "has a base of zero or less", avoid
-	case formula.Atan2:
-		return c.angle(x, y), "is undefined or jumps", "keep the box off the origin and the negative x axis"
+	shift := new(big.Rat).SetFloat64(-ends.Lo)
+	switch {
+	case found.verdict != holds || shift == nil:
+		return found
+	case shift.Sign() != 0:
+		x = g.Apply(formula.Add, g.Number(shift), x)
 	}
-	return finding{verdict: holds}, "", ""
+	return c.prove(x, strict)
 }
 
 // angle shows that atan2(y, x) is defined and continuous.

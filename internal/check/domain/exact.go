@@ -3,7 +3,6 @@ package domain
 import (
 	"math/big"
 
-	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
@@ -17,11 +16,9 @@ type number struct {
 // maxBits keeps exact numbers small; a longer one is known only by its enclosure.
 const maxBits = 1 << 14
 
-func bits(r *big.Rat) int { return r.Num().BitLen() + r.Denom().BitLen() }
-
 func exact(whole, turns *big.Rat) *number {
 	near := interval.FromRat(whole).Add(interval.FromRat(turns).Mul(interval.Pi))
-	if bits(whole)+bits(turns) > maxBits {
+	if formula.BitLen(whole, turns) > maxBits {
 		return &number{near: near}
 	}
 	return &number{whole, turns, near}
@@ -65,7 +62,7 @@ func (c *checker) evaluate(cone []formula.ID, values map[formula.ID]*number) *nu
 			args, near = append(args, values[arg]), append(near, values[arg].near)
 		}
 		if values[id] = exactly(node, args); values[id] == nil {
-			if values[id] = (&number{near: enclose.Node(node, near)}); values[id].near.Width() == 0 {
+			if values[id] = (&number{near: node.Enclose(near)}); values[id].near.Width() == 0 {
 				values[id] = rational(new(big.Rat).SetFloat64(values[id].near.Lo))
 			}
 		}
@@ -169,7 +166,7 @@ func (s *search) signOn(b cell) bool {
 			for _, arg := range node.Args {
 				args = append(args, spans[arg].near())
 			}
-			spans[id] = spanOf(enclose.Node(node, args))
+			spans[id] = spanOf(node.Enclose(args))
 		}
 	}
 	return spans[s.term].lo != nil && s.enough(float64(spans[s.term].lo.Sign()))
@@ -177,7 +174,7 @@ func (s *search) signOn(b cell) bool {
 
 // rationally returns the exact range of an arithmetic node, or all reals.
 func rationally(node *formula.Node, x, y span) span {
-	if x.lo == nil || y.lo == nil || bits(x.lo)+bits(x.hi)+bits(y.lo)+bits(y.hi) > maxBits {
+	if x.lo == nil || y.lo == nil || formula.BitLen(x.lo, x.hi, y.lo, y.hi) > maxBits {
 		return span{}
 	}
 	r := func() *big.Rat { return new(big.Rat) }

@@ -214,12 +214,12 @@ func (s *search) slope(sides []interval.Interval, variable int) interval.Interva
 		for _, arg := range node.Args {
 			args, moves = append(args, values[arg]), moves || !slopes[arg].IsZero()
 		}
-		if values[id] = enclose.Node(node, args); !moves {
+		if values[id] = node.Enclose(args); !moves {
 			continue
 		}
 		x, y := node.Args[0], node.Args[len(node.Args)-1]
 		slope := interval.Entire()
-		switch f := enclose.Function(node); {
+		switch f := node.Function(); {
 		case s.graph.IsLinear(id):
 			_, terms := s.ranges.Linear(id)
 			slope = interval.Interval{}

@@ -55,7 +55,7 @@ func (p polynomial) plusProduct(q, r polynomial) polynomial {
 	for m, c := range q {
 		for n, d := range r {
 			factors := append(m.factors(), n.factors()...)
-			if len(factors) > len(m) || bits(c)+bits(d) > maxBits {
+			if len(factors) > len(m) || formula.BitLen(c, d) > maxBits {
 				return nil
 			}
 			sum.add(monomialOf(factors...), new(big.Rat).Mul(c, d))

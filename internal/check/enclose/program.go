@@ -2,6 +2,7 @@ package enclose
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
@@ -20,6 +21,7 @@ type Program struct {
 	terms     []taylor.Model
 }
 
+// step computes one slot from others.
 type step struct {
 	node     *formula.Node
 	slot     int
@@ -37,7 +39,8 @@ func NewProgram(g *formula.Graph, roots, variables []formula.ID) (*Program, erro
 	for v, id := range variables {
 		slots[id] = v
 	}
-	constant := make([]bool, len(variables))
+	constant := map[formula.ID]bool{} // a variable is never one here, whatever its node says
+	isConstant := func(id formula.ID) bool { return constant[id] }
 	for _, id := range g.Cone(roots, variables) {
 		if _, isVariable := slots[id]; isVariable {
 			continue
@@ -46,16 +49,23 @@ func NewProgram(g *formula.Graph, roots, variables []formula.ID) (*Program, erro
 		if node.Op == formula.Input || node.Op == formula.Unknown {
 			return nil, errors.New("a term depends on more than the variables given for it")
 		}
-		s, fixed := step{node: &node, slot: len(p.intervals), function: Function(&node), domain: Domain(&node)}, true
+		s := step{node: &node, slot: len(p.intervals), function: node.Function(), domain: node.Domain().Closure()}
+		slots[id] = s.slot
+		p.intervals = append(p.intervals, interval.Interval{})
+		varies := false
 		for _, arg := range node.Args {
-			s.args, fixed = append(s.args, slots[arg]), fixed && constant[slots[arg]]
+			s.args = append(s.args, slots[arg])
+			varies = varies || !constant[arg]
 		}
-		slots[id], constant, p.intervals = s.slot, append(constant, fixed), append(p.intervals, interval.Interval{})
-		if fixed {
-			p.intervals[s.slot], p.constants = p.enclose(&s), append(p.constants, s.slot)
+		if !varies {
+			constant[id] = true
+			p.intervals[s.slot] = p.enclose(&s)
+			p.constants = append(p.constants, s.slot)
 			continue
 		}
-		p.linearise(&s, constant)
+		if node.IsLinear(isConstant) {
+			s.setLinear(node.Linear(isConstant, func(id formula.ID) interval.Interval { return p.intervals[slots[id]] }))
+		}
 		p.steps = append(p.steps, s)
 	}
 	for _, id := range roots {
@@ -65,28 +75,14 @@ func NewProgram(g *formula.Graph, roots, variables []formula.ID) (*Program, erro
 	return p, nil
 }
 
-var minusOne = interval.Point(-1)
-
-// linearise sets the weights of a step that is linear in its arguments.
-func (p *Program) linearise(s *step, constant []bool) {
-	switch op := s.node.Op; {
-	case op == formula.Neg:
-		s.weights = []interval.Interval{minusOne}
-	case op == formula.Add:
-		s.weights = []interval.Interval{interval.One, interval.One}
-	case op == formula.Sub:
-		s.weights = []interval.Interval{interval.One, minusOne}
-	case op == formula.Mul && constant[s.args[0]]:
-		s.weights = []interval.Interval{{}, p.intervals[s.args[0]]}
-	case op == formula.Mul && constant[s.args[1]]:
-		s.weights = []interval.Interval{p.intervals[s.args[1]], {}}
-	case op == formula.Div && constant[s.args[1]]:
-		s.weights = []interval.Interval{p.intervals[s.args[1]].Recip(), {}}
-	case op == formula.Sum:
-		s.offset = interval.Point(s.node.Offset)
-		for _, w := range s.node.Weights {
-			s.weights = append(s.weights, interval.Point(w))
+// setLinear gives each argument its weight. A constant factor has no term, and so a weight of 0.
+func (s *step) setLinear(offset interval.Interval, terms []Term) {
+	s.offset, s.weights = offset, make([]interval.Interval, len(s.args))
+	for k, term := range terms {
+		if len(terms) < len(s.args) {
+			k = slices.Index(s.node.Args, term.ID)
 		}
+		s.weights[k] = term.Weight
 	}
 }
 
@@ -98,7 +94,7 @@ func (p *Program) enclose(s *step) interval.Interval {
 	for _, arg := range s.args {
 		p.args = append(p.args, p.intervals[arg])
 	}
-	return Node(s.node, p.args)
+	return s.node.Enclose(p.args)
 }
 
 func (s *step) outside(arg interval.Interval) bool {
@@ -164,60 +160,11 @@ func (p *Program) Models(a *taylor.Arena, dst, variables []taylor.Model) bool {
 }
 
 func (p *Program) model(a *taylor.Arena, s *step, args []taylor.Model) taylor.Model {
-	x, y := args[0], args[len(args)-1]
-	switch op := s.node.Op; {
+	switch {
 	case s.weights != nil:
 		return a.Combine(s.offset, s.weights, args)
 	case s.function != nil:
-		return a.Compose(s.function, x.Within(s.domain))
-	case op == formula.Mul:
-		return a.Mul(x, y)
-	case op == formula.Div:
-		return quotient(a, x, y)
-	case op == formula.Min || op == formula.Max:
-		return extremum(a, x, y, op == formula.Max)
-	case op == formula.Pow && x.Range.Lo > 0:
-		return a.Compose(taylor.Exp, a.Mul(y, a.Compose(taylor.Log, x))).Within(x.Range.Pow(y.Range))
-	case op == formula.Atan2:
-		return angle(a, x, y)
+		return a.Compose(s.function, args[0].Within(s.domain))
 	}
-	return a.Constant(Node(s.node, []interval.Interval{x.Range, y.Range}))
-}
-
-func quotient(a *taylor.Arena, x, y taylor.Model) taylor.Model {
-	return a.Mul(x, a.Compose(taylor.Recip, y)).Within(x.Range.Div(y.Range))
-}
-
-// extremum uses max(x, y) = (x + y + |x−y|)/2 where neither side wins throughout.
-func extremum(a *taylor.Arena, x, y taylor.Model, greatest bool) taylor.Model {
-	half, plain := interval.Point(0.5), x.Range.Max(y.Range)
-	gap, weights := a.Sub(x, y), []interval.Interval{half, half, half}
-	if !greatest {
-		x, y, plain, weights[2] = y, x, x.Range.Min(y.Range), half.Neg()
-	}
-	switch {
-	case gap.Range.Lo >= 0:
-		return x
-	case gap.Range.Hi <= 0:
-		return y
-	}
-	return a.Combine(interval.Interval{}, weights, []taylor.Model{x, y, a.Compose(taylor.Abs, gap)}).Within(plain)
-}
-
-// angle is atan2(y, x).
-func angle(a *taylor.Arena, y, x taylor.Model) taylor.Model {
-	plain := interval.Atan2(y.Range, x.Range)
-	switch {
-	case x.Range.Lo > 0 && x.Range.Lo >= y.Range.Mig():
-		return a.Compose(taylor.Atan, quotient(a, y, x)).Within(plain)
-	case y.Range.Mig() > 0:
-		axis := interval.Pi.Scale(0.5)
-		if y.Range.Hi < 0 {
-			axis = axis.Neg()
-		}
-		return a.Combine(axis, []interval.Interval{minusOne}, []taylor.Model{a.Compose(taylor.Atan, quotient(a, x, y))}).Within(plain)
-	case x.Range.Hi < 0 && y.Range.Lo >= 0:
-		return a.Combine(interval.Pi, []interval.Interval{interval.One}, []taylor.Model{a.Compose(taylor.Atan, quotient(a, y, x))}).Within(plain)
-	}
-	return a.Constant(plain)
+	return s.node.Model(a, args)
 }

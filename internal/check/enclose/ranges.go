@@ -1,3 +1,7 @@
+// Package enclose bounds the terms of a formula with intervals and Taylor models.
+//
+// Every enclosure holds at the points where the terms are defined, and says nothing of the others.
+// Package domain proves that there are no others in the box.
 package enclose
 
 import (
@@ -29,6 +33,17 @@ func BoxRanges(p *formula.Problem, g *formula.Graph) *Ranges {
 	return r
 }
 
+// Box returns floats around the problem's box, and floats within it. An inner side with Lo > Hi is empty.
+func Box(p *formula.Problem) (outer, inner []interval.Interval) {
+	ranges := NewRanges(p.Graph)
+	for _, side := range p.Box {
+		lo, hi := ranges.Of(side.Lo), ranges.Of(side.Hi)
+		outer = append(outer, interval.Interval{Lo: lo.Lo, Hi: hi.Hi})
+		inner = append(inner, interval.Interval{Lo: lo.Hi, Hi: hi.Lo})
+	}
+	return outer, inner
+}
+
 // Of encloses a term.
 func (r *Ranges) Of(id formula.ID) interval.Interval {
 	for int(id) >= len(r.known) {
@@ -40,7 +55,7 @@ func (r *Ranges) Of(id formula.ID) interval.Interval {
 		for k, arg := range node.Args {
 			args[k] = r.Of(arg)
 		}
-		r.ranges[id], r.known[id] = Node(node, args).Intersect(r.normalised(node)), true
+		r.ranges[id], r.known[id] = node.Enclose(args).Intersect(r.normalised(node)), true
 	}
 	return r.ranges[id]
 }
@@ -53,26 +68,7 @@ func (r *Ranges) Narrow(id formula.ID, x interval.Interval) {
 
 // Linear returns a linear node as offset + Σ terms.
 func (r *Ranges) Linear(id formula.ID) (offset interval.Interval, terms []Term) {
-	switch n := &r.graph.Nodes[id]; {
-	case n.Op == formula.Neg:
-		terms = []Term{{n.Args[0], minusOne}}
-	case n.Op == formula.Add:
-		terms = []Term{{n.Args[0], interval.One}, {n.Args[1], interval.One}}
-	case n.Op == formula.Sub:
-		terms = []Term{{n.Args[0], interval.One}, {n.Args[1], minusOne}}
-	case n.Op == formula.Div:
-		terms = []Term{{n.Args[0], r.Of(n.Args[1]).Recip()}}
-	case n.Op == formula.Mul && r.graph.Nodes[n.Args[0]].Constant:
-		terms = []Term{{n.Args[1], r.Of(n.Args[0])}}
-	case n.Op == formula.Mul:
-		terms = []Term{{n.Args[0], r.Of(n.Args[1])}}
-	default:
-		offset = interval.Point(n.Offset)
-		for k, w := range n.Weights {
-			terms = append(terms, Term{n.Args[k], interval.Point(w)})
-		}
-	}
-	return offset, terms
+	return r.graph.Nodes[id].Linear(r.graph.IsConstant, r.Of)
 }
 
 // Link is one node of a linear chain: Offset + Σ Terms, or a leaf.

@@ -11,10 +11,7 @@ import (
 )
 
 // Term is one part of a weighted sum.
-type Term struct {
-	ID     formula.ID
-	Weight interval.Interval
-}
+type Term = formula.Term
 
 // Variable is a term that a search takes as free within a range.
 type Variable struct {

@@ -210,8 +210,3 @@ func (m Model) Within(plain interval.Interval) Model {
 	m.Range = m.Range.Intersect(plain)
 	return m
 }
-
-// Sub returns x−y.
-func (a *Arena) Sub(x, y Model) Model {
-	return a.Combine(interval.Interval{}, []interval.Interval{interval.One, interval.One.Neg()}, []Model{x, y})
-}

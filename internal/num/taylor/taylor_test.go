@@ -15,9 +15,9 @@ import (
 
 // functionNodes has a node for each taylor.Function.
 func functionNodes() (nodes []formula.Node) {
-	for op := formula.Sin; op <= formula.Erf; op++ {
-		if op.Arity() == 1 {
-			nodes = append(nodes, formula.Node{Op: op})
+	for op := range formula.Unknown {
+		if node := (formula.Node{Op: op}); op.Arity() == 1 && node.Function() != nil {
+			nodes = append(nodes, node)
 		}
 	}
 	for _, sixths := range []int64{-18, -6, -3, 0, 2, 6, 9, 12, 18, 21, 78} {
@@ -32,7 +32,7 @@ func TestSeriesContainDividedDifferences(t *testing.T) {
 	cases:
 		for range oracle.Cases(100) {
 			x := r.Cell()
-			series := enclose.Function(&node).Series(x, 1+r.IntN(taylor.MaxTerms))
+			series := node.Function().Series(x, 1+r.IntN(taylor.MaxTerms))
 			points := r.Distinct(x, series.N)
 			var values []*big.Float
 			for _, point := range points {
@@ -58,7 +58,7 @@ func TestSeriesContainDividedDifferences(t *testing.T) {
 
 func TestSeriesAreTightAtPoints(t *testing.T) {
 	for _, node := range functionNodes() {
-		series := enclose.Function(&node).Series(interval.Point(0.625), 8)
+		series := node.Function().Series(interval.Point(0.625), 8)
 		for k, c := range series.C[:8] {
 			if series.N != 8 || c.Width() > 1e-12*max(c.Mag(), 1) {
 				t.Errorf("%v %v: term %d of %d is %v", node.Op, node.Value, k, series.N, c)
