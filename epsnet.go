@@ -5,30 +5,21 @@
 // claim again, or bounds the error of a network from elsewhere. Package [network] runs the result.
 // docs/formulas.md gives the language of formulas and boxes, and docs/proof.md what a proof assumes.
 //
-// A hard problem can take any time, so give the context a deadline. Errors may name an option by the
-// command's flag for it: --max-depth is Options.MaxDepth, and --timeout is the deadline.
+// A hard problem can take any time, so give the context a deadline.
 package epsnet
 
 import (
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 
 	"github.com/epsnet/epsnet/internal/build"
 	"github.com/epsnet/epsnet/internal/build/driver"
-	"github.com/epsnet/epsnet/internal/check/domain"
-)
-
-// Errors to test for with [errors.Is]. Any other error from [Compile] or [Verify] is bad input, or the context's.
-var (
-	// ErrUnmet is returned when no network was found that meets the options.
-	ErrUnmet = errors.New("not met")
-	// ErrUndecided is returned when it cannot be settled whether the formula is defined on the box.
-	ErrUndecided = errors.New("undecided")
 )
 
 // Compile returns a network that is proved to meet the options on the box, such as "x=-pi:pi,y=0:2".
 // If the context's deadline passes, it returns the smallest proved network so far, or else the context's error.
+// If no network is found, the error is an [*UnmetError].
 func Compile(ctx context.Context, formula, box string, o Options) (*Model, error) {
 	options, err := o.inner()
 	if err != nil {
@@ -40,9 +31,23 @@ func Compile(ctx context.Context, formula, box string, o Options) (*Model, error
 	if err != nil {
 		return nil, classify(err)
 	}
-	m := publish(result.Model())
-	m.proved = contentsOf(m.Network)
-	return m, nil
+	return publishResult(result), nil
+}
+
+func publishResult(r *driver.Result) *Model {
+	m := publishCertified(r.Certified())
+	m.Notes, m.CutShort = r.Notes, r.CutShort
+	m.Report = &Report{
+		Verdict: Verdict(r.Proof.Verdict), Reason: r.Proof.Reason, Share: r.Proof.Share, Route: r.Proof.Route,
+		Formula: m.Formula, Box: m.Box, InputNames: slices.Clone(m.Inputs), OutputNames: slices.Clone(m.Outputs),
+		Ideal: m.Certificate.Ideal, Side: m.Certificate.Side,
+	}
+	for o, found := range r.Proof.Outputs {
+		bounds := Bounds{m.Certificate.Outputs[o].Eps, found.Bound(), found.RunBound(), found.Attained, slices.Clone(found.At)}
+		m.Report.Outputs = append(m.Report.Outputs, bounds)
+		m.Report.Verdicts = append(m.Report.Verdicts, Verdict(found.Verdict))
+	}
+	return m
 }
 
 // usable refuses a context that is nil or cancelled. What a deadline means is for each call to say.
@@ -53,14 +58,4 @@ func usable(ctx context.Context) error {
 		return err
 	}
 	return nil
-}
-
-func classify(err error) error {
-	if _, ok := errors.AsType[*driver.Unmet](err); ok {
-		return fmt.Errorf("%w: %w", ErrUnmet, err)
-	}
-	if _, ok := errors.AsType[*domain.Unsettled](err); ok {
-		return fmt.Errorf("%w: %w", ErrUndecided, err)
-	}
-	return err
 }

@@ -5,18 +5,30 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"reflect"
 	"time"
 
+	"github.com/epsnet/epsnet/internal/check/verify"
+	"github.com/epsnet/epsnet/internal/export"
 	"github.com/epsnet/epsnet/internal/format"
-	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/format/milp"
 	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/model"
 )
 
 // Load reads a model from a .json, .onnx or .nnet file. It proves nothing: see [Verify].
-func Load(path string) (*Model, error) {
-	m, err := format.Load(path)
+func Load(path string) (*Model, error) { return publishRead(format.Load(path)) }
+
+// Read is [Load] for a stream. The extension of the name picks the format, as in "net.onnx". It opens no file.
+func Read(r io.Reader, name string) (*Model, error) {
+	if r == nil {
+		return nil, errors.New("the reader is nil: pass one, or use Load")
+	}
+	return publishRead(format.Read(r, name))
+}
+
+func publishRead(m *model.Model, err error) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -43,23 +55,53 @@ type ExportOptions struct {
 // Export writes the model in the format that the extension names: .json, .onnx, .nnet, .lp, .mps, .safetensors, .c or .go.
 // An earlier file is replaced whole or not at all. The warnings say what other programs cannot do with the file.
 //
-// No file states a claim that was not proved. Unless the model is just as [Compile] returned it, its certificate is
-// proved first, and nothing is written if that fails.
+// No file states a claim that was not proved. Unless the model is just as [Compile] or [Verify] returned it,
+// its certificate is proved first, and nothing is written if that fails.
 func (m *Model) Export(ctx context.Context, path string, o ExportOptions) (warnings []string, err error) {
-	inner, err := m.inner()
+	if err := format.CheckPath(path); err != nil {
+		return nil, err
+	}
+	files, warnings, err := m.files(ctx, path, o)
+	if err == nil {
+		err = format.WriteFiles(ctx, files...)
+	}
 	if err != nil {
 		return nil, err
 	}
+	return warnings, nil
+}
+
+// Write is [Model.Export] for a stream. The name is the one that the file would have, as in "net.onnx" or "drag.c".
+// It leaves out the file of bounds for OMLT.
+func (m *Model) Write(ctx context.Context, w io.Writer, name string, o ExportOptions) (warnings []string, err error) {
+	if w == nil {
+		return nil, errors.New("the writer is nil: pass one, or use Export")
+	}
+	files, warnings, err := m.files(ctx, name, o)
+	if err == nil {
+		_, err = w.Write(files[0].Data)
+	}
+	return warnings, err
+}
+
+func (m *Model) files(ctx context.Context, path string, o ExportOptions) (files []format.File, warnings []string, err error) {
+	inner, err := m.inner()
+	if err != nil {
+		return nil, nil, err
+	}
 	objective, err := o.objective(path)
-	if err := cmp.Or(err, usable(ctx), format.CheckPath(path), m.checkProblem()); err != nil {
-		return nil, err
+	if err := cmp.Or(err, usable(ctx), m.checkProblem()); err != nil {
+		return nil, nil, err
 	}
-	if m.proved == nil || m.Network != m.origin.Network || !reflect.DeepEqual(m.proved, contentsOf(m.Network)) || !reflect.DeepEqual(inner, m.origin.Named()) {
-		if err := claim.Recheck(ctx, inner); err != nil {
-			return nil, fmt.Errorf("%s was not written: %w (to write the network with no claim, set Certificate to nil)", path, classify(err))
-		}
+	certified := m.certified
+	if m.proved == nil || !reflect.DeepEqual(m.proved, contentsOf(m.Network)) || !reflect.DeepEqual(inner, &m.origin) {
+		certified, warnings, err = verify.Recheck(ctx, inner)
 	}
-	return format.Export(ctx, path, inner, format.Options{Objective: objective, Proved: true})
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s was not written: %w (to write the network with no claim, set Certificate to nil)", path, classify(err))
+	}
+	files, remarks, err := export.Files(ctx, path, certified, objective)
+	return files, append(warnings, remarks...), err
 }
 
 // checkProblem keeps a formula or box that the caller has set, and that no reader could use, out of a file.
@@ -67,13 +109,10 @@ func (m *Model) checkProblem() error {
 	if m.Box == "" || m.Box == m.origin.Box && m.Formula == m.origin.Formula && m.Network == m.origin.Network {
 		return nil
 	}
-	p, err := formula.ParseBox(m.Box)
-	if m.Formula != "" {
-		p, err = formula.Parse(m.Formula, m.Box)
-	}
+	p, err := formula.Parse(cmp.Or(m.Formula, "0"), m.Box)
 	switch {
 	case err != nil:
-		return err
+		return classify(err)
 	case len(p.Box) != m.Network.Inputs():
 		return fmt.Errorf("the number of inputs is %d in the box and %d in the network: give a range for each", len(p.Box), m.Network.Inputs())
 	case m.Formula != "" && len(p.Outputs) != m.Network.Outputs():
@@ -90,7 +129,7 @@ func (o ExportOptions) objective(path string) (*milp.Objective, error) {
 		return nil, nil
 	case o.Minimize != "" && o.Maximize != "":
 		return nil, errors.New("both Minimize and Maximize are set: keep one")
-	case !format.IsProgram(path):
+	case format.UseOf(path) != format.Program:
 		return nil, fmt.Errorf("%s cannot hold an objective: write an .lp or .mps file, or leave out Minimize and Maximize", path)
 	}
 	return &milp.Objective{Maximize: o.Maximize != "", Output: o.Minimize + o.Maximize, Negate: o.Negate}, nil

@@ -20,7 +20,7 @@ var rows = [][]string{
 	{"internal/build", "construct", "theory"},
 	{"internal/learn", "estimate"},
 	{"internal/format"},
-	{"internal/show"},
+	{"internal/export", "internal/show"},
 	{"."},
 	{"cmd/epsnet", "bench"},
 	{"internal/oracle"}, // last, so that only tests can import it
@@ -34,6 +34,7 @@ var banned = map[string][]string{
 	"internal/build/structural": provers,
 	"internal/build/fit":        provers,
 	"internal/build/holder":     provers,
+	"internal/format":           {"internal/check", "internal/check/replay", "internal/check/neurons", "internal/check/domain"},
 	"internal/check":            {"internal/num/optimize"},
 }
 

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/check/rounding"
+	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/decimal"
 	"github.com/epsnet/epsnet/internal/spec"
@@ -22,8 +24,26 @@ type Model struct {
 	// Certificate is nil if the model claims nothing. That of a loaded model is only the file's word, until [Verify] proves it.
 	Certificate *Certificate
 
-	origin model.Model // as it was made or read, with the witness and what else a file holds
-	proved *contents   // the network of which the checker proved origin's certificate, or nil
+	// The fields below tell how the model came about, and are not saved.
+
+	// Report is what the checker found when [Compile] made the model, and otherwise nil. The certificate rounds its bounds up.
+	Report *Report
+	// CutShort says that the deadline ended Compile's search, so that a smaller network may exist.
+	CutShort bool
+	// Notes are remarks for the user: Compile's, such as a lower bound on the size, or what [Load] found amiss in the file.
+	Notes []string
+
+	origin    model.Model      // as it was made or read, with the witness and what else a file holds
+	certified verify.Certified // origin, if the checker has proved its certificate
+	proved    *contents        // the network as it then was
+}
+
+// Assumptions returns, as sentences, what a RunBound of the model's network takes for granted of a runtime.
+func (m *Model) Assumptions() []string {
+	if m == nil || m.Network.Inputs() == 0 {
+		return nil
+	}
+	return rounding.Assumptions(m.Network)
 }
 
 // contents is a copy of all that a network is. A pointer would not show that the network was overwritten in place.
@@ -62,7 +82,7 @@ type Bounds struct {
 func publish(inner *model.Model) *Model {
 	m := &Model{
 		Network: inner.Network, Inputs: slices.Clone(inner.Inputs), Outputs: slices.Clone(inner.Outputs),
-		Formula: inner.Formula, Box: inner.Box, Method: inner.Method, origin: *inner,
+		Formula: inner.Formula, Box: inner.Box, Method: inner.Method, Notes: slices.Clone(inner.Warnings), origin: *inner,
 	}
 	if c := inner.Certificate; c != nil {
 		m.Certificate = &Certificate{Ideal: c.Ideal, Side: Side(c.Side)}
@@ -70,6 +90,12 @@ func publish(inner *model.Model) *Model {
 			m.Certificate.Outputs = append(m.Certificate.Outputs, publishClaim(claim))
 		}
 	}
+	return m
+}
+
+func publishCertified(c verify.Certified) *Model {
+	m := publish(c.Model().Named())
+	m.certified, m.proved = c, contentsOf(m.Network)
 	return m
 }
 

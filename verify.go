@@ -3,7 +3,7 @@ package epsnet
 import (
 	"cmp"
 	"context"
-	"errors"
+	"slices"
 
 	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/check/verify"
@@ -14,6 +14,8 @@ type VerifyOptions struct {
 	Formula, Box string
 	Eps          float64
 	OutputEps    []float64 // a tolerance for each output, in place of Eps
+	// Progress, if set, is told the share of the box on which the proof is complete.
+	Progress func(share float64)
 }
 
 // Verdict is the checker's answer.
@@ -34,7 +36,7 @@ func (v Verdict) String() string {
 	return check.Verdict(v).String()
 }
 
-// Report is what [Verify] found. Every figure in it is proved, whatever the verdict.
+// Report is what the checker found. Every figure in it is proved, whatever the verdict.
 type Report struct {
 	Verdict Verdict
 	// Reason says why the verdict is Undecided, or which stated bound is refuted.
@@ -42,6 +44,22 @@ type Report struct {
 	// Share is the part of the box, from 0 to 1, on which the proof is complete.
 	Share   float64
 	Outputs []Bounds
+	// Verdicts has each output's own verdict.
+	Verdicts []Verdict
+	// Route is "witness" or "branch and bound".
+	Route string
+
+	// These say what the verdict is about. Ideal says that each Eps was held against Bound alone, and not against RunBound.
+	Formula, Box            string
+	InputNames, OutputNames []string
+	Ideal                   bool
+	Side                    Side
+
+	// Model is set if [Verify] proved a model's own certificate. It is that model with the claim that was proved, and saving it
+	// takes no further proof. For a file of format version 1 its RunBound may be larger than the file's, and its claim Ideal.
+	Model *Model
+	// Warnings say so when that happens, and what else is amiss in the file.
+	Warnings []string
 }
 
 // Verify puts a model to the checker. With no options it rechecks all that the model's certificate states.
@@ -53,20 +71,25 @@ func Verify(ctx context.Context, m *Model, o VerifyOptions) (*Report, error) {
 	if err := cmp.Or(err, usable(ctx)); err != nil {
 		return nil, err
 	}
-	if cmp.Or(o.Formula, m.Formula) == "" || cmp.Or(o.Box, m.Box) == "" {
-		return nil, errors.New("there is no formula and box to hold the network against: set Formula and Box in the options")
-	}
 	eps, err := tolerances(o.Eps, o.OutputEps)
 	if err != nil {
 		return nil, err
 	}
-	found, err := verify.Model(ctx, inner, verify.Request{Formula: o.Formula, Box: o.Box, Tolerances: eps})
+	found, err := verify.Model(ctx, inner, verify.Request{Formula: o.Formula, Box: o.Box, Tolerances: eps, Progress: o.Progress})
 	if err != nil {
 		return nil, classify(err)
 	}
-	report := &Report{Verdict: Verdict(found.Verdict), Reason: found.Reason, Share: found.Share}
+	report := &Report{
+		Verdict: Verdict(found.Verdict), Reason: found.Reason, Share: found.Share, Route: found.Route, Warnings: found.Warnings,
+		Formula: found.Problem.Text, Box: found.Problem.BoxText, Ideal: found.Ideal, Side: Side(found.Side),
+		InputNames: found.Problem.InputNames(), OutputNames: slices.Clone(found.Problem.OutputNames),
+	}
 	for _, output := range found.Outputs {
 		report.Outputs = append(report.Outputs, publishClaim(output.Claim))
+		report.Verdicts = append(report.Verdicts, Verdict(output.Verdict))
+	}
+	if found.Certified.Model() != nil {
+		report.Model = publishCertified(found.Certified)
 	}
 	return report, nil
 }

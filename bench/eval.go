@@ -16,11 +16,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/epsnet/epsnet"
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/build"
 	"github.com/epsnet/epsnet/internal/build/driver"
-	"github.com/epsnet/epsnet/internal/format"
-	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/kernel"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/internal/spec"
@@ -185,7 +184,7 @@ func timeEval[T kernel.Float](eval func(dst, points []T) error, net *network.Net
 
 func timeOnnxruntime(net *network.Network, points []float64, folder string) (seconds float64, outputs []float64, err error) {
 	file, in, out := filepath.Join(folder, "net.onnx"), filepath.Join(folder, "points"), filepath.Join(folder, "outputs")
-	if _, err := format.Save(file, &model.Model{Network: net}); err != nil {
+	if err := (&epsnet.Model{Network: net}).Save(file); err != nil {
 		return 0, nil, err
 	}
 	data, err := binary.Append(nil, binary.LittleEndian, points)

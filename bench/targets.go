@@ -13,7 +13,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/build"
 	"github.com/epsnet/epsnet/internal/build/driver"
-	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/export"
 	"github.com/epsnet/epsnet/internal/spec"
 )
 
@@ -66,7 +66,7 @@ func timedCompile(formula, box string, options build.Options) (*driver.Result, f
 	start := cpuSeconds()
 	result, err := build.Compile(context.Background(), formula, box, options)
 	if err == nil {
-		_, err = format.Save(filepath.Join(folder, "net.json"), result.Model())
+		_, err = export.Save(context.Background(), filepath.Join(folder, "net.json"), result.Certified(), nil)
 	}
 	return result, cpuSeconds() - start, err
 }

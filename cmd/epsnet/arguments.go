@@ -111,6 +111,16 @@ func parseTolerances(cmd *cobra.Command, text string) ([]spec.Tolerance, error) 
 	return all, nil
 }
 
+// asWritten returns tolerances as the Go API takes them. Where one has more digits than a float, it is never made looser.
+func asWritten(tolerances []spec.Tolerance) []float64 {
+	return each(tolerances, func(t spec.Tolerance) float64 {
+		if t.MetBy(float64(toleranceOf(t.Float()))) {
+			return t.Float()
+		}
+		return t.Limit()
+	})
+}
+
 // readFormula returns the text of a file, or of standard input for "-".
 func readFormula(cmd *cobra.Command, path string) (string, error) {
 	source := cmd.InOrStdin()

@@ -10,14 +10,13 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/epsnet/epsnet"
 	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/check/audit"
 	"github.com/epsnet/epsnet/internal/check/verify"
-	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/learn/table"
 )
 
@@ -72,7 +71,6 @@ type provedClaim struct {
 }
 
 func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
-	start := time.Now()
 	if f.count < 1 || f.count > maxPoints {
 		return fmt.Errorf("--count must be from 1 to %d, not %d", maxPoints, f.count)
 	}
@@ -80,17 +78,15 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	m, err := format.Load(args[0])
-	if err != nil {
+	m, report, err := loadAndVerify(cmd, args[0], request, func() *timeout { return f.limit })
+	switch {
+	case err != nil:
 		return err
-	}
-	report, err := runChecker(cmd, m, request, f.limit)
-	if err != nil {
-		return err
-	}
-	if report.Verdict != check.Proved {
-		fmt.Fprintf(cmd.ErrOrStderr(), "epsnet: there is no bound to audit, because the claim is %v\n", report.Verdict)
-		return printReport(cmd, m, report, start)
+	case report == nil:
+		return fmt.Errorf("%s claims nothing; give what to hold it against, as in --formula 'x*y' --box x=0:1,y=0:1", args[0])
+	case epsnet.Verdict(report.Verdict) != epsnet.Proved:
+		err := fmt.Errorf("there is no bound to audit, because the claim is %v; epsnet verify says why", report.Verdict)
+		return failure{err, verdictStatus(epsnet.Verdict(report.Verdict))}
 	}
 	claim := provedClaim{
 		subject: check.Subject{Problem: report.Problem, Network: m.Network, Slack: m.Slack},

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -8,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/epsnet/epsnet/internal/check"
+	"github.com/epsnet/epsnet"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/decimal"
 	"github.com/epsnet/epsnet/internal/spec"
@@ -26,6 +27,9 @@ func (x tolerance) MarshalJSON() ([]byte, error) {
 }
 func (x upperBound) MarshalJSON() ([]byte, error) { return jsonNumber(float64(x), decimal.Above) }
 func (x lowerBound) MarshalJSON() ([]byte, error) { return jsonNumber(float64(x), decimal.Below) }
+
+// toleranceOf returns the tolerance that the Go API means by eps.
+func toleranceOf(eps float64) tolerance { return tolerance(decimal.Written(eps).Lo) }
 
 func (x tolerance) given() bool { return x <= math.MaxFloat64 }
 
@@ -65,8 +69,8 @@ type figures struct {
 	At       []finite   `json:"at"`
 }
 
-func figuresOf(name, verdict string, c model.Claim) figures {
-	f := figures{name, verdict, tolerance(c.Eps.Limit()), upperBound(c.Bound), upperBound(c.RunBound), lowerBound(c.Attained), nil}
+func figuresOf(name, verdict string, c epsnet.Bounds) figures {
+	f := figures{name, verdict, toleranceOf(c.Eps), upperBound(c.Bound), upperBound(c.RunBound), lowerBound(c.Attained), nil}
 	for _, x := range c.At {
 		f.At = append(f.At, finite(x))
 	}
@@ -74,9 +78,13 @@ func figuresOf(name, verdict string, c model.Claim) figures {
 }
 
 // statedFigures returns a certificate's figures so that they print as its file spells them.
-func statedFigures(name, verdict string, c model.Claim) figures {
+func statedFigures(name, verdict string, c epsnet.Bounds) figures {
 	c.Bound, c.RunBound, c.Attained = decimal.Written(c.Bound).Lo, decimal.Written(c.RunBound).Lo, decimal.Written(c.Attained).Hi
 	return figuresOf(name, verdict, c)
+}
+
+func boundsOf(c model.Claim) epsnet.Bounds {
+	return epsnet.Bounds{Eps: c.Eps.Float(), Bound: c.Bound, RunBound: c.RunBound, Attained: c.Attained, At: c.At}
 }
 
 func worst(verdict string, outputs []figures) figures {
@@ -108,6 +116,18 @@ type outcome struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
+// outcomeOf returns what a report on a model says. The figures over all outputs are left to the caller.
+func outcomeOf(m *epsnet.Model, r *epsnet.Report, start time.Time) outcome {
+	o := outcome{
+		Inputs: r.InputNames, Ideal: r.Ideal, Side: spec.Side(r.Side).String(), Route: r.Route, Share: r.Share, Warnings: r.Warnings,
+		Method: cmp.Or(m.Method, "imported"), sizes: sizesOf(m.Network), Seconds: secondsSince(start), Assumes: m.Assumptions(),
+	}
+	for i, bounds := range r.Outputs {
+		o.Outputs = append(o.Outputs, figuresOf(r.OutputNames[i], r.Verdicts[i].String(), bounds))
+	}
+	return o
+}
+
 func secondsSince(start time.Time) float64 { return float64(time.Since(start).Microseconds()) / 1e6 }
 
 // headline says in a sentence what the verdict is about.
@@ -124,7 +144,7 @@ func (o outcome) headline() string {
 	side := map[string]string{"over": "never below it", "under": "never above it"}[o.Side]
 	claim := "the network is " + within + " of the formula everywhere in the box"
 	switch ideal := o.Ideal || !o.Eps.given(); {
-	case o.Verdict != check.Proved.String():
+	case o.Verdict != epsnet.Proved.String():
 	case ideal && side != "":
 		return "proved: in real arithmetic, " + claim + ", and " + side
 	case ideal:
@@ -142,7 +162,7 @@ func (o outcome) headline() string {
 		where = "somewhere in the box"
 	}
 	for _, output := range o.Outputs {
-		if output.Verdict == check.Refuted.String() && float64(output.Attained) > float64(output.Eps) {
+		if output.Verdict == epsnet.Refuted.String() && float64(output.Attained) > float64(output.Eps) {
 			return fmt.Sprintf("refuted: %s, %s is more than %v from the formula", where, o.subject(output), output.Eps)
 		}
 	}
@@ -159,7 +179,7 @@ func (o outcome) subject(output figures) string {
 func (o outcome) print(w io.Writer) {
 	fmt.Fprintln(w, o.headline())
 	printFigures(w, o.Outputs, o.Inputs, o.Precision)
-	if o.Verdict == check.Undecided.String() && o.Share < 1 {
+	if o.Verdict == epsnet.Undecided.String() && o.Share < 1 {
 		printRow(w, "settled", decimal.Down(100*o.Share, 3)+"% of the box")
 	}
 	printRow(w, "network", o.sizes.String())
@@ -185,7 +205,7 @@ func printFigures(w io.Writer, outputs []figures, inputs []string, precision str
 			printRow(w, "bound", bound+" in real arithmetic")
 			printRow(w, "run_bound", runBound+" when run in "+precision)
 			printRow(w, "attained", attained)
-		case i < maxListed || o.Verdict == check.Refuted.String():
+		case i < maxListed || o.Verdict == epsnet.Refuted.String():
 			eps := ""
 			if o.Eps.given() {
 				eps = fmt.Sprintf("eps %v, ", o.Eps)
@@ -213,6 +233,6 @@ func pointText(inputs []string, at []finite) string {
 }
 
 // verdictStatus returns what a command ends with once it has printed the verdict.
-func verdictStatus(verdict check.Verdict) exitStatus {
-	return [...]exitStatus{check.Undecided: exitUndecided, check.Proved: exitDone, check.Refuted: exitRefuted}[verdict]
+func verdictStatus(verdict epsnet.Verdict) exitStatus {
+	return [...]exitStatus{epsnet.Undecided: exitUndecided, epsnet.Proved: exitDone, epsnet.Refuted: exitRefuted}[verdict]
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,11 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/epsnet/epsnet"
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/build"
-	"github.com/epsnet/epsnet/internal/build/driver"
-	"github.com/epsnet/epsnet/internal/check"
-	"github.com/epsnet/epsnet/internal/check/rounding"
+	"github.com/epsnet/epsnet/internal/export"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/internal/spec"
@@ -26,7 +26,7 @@ func init() { register(compileCommand) }
 
 // compileFlags holds the flags of compile. Those that need no parsing go straight into the options.
 type compileFlags struct {
-	options                     build.Options
+	options                     epsnet.Options
 	box, formulaFile, output    string
 	eps                         string
 	activation, precision, side string
@@ -77,12 +77,12 @@ The extension of NET picks its format: ` + strings.Join(format.Extensions(false)
 	flags.StringVar(&f.formulaFile, "formula-file", "", "read the formula from this `file`; - is standard input")
 	flags.StringVar(&f.activation, "activation", "relu", "the activation's `name`, with any parameter after a colon")
 	flags.StringVar(&f.precision, "precision", "float64", "float64 or float32")
-	flags.BoolVar(&f.options.Demand.Ideal, "ideal", false, "meet eps in real arithmetic, whatever rounding adds when the network runs")
+	flags.BoolVar(&f.options.Ideal, "ideal", false, "meet eps in real arithmetic, whatever rounding adds when the network runs")
 	flags.StringVar(&f.side, "side", "", "over or under: in real arithmetic, the network is never below, or never above, the formula")
 	flags.StringVar(&f.options.Method, "method", "auto", "auto, structural, fit or holder")
-	flags.IntVar(&f.options.Limits.MaxDepth, "max-depth", 0, "the most hidden layers")
-	flags.Float64Var(&f.options.Limits.MaxWeight, "max-weight", 0, "the largest size of a weight or bias")
-	flags.IntVar(&f.options.Limits.Neurons, "neurons", 0, "the most hidden neurons; without --eps, seek the least error at that size")
+	flags.IntVar(&f.options.MaxDepth, "max-depth", 0, "the most hidden layers")
+	flags.Float64Var(&f.options.MaxWeight, "max-weight", 0, "the largest size of a weight or bias")
+	flags.IntVar(&f.options.Neurons, "neurons", 0, "the most hidden neurons; without --eps, seek the least error at that size")
 	flags.Float64Var(&f.options.Alpha, "alpha", 0, "the Hölder smoothness, for --method holder")
 	flags.Uint64Var(&f.options.Seed, "seed", 0, "the seed of the builders that use chance")
 	flags.BoolVar(&f.dumpPasses, "dump-passes", false, "print the result of each pass of the structural builder to stderr")
@@ -92,12 +92,12 @@ The extension of NET picks its format: ` + strings.Join(format.Extensions(false)
 	completeFlag(cmd, "activation", sigma.Names()...)
 	completeFlag(cmd, "precision", "float64", "float32")
 	completeFlag(cmd, "side", spec.Over.String(), spec.Under.String())
-	completeFlag(cmd, "method", "auto", "structural", "fit", "holder")
+	completeFlag(cmd, "method", build.Methods()...)
 	return cmd
 }
 
 // parse completes the options, and refuses what would fail only after the work is done.
-func (f *compileFlags) parse(cmd *cobra.Command) (err error) {
+func (f *compileFlags) parse(cmd *cobra.Command) error {
 	o := &f.options
 	if err := refuseEmpty(cmd, "output", "side"); err != nil {
 		return err
@@ -105,26 +105,22 @@ func (f *compileFlags) parse(cmd *cobra.Command) (err error) {
 	for _, limit := range []struct {
 		flag  string
 		value float64
-	}{{"max-depth", float64(o.Limits.MaxDepth)}, {"max-weight", o.Limits.MaxWeight}, {"neurons", float64(o.Limits.Neurons)}, {"alpha", o.Alpha}} {
+	}{{"max-depth", float64(o.MaxDepth)}, {"max-weight", o.MaxWeight}, {"neurons", float64(o.Neurons)}, {"alpha", o.Alpha}} {
 		if cmd.Flags().Changed(limit.flag) && !(limit.value > 0 && limit.value <= math.MaxFloat64) {
 			return fmt.Errorf("--%s must be positive and finite, not %v", limit.flag, limit.value)
 		}
 	}
-	if o.Demand.Tolerances, err = parseTolerances(cmd, f.eps); err != nil {
-		return err
-	}
-	if o.Activation, err = parseNonlinear(f.activation); err != nil {
-		return err
-	}
-	if o.Precision, err = network.ParsePrecision(f.precision); err != nil {
-		return err
-	}
-	switch o.Demand.Side, err = spec.ParseSide(f.side); {
+	tolerances, epsErr := parseTolerances(cmd, f.eps)
+	nonlinear, activationErr := parseNonlinear(f.activation)
+	precision, precisionErr := network.ParsePrecision(f.precision)
+	side, sideErr := spec.ParseSide(f.side)
+	o.OutputEps, o.Activation, o.Precision, o.Side = asWritten(tolerances), activation.Activation(nonlinear), precision, epsnet.Side(side)
+	switch err := cmp.Or(epsErr, activationErr, precisionErr, sideErr); {
 	case err != nil:
 		return err
 	case f.box == "":
 		return errors.New("compile needs a range for each input, as in --box x=0:1,y=-pi:pi")
-	case len(o.Demand.Tolerances) == 0 && o.Limits.Neurons == 0:
+	case len(tolerances) == 0 && o.Neurons == 0:
 		return errors.New("compile needs a tolerance, as in --eps 1e-4, or a size, as in --neurons 16")
 	case f.output == "":
 		return nil
@@ -132,7 +128,7 @@ func (f *compileFlags) parse(cmd *cobra.Command) (err error) {
 	if err := format.CheckPath(f.output); err != nil {
 		return err
 	}
-	return format.CheckActivation(cmd.Context(), f.output, activation.Activation(o.Activation), o.Precision)
+	return export.CheckActivation(cmd.Context(), f.output, o.Activation, o.Precision)
 }
 
 func (f *compileFlags) run(cmd *cobra.Command, args []string) error {
@@ -148,14 +144,14 @@ func (f *compileFlags) run(cmd *cobra.Command, args []string) error {
 		args = []string{text}
 	}
 	result, err := f.compile(cmd, args[0])
-	if unmet, ok := errors.AsType[*driver.Unmet](err); ok && unmet.Nearest != nil {
-		return printMiss(cmd, unmet, f.options.Demand.Tolerances, start)
+	if unmet, ok := errors.AsType[*epsnet.UnmetError](err); ok && unmet.Nearest != nil {
+		return printMiss(cmd, unmet, f.options.OutputEps, start)
 	}
 	if err != nil {
 		return err
 	}
 	if f.output != "" {
-		if err := save(cmd, f.output, result.Model()); err != nil {
+		if err := exportModel(cmd.Context(), cmd, f.output, result); err != nil {
 			return err
 		}
 	}
@@ -164,15 +160,15 @@ func (f *compileFlags) run(cmd *cobra.Command, args []string) error {
 	return emit(cmd, c, c.print)
 }
 
-func (f *compileFlags) compile(cmd *cobra.Command, formula string) (*driver.Result, error) {
+func (f *compileFlags) compile(cmd *cobra.Command, formula string) (*epsnet.Model, error) {
 	progress := startProgress(cmd)
 	defer progress.stop()
 	f.options.Progress = progress.show
-	result, err := within(cmd.Context(), *f.limit, func(ctx context.Context) (*driver.Result, error) {
+	result, err := within(cmd.Context(), *f.limit, func(ctx context.Context) (*epsnet.Model, error) {
 		if f.dumpPasses {
 			ctx = build.WithTrace(ctx, cmd.ErrOrStderr())
 		}
-		return build.Compile(ctx, formula, f.box, f.options)
+		return epsnet.Compile(ctx, formula, f.box, f.options)
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("no network was proved within %v (%w); raise --timeout or --eps", f.limit, err)
@@ -180,22 +176,18 @@ func (f *compileFlags) compile(cmd *cobra.Command, formula string) (*driver.Resu
 	return result, err
 }
 
-func newCompiled(r *driver.Result, start time.Time) compiled {
-	m := r.Model().Named()
-	o := outcome{
-		Inputs: m.Inputs, Ideal: m.Certificate.Ideal, Side: m.Certificate.Side.String(), Route: r.Proof.Route, Share: r.Proof.Share,
-		Method: m.Method, sizes: sizesOf(m.Network), Seconds: secondsSince(start), Assumes: rounding.Assumptions(m.Network),
-	}
+func newCompiled(m *epsnet.Model, start time.Time) compiled {
+	o := outcomeOf(m, m.Report, start)
 	for i, claim := range m.Certificate.Outputs {
 		// The decimals of the file are shown, unless their last digit would take one past what the checker found.
-		found := r.Proof.Outputs[i]
-		f := statedFigures(m.Outputs[i], found.Verdict.String(), claim)
-		f.Bound, f.RunBound = max(f.Bound, upperBound(found.Bound())), max(f.RunBound, upperBound(found.RunBound()))
-		f.Attained = min(f.Attained, lowerBound(found.Attained))
-		o.Outputs = append(o.Outputs, f)
+		found := o.Outputs[i]
+		f := statedFigures(found.Name, found.Verdict, claim)
+		f.Bound, f.RunBound = max(f.Bound, found.Bound), max(f.RunBound, found.RunBound)
+		f.Attained = min(f.Attained, found.Attained)
+		o.Outputs[i] = f
 	}
-	o.figures = worst(r.Proof.Verdict.String(), o.Outputs)
-	return compiled{outcome: o, CutShort: r.CutShort, Notes: r.Notes}
+	o.figures = worst(m.Report.Verdict.String(), o.Outputs)
+	return compiled{outcome: o, CutShort: m.CutShort, Notes: m.Notes}
 }
 
 func (c compiled) print(w io.Writer) {
@@ -214,19 +206,20 @@ func (c compiled) print(w io.Writer) {
 }
 
 // printMiss prints the nearest network that was found, held against the tolerance that was asked for.
-func printMiss(cmd *cobra.Command, unmet *driver.Unmet, eps []spec.Tolerance, start time.Time) error {
+func printMiss(cmd *cobra.Command, unmet *epsnet.UnmetError, eps []float64, start time.Time) error {
 	c := newCompiled(unmet.Nearest, start)
-	verdict := check.Undecided
+	verdict := epsnet.Undecided
 	for i := range c.Outputs {
 		o := &c.Outputs[i]
-		if o.Verdict = check.Undecided.String(); len(eps) > 0 {
-			o.Eps = tolerance(eps[min(i, len(eps)-1)].Limit())
+		o.Verdict = epsnet.Undecided.String()
+		if len(eps) > 0 {
+			o.Eps = toleranceOf(eps[i%len(eps)])
 		}
-		if float64(o.Attained) > math.Nextafter(float64(o.Eps), math.Inf(1)) {
-			o.Verdict, verdict = check.Refuted.String(), check.Refuted
+		if spec.Absolute(float64(o.Eps)).RefutedBy(float64(o.Attained)) {
+			o.Verdict, verdict = epsnet.Refuted.String(), epsnet.Refuted
 		}
 	}
-	c.figures, c.Error, c.Share = worst(verdict.String(), c.Outputs), unmet.Reason, 0
+	c.figures, c.Error, c.Share = worst(verdict.String(), c.Outputs), withFlags(unmet.Reason), 0
 	err := emit(cmd, c, func(w io.Writer) {
 		fmt.Fprintln(w, "not met; the nearest network found, which was not saved, has")
 		printFigures(w, c.Outputs, c.Inputs, c.Precision)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/epsnet/epsnet/internal/check"
+	"github.com/epsnet/epsnet"
 	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/format/claim"
@@ -51,7 +51,7 @@ If the file makes a claim, export proves it first, and writes nothing unless it 
 		if err := format.CheckPath(*output); err != nil {
 			return err
 		}
-		m, err := format.Load(args[0])
+		m, err := epsnet.Load(args[0])
 		if err != nil {
 			return err
 		}
@@ -62,18 +62,18 @@ If the file makes a claim, export proves it first, and writes nothing unless it 
 		}
 		result := exported{File: *output, sizes: sizesOf(m.Network)}
 		if m.Certificate != nil {
-			report, err := runChecker(cmd, m, verify.Request{}, deadline.forProof(0))
+			report, err := verifyModel(cmd, m, verify.Request{}, deadline.forProof(0))
 			if err != nil {
 				return err
 			}
-			if report.Verdict != check.Proved {
+			if report.Verdict != epsnet.Proved {
 				fmt.Fprintf(cmd.ErrOrStderr(), "epsnet: %s was not written, because the claim in %s is %v\n", *output, args[0], report.Verdict)
 				return printReport(cmd, m, report, start)
 			}
-			result.Verdict, m = report.Verdict.String(), report.Certified.Model()
+			result.Verdict, m = report.Verdict.String(), report.Model
 		}
 		_, err = before(cmd.Context(), deadline, "the export", func(ctx context.Context) (struct{}, error) {
-			return struct{}{}, saveUnder(ctx, cmd, *output, m)
+			return struct{}{}, exportModel(ctx, cmd, *output, m)
 		})
 		if err != nil {
 			return err
@@ -89,7 +89,7 @@ If the file makes a claim, export proves it first, and writes nothing unless it 
 }
 
 // giveBox sets the box of a model that has none, and names its inputs after it unless a table has named them.
-func giveBox(m *model.Model, box string) error {
+func giveBox(m *epsnet.Model, box string) error {
 	if m.Box != "" {
 		return fmt.Errorf("the network has its own box, %.200s; leave out --box", m.Box)
 	}
@@ -98,7 +98,7 @@ func giveBox(m *model.Model, box string) error {
 		return err
 	}
 	m.Box = box
-	if _, err := claim.Box(m); err != nil {
+	if _, err := claim.Box(&model.Model{Network: m.Network, Box: box}); err != nil {
 		return err
 	}
 	for i, name := range problem.InputNames() {
@@ -106,7 +106,7 @@ func giveBox(m *model.Model, box string) error {
 			return fmt.Errorf("%s is input %d of the box, but input %d of the network; write the box in the network's order", name, i+1, place+1)
 		}
 	}
-	if m.Fitted == nil {
+	if m.Method != estimateMethod {
 		m.Inputs = problem.InputNames()
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/estimate"
+	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/learn/dataset"
 	"github.com/epsnet/epsnet/internal/learn/table"
@@ -21,6 +22,9 @@ import (
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/sigma"
 )
+
+// estimateMethod is the method of a model that was fitted to a table.
+const estimateMethod = "estimate"
 
 func init() { register(fitCommand) }
 
@@ -138,7 +142,7 @@ func (f *fitFlags) run(cmd *cobra.Command, path string) error {
 	}
 	warn(cmd, result.Warnings...)
 	if f.output != "" {
-		if err := save(cmd, f.output, result.model); err != nil {
+		if err := save(cmd, f.output, verify.Unclaimed(result.model)); err != nil {
 			return err
 		}
 	}
@@ -184,7 +188,7 @@ func fittedModel(set *dataset.Set, fit *estimate.Fit) *model.Model {
 	for _, p := range fit.HeldOut[:min(len(fit.HeldOut), model.MaxHeldOut)] {
 		f.HeldOut = append(f.HeldOut, model.Pair{Actual: set.Y[p.Row], Predicted: p.Value})
 	}
-	return &model.Model{Network: fit.Network, Inputs: f.InputNames(), Outputs: []string{f.Target}, Method: "estimate", Fitted: &f}
+	return &model.Model{Network: fit.Network, Inputs: f.InputNames(), Outputs: []string{f.Target}, Method: estimateMethod, Fitted: &f}
 }
 
 type classLimits struct {

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/epsnet/epsnet"
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/construct"
 	"github.com/epsnet/epsnet/internal/build"
-	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
@@ -119,7 +119,7 @@ func newGadget(name, short, number string, makeOrder gadgetBuilder) *cobra.Comma
 		})
 		progress.stop()
 		if err == nil && *path != "" {
-			err = save(cmd, *path, g.Certified.Model())
+			err = save(cmd, *path, g.Certified)
 		}
 		if err != nil {
 			return err
@@ -147,13 +147,13 @@ func makeGadget(ctx context.Context, order int, epsText string, makeOrder func(o
 func printGadget(cmd *cobra.Command, g *build.Gadget, path string) error {
 	m := g.Certified.Model()
 	r := gadgetResult{
-		Gadget: cmd.Name(), Order: g.Order, Formula: m.Formula, Box: m.Box, Verdict: check.Undecided.String(), Reason: g.Reason,
+		Gadget: cmd.Name(), Order: g.Order, Formula: m.Formula, Box: m.Box, Verdict: epsnet.Undecided.String(), Reason: g.Reason,
 		Sampled: finite(g.Sampled), sizes: sizesOf(m.Network), File: path,
 	}
 	bound := "none proved: " + g.Reason
 	if m.Certificate != nil {
-		f := statedFigures("", "", m.Certificate.Outputs[0])
-		r.Verdict, r.Bound, r.Attained = check.Proved.String(), &f.Bound, &f.Attained
+		f := statedFigures("", "", boundsOf(m.Certificate.Outputs[0]))
+		r.Verdict, r.Bound, r.Attained = epsnet.Proved.String(), &f.Bound, &f.Attained
 		bound = f.Bound.beside(f.Eps) + " in real arithmetic, proved"
 	}
 	return emit(cmd, r, func(w io.Writer) {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/epsnet/epsnet"
 	"github.com/epsnet/epsnet/construct"
 	"github.com/epsnet/epsnet/internal/build/driver"
-	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/spec"
 )
@@ -56,7 +56,7 @@ activation that lists every rational polynomial. No float can hold the bias, so 
 		} else if err != nil {
 			return err
 		}
-		r := neuronResult{Verdict: check.Proved.String(), Bound: upperBound(n.Bound), Bias: n.Bias.String(), Bits: n.Bias.BitLen()}
+		r := neuronResult{Verdict: epsnet.Proved.String(), Bound: upperBound(n.Bound), Bias: n.Bias.String(), Bits: n.Bias.BitLen()}
 		for _, c := range n.Coefficients {
 			r.Coefficients = append(r.Coefficients, c.RatString())
 		}

@@ -93,7 +93,7 @@ func describe(m *model.Model) description {
 	if c := m.Certificate; c != nil {
 		d.Stated = &statement{Ideal: c.Ideal, Side: c.Side.String()}
 		for i, claim := range c.Outputs {
-			d.Stated.Outputs = append(d.Stated.Outputs, statedFigures(m.Outputs[i], "", claim))
+			d.Stated.Outputs = append(d.Stated.Outputs, statedFigures(m.Outputs[i], "", boundsOf(claim)))
 		}
 		d.Stated.figures = worst("", d.Stated.Outputs)
 	}

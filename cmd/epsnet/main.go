@@ -17,24 +17,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-
-	"github.com/epsnet/epsnet/internal/build/driver"
-	"github.com/epsnet/epsnet/internal/check/domain"
 )
-
-// The exit statuses.
-const (
-	exitDone        = 0
-	exitRefuted     = 1 // also a tolerance that is not met
-	exitBadInput    = 2
-	exitUndecided   = 3
-	exitInterrupted = 130
-)
-
-// exitStatus ends a command that has already printed its result.
-type exitStatus int
-
-func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 var commands []func() *cobra.Command
 
@@ -103,36 +86,22 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if out.err != nil {
 		err = fmt.Errorf("cannot write the result: %w", out.err)
 	}
-	status, message := statusOf(err), err.Error()
+	status, message := statusOf(err), messageOf(err)
 	if status == exitInterrupted {
 		message = "interrupted"
 	}
 	fmt.Fprintln(stderr, "epsnet:", printable(message))
 	if asksForJSON(args) && !out.written {
-		failure := struct {
+		object := struct {
 			Verdict string `json:"verdict,omitempty"`
 			Error   string `json:"error"`
 		}{Error: message}
 		if status == exitUndecided {
-			failure.Verdict = "undecided"
+			object.Verdict = "undecided"
 		}
-		_ = writeJSON(out, failure) // the error is on stderr already
+		_ = writeJSON(out, object) // the error is on stderr already
 	}
 	return status
-}
-
-func statusOf(err error) int {
-	_, unmet := errors.AsType[*driver.Unmet](err)
-	_, unsettled := errors.AsType[*domain.Unsettled](err)
-	switch {
-	case errors.Is(err, context.Canceled):
-		return exitInterrupted
-	case unmet:
-		return exitRefuted
-	case unsettled || errors.Is(err, context.DeadlineExceeded):
-		return exitUndecided
-	}
-	return exitBadInput
 }
 
 func version() string {

@@ -36,7 +36,7 @@ func writeJSON[T any](w io.Writer, object T) error {
 
 func warn(cmd *cobra.Command, warnings ...string) {
 	for _, warning := range warnings {
-		fmt.Fprintln(cmd.ErrOrStderr(), "epsnet: warning:", printable(warning))
+		fmt.Fprintln(cmd.ErrOrStderr(), "epsnet: warning:", printable(withFlags(warning)))
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/epsnet/epsnet/internal/check/verify"
+	"github.com/epsnet/epsnet"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/show/plot"
 	"github.com/epsnet/epsnet/internal/show/report"
@@ -54,18 +54,15 @@ whatever the verdict, and states it. For a fitted network it shows predictions a
 		if err != nil {
 			return err
 		}
-		m, err := format.Load(args[0])
+		drawing := min(time.Duration(*limit)/drawingShare, maxDrawing)
+		m, found, err := loadAndVerify(cmd, args[0], request, func() *timeout { return deadline.forProof(drawing) })
 		if err != nil {
 			return err
 		}
-		page, result, status := report.Report{Name: filepath.Base(args[0]), Model: m}, reported{File: *output}, exitStatus(exitDone)
-		if m.Formula != "" || !request.IsEmpty() {
-			var found verify.Report
-			drawing := min(time.Duration(*limit)/drawingShare, maxDrawing)
-			if found, err = runChecker(cmd, m, request, deadline.forProof(drawing)); err != nil {
-				return err
-			}
-			page.Check, result.Verdict, status = &found, found.Verdict.String(), verdictStatus(found.Verdict)
+		page := report.Report{Name: filepath.Base(args[0]), Model: m, Check: found}
+		result, status := reported{File: *output}, exitStatus(exitDone)
+		if found != nil {
+			result.Verdict, status = found.Verdict.String(), verdictStatus(epsnet.Verdict(found.Verdict))
 		}
 		data, err := render(cmd, page, image, deadline)
 		if err != nil {

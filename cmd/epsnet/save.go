@@ -3,29 +3,34 @@ package main
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
+	"github.com/epsnet/epsnet"
+	"github.com/epsnet/epsnet/internal/check/verify"
+	"github.com/epsnet/epsnet/internal/export"
 	"github.com/epsnet/epsnet/internal/format"
-	"github.com/epsnet/epsnet/internal/model"
 )
 
 // writing is locked before an early exit, which then leaves no temporary file behind.
 var writing = &format.Writing
 
-// save writes a model, whose claim the checker must have just proved, and prints the format's warnings.
-// After an interrupt it writes nothing.
-func save(cmd *cobra.Command, path string, m *model.Model) error {
-	return saveUnder(cmd.Context(), cmd, path, m)
+// save writes a gadget or an estimator, and prints the format's warnings. After an interrupt it writes nothing.
+func save(cmd *cobra.Command, path string, c verify.Certified) error {
+	warnings, err := export.Save(cmd.Context(), path, c, nil)
+	warn(cmd, warnings...)
+	return err
 }
 
-// saveUnder is save, which a cancellation of ctx also stops.
-func saveUnder(ctx context.Context, cmd *cobra.Command, path string, m *model.Model) error {
-	if err := ctx.Err(); err != nil {
-		return err
+// exportModel writes a model with the command's objective, and prints the format's warnings.
+func exportModel(ctx context.Context, cmd *cobra.Command, path string, m *epsnet.Model) error {
+	options, err := objectiveOf(cmd, m.Outputs)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
 	}
-	warnings, err := format.Export(ctx, path, m, format.Options{Objective: objectiveOf(cmd), Proved: true})
+	warnings, err := m.Export(ctx, path, options)
 	warn(cmd, warnings...)
 	return err
 }

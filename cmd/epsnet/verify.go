@@ -10,8 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/epsnet/epsnet/internal/check"
-	"github.com/epsnet/epsnet/internal/check/rounding"
+	"github.com/epsnet/epsnet"
 	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/model"
@@ -42,11 +41,11 @@ and takes what is missing from the file. With no eps at all, it brackets the err
 		if err != nil {
 			return err
 		}
-		m, err := format.Load(args[0])
+		m, err := epsnet.Load(args[0])
 		if err != nil {
 			return err
 		}
-		report, err := runChecker(cmd, m, request, limit)
+		report, err := verifyModel(cmd, m, request, limit)
 		if err != nil {
 			return err
 		}
@@ -82,35 +81,53 @@ func addRequestFlags(cmd *cobra.Command) func() (verify.Request, error) {
 	}
 }
 
-// runChecker runs the checker, with a progress line.
-func runChecker(cmd *cobra.Command, m *model.Model, request verify.Request, limit *timeout) (verify.Report, error) {
+// proving runs a proof under a time limit, with a progress line.
+func proving[T any](cmd *cobra.Command, limit *timeout, prove func(context.Context, func(share float64)) (T, error)) (T, error) {
 	progress := startProgress(cmd)
+	defer progress.stop()
 	progress.show("proving")
-	request.Progress = func(share float64) { progress.show(fmt.Sprintf("proving: %d%% of the box", int(100*share))) }
-	report, err := within(cmd.Context(), *limit, func(ctx context.Context) (verify.Report, error) { return verify.Model(ctx, m, request) })
+	show := func(share float64) { progress.show(fmt.Sprintf("proving: %d%% of the box", int(100*share))) }
+	report, err := within(cmd.Context(), *limit, func(ctx context.Context) (T, error) { return prove(ctx, show) })
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("nothing was proved within %v (%w); raise --timeout", limit, err)
 	}
-	progress.stop()
-	warn(cmd, report.Warnings...)
 	return report, err
 }
 
+// verifyModel verifies a model, and prints the warnings.
+func verifyModel(cmd *cobra.Command, m *epsnet.Model, request verify.Request, limit *timeout) (*epsnet.Report, error) {
+	report, err := proving(cmd, limit, func(ctx context.Context, show func(float64)) (*epsnet.Report, error) {
+		options := epsnet.VerifyOptions{Formula: request.Formula, Box: request.Box, OutputEps: asWritten(request.Tolerances), Progress: show}
+		return epsnet.Verify(ctx, m, options)
+	})
+	if err == nil {
+		warn(cmd, report.Warnings...)
+	}
+	return report, err
+}
+
+// loadAndVerify is verifyModel for a command that looks inside the model. A file that has no formula, and is given none, has no report.
+func loadAndVerify(cmd *cobra.Command, path string, request verify.Request, limit func() *timeout) (*model.Model, *verify.Report, error) {
+	m, err := format.Load(path)
+	if err != nil || m.Formula == "" && request.IsEmpty() {
+		return m, nil, err
+	}
+	report, err := proving(cmd, limit(), func(ctx context.Context, show func(float64)) (verify.Report, error) {
+		request.Progress = show
+		return verify.Model(ctx, m, request)
+	})
+	warn(cmd, report.Warnings...)
+	return m, &report, err
+}
+
 // printReport prints a report, and returns its verdict's exit status.
-func printReport(cmd *cobra.Command, m *model.Model, r verify.Report, start time.Time) error {
-	o := outcome{
-		Inputs: r.Problem.InputNames(), Ideal: r.Ideal, Side: r.Side.String(), Route: r.Route, Share: r.Share, Reason: r.Reason,
-		Method: cmp.Or(m.Method, "imported"), sizes: sizesOf(m.Network), Seconds: secondsSince(start),
-		Assumes: rounding.Assumptions(m.Network), Warnings: r.Warnings,
-	}
-	for i, output := range r.Outputs {
-		o.Outputs = append(o.Outputs, figuresOf(r.Problem.OutputNames[i], output.Verdict.String(), output.Claim))
-	}
-	o.figures = worst(r.Verdict.String(), o.Outputs)
+func printReport(cmd *cobra.Command, m *epsnet.Model, r *epsnet.Report, start time.Time) error {
+	o := outcomeOf(m, r, start)
+	o.figures, o.Reason = worst(r.Verdict.String(), o.Outputs), r.Reason
 	err := emit(cmd, o, func(w io.Writer) {
 		o.print(w)
-		if r.Verdict == check.Proved {
-			printRow(w, "checked", fmt.Sprintf("%s by %s in %.2f s", describeProblem(r.Problem.Text, r.Problem.BoxText), r.Route, o.Seconds))
+		if r.Verdict == epsnet.Proved {
+			printRow(w, "checked", fmt.Sprintf("%s by %s in %.2f s", describeProblem(r.Formula, r.Box), r.Route, o.Seconds))
 		}
 	})
 	return cmp.Or[error](err, verdictStatus(r.Verdict))

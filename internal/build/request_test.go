@@ -11,6 +11,7 @@ import (
 	"github.com/epsnet/epsnet/internal/build/driver"
 	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/check/verify"
+	"github.com/epsnet/epsnet/internal/export"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/oracle"
@@ -37,7 +38,7 @@ func overstepped(options build.Options, result *driver.Result) error {
 }
 
 func verifyFile(path string, m *model.Model) error {
-	if _, err := format.Save(path, m); err != nil {
+	if _, err := export.Save(ctx, path, result.Certified(), nil); err != nil {
 		return err
 	}
 	loaded, err := format.Load(path)

@@ -8,14 +8,6 @@ import (
 	"github.com/epsnet/epsnet/internal/model"
 )
 
-// withTableWarnings adds to an encoder the warnings of tableWarnings.
-func withTableWarnings(encode encoder) encoder {
-	return func(j job) ([]byte, []string, error) {
-		data, warnings, err := encode(j)
-		return data, append(warnings, tableWarnings(j.model.Fitted)...), err
-	}
-}
-
 // tableWarnings lists the steps between a table and a fitted network, which eval takes and the network does not.
 // Whoever runs the network in another program must take them. f may be nil.
 func tableWarnings(f *model.Fitted) []string {

@@ -1,19 +1,29 @@
-// Package format loads and saves models, in the format that a file's extension names.
+// Package format turns models into bytes and back, in the format that a file's extension names. It runs no proof:
+// it writes only a verify.Certified, and whatever it reads is unchecked. Each format has a package below this one.
 package format
 
 import (
-	"context"
 	"fmt"
 	"path/filepath"
 	"strings"
 
-	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/format/milp"
 	"github.com/epsnet/epsnet/internal/format/native"
 	"github.com/epsnet/epsnet/internal/format/nnet"
-	"github.com/epsnet/epsnet/internal/format/omlt"
 	"github.com/epsnet/epsnet/internal/format/onnx"
+	"github.com/epsnet/epsnet/internal/format/safetensors"
+	"github.com/epsnet/epsnet/internal/format/source"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/network"
+)
+
+// Use says what other programs do with a format, where that takes more than the model.
+type Use int
+
+// The uses.
+const (
+	Plain   Use = iota
+	Program     // the file is a mixed-integer model, so it needs the neurons' ranges and may have an objective
+	BigM        // other programs build such a model from the weights, so those should be well scaled
 )
 
 // kind is one file format.
@@ -21,27 +31,56 @@ type kind struct {
 	extension string
 	// decode is nil for a format that is only written. Files that the data names are in the folder.
 	decode func(data []byte, folder string) (*model.Model, error)
-	encode encoder
+	encode func(job) (data []byte, warnings []string, err error)
+	use    Use
+	binary bool
+	// whole says that only epsnet reads the format, and that it holds all of a model.
+	whole bool
+	// withBounds says that OMLT's file of input bounds goes beside it.
+	withBounds bool
 }
 
-var kinds = append([]kind{
-	{".json", selfContained(native.Decode), withoutWarnings(native.Encode)},
-	{".onnx", onnx.Decode, forSolvers(ofModel(onnx.Encode))},
-	{".nnet", selfContained(nnet.Decode), forSolvers(ofModel(nnet.Encode))},
-}, exports...)
+var kinds = []kind{
+	{extension: ".json", decode: selfContained(native.Decode), encode: encodeJSON, whole: true},
+	{extension: ".onnx", decode: onnx.Decode, encode: ofModel(onnx.Encode), use: BigM, binary: true, withBounds: true},
+	{extension: ".nnet", decode: selfContained(nnet.Decode), encode: ofModel(nnet.Encode), use: BigM},
+	{extension: ".lp", encode: encodeLP, use: Program},
+	{extension: ".mps", encode: encodeMPS, use: Program},
+	{extension: ".safetensors", encode: ofModel(safetensors.Encode), binary: true},
+	{extension: ".c", encode: func(j job) ([]byte, []string, error) { return source.C(j.model, j.stem()) }},
+	{extension: ".go", encode: func(j job) ([]byte, []string, error) { return source.Go(j.model, filepath.Dir(j.path), j.stem()) }},
+}
 
 func selfContained(decode func(text []byte) (*model.Model, error)) func([]byte, string) (*model.Model, error) {
 	return func(text []byte, _ string) (*model.Model, error) { return decode(text) }
 }
 
-func withoutWarnings(encode func(*model.Model) ([]byte, error)) encoder {
-	return func(j job) ([]byte, []string, error) {
-		data, err := encode(j.model)
-		return data, nil, err
-	}
+func ofModel(encode func(*model.Model) ([]byte, []string, error)) func(job) ([]byte, []string, error) {
+	return func(j job) ([]byte, []string, error) { return encode(j.model) }
 }
 
-// Extensions lists the formats that Load reads, or those that Save writes.
+func encodeJSON(j job) ([]byte, []string, error) {
+	data, err := native.Encode(j.model)
+	return data, nil, err
+}
+
+func encodeLP(j job) ([]byte, []string, error) {
+	program, warnings, err := milp.New(j.ctx, j.model, j.Ranges, j.Objective)
+	if err != nil {
+		return nil, nil, err
+	}
+	return program.LP(), warnings, nil
+}
+
+func encodeMPS(j job) ([]byte, []string, error) {
+	program, warnings, err := milp.New(j.ctx, j.model, j.Ranges, j.Objective)
+	if err != nil {
+		return nil, nil, err
+	}
+	return program.MPS(), append(warnings, program.MPSWarnings()...), nil
+}
+
+// Extensions lists the formats that are read, or those that are written.
 func Extensions(reading bool) []string {
 	var extensions []string
 	for _, k := range kinds {
@@ -52,12 +91,15 @@ func Extensions(reading bool) []string {
 	return extensions
 }
 
+// UseOf returns the use of the format that a path names.
+func UseOf(path string) Use {
+	k, _ := kindOf(path, false) // an unknown one is Plain, and is refused when it is written
+	return k.use
+}
+
 func kindOf(path string, reading bool) (kind, error) {
 	for _, k := range kinds {
 		if strings.EqualFold(filepath.Ext(path), k.extension) && (k.decode != nil || !reading) {
-			if k.extension != ".json" { // which only epsnet reads
-				k.encode = withTableWarnings(k.encode)
-			}
 			return k, nil
 		}
 	}
@@ -66,54 +108,4 @@ func kindOf(path string, reading bool) (kind, error) {
 		verb = "reads"
 	}
 	return kind{}, fmt.Errorf("%s: the extension picks the format, and epsnet %s %s", path, verb, strings.Join(Extensions(reading), " "))
-}
-
-// Load reads a model. Its inputs and outputs always have names. Any claim in it is unchecked.
-func Load(path string) (*model.Model, error) {
-	k, err := kindOf(path, true)
-	if err != nil {
-		return nil, err
-	}
-	data, err := readFile(path, k.extension != ".onnx")
-	if err != nil {
-		return nil, err
-	}
-	folder, _ := filepath.Split(path)
-	m, err := k.decode(data, folder+".")
-	if err == nil {
-		err = model.ExtentOf(m.Network).Check()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return m.Named(), nil
-}
-
-// CheckPath reports what would stop Save from writing to the path, so that long work is not lost.
-func CheckPath(path string) error {
-	k, err := kindOf(path, false)
-	if err == nil {
-		err = CheckWritable(path)
-	}
-	if err == nil && k.extension == ".onnx" {
-		err = CheckWritable(path + omlt.Suffix)
-	}
-	return err
-}
-
-// CheckActivation reports whether the path's format can hold an activation, by writing one such neuron in memory.
-func CheckActivation(ctx context.Context, path string, a activation.Activation, precision network.Precision) error {
-	k, err := kindOf(path, false)
-	if err != nil {
-		return err
-	}
-	neuron := []network.Neuron{{Weights: []network.Weight{{Value: 1}}}}
-	n, err := network.New(1, precision, []network.Layer{{Neurons: neuron, Activation: a}, {Neurons: neuron}})
-	if err == nil {
-		_, _, err = k.run(job{ctx: ctx, path: path, model: &model.Model{Network: n, Box: "x=-1:1"}})
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
 }

@@ -99,7 +99,7 @@ func TestOnlyJSONKeepsSlack(t *testing.T) {
 		t.Errorf("the slack became %v", back.Slack)
 	}
 	path := filepath.Join(t.TempDir(), "net.onnx")
-	if warnings := must(Save(path, m)); len(warnings) != 1 || must(Load(path)).Slack != nil {
+	if warnings := must(save(path, m)); len(warnings) != 1 || must(Load(path)).Slack != nil {
 		t.Errorf("warnings %q, slack %v", warnings, must(Load(path)).Slack)
 	}
 }
@@ -190,9 +190,9 @@ func TestDamagedJSONNamesItsCause(t *testing.T) {
 func TestSaveReplacesAFileOnlyWhenItSucceeds(t *testing.T) {
 	folder := t.TempDir()
 	path := filepath.Join(folder, "net.NNET")
-	must(Save(path, sample("relu", network.Float64)))
+	must(save(path, sample("relu", network.Float64)))
 	before := must(os.ReadFile(path))
-	if _, err := Save(path, sample("tanh", network.Float64)); err == nil || !strings.Contains(err.Error(), "only ReLU") {
+	if _, err := save(path, sample("tanh", network.Float64)); err == nil || !strings.Contains(err.Error(), "only ReLU") {
 		t.Errorf("got %v", err)
 	}
 	if err := CheckPath(path); err != nil || !bytes.Equal(must(os.ReadFile(path)), before) || len(must(os.ReadDir(folder))) != 1 {
@@ -210,10 +210,10 @@ func TestWarningForOperatorsWithoutFloat64(t *testing.T) {
 	for _, name := range []string{"gelu", "arctan"} {
 		double, single := sample(name, network.Float64), sample(name, network.Float32)
 		double.Fitted, single.Fitted = nil, nil
-		if warnings := must(Save(path, double)); len(warnings) != 1 || !strings.Contains(warnings[0], "--precision float32") {
+		if warnings := must(save(path, double)); len(warnings) != 1 || !strings.Contains(warnings[0], "--precision float32") {
 			t.Errorf("%s: %q", name, warnings)
 		}
-		if warnings := must(Save(path, single)); warnings != nil {
+		if warnings := must(save(path, single)); warnings != nil {
 			t.Errorf("%s in float32: %q", name, warnings)
 		}
 	}
@@ -223,7 +223,7 @@ func TestDenseFormatsRefuseAHugeSparseNetwork(t *testing.T) {
 	wide := network.Layer{Neurons: make([]network.Neuron, 20000), Activation: activation.ReLU()}
 	m := &model.Model{Network: must(network.New(1, network.Float64, []network.Layer{wide, wide, {Neurons: make([]network.Neuron, 1)}}))}
 	for _, name := range []string{"net.onnx", "net.nnet"} {
-		if _, err := Save(filepath.Join(t.TempDir(), name), m); err == nil || !strings.Contains(err.Error(), "save to .json") {
+		if _, err := save(filepath.Join(t.TempDir(), name), m); err == nil || !strings.Contains(err.Error(), "save to .json") {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

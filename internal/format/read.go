@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 
 	"golang.org/x/text/encoding/unicode"
@@ -16,16 +17,17 @@ import (
 	"github.com/epsnet/epsnet/internal/model"
 )
 
-// readFile returns a file's bytes, in UTF-8 if it is text.
-func readFile(path string, isText bool) ([]byte, error) {
+// Load reads a model from a file. Its inputs and outputs always have names. Any claim in it is unchecked.
+func Load(path string) (*model.Model, error) {
+	if _, err := kindOf(path, true); err != nil {
+		return nil, err
+	}
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
 		return nil, fileError("read", path, err)
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("cannot read %s: it is not a regular file", path)
-	case info.Size() == 0:
-		return nil, fmt.Errorf("%s: the file is empty; copy or make it again", path)
 	}
 	if err := checkFileSize(info.Size()); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -35,19 +37,45 @@ func readFile(path string, isText bool) ([]byte, error) {
 		return nil, fileError("read", path, err)
 	}
 	defer file.Close()
-	source := io.LimitReader(file, info.Size())
-	if isText {
-		source = toUTF8(source)
-	}
-	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	_, err = data.ReadFrom(source)
+	folder, _ := filepath.Split(path)
+	return read(file, path, folder+".", info.Size())
+}
+
+// Read is Load for a stream, with the name that its file would have. It opens no file, so the weights must be in the stream.
+func Read(r io.Reader, name string) (*model.Model, error) { return read(r, name, "", 0) }
+
+// read takes the size that the stream is expected to have, to spare copying.
+func read(r io.Reader, name, folder string, size int64) (*model.Model, error) {
+	k, err := kindOf(name, true)
 	if err != nil {
-		return nil, fileError("read", path, err)
+		return nil, err
 	}
-	if err := checkNotStandIn(data.Bytes()); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	if !k.binary {
+		r = toUTF8(r)
 	}
-	return data.Bytes(), nil
+	buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if _, err := buffer.ReadFrom(io.LimitReader(r, model.MaxFileSize+1)); err != nil {
+		return nil, fileError("read", name, err)
+	}
+	m, err := k.checkAndDecode(buffer.Bytes(), folder)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return m.Named(), nil
+}
+
+func (k kind) checkAndDecode(data []byte, folder string) (*model.Model, error) {
+	if len(data) == 0 {
+		return nil, errors.New("the file is empty; copy or make it again")
+	}
+	if err := cmp.Or(checkFileSize(int64(len(data))), checkNotStandIn(data)); err != nil {
+		return nil, err
+	}
+	m, err := k.decode(data, folder)
+	if err != nil {
+		return nil, err
+	}
+	return m, model.ExtentOf(m.Network).Check()
 }
 
 // standIns are what a clone or a download leaves under a file's name in place of the file, by how they start.

@@ -13,7 +13,11 @@ import (
 
 // save writes a model whose claim, true or not, is taken as proved.
 func save(path string, m *model.Model) (warnings []string, err error) {
-	return Export(context.Background(), path, m, Options{Proved: true})
+	files, warnings, err := job{ctx: context.Background(), path: path, model: m}.files()
+	if err != nil {
+		return nil, err
+	}
+	return warnings, WriteFiles(context.Background(), files...)
 }
 
 func TestFilesAreReplacedTogetherOrNotAtAll(t *testing.T) {

@@ -2,23 +2,40 @@ package verify
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/check"
+	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/spec"
 )
 
 // Certified is a model whose certificate, if it has one, the checker has proved. Only this package can make one,
 // and only a Certified can be written to a file. The zero value holds no model.
-type Certified struct{ model *model.Model }
+type Certified struct {
+	model   *model.Model
+	problem *formula.Problem // set if there is a certificate
+}
 
 // Unclaimed returns a model without any certificate that it has.
 func Unclaimed(m *model.Model) Certified {
 	bare := *m
 	bare.Certificate = nil
-	return Certified{&bare}
+	return Certified{model: &bare}
+}
+
+// Recheck proves a model's certificate, if it has one. It is an error if that fails. The warnings are those of the Report.
+func Recheck(ctx context.Context, m *model.Model) (c Certified, warnings []string, err error) {
+	if m.Certificate == nil {
+		return Unclaimed(m), nil, nil
+	}
+	report, err := Model(ctx, m, Request{})
+	if err == nil && report.Verdict != check.Proved {
+		err = fmt.Errorf("the file would state the model's claim, which is %v; verify the model to see why", report.Verdict)
+	}
+	return report.Certified, report.Warnings, err
 }
 
 // Model returns a copy of the model and of its certificate, or nil for the zero value.
@@ -82,7 +99,7 @@ func (c *Checked) Certify(s *spec.Spec, method string) Certified {
 		certificate.Outputs = append(certificate.Outputs, claim)
 	}
 	p := c.subject.Problem
-	return Certified{&model.Model{
+	return Certified{problem: p, model: &model.Model{
 		Network: c.subject.Network, Witness: c.subject.Witness, Slack: c.subject.Slack, Method: method, Certificate: certificate,
 		Inputs: p.InputNames(), Outputs: p.OutputNames, Formula: p.Text, Box: p.BoxText,
 	}}
@@ -91,11 +108,11 @@ func (c *Checked) Certify(s *spec.Spec, method string) Certified {
 // Weakened returns a model that claims less than Certify's: only that the error in real arithmetic is within a bound and
 // a tolerance. Each is the one given, unless that is below what was proved.
 func (c *Checked) Weakened(method string, bound, eps float64) Certified {
-	m := c.Certify(&spec.Spec{Ideal: true, Requirements: make([]spec.Requirement, len(c.result.Outputs))}, method).model
+	certified := c.Certify(&spec.Spec{Ideal: true, Requirements: make([]spec.Requirement, len(c.result.Outputs))}, method)
 	for o, output := range c.result.Outputs {
-		claim := &m.Certificate.Outputs[o]
+		claim := &certified.model.Certificate.Outputs[o]
 		claim.Bound, claim.RunBound = max(output.Bound(), bound), math.Inf(1)
 		claim.Eps = spec.Absolute(max(claim.Bound, eps))
 	}
-	return Certified{m}
+	return certified
 }

@@ -1,35 +1,15 @@
-// Package claim holds what the formats that are only written have in common: they state a model's claim in words,
-// where verify cannot reach it, so the claim must be proved first.
+// Package claim holds what the formats that are only written have in common: they state a model's claim in words.
 package claim
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/epsnet/epsnet/internal/check"
-	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/decimal"
 )
-
-// Recheck reports an error unless the model's certificate, if it has one, is proved.
-// It replaces a proved one by what a new file should state, which differs for a certificate of version 1.
-func Recheck(ctx context.Context, m *model.Model) error {
-	if m.Certificate == nil {
-		return nil
-	}
-	report, err := verify.Model(ctx, m, verify.Request{})
-	if err == nil && report.Verdict != check.Proved {
-		err = fmt.Errorf("the file would state the model's claim, which is %v; verify the model to see why", report.Verdict)
-	}
-	if err == nil {
-		m.Certificate = report.Certified.Model().Certificate
-	}
-	return err
-}
 
 // WhenRun says what becomes of the claim in a format whose only use is to be run in floating point.
 func WhenRun(m *model.Model) (warnings []string, err error) {

@@ -41,7 +41,8 @@ func (o Objective) Find(outputs []string) (int, error) {
 // maxKnots limits the knots of all neurons together, each of which may cost a binary variable and two rows.
 const maxKnots = 200_000
 
-func admit(layers []network.Layer) error {
+// Admit reports layers that a mixed-integer model cannot hold.
+func Admit(layers []network.Layer) error {
 	knots := 0
 	for _, layer := range layers {
 		hinges := sigma.Func(layer.Activation).Hinges()
@@ -59,26 +60,21 @@ func admit(layers []network.Layer) error {
 // overflows is a size of range past which building the program could overflow.
 const overflows = 1e150
 
-// New returns the program of a named model, whose claim has been rechecked. The objective may be nil.
-func New(ctx context.Context, m *model.Model, objective *Objective) (p *Program, warnings []string, err error) {
-	if err := admit(m.Network.Layers()); err != nil {
-		return nil, nil, err
-	}
+// Ranges holds proved ranges: of the inputs, and of each neuron's sum.
+type Ranges struct {
+	Box  []interval.Interval
+	Sums [][]interval.Interval
+}
+
+// New returns the program of a named model, whose layers are admitted and whose claim is proved. The objective may be nil.
+func New(ctx context.Context, m *model.Model, ranges Ranges, objective *Objective) (p *Program, warnings []string, err error) {
 	chosen := -1
 	if objective != nil {
 		if chosen, err = objective.Find(m.Outputs); err != nil {
 			return nil, nil, err
 		}
 	}
-	box, err := claim.Box(m)
-	if err != nil {
-		return nil, nil, err
-	}
-	sums, err := claim.Sums(ctx, m, box)
-	if err != nil {
-		return nil, nil, err
-	}
-
+	box, sums := ranges.Box, ranges.Sums
 	s := subject{m, box, sums}
 	vast := func(span interval.Interval) bool { return !(span.Mag() < overflows) }
 	if slices.ContainsFunc(box, vast) || slices.ContainsFunc(slices.Concat(sums...), vast) {

@@ -1,14 +1,15 @@
 package milp
 
 import (
-	"fmt"
 	"math"
 	"math/big"
 	"strings"
 	"testing"
 
 	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/oracle"
 	"github.com/epsnet/epsnet/network"
 )
@@ -69,7 +70,12 @@ func TestScaledProgramsAreTheGraphWithModerateRows(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p, _, err := New(t.Context(), (&model.Model{Network: net, Box: fmt.Sprintf("x=%.60g:%.60g", lo, hi)}).Named(), &Objective{})
+		m, box := (&model.Model{Network: net}).Named(), []interval.Interval{{Lo: lo, Hi: hi}}
+		sums, err := verify.Unclaimed(m).Sums(t.Context(), box)
+		if err != nil {
+			t.Fatal(err)
+		}
+		p, _, err := New(t.Context(), m, Ranges{box, sums}, &Objective{})
 		if err != nil {
 			t.Fatal(err)
 		}

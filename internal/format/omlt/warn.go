@@ -15,8 +15,8 @@ func awkward(span interval.Interval) bool {
 	return span.IsFinite() && (span.Mag() > mostSize || !claim.IsPoint(span) && span.Hi-span.Lo < leastWidth)
 }
 
-// scaleWarning says why a big-M model of the network may mislead a solver, or is empty. It names the first cause only.
-func scaleWarning(m *model.Model, box, outputs []interval.Interval, balanced bool) string {
+// ScaleWarning says why a big-M model of the network may mislead a solver, or is empty. It names the first cause only.
+func ScaleWarning(m *model.Model, box, outputs []interval.Interval, balanced bool) string {
 	const risk = "a solver that is given this file through OMLT or the like may return a wrong optimum"
 	for i, side := range box {
 		if awkward(side) {

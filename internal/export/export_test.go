@@ -1,4 +1,4 @@
-package format_test
+package export
 
 import (
 	"encoding/binary"
@@ -16,7 +16,7 @@ import (
 	"testing"
 
 	"github.com/epsnet/epsnet/activation"
-	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/format/milp"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/sigma"
@@ -48,9 +48,18 @@ func claiming(m *model.Model, bound float64) *model.Model {
 	return m
 }
 
+// save proves a model's claim, and writes it.
+func save(t *testing.T, path string, m *model.Model, objective *milp.Objective) ([]string, error) {
+	c, _, err := verify.Recheck(t.Context(), m)
+	if err != nil {
+		return nil, err
+	}
+	return Save(t.Context(), path, c, objective)
+}
+
 func exported(t *testing.T, path string, m *model.Model, objective *milp.Objective) string {
 	t.Helper()
-	if _, err := format.Export(t.Context(), path, m, format.Options{Objective: objective}); err != nil {
+	if _, err := save(t, path, m, objective); err != nil {
 		t.Fatal(err)
 	}
 	data, err := os.ReadFile(path)
@@ -111,7 +120,7 @@ func TestRefusedExportsLeaveTheOldFile(t *testing.T) {
 		if err := os.WriteFile(path, []byte("old"), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		_, err := format.Save(path, c.model)
+		_, err := save(t, path, c.model, nil)
 		if data, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), c.want) || string(data) != "old" {
 			t.Errorf("%s: got %v and the file %.20q; want an error with %q", c.extension, err, data, c.want)
 		}
@@ -188,7 +197,7 @@ func TestONNXComesWithBoundsInsideTheBox(t *testing.T) {
 		t.Errorf("got %s, %v", got, err)
 	}
 	m.Box = ""
-	if warnings, err := format.Save(path, m); err != nil || len(warnings) != 1 || !strings.Contains(warnings[0], "another network") {
+	if warnings, err := save(t, path, m, nil); err != nil || len(warnings) != 1 || !strings.Contains(warnings[0], "another network") {
 		t.Errorf("over stale bounds: got %v, %v", warnings, err)
 	}
 }

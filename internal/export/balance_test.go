@@ -1,4 +1,4 @@
-package omlt
+package export
 
 import (
 	"slices"
@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/internal/witness"
@@ -37,7 +38,7 @@ func TestBalancingKeepsEveryBitOfTheOutput(t *testing.T) {
 		for _, p := range []network.Precision{network.Float32, network.Float64} {
 			for _, inner := range []float64{3e-10, 7e8} {
 				m := vee(t, name, p, inner, 1/inner)
-				balanced, warnings, err := Prepare(t.Context(), m)
+				balanced, warnings, err := prepared(t, m)
 				if err != nil || len(warnings) != 1 || balanced.Network.Size().Magnitude > 4 {
 					t.Fatalf("%s, %v, %g: got %v, %v", name, p, inner, warnings, err)
 				}
@@ -66,10 +67,19 @@ func TestWhatIsNotBalanced(t *testing.T) {
 		{refuted, "could not be balanced"},
 		{limited, `divide "f" and its eps by 1e7`},
 	} {
-		got, warnings, err := Prepare(t.Context(), c.model)
+		got, warnings, err := prepared(t, c.model)
 		text := strings.Join(warnings, "\n")
 		if err != nil || got != c.model || !strings.Contains(text, c.want) || (text == "") != (c.want == "") {
 			t.Errorf("got %q, %v; want the same model and %q", warnings, err, c.want)
 		}
 	}
+}
+
+func prepared(t *testing.T, m *model.Model) (*model.Model, []string, error) {
+	c, _, err := verify.Recheck(t.Context(), m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c, warnings, err := forBigM(t.Context(), c)
+	return c.Model(), warnings, err
 }

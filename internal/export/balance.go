@@ -1,4 +1,4 @@
-package omlt
+package export
 
 import (
 	"context"
@@ -6,9 +6,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/format/claim"
+	"github.com/epsnet/epsnet/internal/format/omlt"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/num/decimal"
 	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
@@ -31,32 +32,42 @@ func homogeneous(layers []network.Layer) bool {
 	})
 }
 
-// Prepare returns the model to write for programs that build a big-M model from a network's weights, and warnings.
-// That is m itself, unless it is a ReLU or leaky ReLU network with uneven scales. Then it is the balanced
-// network, provided that the checker proves m's claim of it: the function is the same, but underflow is not quite.
-func Prepare(ctx context.Context, m *model.Model) (*model.Model, []string, error) {
+// forBigM returns the model to write for programs that build a big-M model from a network's weights, and warnings.
+// That is c itself, unless it is a ReLU or leaky ReLU network with uneven scales. Then it is the balanced
+// network, provided that the checker proves c's claim of it: the function is the same, but underflow is not quite.
+func forBigM(ctx context.Context, c verify.Certified) (verify.Certified, []string, error) {
+	m := c.Model().Named()
 	layers := m.Network.Layers()
 	box, err := claim.Box(m)
 	if err != nil || !homogeneous(layers) {
-		return m, nil, nil
+		return c, nil, nil
 	}
-	sums, err := claim.Sums(ctx, m, box)
+	sums, err := c.Sums(ctx, box)
 	if err != nil {
-		return nil, nil, err
+		return c, nil, err
 	}
 	var warnings []string
 	even := isWellScaled(layers, sums)
 	if !even {
-		if balanced := balance(m, sums); balanced != nil && claim.Recheck(ctx, balanced) == nil {
-			m, even = balanced, true
+		if balanced, ok := provedBalance(ctx, m, sums); ok {
+			c, even = balanced, true
 			warnings = append(warnings, fmt.Sprintf("the file's neurons are rescaled by powers of two, for solvers: "+
-				"the function and its bounds are the same, and the weights are up to %s", decimal.Up(m.Network.Size().Magnitude, 3)))
+				"the function and its bounds are the same, and the weights are up to %.3g", c.Model().Network.Size().Magnitude))
 		}
 	}
-	if warning := scaleWarning(m, box, sums[len(sums)-1], even); warning != "" {
+	if warning := omlt.ScaleWarning(m, box, sums[len(sums)-1], even); warning != "" {
 		warnings = append(warnings, warning)
 	}
-	return m, warnings, ctx.Err()
+	return c, warnings, ctx.Err()
+}
+
+func provedBalance(ctx context.Context, m *model.Model, sums [][]interval.Interval) (verify.Certified, bool) {
+	balanced := balance(m, sums)
+	if balanced == nil {
+		return verify.Certified{}, false
+	}
+	c, _, err := verify.Recheck(ctx, balanced)
+	return c, err == nil
 }
 
 // balance returns a model with the same function whose neurons are near 1 in size, or nil if it finds none.

@@ -1,0 +1,69 @@
+// Package export writes a certified model to a file. It has the checker prove what the format needs beyond the
+// model's claim, such as the neurons' ranges, so that package format need only turn values into bytes.
+package export
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/check/verify"
+	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/format/claim"
+	"github.com/epsnet/epsnet/internal/format/milp"
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/network"
+)
+
+// Save writes a model atomically. The objective may be nil. The warnings say what other programs cannot do with the file.
+func Save(ctx context.Context, path string, c verify.Certified, objective *milp.Objective) (warnings []string, err error) {
+	files, warnings, err := Files(ctx, path, c, objective)
+	if err == nil {
+		err = format.WriteFiles(ctx, files...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return warnings, nil
+}
+
+// Files returns what Save would write: the file at the path, and then any that go beside it.
+func Files(ctx context.Context, path string, c verify.Certified, objective *milp.Objective) ([]format.File, []string, error) {
+	options := format.Options{Objective: objective}
+	var remarks []string
+	err := model.ExtentOf(c.Model().Network).Check()
+	switch use := format.UseOf(path); {
+	case err != nil:
+	case use == format.Program:
+		options.Ranges, err = provedRanges(ctx, c)
+	case use == format.BigM:
+		c, remarks, err = forBigM(ctx, c)
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	files, warnings, err := format.Encode(ctx, path, c, options)
+	return files, append(warnings, remarks...), err
+}
+
+func provedRanges(ctx context.Context, c verify.Certified) (r milp.Ranges, err error) {
+	m := c.Model()
+	if err := milp.Admit(m.Network.Layers()); err != nil {
+		return r, err
+	}
+	if r.Box, err = claim.Box(m); err != nil {
+		return r, err
+	}
+	r.Sums, err = c.Sums(ctx, r.Box)
+	return r, err
+}
+
+// CheckActivation reports whether the path's format can hold an activation, by writing one such neuron in memory.
+func CheckActivation(ctx context.Context, path string, a activation.Activation, precision network.Precision) error {
+	neuron := []network.Neuron{{Weights: []network.Weight{{Value: 1}}}}
+	n, err := network.New(1, precision, []network.Layer{{Neurons: neuron, Activation: a}, {Neurons: neuron}})
+	if err == nil {
+		_, _, err = Files(ctx, path, verify.Unclaimed(&model.Model{Network: n, Box: "x=-1:1"}), nil)
+	}
+	return err
+}
