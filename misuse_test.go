@@ -108,7 +108,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		want string
 		err  error
 	}{
-		{"set Eps", compile(epsnet.Options{})},
+		{"set Options.Eps", compile(epsnet.Options{})},
 		{"tolerance is NaN", compile(epsnet.Options{Eps: math.NaN()})},
 		{"tolerance is 0", compile(epsnet.Options{OutputEps: []float64{0}})},
 		{"2 tolerances", compile(epsnet.Options{OutputEps: rows[:2]})},
@@ -116,7 +116,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		{"unknown side", compile(epsnet.Options{Eps: 1, Side: 3})},
 		{"unknown precision", compile(epsnet.Options{Eps: 1, Precision: 3})},
 		{"alpha is NaN", compile(epsnet.Options{Eps: 1, Alpha: math.NaN()})},
-		{"set Formula and Box", errorOf(epsnet.Verify(ctx, &epsnet.Model{Network: m.Network}, epsnet.VerifyOptions{}))},
+		{"VerifyOptions.Formula", errorOf(epsnet.Verify(ctx, &epsnet.Model{Network: m.Network}, epsnet.VerifyOptions{}))},
 		{"keep one", export("net.lp", epsnet.ExportOptions{Minimize: "f", Maximize: "f"})},
 		{"cannot hold an objective", export("net.onnx", epsnet.ExportOptions{Minimize: "f"})},
 		{"no output", export("net.lp", epsnet.ExportOptions{Minimize: "g"})},

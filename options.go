@@ -68,8 +68,6 @@ func (o Options) inner() (build.Options, error) {
 	switch {
 	case err != nil:
 		return build.Options{}, err
-	case eps == nil && o.Neurons == 0:
-		return build.Options{}, errors.New("no tolerance is given: set Eps, or set Neurons for the least error at a size")
 	case o.Side < Either || o.Side > Under:
 		return build.Options{}, fmt.Errorf("unknown side %d: use Either, Over or Under", o.Side)
 	case !(o.Alpha >= 0):

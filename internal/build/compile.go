@@ -102,7 +102,7 @@ func newSearch(problem *formula.Problem, o Options) (*search, method, error) {
 	case !arith.Of(o.Precision).Known():
 		err = fmt.Errorf("unknown precision %d: use float64 or float32", o.Precision)
 	case err == nil && !wanted.HasTolerance() && o.Limits.Neurons == 0:
-		err = errors.New("no tolerance is given: give one, as in --eps 1e-4, or a size, as in --neurons 50")
+		err = errors.New("no tolerance is given: set Options.Eps, or set Options.Neurons for the least error at a size")
 	}
 	request := driver.Request{Spec: wanted, Activation: o.Activation, Precision: o.Precision, Limits: o.Limits, Seed: o.Seed, Progress: o.Progress}
 	return &search{Driver: driver.New(request), alpha: o.Alpha}, run, err
@@ -123,7 +123,7 @@ func (s *search) fit(ctx context.Context) error {
 	}
 	_, err := fit.Network(ctx, fit.NewRequest(s.Driver))
 	if unmet, ok := errors.AsType[*driver.Unmet](err); ok {
-		unmet.Reason += "; loosen --eps or the limits, or use --method structural"
+		unmet.Reason += "; loosen Options.Eps or the limits, or use Options.Method structural"
 	}
 	return err
 }

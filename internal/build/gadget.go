@@ -159,6 +159,6 @@ func GadgetWithin(ctx context.Context, build func(order int) (*construct.Gadget,
 			least, stalled = checked.Sampled, 0
 		}
 	}
-	const reason = "no order brings this gadget's sampled error below about %.2g, where rounding takes over; raise --eps"
+	const reason = "no order brings this gadget's sampled error below about %.2g, where rounding takes over; raise Options.Eps"
 	return nil, &driver.Unmet{Reason: fmt.Sprintf(reason, least)}
 }

@@ -36,7 +36,7 @@ func (s *search) holderParts() *circuit.Parts {
 // How much they need is learnt from the checker.
 func (s *search) holder(ctx context.Context) error {
 	if !s.Spec.HasTolerance() {
-		return errors.New("the holder method builds to a tolerance, not to a size: give --eps")
+		return errors.New("the holder method builds to a tolerance, not to a size: give Options.Eps")
 	}
 	target, err := holder.FromFormula(s.Spec.Problem, s.alpha)
 	if err != nil {
@@ -86,7 +86,7 @@ func (s *search) holder(ctx context.Context) error {
 	switch {
 	case nearest == nil:
 		return fmt.Errorf("the network is too large to build: at alpha %v, eps needs more than %d cells along each axis, "+
-			"which is the limit for %d inputs; raise --eps, raise --alpha if the formula is smoother, or use the structural method",
+			"which is the limit for %d inputs; raise Options.Eps, raise Options.Alpha if the formula is smoother, or use the structural method",
 			s.alpha, target.MaxCells(), len(s.Spec.Problem.Box))
 	case nearest.Worst() <= math.MaxFloat64:
 		return s.holderUnmet(nearest, "the best bound proved is "+decimal.Up(nearest.Worst(), 3))
@@ -95,12 +95,12 @@ func (s *search) holder(ctx context.Context) error {
 }
 
 func (s *search) holderUnmet(nearest *driver.Result, finding string) *driver.Unmet {
-	advice := "raise --eps, or use the structural method, which rounds less"
+	advice := "raise Options.Eps, or use the structural method, which rounds less"
 	if s.Arithmetic().Narrow() {
 		advice = useFloat64 + ", " + advice
 	}
 	if !s.Spec.Ideal {
-		advice = "leave the rounding of a run out with --ideal, " + advice
+		advice = "leave the rounding of a run out with Options.Ideal, " + advice
 	}
 	reason := fmt.Sprintf("eps is out of reach of the holder network of %v in %v: %s; %s", s.Activation, s.Precision, finding, advice)
 	return &driver.Unmet{Nearest: nearest, Reason: reason}

@@ -17,7 +17,7 @@ import (
 const floorRoundings = 16
 
 // useFloat64 is the advice for a miss that float64 would mend.
-const useFloat64 = "use --precision float64"
+const useFloat64 = "use Options.Precision float64"
 
 func (s *search) roundingFloor(values interval.Interval) float64 {
 	return floorRoundings * s.Arithmetic().Unit() * values.Mag()
@@ -56,7 +56,7 @@ func (s *search) explainMiss(nearest *driver.Result) *driver.Unmet {
 				"shrink the box, or rewrite the formula so that its parts vary less", s.Precision, name)
 		case s.notByRounding(nearest, o):
 			unmet.Reason = fmt.Sprintf("the best bound proved for %s is %s; "+
-				"raise --eps, shrink the box, or rewrite the formula so that its parts vary less", name, decimal.Up(bound, 3))
+				"raise Options.Eps, shrink the box, or rewrite the formula so that its parts vary less", name, decimal.Up(bound, 3))
 		default:
 			unmet.Reason = fmt.Sprintf("eps %v for %s is under the rounding floor of the networks found in %v: the best bound reached is %s; %s",
 				eps, name, s.Precision, decimal.Up(bound, 3), s.roundingAdvice())
@@ -76,12 +76,12 @@ func (s *search) notByRounding(miss *driver.Result, o int) bool {
 }
 
 func (s *search) roundingAdvice() string {
-	advice := "raise --eps to that"
+	advice := "raise Options.Eps to that"
 	if s.Arithmetic().Narrow() {
 		advice += ", " + useFloat64
 	}
 	if !s.Spec.Ideal {
-		advice += ", or use --ideal to leave the rounding of a run out of the claim"
+		advice += ", or use Options.Ideal to leave the rounding of a run out of the claim"
 	}
 	return advice
 }

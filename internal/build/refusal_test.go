@@ -62,7 +62,7 @@ func TestSteepEndsAndLooseTolerancesAreProved(t *testing.T) {
 func TestAHopelessMissNamesFloat64AndOffersNoNetwork(t *testing.T) {
 	_, err := build.Compile(t.Context(), layerNorm, layerNormBox, structuralIn(network.Float32, 0.01))
 	unmet, ok := errors.AsType[*driver.Unmet](err)
-	if !ok || unmet.Nearest != nil || !strings.Contains(unmet.Reason, "use --precision float64, in which") {
+	if !ok || unmet.Nearest != nil || !strings.Contains(unmet.Reason, "use Options.Precision float64, in which") {
 		t.Errorf("got %v", err)
 	}
 }

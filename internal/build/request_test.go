@@ -13,7 +13,6 @@ import (
 	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/export"
 	"github.com/epsnet/epsnet/internal/format"
-	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/oracle"
 	"github.com/epsnet/epsnet/internal/spec"
 )
@@ -37,8 +36,8 @@ func overstepped(options build.Options, result *driver.Result) error {
 	return nil
 }
 
-func verifyFile(path string, m *model.Model) error {
-	if _, err := export.Save(ctx, path, result.Certified(), nil); err != nil {
+func verifyFile(path string, c verify.Certified) error {
+	if _, err := export.Save(context.Background(), path, c, nil); err != nil {
 		return err
 	}
 	loaded, err := format.Load(path)
@@ -81,7 +80,7 @@ func TestLimitsAreKeptOrDeclinedAndFilesVerify(t *testing.T) {
 			goal.Requirements = require(epsOf(options), epsOf(options), spec.Either)
 		}
 		err = errors.Join(audit(r, subject, goal, result.Proof), overstepped(options, result),
-			verifyFile(filepath.Join(folder, oracle.Pick(r, "net.json", "net.onnx")), result.Model()))
+			verifyFile(filepath.Join(folder, oracle.Pick(r, "net.json", "net.onnx")), result.Certified()))
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
 		}

@@ -40,7 +40,7 @@ func (s *search) oneSided(ctx context.Context, run method) error {
 		return err
 	}
 	if !result.Proved() {
-		return &driver.Unmet{Reason: "the network could not be proved to keep to one side within eps; raise --eps"}
+		return &driver.Unmet{Reason: "the network could not be proved to keep to one side within eps; raise Options.Eps"}
 	}
 	result.Notes = centred.Notes
 	return nil

@@ -105,10 +105,18 @@ func TestRefusedExportsLeaveTheOldFile(t *testing.T) {
 	boxless.Box, ideal.Certificate.Ideal, ideal.Certificate.Outputs[0].RunBound = "", true, math.Inf(1)
 	vast := threeKinds(t, "relu", network.Float64)
 	vast.Box = "x=-1e30:1e30"
+	zigzag, _ := activation.Parse("pwl:0:0,1:1,2:0,3:1")
+	wide, err := network.New(1, network.Float64, []network.Layer{
+		{Neurons: make([]network.Neuron, 100_001), Activation: zigzag}, {Neurons: make([]network.Neuron, 1)},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
 	cases := []refusal{
 		{".lp", "piecewise-linear", threeKinds(t, "tanh", network.Float64)},
 		{".lp", "too large for solvers", vast},
-		{".mps", "--box", boxless},
+		{".mps", "Model.Box", boxless},
+		{".lp", "200002 knots", &model.Model{Network: wide, Box: "x=0:1"}},
 		{".safetensors", "no module for sqnl", threeKinds(t, "sqnl", network.Float64)},
 		{".c", "only in real arithmetic", ideal},
 	}

@@ -210,7 +210,7 @@ func TestWarningForOperatorsWithoutFloat64(t *testing.T) {
 	for _, name := range []string{"gelu", "arctan"} {
 		double, single := sample(name, network.Float64), sample(name, network.Float32)
 		double.Fitted, single.Fitted = nil, nil
-		if warnings := must(save(path, double)); len(warnings) != 1 || !strings.Contains(warnings[0], "--precision float32") {
+		if warnings := must(save(path, double)); len(warnings) != 1 || !strings.Contains(warnings[0], "Options.Precision float32") {
 			t.Errorf("%s: %q", name, warnings)
 		}
 		if warnings := must(save(path, single)); warnings != nil {

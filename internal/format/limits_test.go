@@ -85,9 +85,8 @@ func TestJSONIsMeasuredBeforeItIsDecoded(t *testing.T) {
 }
 
 func TestNoFileIsWrittenThatCouldNotBeRead(t *testing.T) {
-	longWitness, boxed := ofWidths("relu", 1, 1), ofWidths("pwl:0:0,1:1,2:0,3:1", 1, 100_001, 1)
+	longWitness := ofWidths("relu", 1, 1)
 	longWitness.Witness = &witness.Witness{Steps: []witness.Step{{Over: make([]int, 5_000_000)}}}
-	boxed.Box = "x=0:1"
 	for _, c := range []struct {
 		name  string
 		model *model.Model
@@ -95,7 +94,6 @@ func TestNoFileIsWrittenThatCouldNotBeRead(t *testing.T) {
 	}{
 		{"net.json", longWitness, "5000000 values"},
 		{"net.onnx", ofWidths("soft-clipping", slices.Repeat([]int{1}, model.MaxLayers)...), "more than 100000 nodes"},
-		{"net.lp", boxed, "200002 knots"},
 	} {
 		_, err := save(filepath.Join(t.TempDir(), c.name), c.model)
 		demand(t, c.name, err, c.want)

@@ -59,14 +59,14 @@ func (l Limits) AllowWeights(net *network.Network) bool {
 func (l Limits) breach(net *network.Network) string {
 	switch size := net.Size(); {
 	case l.MaxDepth > 0 && size.Depth > l.MaxDepth && l.MaxWeight > 0:
-		return fmt.Sprintf("keeping the weights within %g takes %d layers, not %d; raise --max-weight or --max-depth",
+		return fmt.Sprintf("keeping the weights within %g takes %d layers, not %d; raise Options.MaxWeight or Options.MaxDepth",
 			l.MaxWeight, size.Depth, l.MaxDepth)
 	case l.MaxDepth > 0 && size.Depth > l.MaxDepth:
-		return fmt.Sprintf("the network found has depth %d, above %d; raise --max-depth", size.Depth, l.MaxDepth)
+		return fmt.Sprintf("the network found has depth %d, above %d; raise Options.MaxDepth", size.Depth, l.MaxDepth)
 	case l.Neurons > 0 && size.Neurons > l.Neurons:
-		return fmt.Sprintf("the smallest network found has %d neurons, not %d; raise --neurons or --eps", size.Neurons, l.Neurons)
+		return fmt.Sprintf("the smallest network found has %d neurons, not %d; raise Options.Neurons or Options.Eps", size.Neurons, l.Neurons)
 	case !l.AllowWeights(net):
-		return fmt.Sprintf("the network found has a weight of %.3g, above %g; raise --max-weight or --eps, or rescale the formula",
+		return fmt.Sprintf("the network found has a weight of %.3g, above %g; raise Options.MaxWeight or Options.Eps, or rescale the formula",
 			size.Magnitude, l.MaxWeight)
 	}
 	return ""

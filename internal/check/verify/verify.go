@@ -101,11 +101,11 @@ func problemOf(m *model.Model, request Request) (*formula.Problem, error) {
 	text, box := cmp.Or(request.Formula, m.Formula), cmp.Or(request.Box, m.Box)
 	switch {
 	case text == "" && box == "":
-		return nil, errors.New("the network has no formula and box of its own; give them, as in --formula 'x*y' --box x=0:1,y=0:1")
+		return nil, errors.New("the network has no formula and box of its own; give them, as in VerifyOptions.Formula 'x*y' VerifyOptions.Box x=0:1,y=0:1")
 	case text == "":
-		return nil, errors.New("the network has no formula of its own; give one, as in --formula 'x*y'")
+		return nil, errors.New("the network has no formula of its own; give one, as in VerifyOptions.Formula 'x*y'")
 	case box == "":
-		return nil, errors.New("the network has no box of its own; give one, as in --box x=0:1,y=0:1")
+		return nil, errors.New("the network has no box of its own; give one, as in VerifyOptions.Box x=0:1,y=0:1")
 	}
 	problem, err := formula.Parse(text, box)
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 )
 
 // ErrNoBox reports a model that does not say where its inputs lie.
-var ErrNoBox = errors.New("the network has no box, and a solver needs a range for each input; give one with --box")
+var ErrNoBox = errors.New("the network has no box, and a solver needs a range for each input; give one with Model.Box")
 
 // Box returns the bounds that a solver should put on the inputs: the outermost floats of the model's box, or the
 // floats around a side that holds none. A network fitted to columns of numbers has their training ranges.

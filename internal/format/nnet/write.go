@@ -32,7 +32,7 @@ func Encode(m *model.Model) (data []byte, warnings []string, err error) {
 		case f.IsIdentity():
 			return nil, nil, fmt.Errorf(".nnet holds only ReLU layers, and layer %d has no activation, as an imported clamp or scale has none; save to .onnx", l+1)
 		default:
-			return nil, nil, fmt.Errorf(".nnet holds only ReLU layers, and layer %d is %v; save to .onnx, or compile with --activation relu", l+1, layer.Activation)
+			return nil, nil, fmt.Errorf(".nnet holds only ReLU layers, and layer %d is %v; save to .onnx, or compile with Options.Activation relu", l+1, layer.Activation)
 		}
 		sizes = append(sizes, float64(len(layer.Neurons)))
 		entries += sizes[l] * sizes[l+1]

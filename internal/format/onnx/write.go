@@ -38,7 +38,7 @@ func Encode(m *model.Model) (data []byte, warnings []string, err error) {
 		}
 		activations = append(activations, f.String())
 		if w.element == float64s && !f.RunsInFloat64() {
-			warnings = append(warnings, fmt.Sprintf("onnxruntime cannot run %v in float64; to run it there, make the network with --precision float32", f))
+			warnings = append(warnings, fmt.Sprintf("onnxruntime cannot run %v in float64; to run it there, make the network with Options.Precision float32", f))
 		}
 	}
 	if w.dense > model.MaxFileSize {
