@@ -5,7 +5,8 @@
 // claim again, or bounds the error of a network from elsewhere. Package [network] runs the result.
 // docs/formulas.md gives the language of formulas and boxes, and docs/proof.md what a proof assumes.
 //
-// A hard problem can take any time, so give the context a deadline. Errors and warnings name an option by its field, as in Options.MaxDepth.
+// A hard problem can take any time, so give the context a deadline. Errors and warnings name an option by its field, as in
+// Options.MaxDepth.
 package epsnet
 
 import (

@@ -98,7 +98,8 @@ func (m *Model) files(ctx context.Context, path string, o ExportOptions) (files 
 		certified, warnings, err = verify.Recheck(ctx, inner)
 	}
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s was not written: %w (to write the network with no claim, set Certificate to nil)", path, classify(err))
+		return nil, nil, fmt.Errorf("%s was not written: %w (to write the network with no claim, set Certificate to nil)",
+			path, classify(err))
 	}
 	files, remarks, err := export.Files(ctx, path, certified, objective)
 	return files, append(warnings, remarks...), err
@@ -114,9 +115,11 @@ func (m *Model) checkProblem() error {
 	case err != nil:
 		return classify(err)
 	case len(p.Box) != m.Network.Inputs():
-		return fmt.Errorf("the number of inputs is %d in the box and %d in the network: give a range for each", len(p.Box), m.Network.Inputs())
+		return fmt.Errorf("the number of inputs is %d in the box and %d in the network: give a range for each",
+			len(p.Box), m.Network.Inputs())
 	case m.Formula != "" && len(p.Outputs) != m.Network.Outputs():
-		return fmt.Errorf("the number of outputs is %d in the formula and %d in the network: give an expression for each", len(p.Outputs), m.Network.Outputs())
+		return fmt.Errorf("the number of outputs is %d in the formula and %d in the network: give an expression for each",
+			len(p.Outputs), m.Network.Outputs())
 	}
 	return nil
 }

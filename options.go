@@ -76,7 +76,8 @@ func (o Options) inner() (build.Options, error) {
 	return build.Options{
 		Demand:     spec.Demand{Tolerances: eps, Side: spec.Side(o.Side), Ideal: o.Ideal},
 		Limits:     driver.Limits{MaxDepth: o.MaxDepth, MaxWeight: o.MaxWeight, Neurons: o.Neurons},
-		Activation: sigma.Func(o.Activation), Precision: o.Precision, Method: o.Method, Alpha: o.Alpha, Seed: o.Seed, Progress: inTurn(o.Progress),
+		Activation: sigma.Func(o.Activation), Precision: o.Precision, Method: o.Method, Alpha: o.Alpha, Seed: o.Seed,
+		Progress: inTurn(o.Progress),
 	}, nil
 }
 

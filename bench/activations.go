@@ -79,15 +79,18 @@ func runActivations() error {
 			return err
 		}
 		for _, c := range activationCases(name, targets) {
-			result, seconds, err := timedCompile(c.formula, c.box, build.Options{Demand: spec.Within(c.eps).InRealArithmetic(c.ideal), Activation: f})
+			result, seconds, err := timedCompile(c.formula, c.box,
+				build.Options{Demand: spec.Within(c.eps).InRealArithmetic(c.ideal), Activation: f})
 			label := fmt.Sprintf("%s\t%s\t%.3g", name, c.name, c.eps)
-			if times = append(times, seconds); err != nil {
+			times = append(times, seconds)
+			if err != nil {
 				failed = append(failed, fmt.Sprintf("%s\t%v", label, err))
 				continue
 			}
 			neurons, limit := result.Network.Size().Neurons, "-"
 			if c.maxNeurons > 0 {
-				if limit = fmt.Sprint(c.maxNeurons); neurons > c.maxNeurons {
+				limit = fmt.Sprint(c.maxNeurons)
+				if neurons > c.maxNeurons {
 					failed = append(failed, label+"\tover the cap")
 				}
 			}

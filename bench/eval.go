@@ -57,7 +57,8 @@ func denseCase(width int) evalCase {
 			for range sizes[l+1] {
 				neuron := network.Neuron{Bias: random.NormFloat64() / 4}
 				for from := range sizes[l] {
-					neuron.Weights = append(neuron.Weights, network.Weight{From: from, Value: random.NormFloat64() / math.Sqrt(float64(sizes[l]))})
+					neuron.Weights = append(neuron.Weights,
+						network.Weight{From: from, Value: random.NormFloat64() / math.Sqrt(float64(sizes[l]))})
 				}
 				layers[l].Neurons = append(layers[l].Neurons, neuron)
 			}
@@ -152,7 +153,9 @@ func evalSample(n int) []float64 {
 }
 
 // timeEval returns the seconds per point on one thread, in a batch and alone. The outputs must be the peer's.
-func timeEval[T kernel.Float](eval func(dst, points []T) error, net *network.Network, points, want []float64) (batch, single float64, err error) {
+func timeEval[T kernel.Float](
+	eval func(dst, points []T) error, net *network.Network, points, want []float64,
+) (batch, single float64, err error) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	x, y := make([]T, len(points)), make([]T, len(want))
 	for i := range x {

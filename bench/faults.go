@@ -15,7 +15,8 @@ import (
 )
 
 func init() {
-	register("faults", "break the checker in many ways, and see that a test fails each time; further arguments pick faults by file or name", benchFaults)
+	register("faults", "break the checker in many ways, and see that a test fails each time; "+
+		"further arguments pick faults by file or name", benchFaults)
 }
 
 // fault makes the checker unsound by replacing a text that stands exactly once in a file under internal/.
@@ -29,7 +30,8 @@ var checkerPackages = []string{
 
 func benchFaults() error {
 	chosen := slices.DeleteFunc(slices.Clone(faults), func(f fault) bool {
-		return len(os.Args) > 2 && !slices.ContainsFunc(os.Args[2:], func(part string) bool { return strings.Contains(f.file+" "+f.name, part) })
+		return len(os.Args) > 2 && !slices.ContainsFunc(os.Args[2:],
+			func(part string) bool { return strings.Contains(f.file+" "+f.name, part) })
 	})
 	if len(chosen) == 0 {
 		return fmt.Errorf("no fault has %q in its file or name", os.Args[2:])
@@ -103,7 +105,8 @@ var failedTest = regexp.MustCompile(`(?m)^--- FAIL: (\w+)`)
 // firstFailure tests the packages in turn. A build that fails, or a time-out, names no test and so is an error.
 func firstFailure(packages []string, flags ...string) (string, error) {
 	for _, pkg := range packages {
-		output, err := exec.Command("go", slices.Concat([]string{"test", "-vet=off", "-failfast"}, flags, []string{"./internal/" + pkg})...).CombinedOutput()
+		output, err := exec.Command("go", slices.Concat([]string{"test", "-vet=off", "-failfast"}, flags,
+			[]string{"./internal/" + pkg})...).CombinedOutput()
 		if match := failedTest.FindSubmatch(output); match != nil {
 			return path.Base(pkg) + "." + string(match[1]), nil
 		} else if err != nil {

@@ -36,14 +36,16 @@ func benchHolder() error {
 			}
 			fmt.Fprintf(table, "%s\t%g\t%g\t%s\t", c.formula, c.alpha, c.eps, name)
 			start := cpuSeconds()
-			r, err := build.Compile(context.Background(), c.formula, c.box, build.Options{Demand: spec.Within(c.eps), Method: "holder", Alpha: c.alpha, Activation: f})
+			r, err := build.Compile(context.Background(), c.formula, c.box,
+				build.Options{Demand: spec.Within(c.eps), Method: "holder", Alpha: c.alpha, Activation: f})
 			if err != nil {
 				failures++
 				fmt.Fprintln(table, err)
 				continue
 			}
 			s := r.Network.Size()
-			fmt.Fprintf(table, "%d\t%d\t%d\t%s\t%.2f\n", s.Depth, s.Width, s.Nonzeros, decimal.Up(r.Proof.Outputs[0].RunBound(), 3), cpuSeconds()-start)
+			fmt.Fprintf(table, "%d\t%d\t%d\t%s\t%.2f\n",
+				s.Depth, s.Width, s.Nonzeros, decimal.Up(r.Proof.Outputs[0].RunBound(), 3), cpuSeconds()-start)
 		}
 	}
 	if err := table.Flush(); err != nil || failures == 0 {

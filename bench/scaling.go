@@ -32,7 +32,8 @@ func fixedArguments(line string) func(int) []string {
 
 // compileSum allows each term the same error, so that the network grows as the formula does.
 func compileSum(n int, term, box, path string) []string {
-	return []string{"compile", joinNumbered(n, term, "+"), "--box", box, "--eps", fmt.Sprint(float64(n) / 1000), "--method", "structural", "-o", path}
+	return []string{"compile", joinNumbered(n, term, "+"), "--box", box, "--eps", fmt.Sprint(float64(n) / 1000), "--method", "structural",
+		"-o", path}
 }
 
 func joinNumbered(n int, format, separator string) string {
@@ -64,7 +65,8 @@ func scalingJobs() []scalingJob {
 				return []string{"compile", "x^2", "--box", "x=0:1", "--max-depth", "1", "--eps", eps(n), "-o", "square" + extension}
 			}},
 			scalingJob{"verify that", "neurons", 300, fixedArguments("verify square" + extension)},
-			scalingJob{"export a dense .nnet to " + extension, "weights", usualWeights, fixedArguments("export source.nnet -o dense" + extension)},
+			scalingJob{"export a dense .nnet to " + extension, "weights",
+				usualWeights, fixedArguments("export source.nnet -o dense" + extension)},
 			scalingJob{"info on that", "weights", usualWeights, fixedArguments("info dense" + extension)})
 	}
 	return append(jobs,

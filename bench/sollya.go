@@ -52,7 +52,8 @@ func benchSollya() error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}
-		if all = append(all, ratio); useful {
+		all = append(all, ratio)
+		if useful {
 			finished = append(finished, ratio)
 		}
 	}
@@ -86,14 +87,16 @@ func sollyaRow(c proofCase) (ratio float64, useful bool, err error) {
 	}
 	ours, out := (cpuSeconds()-start)/runs, result.Outputs[0]
 	if theirs.lo > out.Bound() || theirs.hi < out.Attained {
-		return 0, false, fmt.Errorf("the error is in [%g, %g], but Sollya has it in [%g, %g]", out.Attained, out.Bound(), theirs.lo, theirs.hi)
+		return 0, false, fmt.Errorf("the error is in [%g, %g], but Sollya has it in [%g, %g]",
+			out.Attained, out.Bound(), theirs.lo, theirs.hi)
 	}
 	atLeast := "> "
 	if theirs.useful() {
 		atLeast = ""
 	}
 	fmt.Printf("| %s | %d | %.1e | %.4f | %.1f | %#.5g | %.0f | %d, 2^−%d, %d | %s%.0f |\n", c.name, c.Network.Size().Neurons, out.Attained,
-		out.Bound()/out.Attained, 1e3*ours, theirs.hi/theirs.lo, 1e3*theirs.seconds, theirs.prec, theirs.halvings, theirs.recursions, atLeast, theirs.seconds/ours)
+		out.Bound()/out.Attained, 1e3*ours, theirs.hi/theirs.lo, 1e3*theirs.seconds, theirs.prec, theirs.halvings, theirs.recursions,
+		atLeast, theirs.seconds/ours)
 	return theirs.seconds / ours, theirs.useful(), nil
 }
 
@@ -117,17 +120,20 @@ func fastestInfnorm(c proofCase) (infnorm, error) {
 	refine := func(r infnorm, effort float64) (infnorm, error) {
 		for {
 			printed, seconds, err := runSollya(preamble + fmt.Sprintf(
-				"prec=%d!; diam=1b-%d!; taylorrecursions=%d!; r=infnorm(g,box); prec=60!; print(inf(r),sup(r));", r.prec, r.halvings, r.recursions))
+				"prec=%d!; diam=1b-%d!; taylorrecursions=%d!; r=infnorm(g,box); prec=60!; print(inf(r),sup(r));",
+				r.prec, r.halvings, r.recursions))
 			if err != nil {
 				return r, err
 			}
 			if _, err := fmt.Sscan(strings.ReplaceAll(printed, "infty", "inf"), &r.lo, &r.hi); err != nil {
 				return r, fmt.Errorf("sollya printed %q", printed)
 			}
-			if r.seconds = seconds - startUp; r.useful() || r.seconds > effort || r.halvings > 30 {
+			r.seconds = seconds - startUp
+			if r.useful() || r.seconds > effort || r.halvings > 30 {
 				return r, nil
 			}
-			if r.halvings++; r.seconds > 0.2 && r.seconds < effort/2 {
+			r.halvings++
+			if r.seconds > 0.2 && r.seconds < effort/2 {
 				r.halvings++
 			}
 		}
@@ -137,7 +143,8 @@ func fastestInfnorm(c proofCase) (infnorm, error) {
 	if err != nil || !best.useful() {
 		return best, err
 	}
-	trials := []infnorm{{prec: 60, halvings: best.halvings - 1}, {prec: 36, halvings: best.halvings - 1}, {prec: 36, halvings: max(best.halvings-3, 1), recursions: 1}}
+	trials := []infnorm{{prec: 60, halvings: best.halvings - 1}, {prec: 36, halvings: best.halvings - 1},
+		{prec: 36, halvings: max(best.halvings-3, 1), recursions: 1}}
 	if best.seconds < 0.5 {
 		trials = slices.Repeat(trials, 3) // short runs vary
 	}

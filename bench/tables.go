@@ -61,7 +61,8 @@ func benchTables() error {
 		return err
 	}
 
-	fmt.Println("| table | rows × inputs | epsnet | coverage | non-zeros | CPU-s | MLP, default | MLP, long | LightGBM, default | LightGBM, long |\n|---|---|---|---|---|---|---|---|---|---|")
+	fmt.Println("| table | rows × inputs | epsnet | coverage | non-zeros | CPU-s | MLP, default | MLP, long | LightGBM, " +
+		"default | LightGBM, long |\n|---|---|---|---|---|---|---|---|---|---|")
 	var misses []error
 	for i, stem := range stems {
 		start := cpuSeconds()
@@ -81,7 +82,8 @@ func benchTables() error {
 		}
 		fmt.Println()
 		if i < len(tableGoals) && !(score.Error <= tableGoals[i].error && seconds < tableSeconds) {
-			misses = append(misses, fmt.Errorf("%s misses its goal of %v in %d CPU-s", tableGoals[i].name, tableGoals[i].error, tableSeconds))
+			misses = append(misses, fmt.Errorf("%s misses its goal of %v in %d CPU-s",
+				tableGoals[i].name, tableGoals[i].error, tableSeconds))
 		}
 	}
 	return errors.Join(misses...)
@@ -126,7 +128,8 @@ func testFile(path string, training *dataset.Set, fit *estimate.Fit) (score esti
 		return score, "", err
 	}
 	score, share, err := fit.Test(test.X, test.Y)
-	if coverage = "–"; training.Schema.Task == model.Regression {
+	coverage = "–"
+	if training.Schema.Task == model.Regression {
 		coverage = fmt.Sprintf("%.0f%%", 100*share)
 	}
 	return score, coverage, err
@@ -150,7 +153,8 @@ func benchMillion() error {
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
 	fmt.Printf("%.0f s on %d cores, %.0f CPU-s, %d MiB from the system; validated RMSE %.4f (noise 1, linear %.3f); %d non-zeros\n",
-		elapsed.Seconds(), runtime.GOMAXPROCS(0), cpuSeconds()-startCPU, memory.Sys>>20, fit.Validated.Error, fit.Baseline.Error, fit.Network.Size().Nonzeros)
+		elapsed.Seconds(), runtime.GOMAXPROCS(0), cpuSeconds()-startCPU, memory.Sys>>20, fit.Validated.Error, fit.Baseline.Error,
+		fit.Network.Size().Nonzeros)
 	if elapsed > 2*time.Minute || memory.Sys > 1<<30 {
 		return errors.New("the goal is 2 minutes and 1 GiB")
 	}

@@ -75,7 +75,8 @@ func printTimes(times []float64) {
 	slices.Sort(times)
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
-	fmt.Printf("\nCPU-s: median %.3f, most %.2f. Memory taken from the system: %d MiB.\n", times[len(times)/2], times[len(times)-1], memory.Sys>>20)
+	fmt.Printf("\nCPU-s: median %.3f, most %.2f. Memory taken from the system: %d MiB.\n",
+		times[len(times)/2], times[len(times)-1], memory.Sys>>20)
 }
 
 func runTargets() error {
@@ -89,8 +90,10 @@ func runTargets() error {
 	var failed []string
 	perWeight := map[string]float64{}
 	for _, t := range targets {
-		result, seconds, err := timedCompile(t.formula, t.box, build.Options{Demand: spec.Within(t.eps), Limits: driver.Limits{MaxDepth: t.maxDepth}})
-		if times = append(times, seconds); err != nil {
+		result, seconds, err := timedCompile(t.formula, t.box,
+			build.Options{Demand: spec.Within(t.eps), Limits: driver.Limits{MaxDepth: t.maxDepth}})
+		times = append(times, seconds)
+		if err != nil {
 			failed = append(failed, fmt.Sprintf("%s (%v)", t.name, err))
 			continue
 		}
@@ -99,7 +102,8 @@ func runTargets() error {
 			bound = max(bound, claim.RunBound)
 		}
 		if t.maxNeurons > 0 {
-			if limit = strconv.Itoa(t.maxNeurons); size.Neurons > t.maxNeurons {
+			limit = strconv.Itoa(t.maxNeurons)
+			if size.Neurons > t.maxNeurons {
 				failed = append(failed, t.name)
 			}
 		}

@@ -53,7 +53,8 @@ func benchTorch() error {
 			if err != nil {
 				return err
 			}
-			result, seconds, err := timedCompile(t.formula, t.box, build.Options{Demand: spec.Within(peer.SampledError), Activation: activation})
+			result, seconds, err := timedCompile(t.formula, t.box,
+				build.Options{Demand: spec.Within(peer.SampledError), Activation: activation})
 			if err != nil {
 				return fmt.Errorf("%s with %s within %g: %w", t.name, name, peer.SampledError, err)
 			}
@@ -63,7 +64,8 @@ func benchTorch() error {
 				fewerNeurons.add(group, fewer)
 				lessCPU.add(group, less)
 			}
-			fmt.Printf("| %s | %s | %.2e | %s | %d | %.1f | %.3f | %.0f |\n", t.name, name, peer.SampledError, result.Model().Method, neurons, fewer, seconds, less)
+			fmt.Printf("| %s | %s | %.2e | %s | %d | %.1f | %.3f | %.0f |\n",
+				t.name, name, peer.SampledError, result.Model().Method, neurons, fewer, seconds, less)
 		}
 	}
 	fewerNeurons.print("activation", "times fewer neurons", func(string) float64 { return 4 })

@@ -81,7 +81,8 @@ func (c proofCase) bracket() (check.Result, error) {
 		return result, fmt.Errorf("%s: %w", c.name, err)
 	}
 	// The sampled figure has five digits and was computed with rounding, which the run bound covers.
-	if attained, bound, runBound := worstOutput(result); result.Verdict != check.Proved || bound > 1.1*attained || runBound < c.sampled*(1-1e-4) {
+	if attained, bound, runBound := worstOutput(result); result.Verdict != check.Proved || bound > 1.1*attained ||
+		runBound < c.sampled*(1-1e-4) {
 		return result, fmt.Errorf("%s: the error is not bracketed: %v %s", c.name, result.Verdict, result.Reason)
 	}
 	return result, nil
@@ -120,7 +121,8 @@ func readProofCases(folder string) (cases []proofCase, err error) {
 		if err != nil {
 			return nil, err
 		}
-		c := proofCase{Subject: check.Subject{Network: m.Network, Slack: m.Slack}, name: strings.TrimSuffix(row[0], ".onnx"), formula: row[1], box: row[2]}
+		c := proofCase{Subject: check.Subject{Network: m.Network, Slack: m.Slack}, name: strings.TrimSuffix(row[0], ".onnx"),
+			formula: row[1], box: row[2]}
 		if c.Problem, err = formula.Parse(c.formula, c.box); err != nil {
 			return nil, fmt.Errorf("%s: %w", row[0], err)
 		}
@@ -151,7 +153,8 @@ func compiledProofCase(text, box string, eps float64, activation string) (proofC
 	if err != nil {
 		return c, err
 	}
-	result, err := build.Compile(context.Background(), text, box, build.Options{Demand: spec.Within(eps), Activation: f, Method: "structural"})
+	result, err := build.Compile(context.Background(), text, box,
+		build.Options{Demand: spec.Within(eps), Activation: f, Method: "structural"})
 	if err != nil {
 		return c, fmt.Errorf("%s: %w", text, err)
 	}

@@ -64,7 +64,8 @@ func oneArgument(what string) cobra.PositionalArgs {
 		case len(args) == 0:
 			return fmt.Errorf("%s needs %s; see %s --help", cmd.Name(), what, cmd.CommandPath())
 		case len(args) > 1:
-			return fmt.Errorf("%s takes only %s, but %q follows %q; put quotes around text that has spaces", cmd.Name(), what, args[1], args[0])
+			return fmt.Errorf("%s takes only %s, but %q follows %q; put quotes around text that has spaces",
+				cmd.Name(), what, args[1], args[0])
 		}
 		return nil
 	}

@@ -52,7 +52,8 @@ The claim is proved first, as by verify, whose flags apply. Exit status: 0 if ev
 			if choosing := f.points != ""; choosing && len(args) == 1 || !choosing && len(args) == 2 {
 				return nil
 			}
-			return errors.New("audit takes a network's file, and either --points FILE to get inputs to try or a CSV file of results; see epsnet audit --help")
+			return errors.New("audit takes a network's file, and either --points FILE to get inputs to try or a CSV file of results; " +
+				"see epsnet audit --help")
 		},
 		RunE: f.run,
 	}
@@ -94,7 +95,8 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	for o, output := range report.Outputs {
 		if math.IsInf(output.RunBound, 1) {
-			return fmt.Errorf("%s has no run_bound for %s, so nothing is claimed of a runtime; docs/runtimes.md lists the causes", args[0], claim.outputs[o])
+			return fmt.Errorf("%s has no run_bound for %s, so nothing is claimed of a runtime; docs/runtimes.md lists the causes",
+				args[0], claim.outputs[o])
 		}
 		// The file's own figure is the one that its user relies on.
 		bound := output.RunBound
@@ -131,7 +133,8 @@ func (f *auditFlags) writePoints(cmd *cobra.Command, claim provedClaim, netPath 
 	}{f.points, len(points)}
 	return emit(cmd, result, func(w io.Writer) {
 		fmt.Fprintf(w, "wrote %s to %s\n", counted(len(points), "point"), f.points)
-		fmt.Fprintf(w, "add your runtime's outputs under %s, with every digit, and run: epsnet audit %s RESULTS.csv\n", table.List(claim.outputs), netPath)
+		fmt.Fprintf(w, "add your runtime's outputs under %s, with every digit, and run: epsnet audit %s RESULTS.csv\n",
+			table.List(claim.outputs), netPath)
 	})
 }
 
@@ -141,7 +144,8 @@ func (f *auditFlags) readResults(cmd *cobra.Command, claim provedClaim, path str
 		return err
 	}
 	defer source.Close()
-	r, err := table.NewReader(source, table.Options{Name: name, Wanted: slices.Concat(claim.inputs, claim.outputs), Decimal: table.Mark(*f.decimal)})
+	r, err := table.NewReader(source, table.Options{Name: name, Wanted: slices.Concat(claim.inputs, claim.outputs),
+		Decimal: table.Mark(*f.decimal)})
 	if err != nil {
 		return err
 	}
@@ -166,7 +170,8 @@ func (f *auditFlags) readResults(cmd *cobra.Command, claim provedClaim, path str
 		return err
 	}
 	if a.Rows == 0 {
-		return fmt.Errorf("%s has no row inside the box, %s; get points to try with --points", name, shortened(claim.subject.Problem.BoxText))
+		return fmt.Errorf("%s has no row inside the box, %s; get points to try with --points",
+			name, shortened(claim.subject.Problem.BoxText))
 	}
 	return printAudit(cmd, claim, a)
 }

@@ -49,7 +49,8 @@ func findingOf(f audit.Finding) finding {
 }
 
 func printAudit(cmd *cobra.Command, claim provedClaim, a *audit.Audit) error {
-	result := audited{Result: auditPassed, Rows: a.Rows, Outside: a.Outside, Inputs: claim.inputs, Assumes: rounding.Assumptions(claim.subject.Network)}
+	result := audited{Result: auditPassed, Rows: a.Rows, Outside: a.Outside, Inputs: claim.inputs,
+		Assumes: rounding.Assumptions(claim.subject.Network)}
 	status := exitStatus(exitDone)
 	for o, output := range a.Outputs {
 		result.Outputs = append(result.Outputs, auditedOutput{claim.outputs[o], findingOf(output.Error), findingOf(output.Drift)})
@@ -68,9 +69,10 @@ func printAudit(cmd *cobra.Command, claim provedClaim, a *audit.Audit) error {
 
 func (a audited) print(w io.Writer) {
 	fmt.Fprintln(w, a.Result+":", map[string]string{
-		auditPassed:    "at these sampled points the runtime is within run_bound, and rounds no more than that bound assumes",
-		auditUncovered: "at these sampled points the runtime is within run_bound, but it rounds more than is assumed, so the bound is not proved for it",
-		auditExceeded:  "the runtime is further from the formula than run_bound allows",
+		auditPassed: "at these sampled points the runtime is within run_bound, and rounds no more than that bound assumes",
+		auditUncovered: "at these sampled points the runtime is within run_bound, but it rounds more than is assumed, " +
+			"so the bound is not proved for it",
+		auditExceeded: "the runtime is further from the formula than run_bound allows",
 	}[a.Result])
 	for i, o := range a.Outputs {
 		if i >= maxListed && o.Error.Over+o.Drift.Over == 0 {
@@ -90,7 +92,8 @@ func (a audited) print(w io.Writer) {
 }
 
 func (f finding) describe(from, limit string, inputs []string) string {
-	text := fmt.Sprintf("%s from %s, where %s %s", decimal.Down(float64(f.Distance), usualDigits), from, limit, decimal.Up(float64(f.Limit), usualDigits))
+	text := fmt.Sprintf("%s from %s, where %s %s",
+		decimal.Down(float64(f.Distance), usualDigits), from, limit, decimal.Up(float64(f.Limit), usualDigits))
 	if math.IsInf(float64(f.Distance), 1) {
 		text = "not a finite number"
 	}

@@ -88,9 +88,11 @@ func newSizeBounds() *cobra.Command {
 				b.Vacuous = "eps is not below the radius, so the constant 0 already meets it; lower --eps"
 			}
 			return emit(cmd, b, func(w io.Writer) {
-				fmt.Fprintf(w, "Theorem 1, for any activation of its two classes, up to constants:\n  depth log(1/eps), width eps^-%.4g, non-zeros eps^-%.4[1]g log(1/eps), magnitude eps^-%.4g\n", orders.Width, orders.Magnitude)
+				fmt.Fprintf(w, "Theorem 1, for any activation of its two classes, up to constants:\n  depth log(1/eps), width eps^-%.4g, "+
+					"non-zeros eps^-%.4[1]g log(1/eps), magnitude eps^-%.4g\n", orders.Width, orders.Magnitude)
 				fmt.Fprintf(w, "  a grid of %.15g cells a side puts the local Taylor sum within eps/2\n", s.Grid)
-				fmt.Fprintf(w, "Lemma A2, for ReLU, at M = %.15g and m = %.15g:\n  depth %.15g, width %.15g, non-zeros %.15g, magnitude 1, error %s\n", s.Nodes, s.Bits, s.Depth, s.Width, s.Nonzeros, decimal.Up(s.Error, 3))
+				fmt.Fprintf(w, "Lemma A2, for ReLU, at M = %.15g and m = %.15g:\n  depth %.15g, width %.15g, non-zeros %.15g, "+
+					"magnitude 1, error %s\n", s.Nodes, s.Bits, s.Depth, s.Width, s.Nonzeros, decimal.Up(s.Error, 3))
 				b.Vacuous.print(w)
 			})
 		},

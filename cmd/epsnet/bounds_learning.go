@@ -110,7 +110,8 @@ func newRateBounds() *cobra.Command {
 			return err
 		}
 		b := rateBounds{
-			WidthExponent: r.WidthExponent, RiskExponent: r.RiskExponent, Depth: r.Depth, Width: r.Width, Nonzeros: r.Nonzeros, Risk: r.Risk,
+			WidthExponent: r.WidthExponent, RiskExponent: r.RiskExponent, Depth: r.Depth, Width: r.Width, Nonzeros: r.Nonzeros,
+			Risk: r.Risk,
 		}
 		if r.Risk >= 1 {
 			b.Vacuous = "at this n the order of the excess risk is not below 1, which needs no data; only the exponents say anything"
@@ -118,7 +119,8 @@ func newRateBounds() *cobra.Command {
 		return emit(cmd, b, func(w io.Writer) {
 			fmt.Fprintf(w, "%s gives orders only; the values take each constant as 1, at n = %d:\n", theorem, samples)
 			fmt.Fprintf(w, "  depth        log n = %.4g\n  width        %s = %.4g\n", r.Depth, fmt.Sprintf(width, r.WidthExponent), r.Width)
-			fmt.Fprintf(w, "  non-zeros    width * log n = %.4g\n  excess risk  %s = %.4g\n", r.Nonzeros, fmt.Sprintf(risk, r.RiskExponent), r.Risk)
+			fmt.Fprintf(w, "  non-zeros    width * log n = %.4g\n  excess risk  %s = %.4g\n",
+				r.Nonzeros, fmt.Sprintf(risk, r.RiskExponent), r.Risk)
 			b.Vacuous.print(w)
 		})
 	}
@@ -182,7 +184,8 @@ func newRiskBounds() *cobra.Command {
 		}
 		b := riskBounds{finite(r.Approximation), finite(r.Estimation), finite(r.Delta), riskVacuity(r, classify, *radius)}
 		return emit(cmd, b, func(w io.Writer) {
-			fmt.Fprintf(w, "%s\n  approximation  %.4g\n  estimation     %.4g (covering at %.3g)\n", claim, r.Approximation, r.Estimation, r.Delta)
+			fmt.Fprintf(w, "%s\n  approximation  %.4g\n  estimation     %.4g (covering at %.3g)\n",
+				claim, r.Approximation, r.Estimation, r.Delta)
 			b.Vacuous.print(w)
 		})
 	}

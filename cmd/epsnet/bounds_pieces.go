@@ -109,7 +109,8 @@ func newLowerBounds() *cobra.Command {
 		}
 		if *depth > 0 && *width > 0 {
 			b.Error = new(curvature.LeastError(*depth, *width))
-			lines = append(lines, fmt.Sprintf("a ReLU network of depth %d and width %d errs by at least %s", *depth, *width, decimal.Down(*b.Error, 4)))
+			lines = append(lines, fmt.Sprintf("a ReLU network of depth %d and width %d errs by at least %s",
+				*depth, *width, decimal.Down(*b.Error, 4)))
 		}
 		b.Vacuous = b.vacuity()
 		return emit(cmd, b, func(w io.Writer) {

@@ -56,7 +56,8 @@ The result is CSV with one column for each output, and digits that read back exa
 		if len(args) == 2 {
 			path = args[1]
 		} else if file, ok := cmd.InOrStdin().(*os.File); ok && isTerminal(file) {
-			warn(cmd, "reading CSV from standard input: give a header with "+table.List(dataset.ColumnNames(e.columns))+", then rows, then end of file")
+			warn(cmd, "reading CSV from standard input: "+
+				"give a header with "+table.List(dataset.ColumnNames(e.columns))+", then rows, then end of file")
 		}
 		src, name, err := openTable(cmd, path)
 		if err != nil {
@@ -142,7 +143,8 @@ func (e *evaluation) stream(cmd *cobra.Command, r *table.Reader, encoder *datase
 	var points []float64
 	for more := true; more; points = points[:0] {
 		for len(points) < batch*inputs && more {
-			if more = r.Next(); more {
+			more = r.Next()
+			if more {
 				if points, err = encoder.Append(points); err != nil {
 					return 0, err
 				}

@@ -35,7 +35,9 @@ func exportCommand() *cobra.Command {
 		Long: `Write a network in the format that OUT's extension names: ` + strings.Join(format.Extensions(false), " ") + `
 
 If the file makes a claim, export proves it first, and writes nothing unless it holds.`,
-		Example:           "  epsnet export net.json -o net.onnx\n  epsnet export net.onnx -o net.c\n  epsnet export net.onnx -o net.lp --maximize",
+		Example: `  epsnet export net.json -o net.onnx
+  epsnet export net.onnx -o net.c
+  epsnet export net.onnx -o net.lp --maximize`,
 		Args:              oneArgument("a network's file"),
 		ValidArgsFunction: completeNetwork,
 	}
@@ -67,7 +69,8 @@ If the file makes a claim, export proves it first, and writes nothing unless it 
 				return err
 			}
 			if report.Verdict != epsnet.Proved {
-				fmt.Fprintf(cmd.ErrOrStderr(), "epsnet: %s was not written, because the claim in %s is %v\n", *output, args[0], report.Verdict)
+				fmt.Fprintf(cmd.ErrOrStderr(), "epsnet: %s was not written, because the claim in %s is %v\n",
+					*output, args[0], report.Verdict)
 				return printReport(cmd, m, report, start)
 			}
 			result.Verdict, m = report.Verdict.String(), report.Model
@@ -103,7 +106,8 @@ func giveBox(m *epsnet.Model, box string) error {
 	}
 	for i, name := range problem.InputNames() {
 		if place := slices.Index(m.Inputs, name); place >= 0 && m.Inputs[i] != name {
-			return fmt.Errorf("%s is input %d of the box, but input %d of the network; write the box in the network's order", name, i+1, place+1)
+			return fmt.Errorf("%s is input %d of the box, but input %d of the network; write the box in the network's order",
+				name, i+1, place+1)
 		}
 	}
 	if m.Method != estimateMethod {

@@ -172,7 +172,8 @@ func (f *fitFlags) fit(ctx context.Context, cmd *cobra.Command, path string, lin
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", f.test, err)
 		}
-		if result.Test = new(model.Score(score)); result.Interval != nil {
+		result.Test = new(model.Score(score))
+		if result.Interval != nil {
 			result.TestCoverage = &coverage
 		}
 	}
@@ -243,14 +244,16 @@ func (r fitResult) print(w io.Writer) {
 		fmt.Fprintf(w, "test       %s, on %s\n", score(*r.Test), counted(r.Test.Rows, "row"))
 	}
 	if i := r.Interval; i != nil {
-		fmt.Fprintf(w, "interval   ± %s for %.4g%%; its coverage is %.1f%% of held-out rows", significant(i.HalfWidth, 3), 100*i.Level, 100*i.Coverage)
+		fmt.Fprintf(w, "interval   ± %s for %.4g%%; its coverage is %.1f%% of held-out rows",
+			significant(i.HalfWidth, 3), 100*i.Level, 100*i.Coverage)
 		if r.TestCoverage != nil {
 			fmt.Fprintf(w, " and %.1f%% of test rows", 100**r.TestCoverage)
 		}
 		fmt.Fprintln(w)
 	}
 	fmt.Fprintf(w, "network    %v\n", r.sizes)
-	fmt.Fprintf(w, "class      checked for alpha %v: depth ≤ %d, width ≤ %d, non-zeros ≤ %d\n", r.Alpha, r.Class.Depth, r.Class.Width, r.Class.Nonzeros)
+	fmt.Fprintf(w, "class      checked for alpha %v: depth ≤ %d, width ≤ %d, non-zeros ≤ %d\n",
+		r.Alpha, r.Class.Depth, r.Class.Width, r.Class.Nonzeros)
 	if r.Output == "" {
 		fmt.Fprintln(w, "not saved  add -o model.json to keep it")
 	} else {

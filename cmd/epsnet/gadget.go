@@ -39,13 +39,15 @@ docs/theory.md says what the order of each gadget means.`,
 	}
 	var powers, node []int
 	var grid int
-	monomial := newGadget("monomial", "A product of powers on the unit cube", "order", func(order int, o construct.Options) (*construct.Gadget, error) {
-		return construct.Monomial(powers, order, o)
-	})
+	monomial := newGadget("monomial", "A product of powers on the unit cube", "order",
+		func(order int, o construct.Options) (*construct.Gadget, error) {
+			return construct.Monomial(powers, order, o)
+		})
 	monomial.Flags().IntSliceVar(&powers, "powers", []int{2, 1}, "the power of each input")
-	basis := newGadget("basis", "The local basis function of one node of a grid on the unit cube", "order", func(order int, o construct.Options) (*construct.Gadget, error) {
-		return construct.LocalBasis(grid, node, order, o)
-	})
+	basis := newGadget("basis", "The local basis function of one node of a grid on the unit cube", "order",
+		func(order int, o construct.Options) (*construct.Gadget, error) {
+			return construct.LocalBasis(grid, node, order, o)
+		})
 	basis.Flags().IntVar(&grid, "grid", 4, "the cells along each axis")
 	basis.Flags().IntSliceVar(&node, "node", []int{1}, "the node's place along each axis, from 0 to the grid")
 	cmd.AddCommand(
@@ -84,7 +86,8 @@ func newGadget(name, short, number string, makeOrder gadgetBuilder) *cobra.Comma
 	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, Example: "  epsnet gadget " + name + " -o net.json"}
 	flags := cmd.Flags()
 	path := flags.StringP("output", "o", "", "save the network in this `file`")
-	activationName, precisionName := flags.String("activation", "relu", "the activation"), flags.String("precision", "float64", "float64 or float32")
+	activationName := flags.String("activation", "relu", "the activation")
+	precisionName := flags.String("precision", "float64", "float64 or float32")
 	var order int
 	var epsText string
 	switch number {
@@ -129,7 +132,7 @@ func newGadget(name, short, number string, makeOrder gadgetBuilder) *cobra.Comma
 	return cmd
 }
 
-func makeGadget(ctx context.Context, order int, epsText string, makeOrder func(order int) (*construct.Gadget, error)) (*build.Gadget, error) {
+func makeGadget(ctx context.Context, order int, epsText string, makeOrder build.GadgetOfOrder) (*build.Gadget, error) {
 	if epsText != "" {
 		eps, err := spec.ParseTolerance(epsText)
 		if err != nil {

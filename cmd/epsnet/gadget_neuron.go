@@ -37,7 +37,8 @@ activation that lists every rational polynomial. No float can hold the bias, so 
 		Args:        oneArgument("a formula"),
 		Annotations: map[string]string{takesFormula: "yes"},
 	}
-	epsText, at := cmd.Flags().String("eps", usualGadgetEps, "the `tolerance`"), cmd.Flags().String("at", "", "also evaluate the neuron, exactly, at this `number`")
+	epsText := cmd.Flags().String("eps", usualGadgetEps, "the `tolerance`")
+	at := cmd.Flags().String("at", "", "also evaluate the neuron, exactly, at this `number`")
 	limit := addOptionalTimeout(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		eps, err := spec.ParseTolerance(*epsText)
@@ -67,7 +68,8 @@ activation that lists every rational polynomial. No float can hold the bias, so 
 		return emit(cmd, r, func(w io.Writer) {
 			fmt.Fprintf(w, "proved: sigma(x + bias) is within %s of the formula on 0:1\n", r.Bound.beside(tolerance(eps.Limit())))
 			printRow(w, "bias", fmt.Sprintf("%s (%s)", r.Bias, counted(r.Bits, "bit")))
-			printRow(w, "polynomial", fmt.Sprintf("degree %d, from the constant up: %s", len(r.Coefficients)-1, shortened(strings.Join(r.Coefficients, ", "))))
+			printRow(w, "polynomial", fmt.Sprintf("degree %d, from the constant up: %s",
+				len(r.Coefficients)-1, shortened(strings.Join(r.Coefficients, ", "))))
 			if *at != "" {
 				printRow(w, "value", fmt.Sprintf("%s, about %s", r.Value, value.FloatString(12)))
 			}

@@ -62,11 +62,13 @@ func infoCommand() *cobra.Command {
 			}
 			warn(cmd, m.Warnings...)
 			if c := m.Certificate; c != nil && c.Version1 && slices.ContainsFunc(m.Network.Layers(), hasWiderAllowance) {
-				warn(cmd, "the file's run_bound allows its activation a smaller error than is assumed now; epsnet verify gives the present one")
+				warn(cmd, "the file's run_bound allows its activation a smaller error than is assumed now; "+
+					"epsnet verify gives the present one")
 			}
 			d := describe(m)
 			d.Pieces, err = theory.Pieces(m.Network, cmp.Or(box, m.Box))
-			if d.uncounted = errors.Is(err, theory.ErrTooManyPieces); box != "" && err != nil && !d.uncounted {
+			d.uncounted = errors.Is(err, theory.ErrTooManyPieces)
+			if box != "" && err != nil && !d.uncounted {
 				return err
 			}
 			return emit(cmd, d, d.print)

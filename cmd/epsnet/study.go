@@ -65,7 +65,8 @@ func newStudy(cmd *cobra.Command, measure func(ctx context.Context, show func(st
 		if err != nil {
 			return err
 		}
-		err = saveAll(cmd, rendering{*csvPath, result.Data.WriteCSV}, rendering{*plotPath, func(w io.Writer) error { return result.Figure.Write(w, image) }})
+		err = saveAll(cmd, rendering{*csvPath, result.Data.WriteCSV},
+			rendering{*plotPath, func(w io.Writer) error { return result.Figure.Write(w, image) }})
 		// The table is printed even if its files failed, so that the work is not lost. emit's buffer cannot fail.
 		return cmp.Or(err, emit(cmd, result, func(w io.Writer) { _ = result.WriteText(w) }))
 	}

@@ -97,7 +97,8 @@ func proving[T any](cmd *cobra.Command, limit *timeout, prove func(context.Conte
 // verifyModel verifies a model, and prints the warnings.
 func verifyModel(cmd *cobra.Command, m *epsnet.Model, request verify.Request, limit *timeout) (*epsnet.Report, error) {
 	report, err := proving(cmd, limit, func(ctx context.Context, show func(float64)) (*epsnet.Report, error) {
-		options := epsnet.VerifyOptions{Formula: request.Formula, Box: request.Box, OutputEps: asWritten(request.Tolerances), Progress: show}
+		options := epsnet.VerifyOptions{Formula: request.Formula, Box: request.Box, OutputEps: asWritten(request.Tolerances),
+			Progress: show}
 		return epsnet.Verify(ctx, m, options)
 	})
 	if err == nil {

@@ -57,7 +57,8 @@ var methods = map[string]method{
 // Methods lists the names of the methods.
 func Methods() []string { return slices.Sorted(maps.Keys(methods)) }
 
-// Compile builds a network for a formula on a box, and proves its error. If the context's deadline passes, it returns the best network so far.
+// Compile builds a network for a formula on a box, and proves its error. If the context's deadline passes, it returns the best
+// network so far.
 func Compile(ctx context.Context, text, box string, options Options) (*driver.Result, error) {
 	problem, err := formula.Parse(text, box)
 	if err != nil {
@@ -104,7 +105,8 @@ func newSearch(problem *formula.Problem, o Options) (*search, method, error) {
 	case err == nil && !wanted.HasTolerance() && o.Limits.Neurons == 0:
 		err = errors.New("no tolerance is given: set Options.Eps, or set Options.Neurons for the least error at a size")
 	}
-	request := driver.Request{Spec: wanted, Activation: o.Activation, Precision: o.Precision, Limits: o.Limits, Seed: o.Seed, Progress: o.Progress}
+	request := driver.Request{Spec: wanted, Activation: o.Activation, Precision: o.Precision, Limits: o.Limits, Seed: o.Seed,
+		Progress: o.Progress}
 	return &search{Driver: driver.New(request), alpha: o.Alpha}, run, err
 }
 

@@ -62,10 +62,12 @@ func CompileFunction(ctx context.Context, inputs int, derivative Derivative, rad
 		return nil, err
 	}
 	if !result.Proved() {
-		return nil, &driver.Unmet{Reason: fmt.Sprintf("the best bound reached in %v is %.3g; raise eps", s.Precision, assumed+result.Worst())}
+		return nil, &driver.Unmet{Reason: fmt.Sprintf("the best bound reached in %v is %.3g; raise eps",
+			s.Precision, assumed+result.Worst())}
 	}
 	output := result.Proof.Outputs[0]
-	return &Conditional{result.Network, grid.Cells, interval.AddUp(assumed, output.Bound()), interval.AddUp(assumed, output.RunBound())}, nil
+	return &Conditional{result.Network, grid.Cells, interval.AddUp(assumed, output.Bound()),
+		interval.AddUp(assumed, output.RunBound())}, nil
 }
 
 // theoremGrid returns the grid that the theorem takes for a ball of functions, and its bound on the local Taylor sum's error.

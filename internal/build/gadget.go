@@ -139,8 +139,11 @@ func (p *gadgetProof) state(result *driver.Result, bound float64) {
 	p.Certified, p.Reason = result.Weakened(bound, eps), ""
 }
 
+// GadgetOfOrder builds one kind of gadget. A higher order is more accurate, until rounding takes over.
+type GadgetOfOrder func(order int) (*construct.Gadget, error)
+
 // GadgetWithin returns the gadget of the lowest order whose error is within eps: proved if it can be, and otherwise sampled.
-func GadgetWithin(ctx context.Context, build func(order int) (*construct.Gadget, error), eps spec.Tolerance) (*Gadget, error) {
+func GadgetWithin(ctx context.Context, build GadgetOfOrder, eps spec.Tolerance) (*Gadget, error) {
 	const maxStalledOrders = 12 // an iteration may take several orders to start converging
 	least, stalled := math.Inf(1), 0
 	for order := 1; order <= construct.MaxOrder && stalled < maxStalledOrders; order++ {

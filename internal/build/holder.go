@@ -86,7 +86,8 @@ func (s *search) holder(ctx context.Context) error {
 	switch {
 	case nearest == nil:
 		return fmt.Errorf("the network is too large to build: at alpha %v, eps needs more than %d cells along each axis, "+
-			"which is the limit for %d inputs; raise Options.Eps, raise Options.Alpha if the formula is smoother, or use the structural method",
+			"which is the limit for %d inputs; "+
+			"raise Options.Eps, raise Options.Alpha if the formula is smoother, or use the structural method",
 			s.alpha, target.MaxCells(), len(s.Spec.Problem.Box))
 	case nearest.Worst() <= math.MaxFloat64:
 		return s.holderUnmet(nearest, "the best bound proved is "+decimal.Up(nearest.Worst(), 3))

@@ -56,7 +56,8 @@ func (s *search) theoremNotes(ctx context.Context, target *holder.Target, cells 
 	ball := theory.Ball{Inputs: inputs, Alpha: s.alpha, Radius: norm}
 	if enough, err := ball.Sufficient(slices.Min(s.Spec.Limits())); err == nil {
 		notes = append(notes, fmt.Sprintf("for every function of that norm, the theorem takes %.15g cells a side, "+
-			"and Lemma A2 (ReLU, weights up to 1) depth %g, width %.15g and %.3g non-zeros", enough.Grid, enough.Depth, enough.Width, enough.Nonzeros))
+			"and Lemma A2 (ReLU, weights up to 1) depth %g, width %.15g and %.3g non-zeros",
+			enough.Grid, enough.Depth, enough.Width, enough.Nonzeros))
 	}
 	return notes
 }

@@ -58,7 +58,8 @@ func (s *search) explainMiss(nearest *driver.Result) *driver.Unmet {
 			unmet.Reason = fmt.Sprintf("the best bound proved for %s is %s; "+
 				"raise Options.Eps, shrink the box, or rewrite the formula so that its parts vary less", name, decimal.Up(bound, 3))
 		default:
-			unmet.Reason = fmt.Sprintf("eps %v for %s is under the rounding floor of the networks found in %v: the best bound reached is %s; %s",
+			unmet.Reason = fmt.Sprintf("eps %v for %s is under the rounding floor of the networks found in %v: "+
+				"the best bound reached is %s; %s",
 				eps, name, s.Precision, decimal.Up(bound, 3), s.roundingAdvice())
 		}
 		return unmet

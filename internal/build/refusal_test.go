@@ -48,7 +48,7 @@ func TestSteepEndsAndLooseTolerancesAreProved(t *testing.T) {
 			}
 			eps := slices.Repeat(epsOf(c.options), s.Network.Outputs())
 			err = errors.Join(audit(oracle.NewRandom(0), s, check.Goal{Requirements: require(eps, eps, spec.Either)}, result.Proof),
-				verifyFile(filepath.Join(t.TempDir(), "net.json"), result.Model()))
+				verifyFile(filepath.Join(t.TempDir(), "net.json"), result.Certified()))
 			if err != nil {
 				t.Error(err)
 			}
@@ -76,7 +76,7 @@ func TestAPointIsGivenOnlyIfItIsKnownToBeInTheBox(t *testing.T) {
 		if at := result.Model().Certificate.Outputs[0].At; (at != nil) != known {
 			t.Errorf("on %s the point is %v", box, at)
 		}
-		if err := verifyFile(filepath.Join(t.TempDir(), "net.json"), result.Model()); err != nil {
+		if err := verifyFile(filepath.Join(t.TempDir(), "net.json"), result.Certified()); err != nil {
 			t.Error(err)
 		}
 	}

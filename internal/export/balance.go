@@ -87,7 +87,8 @@ func balance(m *model.Model, sums [][]interval.Interval) *model.Model {
 	balanced.Network = net
 	if m.Witness != nil {
 		var fits bool
-		if balanced.Witness, fits = m.Witness.Scaled(scales); !fits {
+		balanced.Witness, fits = m.Witness.Scaled(scales)
+		if !fits {
 			return nil
 		}
 	}

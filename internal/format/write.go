@@ -51,7 +51,8 @@ func (j job) files() ([]File, []string, error) {
 		warnings = append(warnings, tableWarnings(j.model.Fitted)...)
 	}
 	if !k.whole && slices.ContainsFunc(j.model.Slack, func(s model.Slack) bool { return s.Relative > 0 }) {
-		warnings = append(warnings, "some factors of the imported network had to be rounded, so the new file differs from it by that rounding")
+		warnings = append(warnings, "some factors of the imported network had to be rounded, "+
+			"so the new file differs from it by that rounding")
 	}
 	files := []File{{j.path, data}}
 	if !k.withBounds {

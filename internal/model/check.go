@@ -73,7 +73,8 @@ func (m *Model) Consistent() error {
 		case !(c.Eps.Limit() > 0 && c.Bound >= 0 && c.RunBound >= 0 && c.Attained >= 0 && c.Attained <= math.MaxFloat64):
 			return fmt.Errorf("the certificate of output %d has a tolerance of 0, or a figure that is negative or not a number", i+1)
 		case len(c.At) != inputs && (len(c.At) != 0 || c.Attained != 0):
-			return fmt.Errorf("the certificate of output %d has a point of %d coordinates, but the network has %d inputs", i+1, len(c.At), inputs)
+			return fmt.Errorf("the certificate of output %d has a point of %d coordinates, but the network has %d inputs",
+				i+1, len(c.At), inputs)
 		}
 	}
 	return nil

@@ -64,9 +64,11 @@ func (l Limits) breach(net *network.Network) string {
 	case l.MaxDepth > 0 && size.Depth > l.MaxDepth:
 		return fmt.Sprintf("the network found has depth %d, above %d; raise Options.MaxDepth", size.Depth, l.MaxDepth)
 	case l.Neurons > 0 && size.Neurons > l.Neurons:
-		return fmt.Sprintf("the smallest network found has %d neurons, not %d; raise Options.Neurons or Options.Eps", size.Neurons, l.Neurons)
+		return fmt.Sprintf("the smallest network found has %d neurons, not %d; raise Options.Neurons or Options.Eps",
+			size.Neurons, l.Neurons)
 	case !l.AllowWeights(net):
-		return fmt.Sprintf("the network found has a weight of %.3g, above %g; raise Options.MaxWeight or Options.Eps, or rescale the formula",
+		return fmt.Sprintf("the network found has a weight of %.3g, above %g; "+
+			"raise Options.MaxWeight or Options.Eps, or rescale the formula",
 			size.Magnitude, l.MaxWeight)
 	}
 	return ""

@@ -101,7 +101,8 @@ func problemOf(m *model.Model, request Request) (*formula.Problem, error) {
 	text, box := cmp.Or(request.Formula, m.Formula), cmp.Or(request.Box, m.Box)
 	switch {
 	case text == "" && box == "":
-		return nil, errors.New("the network has no formula and box of its own; give them, as in VerifyOptions.Formula 'x*y' VerifyOptions.Box x=0:1,y=0:1")
+		return nil, errors.New("the network has no formula and box of its own; " +
+			"give them, as in VerifyOptions.Formula 'x*y' VerifyOptions.Box x=0:1,y=0:1")
 	case text == "":
 		return nil, errors.New("the network has no formula of its own; give one, as in VerifyOptions.Formula 'x*y'")
 	case box == "":
@@ -113,9 +114,11 @@ func problemOf(m *model.Model, request Request) (*formula.Problem, error) {
 	}
 	switch inputs, outputs := m.Network.Inputs(), m.Network.Outputs(); {
 	case len(problem.Box) != inputs:
-		return nil, fmt.Errorf("the number of inputs is %d in the box and %d in the network; give a range for each, in the network's order", len(problem.Box), inputs)
+		return nil, fmt.Errorf("the number of inputs is %d in the box and %d in the network; "+
+			"give a range for each, in the network's order", len(problem.Box), inputs)
 	case len(problem.Outputs) != outputs:
-		return nil, fmt.Errorf("the number of outputs is %d in the formula and %d in the network; give an expression for each, with ; between them", len(problem.Outputs), outputs)
+		return nil, fmt.Errorf("the number of outputs is %d in the formula and %d in the network; "+
+			"give an expression for each, with ; between them", len(problem.Outputs), outputs)
 	}
 	// Inputs are matched by their place. They may be renamed, but a name in another place is surely a slip.
 	for i, side := range problem.Box {
@@ -184,7 +187,8 @@ func (o *Output) judge(subject check.Subject, index int, stated model.Claim) str
 			return "states an error at a point outside the box"
 		case !(attained >= stated.Attained):
 			o.Verdict = check.Undecided
-			return fmt.Sprintf("states that the error reaches %s at its point, where only %s is shown", decimal.Exact(stated.Attained), decimal.Down(attained, 6))
+			return fmt.Sprintf("states that the error reaches %s at its point, where only %s is shown",
+				decimal.Exact(stated.Attained), decimal.Down(attained, 6))
 		}
 	}
 	return ""
@@ -213,7 +217,8 @@ func (r *Report) bracket(ctx context.Context, subject check.Subject, progress fu
 		if found.Bound() < o.Bound {
 			o.Bound, r.Route = found.Bound(), result.Route
 		}
-		if o.RunBound = min(o.RunBound, found.RunBound()); found.Attained > o.Attained {
+		o.RunBound = min(o.RunBound, found.RunBound())
+		if found.Attained > o.Attained {
 			o.Attained, o.At = found.Attained, found.At
 		}
 	}

@@ -75,7 +75,8 @@ func recheckVersion1(ctx context.Context, subject check.Subject, c *model.Certif
 			report.Reason = change + ", which is more than eps; compile it again"
 		default:
 			report.Ideal, restated.Ideal = true, true
-			report.Warnings = append(report.Warnings, change+", so eps is met in real arithmetic only; compile it again to meet eps as it runs")
+			report.Warnings = append(report.Warnings,
+				change+", so eps is met in real arithmetic only; compile it again to meet eps as it runs")
 		}
 	}
 	return report, nil

@@ -62,7 +62,8 @@ func (c *Chain) add(width int, neuron func(i int) network.Neuron) {
 	neurons := make([]network.Neuron, width)
 	for i := range neurons {
 		neurons[i] = neuron(i)
-		if c.extent.Weights += len(neurons[i].Weights); c.extent.Weights > model.MaxWeights {
+		c.extent.Weights += len(neurons[i].Weights)
+		if c.extent.Weights > model.MaxWeights {
 			c.fail(c.extent.Check())
 			return
 		}

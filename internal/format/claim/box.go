@@ -24,7 +24,8 @@ func Box(m *model.Model) ([]interval.Interval, error) {
 		return nil, err
 	}
 	if len(problem.Box) != m.Network.Inputs() {
-		return nil, fmt.Errorf("the box has %d ranges and the network has %d inputs; give one for each, in the network's order", len(problem.Box), m.Network.Inputs())
+		return nil, fmt.Errorf("the box has %d ranges and the network has %d inputs; give one for each, in the network's order",
+			len(problem.Box), m.Network.Inputs())
 	}
 	outer, box := enclose.Box(problem)
 	for i, side := range box {

@@ -19,9 +19,11 @@ func WhenRun(m *model.Model) (warnings []string, err error) {
 	for o, c := range m.Certificate.Outputs {
 		switch {
 		case math.IsInf(c.RunBound, 1):
-			return nil, errors.New("the claim holds only in real arithmetic, so running the network would void it; compile without Options.Ideal, or in float64")
+			return nil, errors.New("the claim holds only in real arithmetic, so running the network would void it; " +
+				"compile without Options.Ideal, or in float64")
 		case !c.Eps.MetBy(c.RunBound):
-			warnings = append(warnings, fmt.Sprintf("as it runs, %s is proved only to within %s, which is more than eps; compile without Options.Ideal to meet eps",
+			warnings = append(warnings, fmt.Sprintf("as it runs, %s is proved only to within %s, which is more than eps; "+
+				"compile without Options.Ideal to meet eps",
 				m.Outputs[o], decimal.Up(c.RunBound, 4)))
 		}
 	}

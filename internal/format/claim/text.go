@@ -60,6 +60,7 @@ func Running(m *model.Model, output func(o int) string) []string {
 		lines = append(lines, fmt.Sprintf("%s is within %s of the formula as it runs in %v, and within %s in real arithmetic.",
 			output(o), decimal.Up(c.RunBound, 4), m.Network.Precision(), decimal.Up(c.Bound, 4)))
 	}
-	lines = append(lines, "Nothing is claimed outside the box, and inputs are not checked against it.", "The bound for a run assumes the following.")
+	lines = append(lines, "Nothing is claimed outside the box, and inputs are not checked against it.",
+		"The bound for a run assumes the following.")
 	return append(lines, rounding.Assumptions(m.Network)...)
 }

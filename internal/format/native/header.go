@@ -114,7 +114,8 @@ func (h *header) model(n *network.Network) (*model.Model, error) {
 		}
 		for _, o := range c.Outputs {
 			m.Certificate.Outputs = append(m.Certificate.Outputs, model.Claim{
-				Eps: spec.Absolute(stated((*float64)(o.Eps))), Bound: stated(o.Bound), RunBound: stated(o.RunBound), Attained: o.Attained, At: convert[float64](o.At),
+				Eps: spec.Absolute(stated((*float64)(o.Eps))), Bound: stated(o.Bound), RunBound: stated(o.RunBound), Attained: o.Attained,
+				At: convert[float64](o.At),
 			})
 		}
 	}

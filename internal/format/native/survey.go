@@ -43,7 +43,8 @@ func (f findings) checkLimits() error {
 		return tooLarge{fmt.Errorf("a text is longer than %d MiB, which is the limit; shorten the formula or the name", maxString>>20)}
 	}
 	if f.steps > maxSteps || f.values > maxValues {
-		return tooLarge{fmt.Errorf("the witness, with the other fields, has more than %d steps or %d values, which is the limit; use a smaller network",
+		return tooLarge{fmt.Errorf("the witness, with the other fields, has more than %d steps or %d values, which is the limit; "+
+			"use a smaller network",
 			maxSteps, maxValues)}
 	}
 	return nil
@@ -65,7 +66,8 @@ func survey(text []byte) (f findings) {
 		if fresh && c != ']' && c != '}' {
 			switch {
 			case !inLayers:
-				if f.values++; depth <= stepDepth {
+				f.values++
+				if depth <= stepDepth {
 					f.steps++
 				}
 			case depth == layerDepth:
@@ -76,9 +78,11 @@ func survey(text []byte) (f findings) {
 				sourcesAndWeights++
 			}
 		}
-		switch fresh = c == ',' || c == '[' || c == '{'; c {
+		fresh = c == ',' || c == '[' || c == '{'
+		switch c {
 		case '{', '[':
-			if depth++; depth < maxDepth {
+			depth++
+			if depth < maxDepth {
 				keys[depth] = keys[depth][:0]
 			}
 		case '}', ']':

@@ -30,7 +30,8 @@ func unmarshal[T file | header](text []byte, into *T) error {
 		return fmt.Errorf("%w at line %d: %w", errSyntax, line(syntax.Offset), err)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("line %d: the field %q cannot hold a %.40s", line(wrong.Offset), strings.TrimPrefix(wrong.Field, "header."), wrong.Value)
+		return fmt.Errorf("line %d: the field %q cannot hold a %.40s",
+			line(wrong.Offset), strings.TrimPrefix(wrong.Field, "header."), wrong.Value)
 	}
 	switch end := decoder.InputOffset(); {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
@@ -41,7 +42,8 @@ func unmarshal[T file | header](text []byte, into *T) error {
 		return fmt.Errorf("%w: more text follows the network, which ends at line %d", errSyntax, line(end))
 	}
 	if found.ambiguous != nil {
-		return fmt.Errorf("line %d: the field %.40q is given twice, or is not in plain lower case", line(int64(found.ambiguousAt)), found.ambiguous)
+		return fmt.Errorf("line %d: the field %.40q is given twice, or is not in plain lower case",
+			line(int64(found.ambiguousAt)), found.ambiguous)
 	}
 	return nil
 }

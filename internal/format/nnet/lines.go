@@ -101,7 +101,8 @@ func (r *reader) numbers(what string, count int) []float64 {
 		values = append(values, x)
 	}
 	if !closed && len(r.rest) == 0 && r.commas {
-		r.err = errors.New("the last line lacks the comma that ends the others, so the file may be truncated; add it if the number is whole")
+		r.err = errors.New("the last line lacks the comma that ends the others, so the file may be truncated; " +
+			"add it if the number is whole")
 	}
 	r.commas = closed
 	return values

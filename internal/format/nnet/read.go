@@ -29,7 +29,8 @@ func Decode(text []byte) (*model.Model, error) {
 	}
 	inputs, outputs := head[1], head[2]
 	if sizes[0] != inputs || sizes[head[0]] != outputs {
-		return nil, fmt.Errorf("line %d: the layer sizes must begin with the %d inputs and end with the %d outputs", r.line, inputs, outputs)
+		return nil, fmt.Errorf("line %d: the layer sizes must begin with the %d inputs and end with the %d outputs",
+			r.line, inputs, outputs)
 	}
 	r.skipFlag(inputs)
 	lo, hi := r.numbers("the inputs' minima", inputs), r.numbers("the inputs' maxima", inputs)

@@ -30,15 +30,18 @@ func Encode(m *model.Model) (data []byte, warnings []string, err error) {
 		switch f := sigma.Func(layer.Activation); {
 		case l == len(layers)-1 || f.IsReLU():
 		case f.IsIdentity():
-			return nil, nil, fmt.Errorf(".nnet holds only ReLU layers, and layer %d has no activation, as an imported clamp or scale has none; save to .onnx", l+1)
+			return nil, nil, fmt.Errorf(".nnet holds only ReLU layers, and layer %d has no activation, "+
+				"as an imported clamp or scale has none; save to .onnx", l+1)
 		default:
-			return nil, nil, fmt.Errorf(".nnet holds only ReLU layers, and layer %d is %v; save to .onnx, or compile with Options.Activation relu", l+1, layer.Activation)
+			return nil, nil, fmt.Errorf(".nnet holds only ReLU layers, and layer %d is %v; "+
+				"save to .onnx, or compile with Options.Activation relu", l+1, layer.Activation)
 		}
 		sizes = append(sizes, float64(len(layer.Neurons)))
 		entries += sizes[l] * sizes[l+1]
 	}
 	if entries > chain.MaxEntries {
-		return nil, nil, fmt.Errorf(".nnet stores weights densely, which would be %.0f numbers, and the limit is %d; save to .json, which is sparse", entries, chain.MaxEntries)
+		return nil, nil, fmt.Errorf(".nnet stores weights densely, which would be %.0f numbers, and the limit is %d; "+
+			"save to .json, which is sparse", entries, chain.MaxEntries)
 	}
 	lo, hi, err := limits(m)
 	if err != nil {
@@ -102,10 +105,12 @@ func (w *writer) comments(m *model.Model) error {
 	w.out = append(w.out, "// A ReLU network written by epsnet.\n"...)
 	if m.Certificate != nil {
 		for i, claim := range m.Certificate.Outputs {
-			w.out = fmt.Appendf(w.out, "// Its certificate states that on the box, in real arithmetic, output %d is within %s of the formula.\n", i+1, decimal.Up(claim.Bound, 4))
+			w.out = fmt.Appendf(w.out, "// Its certificate states that on the box, in real arithmetic, "+
+				"output %d is within %s of the formula.\n", i+1, decimal.Up(claim.Bound, 4))
 		}
 	}
-	properties, err := native.Properties(&model.Model{Inputs: m.Inputs, Outputs: m.Outputs, Method: m.Method, Formula: m.Formula, Box: m.Box})
+	properties, err := native.Properties(&model.Model{Inputs: m.Inputs, Outputs: m.Outputs, Method: m.Method, Formula: m.Formula,
+		Box: m.Box})
 	for _, p := range properties {
 		if line := fmt.Sprintf("// %s = %+q\n", p.Key, p.Value); len(line) < marabouBuffer {
 			w.out, w.longest = append(w.out, line...), max(w.longest, len(line))

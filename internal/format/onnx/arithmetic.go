@@ -15,7 +15,8 @@ import (
 func (t *tracer) record(op operation, s shape) (*tensor, error) {
 	e := last(op.args).element
 	for k, arg := range op.args {
-		if condition := op.kind == "Where" && k == 0; condition != (arg.element == bools) || !condition && (arg.element != e || !e.isFloat()) {
+		if condition := op.kind == "Where" && k == 0; condition != (arg.element == bools) ||
+			!condition && (arg.element != e || !e.isFloat()) {
 			return nil, fmt.Errorf("it works on %v and %v; all must be float32, or all float64", arg.element, e)
 		}
 	}

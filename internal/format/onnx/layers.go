@@ -51,7 +51,8 @@ func (op operation) apply(c *chain.Chain, current int) error {
 		case arg.isConstant():
 			constants = append(constants, arg.vector())
 		case arg.origin != current:
-			return errors.New("it reads an earlier value, as a skip connection or an unknown activation does; the network must be a plain chain")
+			return errors.New("it reads an earlier value, as a skip connection or an unknown activation does; " +
+				"the network must be a plain chain")
 		}
 	}
 	reversed := op.args[0].isConstant()

@@ -48,7 +48,8 @@ var lifetimes = map[string]lifetime{
 // opsetWarnings says why a runtime would refuse nodes at an opset. Their meaning is not in doubt, so they are still read.
 func opsetWarnings(nodes []*node, opset int64) []string {
 	if opset > newestOpset {
-		return []string{fmt.Sprintf("the file has opset %d, and its operators were read as opset %d defines them; export it with that one", opset, newestOpset)}
+		return []string{fmt.Sprintf("the file has opset %d, and its operators were read as opset %d defines them; "+
+			"export it with that one", opset, newestOpset)}
 	}
 	for _, n := range nodes {
 		forms := []string{n.op, fmt.Sprintf("%s with %d inputs", n.op, len(n.inputs))}
@@ -60,7 +61,8 @@ func opsetWarnings(nodes []*node, opset int64) []string {
 			if opset >= life.first && (life.last == 0 || opset <= life.last) {
 				continue
 			}
-			return []string{fmt.Sprintf("no runtime will load the file: node %.80q is a %s, which its opset, %d, does not have; export it with opset %d",
+			return []string{fmt.Sprintf("no runtime will load the file: node %.80q is a %s, which its opset, %d, does not have; "+
+				"export it with opset %d",
 				n.name, form, opset, max(life.first, life.last))}
 		}
 	}

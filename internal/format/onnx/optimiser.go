@@ -33,7 +33,8 @@ func optimiserChanges(operations []operation) bool {
 	return false
 }
 
-// withScalar returns the scalar constant that an operation adds, subtracts, multiplies or divides by, and the constant that would do nothing.
+// withScalar returns the scalar constant that an operation adds, subtracts, multiplies or divides by, and the constant that would
+// do nothing.
 func (op operation) withScalar() (neutral float32, constant float64, ok bool) {
 	candidates := op.args
 	switch op.kind {

@@ -38,7 +38,8 @@ var errDamaged = errors.New("this is not a whole ONNX file: it is truncated, dam
 // maxFields keeps a file of tiny fields from costing many times its size.
 const maxFields = 2_000_000
 
-var errFields = fmt.Errorf("the file has more than %d protobuf fields, which is the limit; export a smaller graph, with its weights as raw data", maxFields)
+var errFields = fmt.Errorf("the file has more than %d protobuf fields, which is the limit; "+
+	"export a smaller graph, with its weights as raw data", maxFields)
 
 // parser splits protobuf messages into their fields, and keeps the first error.
 type parser struct {
@@ -60,7 +61,8 @@ type message struct {
 
 // admit counts a field or a list's entry whose size is negative if it is damaged, and reports whether to go on.
 func (p *parser) admit(size int) bool {
-	switch p.fields++; {
+	p.fields++
+	switch {
 	case p.err != nil:
 	case size < 0:
 		p.err = errDamaged

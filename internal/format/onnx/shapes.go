@@ -44,7 +44,8 @@ func (t *tracer) constant(n *node, _ []*tensor) (*tensor, error) {
 }
 
 func (t *tracer) dropout(_ *node, args []*tensor) (*tensor, error) {
-	if training := last(args); len(args) == 3 && training != nil && !(training.isConstant() && training.shape.count() == 1 && training.at(0) == 0) {
+	if training := last(args); len(args) == 3 && training != nil &&
+		!(training.isConstant() && training.shape.count() == 1 && training.at(0) == 0) {
 		return nil, errors.New("it is in training mode; export the network in evaluation mode")
 	}
 	return args[0], nil
@@ -60,7 +61,8 @@ func (t *tracer) convert(n *node, args []*tensor) (*tensor, error) {
 // to converts a tensor. In real arithmetic a cast between floats changes nothing in a value that depends on the input.
 func (t *tracer) to(x *tensor, e element) (*tensor, error) {
 	y := *x
-	switch y.element = e; {
+	y.element = e
+	switch {
 	case e == x.element, x.element == int32s && e == int64s:
 	case !e.isFloat() || x.fromShape || !x.isConstant() && !x.element.isFloat():
 		return nil, fmt.Errorf("a cast from %v to %v is not supported here; keep to float32 and float64", x.element, e)
@@ -199,7 +201,8 @@ func (t *tracer) gather(_ *node, args []*tensor) (*tensor, error) {
 	}
 	picks, err := args[1].integers()
 	for k, index := range picks {
-		if index = axisOf(index, len(from)); index < 0 || index >= int64(len(from)) {
+		index = axisOf(index, len(from))
+		if index < 0 || index >= int64(len(from)) {
 			return nil, errors.New("its index is out of range")
 		}
 		picks[k] = from[index]

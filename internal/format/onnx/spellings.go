@@ -153,7 +153,8 @@ func (s *spellings) learnOthers() {
 		relative := k.Hull(k.Recip()).Shift(-1).Mag()
 		rise, half := s.op("Add", s.op("Erf", argument), s.number(1)), s.number(0.5)
 		for _, order := range [][3]term{{z, rise, half}, {z, half, rise}, {rise, half, z}} {
-			add("gelu", s.op("Mul", s.op("Mul", order[0], order[1]), order[2]), model.Slack{Relative: relative, Uncovered: true}, model.Slack{Relative: relative})
+			add("gelu", s.op("Mul", s.op("Mul", order[0], order[1]), order[2]), model.Slack{Relative: relative, Uncovered: true},
+				model.Slack{Relative: relative})
 		}
 	}
 }

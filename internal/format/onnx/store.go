@@ -79,13 +79,15 @@ func (s *store) read(description []message, size int64) ([]byte, error) {
 	name := filepath.FromSlash(place["location"])
 	offset, offsetErr := strconv.ParseInt(place["offset"], 10, 64)
 	length, lengthErr := strconv.ParseInt(place["length"], 10, 64)
-	switch s.external += size; {
+	s.external += size
+	switch {
 	case !filepath.IsLocal(name):
 		return nil, fmt.Errorf("its data file %q is outside the model's folder, and is not read", name)
 	case offsetErr != nil || lengthErr != nil || offset < 0 || length != size:
 		return nil, fmt.Errorf("its dimensions need %d bytes, but it names %q bytes at offset %q", size, place["length"], place["offset"])
 	case s.external > model.MaxFileSize:
-		return nil, fmt.Errorf("the weights in data files take more than %d MiB, which is the limit; use a smaller network", model.MaxFileSize>>20)
+		return nil, fmt.Errorf("the weights in data files take more than %d MiB, which is the limit; use a smaller network",
+			model.MaxFileSize>>20)
 	}
 	root, err := os.OpenRoot(s.folder)
 	if err != nil {

@@ -22,7 +22,8 @@ func (e element) isFloat() bool { return e == float32s || e == float64s }
 
 func (e element) String() string {
 	names := map[element]string{
-		float32s: "float32", 2: "uint8", 3: "int8", int32s: "int32", int64s: "int64", bools: "bool", 10: "float16", float64s: "float64", 16: "bfloat16",
+		float32s: "float32", 2: "uint8", 3: "int8", int32s: "int32", int64s: "int64", bools: "bool", 10: "float16", float64s: "float64",
+		16: "bfloat16",
 	}
 	if name, known := names[e]; known {
 		return name
@@ -62,7 +63,8 @@ type tensor struct {
 	fixed bool
 	// fromShape marks a constant that may depend on the size of the batch.
 	fromShape bool
-	// unfolded marks a constant that a runtime does not work out ahead of a run: it may be overridden, or a node that made it reads the input.
+	// unfolded marks a constant that a runtime does not work out ahead of a run: it may be overridden, or a node that made it
+	// reads the input.
 	unfolded bool
 	// derivations counts the nodes through which at reads.
 	derivations int

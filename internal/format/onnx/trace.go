@@ -61,7 +61,8 @@ func trace(graph message, folder string) (*tracer, error) {
 	case graph.has(graphSparse):
 		return nil, errors.New("the graph has sparse initializers, which are not read; export it with dense ones")
 	case len(inputs) != 1 || len(outputs) != 1:
-		return nil, fmt.Errorf("the graph has %d input and %d output tensors; export it with one of each, of shape [batch, n]", len(inputs), len(outputs))
+		return nil, fmt.Errorf("the graph has %d input and %d output tensors; export it with one of each, of shape [batch, n]",
+			len(inputs), len(outputs))
 	}
 	if err := t.input(inputs[0]); err != nil {
 		return nil, err
@@ -76,11 +77,13 @@ func trace(graph message, folder string) (*tracer, error) {
 			return nil, n.fault(err)
 		}
 	}
-	if t.result = t.values[output]; t.result == nil || t.result.isConstant() || !t.result.element.isFloat() {
+	t.result = t.values[output]
+	if t.result == nil || t.result.isConstant() || !t.result.element.isFloat() {
 		return nil, fmt.Errorf("the output %.80q is not a number that is computed from the input", output)
 	}
 	if declared := element(outputs[0].child(valueType).child(typeTensor).int(typeElement)); declared != 0 && declared != t.result.element {
-		t.warnings = append(t.warnings, fmt.Sprintf("no runtime will load the file: its output is declared as %v but is %v; export it again", declared, t.result.element))
+		t.warnings = append(t.warnings, fmt.Sprintf("no runtime will load the file: its output is declared as %v but is %v; "+
+			"export it again", declared, t.result.element))
 	}
 	return t, nil
 }
@@ -105,7 +108,8 @@ func (t *tracer) input(info message) error {
 		}
 		x.shape = append(x.shape, size)
 	}
-	if t.batch = max(t.batch, 1); len(x.shape) > 1 {
+	t.batch = max(t.batch, 1)
+	if len(x.shape) > 1 {
 		t.batch = x.shape[0]
 	}
 	switch {
@@ -152,7 +156,8 @@ func (t *tracer) visit(n *node) error {
 		if name == "" {
 			continue
 		}
-		if args[k] = t.values[name]; args[k] == nil {
+		args[k] = t.values[name]
+		if args[k] == nil {
 			return fmt.Errorf("no earlier node gives its input %.80q: the graph has a cycle, is out of order or lacks a tensor", name)
 		}
 	}

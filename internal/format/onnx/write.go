@@ -38,11 +38,13 @@ func Encode(m *model.Model) (data []byte, warnings []string, err error) {
 		}
 		activations = append(activations, f.String())
 		if w.element == float64s && !f.RunsInFloat64() {
-			warnings = append(warnings, fmt.Sprintf("onnxruntime cannot run %v in float64; to run it there, make the network with Options.Precision float32", f))
+			warnings = append(warnings, fmt.Sprintf("onnxruntime cannot run %v in float64; "+
+				"to run it there, make the network with Options.Precision float32", f))
 		}
 	}
 	if w.dense > model.MaxFileSize {
-		return nil, nil, fmt.Errorf("ONNX stores weights densely, which would take %d MiB, and the limit is %d MiB; save to .json, which is sparse", w.dense>>20, model.MaxFileSize>>20)
+		return nil, nil, fmt.Errorf("ONNX stores weights densely, which would take %d MiB, and the limit is %d MiB; "+
+			"save to .json, which is sparse", w.dense>>20, model.MaxFileSize>>20)
 	}
 
 	// The file's own operations now define the network, so slack has nothing to describe.
@@ -123,7 +125,8 @@ func (w *writer) affine(name, input string, sources int, neurons []network.Neuro
 			set(i, n.Bias)
 		}
 	})
-	return w.node("Gemm", name, []string{input, weights, biases}, floatAttribute("alpha", 1), floatAttribute("beta", 1), intAttribute("transB", 1))
+	return w.node("Gemm", name, []string{input, weights, biases}, floatAttribute("alpha", 1), floatAttribute("beta", 1),
+		intAttribute("transB", 1))
 }
 
 func (w *writer) activation(input string, f sigma.Func) string {
@@ -156,7 +159,8 @@ func (w *writer) batchOf(name string, width int) encoded {
 
 // model puts the opset last. It is required, so that a file cut short between two fields is not taken for whole.
 func (w *writer) model(n *network.Network, properties []native.Property) []byte {
-	graph := w.nodes.text(graphName, "epsnet").child(graphInput, w.batchOf("input", n.Inputs())).child(graphOutput, w.batchOf("output", n.Outputs()))
+	graph := w.nodes.text(graphName, "epsnet").child(graphInput, w.batchOf("input", n.Inputs())).child(graphOutput,
+		w.batchOf("output", n.Outputs()))
 	size := len(graph)
 	for _, t := range w.initializers {
 		size += len(t.head) + t.size

@@ -64,14 +64,16 @@ func Encode(m *model.Model) (data []byte, warnings []string, err error) {
 	arithmetic := arith.Of(m.Network.Precision())
 	dtype, size := dtypes[arithmetic], arithmetic.Bytes()
 	if arithmetic == arith.Float64 {
-		warnings = append(warnings, "the weights are float64: call .double() on the Sequential before loading them, or PyTorch rounds them to float32")
+		warnings = append(warnings, "the weights are float64: "+
+			"call .double() on the Sequential before loading them, or PyTorch rounds them to float32")
 	}
 	header, layers, sources, total := map[string]any{}, m.Network.Layers(), m.Network.Inputs(), 0
 	var modules []module
 	for l, layer := range layers {
 		n := len(layer.Neurons)
 		if float64(total)+float64(n)*float64(sources+1)*float64(size) > model.MaxFileSize {
-			return nil, nil, fmt.Errorf("safetensors stores weights densely, which would pass the limit of %d MiB; save to .json, which is sparse", model.MaxFileSize>>20)
+			return nil, nil, fmt.Errorf("safetensors stores weights densely, which would pass the limit of %d MiB; "+
+				"save to .json, which is sparse", model.MaxFileSize>>20)
 		}
 		biases := total + n*sources*size
 		header[fmt.Sprint(2*l, ".weight")] = entry{dtype, []int{n, sources}, [2]int{total, biases}}

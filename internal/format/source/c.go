@@ -51,7 +51,8 @@ func C(m *model.Model, stem string) (data []byte, warnings []string, err error) 
 		w.WriteString("#include <math.h>\n")
 	}
 	if m.Certificate != nil {
-		fmt.Fprintf(&w, "\n#if %s || defined(__FAST_MATH__)\n#error \"the proof needs IEEE 754 %v, without -ffast-math\"\n#endif\n", digits, m.Network.Precision())
+		fmt.Fprintf(&w, "\n#if %s || defined(__FAST_MATH__)\n#error \"the proof needs IEEE 754 %v, without -ffast-math\"\n#endif\n",
+			digits, m.Network.Precision())
 	}
 	w.WriteString("\n")
 	name := strings.Join(words(stem), "_") + "_eval"
@@ -101,7 +102,8 @@ func (t *tables) cActivations(d dialect) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		fmt.Fprintf(&w, "%sif (activation[layer] == %d) { // %v\n%[1]s    %[4]s\n%[1]s}\n", indent, k+1, f, strings.Join(code, "\n    "+indent))
+		fmt.Fprintf(&w, "%sif (activation[layer] == %d) { // %v\n%[1]s    %[4]s\n%[1]s}\n",
+			indent, k+1, f, strings.Join(code, "\n    "+indent))
 	}
 	return w.String(), nil
 }

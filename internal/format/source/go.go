@@ -50,7 +50,8 @@ func Go(m *model.Model, folder, stem string) (data []byte, warnings []string, er
 	}
 	// Constants are typed, or Go would work out a step on two of them from their decimals.
 	float := m.Network.Precision().String()
-	d := dialect{goOperators(t.arithmetic), func(x float64) string { return float + "(" + t.arithmetic.Text(x) + ")" }, "%s := %s", "z = %s"}
+	d := dialect{goOperators(t.arithmetic), func(x float64) string { return float + "(" + t.arithmetic.Text(x) + ")" }, "%s := %s",
+		"z = %s"}
 	var activations strings.Builder
 	for k, f := range t.activations {
 		code, err := d.statements(f, t.arithmetic)
@@ -72,7 +73,8 @@ func Go(m *model.Model, folder, stem string) (data []byte, warnings []string, er
 	}
 	t.writeComment(&w, m, name)
 	fmt.Fprintf(&w, goBody, name, prefix, float, t.inputs, t.outputs, t.width, &activations)
-	fmt.Fprintf(&w, "\n// Each layer's number of neurons, and its activation; 0 is none.\nvar %sLayers = [...]struct{ size, activation int }{\n", prefix)
+	fmt.Fprintf(&w, "\n// Each layer's number of neurons, and its activation; "+
+		"0 is none.\nvar %sLayers = [...]struct{ size, activation int }{\n", prefix)
 	for l, size := range t.sizes {
 		fmt.Fprintf(&w, "{%d, %d},\n", size, t.kinds[l])
 	}

@@ -33,13 +33,15 @@ type tables struct {
 
 func newTables(net *network.Network) (*tables, error) {
 	t := &tables{arithmetic: arith.Of(net.Precision()), inputs: net.Inputs(), outputs: net.Outputs()}
-	if t.width = max(t.inputs, t.outputs, net.Size().Width); t.width >= maxWidth {
+	t.width = max(t.inputs, t.outputs, net.Size().Width)
+	if t.width >= maxWidth {
 		return nil, fmt.Errorf("a layer has %d values, and generated code holds fewer than %d; save to .json", t.width, maxWidth)
 	}
 	for _, layer := range net.Layers() {
 		f, kind := sigma.Func(layer.Activation), 0
 		if !f.IsIdentity() {
-			if kind = 1 + slices.IndexFunc(t.activations, func(g sigma.Func) bool { return g.String() == f.String() }); kind == 0 {
+			kind = 1 + slices.IndexFunc(t.activations, func(g sigma.Func) bool { return g.String() == f.String() })
+			if kind == 0 {
 				t.activations = append(t.activations, f)
 				kind = len(t.activations)
 			}
@@ -126,7 +128,8 @@ func (d dialect) statements(f sigma.Func, a arith.Arithmetic) ([]string, error) 
 			pairs = append(pairs, fmt.Sprint("$", i), names[arg])
 		}
 		value, name := strings.NewReplacer(pairs...).Replace(pattern), fmt.Sprint("t", len(code)+1)
-		if names = append(names, name); k == len(steps)-2 {
+		names = append(names, name)
+		if k == len(steps)-2 {
 			code = append(code, fmt.Sprintf(d.assign, value))
 		} else {
 			code = append(code, fmt.Sprintf(d.declare, name, value))
