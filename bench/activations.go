@@ -1,15 +1,11 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"slices"
-	"strings"
-	"text/tabwriter"
 
-	"github.com/epsnet/epsnet/internal/build"
+	"github.com/epsnet/epsnet"
 	"github.com/epsnet/epsnet/internal/sigma"
-	"github.com/epsnet/epsnet/internal/spec"
 )
 
 func init() {
@@ -24,17 +20,11 @@ var curveSizes = map[string][6]int{
 	"repu": {10, 108, 12, 123, 8, 88}, "sqnl": {7, 108, 10, 123, 8, 88},
 }
 
-// activationCase is a target with how to compile it.
-type activationCase struct {
-	target
-	ideal bool
-}
-
-func activationCases(name string, targets []target) (cases []activationCase) {
+func activationCases(name string, targets []target) (cases []target) {
 	add := func(row string, eps float64, limit int, ideal bool) {
 		t := targets[slices.IndexFunc(targets, func(t target) bool { return t.name == row })]
-		t.eps, t.maxNeurons = eps, limit
-		cases = append(cases, activationCase{t, ideal})
+		t.options, t.maxNeurons = epsnet.Options{Eps: eps, Ideal: ideal, Activation: named(name)}, limit
+		cases = append(cases, t)
 	}
 	for k := range 6 {
 		limit := 0
@@ -54,53 +44,21 @@ func activationCases(name string, targets []target) (cases []activationCase) {
 	add("chain10", 1e-3, 0, false)
 	for _, t := range targets {
 		if t.group == "dynamics" {
-			add(t.name, t.eps, 0, false)
+			add(t.name, t.options.Eps, 0, false)
 		}
 	}
 	return cases
 }
 
 func runActivations() error {
-	targets, err := readTargets()
-	if err != nil {
-		return err
-	}
 	names := os.Args[2:]
 	if len(names) == 0 {
 		names = sigma.Names()
 	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "activation\tformula\teps\tneurons\tcap\tmethod\tCPU-s")
-	var times []float64
-	var failed []string
+	var cases []target
 	for _, name := range names {
-		f, err := sigma.Parse(name)
-		if err != nil {
-			return err
-		}
-		for _, c := range activationCases(name, targets) {
-			result, seconds, err := timedCompile(c.formula, c.box,
-				build.Options{Demand: spec.Within(c.eps).InRealArithmetic(c.ideal), Activation: f})
-			label := fmt.Sprintf("%s\t%s\t%.3g", name, c.name, c.eps)
-			times = append(times, seconds)
-			if err != nil {
-				failed = append(failed, fmt.Sprintf("%s\t%v", label, err))
-				continue
-			}
-			neurons, limit := result.Network.Size().Neurons, "-"
-			if c.maxNeurons > 0 {
-				limit = fmt.Sprint(c.maxNeurons)
-				if neurons > c.maxNeurons {
-					failed = append(failed, label+"\tover the cap")
-				}
-			}
-			fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%.2f\n", label, neurons, limit, result.Model().Method, seconds)
-		}
+		cases = append(cases, activationCases(name, readTargets())...)
 	}
-	table.Flush()
-	printTimes(times)
-	if failed != nil {
-		return fmt.Errorf("%d of %d cases missed:\n%s", len(failed), len(times), strings.Join(failed, "\n"))
-	}
-	return nil
+	_, err := compileAll(cases)
+	return err
 }

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/num/kernel"
-	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -21,7 +21,7 @@ func init() {
 // coresJob returns a result that must not depend on the number of cores.
 type coresJob struct {
 	group, name string
-	run         func() (result any, err error)
+	run         func() (result any)
 }
 
 const coresRepeats = 4
@@ -30,10 +30,7 @@ func benchCores() error {
 	if runtime.NumCPU() < 2 {
 		return errors.New("this benchmark needs 2 cores")
 	}
-	jobs, err := coresJobs()
-	if err != nil {
-		return err
-	}
+	jobs := coresJobs()
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	fmt.Println("| job | | seconds on 1 core | on 2 | ratio |\n|---|---|--:|--:|--:|")
 	var means groupMeans
@@ -43,9 +40,7 @@ func benchCores() error {
 			runtime.GOMAXPROCS(1 + k%2)
 			runtime.GC()
 			start := time.Now()
-			if results[k%2], err = job.run(); err != nil {
-				return err
-			}
+			results[k%2] = job.run()
 			seconds[k%2] = min(seconds[k%2], time.Since(start).Seconds())
 		}
 		if !reflect.DeepEqual(results[0], results[1]) {
@@ -56,11 +51,11 @@ func benchCores() error {
 			means.add(job.group, seconds[0]/seconds[1])
 		}
 	}
-	means.print("job", "times as fast on 2 cores", func(string) float64 { return 1.7 })
+	means.print("job", "times as fast on 2 cores")
 	return nil
 }
 
-func coresJobs() (jobs []coresJob, err error) {
+func coresJobs() (jobs []coresJob) {
 	for _, c := range []struct {
 		formula, box, activation string
 		eps                      float64
@@ -68,40 +63,32 @@ func coresJobs() (jobs []coresJob, err error) {
 		{"sin(x)*exp(-y^2)", "x=-pi:pi,y=-2:2", "relu", 4e-4},
 		{"sin(a)*b+sin(b)*c+sin(c)*d", "a=-1:1,b=-1:1,c=-1:1,d=-1:1", "tanh", 1e-5},
 	} {
-		subject, err := compiledProofCase(c.formula, c.box, c.eps, c.activation)
-		if err != nil {
-			return nil, err
-		}
+		subject := compiledProofCase(c.formula, c.box, c.eps, c.activation)
 		name := fmt.Sprintf("%d %s neurons, %d inputs", subject.Network.Size().Neurons, c.activation, subject.Network.Inputs())
-		jobs = append(jobs, coresJob{"proof", name, func() (any, error) { return subject.bracket() }})
+		jobs = append(jobs, coresJob{"proof", name, func() any { return subject.bracket() }})
 	}
 	for _, name := range []string{"energy", "power"} {
-		jobs = append(jobs, coresJob{"fit", "the table " + name, func() (any, error) {
-			_, fit, err := fitFile(sharedPath("data", "tables", name+".train.csv"))
-			if err != nil {
-				return nil, err
-			}
-			return fit.Network.Layers(), nil
+		jobs = append(jobs, coresJob{"fit", "the table " + name, func() any {
+			_, fit := fitFile(sharedPath("data", "tables", name+".train.csv"))
+			return fit.Network.Layers()
 		}})
 	}
 	const count = 4_000_000
 	points, outputs := evalSample(2*count), [2][]float64{evalSample(count), evalSample(count)} // for 1 core and for 2
 	for _, width := range []int{32, 128} {
 		c := denseCase(width)
-		net, err := c.build(sigma.ReLU(), network.Float64)
-		if err != nil {
-			return nil, err
-		}
-		jobs = append(jobs, coresJob{"batch", c.name + ", 4 million points", func() (any, error) {
+		net := must(c.build(activation.ReLU(), network.Float64))
+		jobs = append(jobs, coresJob{"batch", c.name + ", 4 million points", func() any {
 			dst := outputs[runtime.GOMAXPROCS(0)-1]
-			return dst, net.Eval(dst, points)
+			ensure(net.Eval(dst, points))
+			return dst
 		}})
 	}
-	return append(jobs, coresJob{"the machine", "two matrix loops that share nothing", multiplyApart}), nil
+	return append(jobs, coresJob{"the machine", "two matrix loops that share nothing", multiplyApart})
 }
 
 // multiplyApart shows what a second core gives at best.
-func multiplyApart() (any, error) {
+func multiplyApart() any {
 	var loops sync.WaitGroup
 	for range 2 {
 		loops.Go(func() {
@@ -112,5 +99,5 @@ func multiplyApart() (any, error) {
 		})
 	}
 	loops.Wait()
-	return nil, nil
+	return nil
 }

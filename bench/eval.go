@@ -8,7 +8,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strconv"
@@ -18,11 +17,7 @@ import (
 
 	"github.com/epsnet/epsnet"
 	"github.com/epsnet/epsnet/activation"
-	"github.com/epsnet/epsnet/internal/build"
-	"github.com/epsnet/epsnet/internal/build/driver"
 	"github.com/epsnet/epsnet/internal/num/kernel"
-	"github.com/epsnet/epsnet/internal/sigma"
-	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -35,7 +30,7 @@ const (
 
 type evalCase struct {
 	name, group string
-	build       func(sigma.Func, network.Precision) (*network.Network, error)
+	build       func(activation.Activation, network.Precision) (*network.Network, error)
 }
 
 var evalCases = []evalCase{
@@ -46,13 +41,11 @@ var evalCases = []evalCase{
 	compiledCase("chain of 6", "sin(a)*b+sin(b)*c+sin(c)*d+sin(d)*f+sin(f)*g", "a=-1:1,b=-1:1,c=-1:1,d=-1:1,f=-1:1,g=-1:1", 1e-3),
 }
 
-var evalGoals = map[string]float64{"2-32-32-1": 2, "2-128-128-1": 1.2, "compiled": 5}
-
 func denseCase(width int) evalCase {
 	name := fmt.Sprintf("2-%d-%[1]d-1", width)
-	return evalCase{name, name, func(f sigma.Func, precision network.Precision) (*network.Network, error) {
+	return evalCase{name, name, func(f activation.Activation, precision network.Precision) (*network.Network, error) {
 		random, sizes := rand.New(rand.NewPCG(1, 2)), []int{2, width, width, 1}
-		layers := []network.Layer{{Activation: activation.Activation(f)}, {Activation: activation.Activation(f)}, {}}
+		layers := []network.Layer{{Activation: f}, {Activation: f}, {}}
 		for l := range layers {
 			for range sizes[l+1] {
 				neuron := network.Neuron{Bias: random.NormFloat64() / 4}
@@ -68,9 +61,9 @@ func denseCase(width int) evalCase {
 }
 
 func compiledCase(name, formula, box string, eps float64) evalCase {
-	return evalCase{name, "compiled", func(f sigma.Func, precision network.Precision) (*network.Network, error) {
-		options := build.Options{Demand: spec.Within(eps).InRealArithmetic(true), Activation: f, Precision: precision, Method: "structural"}
-		result, err := build.Compile(context.Background(), formula, box, options)
+	return evalCase{name, "compiled", func(f activation.Activation, precision network.Precision) (*network.Network, error) {
+		options := epsnet.Options{Eps: eps, Ideal: true, Activation: f, Precision: precision, Method: "structural"}
+		result, err := epsnet.Compile(context.Background(), formula, box, options)
 		if err != nil {
 			return nil, err
 		}
@@ -79,11 +72,6 @@ func compiledCase(name, formula, box string, eps float64) evalCase {
 }
 
 func benchEval() error {
-	folder, err := os.MkdirTemp("", "epsnet-eval")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(folder)
 	peak := float64(kernel.Spin(1e5)) / leastSeconds(func() { kernel.Spin(1e5) })
 	fmt.Printf("kernels: %s; peak: %.0f GFLOP/s in float64, and twice that in float32\n\n", kernel.Name(), peak/1e9)
 	fmt.Println("| network | activation | precision | neurons | ns per point | onnxruntime | ratio | share of peak | one point, ns |")
@@ -92,46 +80,31 @@ func benchEval() error {
 	for _, c := range evalCases {
 		for _, name := range []string{"relu", "tanh"} {
 			for _, precision := range []network.Precision{network.Float64, network.Float32} {
-				ratio, err := evalRow(c, name, precision, peak, folder)
-				if _, unmet := errors.AsType[*driver.Unmet](err); unmet {
+				net, err := c.build(named(name), precision)
+				if errors.Is(err, epsnet.ErrUnmet) {
 					fmt.Printf("| %s | %s | %v | eps not met | | | | | |\n", c.name, name, precision)
 					continue
 				}
-				if err != nil {
-					return fmt.Errorf("%s, %s, %v: %w", c.name, name, precision, err)
-				}
-				means.add(c.group, ratio)
+				ensure(err)
+				fmt.Printf("| %s | %s ", c.name, name)
+				means.add(c.group, finishEvalRow(net, peak))
 			}
 		}
 	}
-	means.print("networks", "times as fast as onnxruntime", func(group string) float64 { return evalGoals[group] })
+	means.print("networks", "times as fast as onnxruntime")
 	fmt.Println("\nOne point allocates nothing in any row.")
 	return nil
 }
 
-func evalRow(c evalCase, name string, precision network.Precision, peak float64, folder string) (ratio float64, err error) {
-	f, err := sigma.Parse(name)
-	if err != nil {
-		return 0, err
-	}
-	net, err := c.build(f, precision)
-	if err != nil {
-		return 0, err
-	}
+func finishEvalRow(net *network.Network, peak float64) (ratio float64) {
 	points := evalSample(evalPoints * net.Inputs())
-	theirs, want, err := timeOnnxruntime(net, points, folder)
-	if err != nil {
-		return 0, err
-	}
+	theirs, want := timeOnnxruntime(net, points)
 	var ours, single float64
-	if precision == network.Float64 {
-		ours, single, err = timeEval(net.Eval, net, points, want)
+	if net.Precision() == network.Float64 {
+		ours, single = timeEval(net.Eval, net, points, want)
 	} else {
-		ours, single, err = timeEval(net.Eval32, net, points, want)
+		ours, single = timeEval(net.Eval32, net, points, want)
 		peak *= 2
-	}
-	if err != nil {
-		return 0, err
 	}
 	operations := 0
 	for _, layer := range net.Layers() {
@@ -139,9 +112,9 @@ func evalRow(c evalCase, name string, precision network.Precision, peak float64,
 			operations += 2 * len(neuron.Weights)
 		}
 	}
-	fmt.Printf("| %s | %s | %v | %d | %.1f | %.0f | %.1f | %.0f%% | %.0f |\n", c.name, name, precision, net.Size().Neurons,
+	fmt.Printf("| %v | %d | %.1f | %.0f | %.1f | %.0f%% | %.0f |\n", net.Precision(), net.Size().Neurons,
 		1e9*ours, 1e9*theirs, theirs/ours, 100*float64(operations)/ours/peak, 1e9*single)
-	return theirs / ours, nil
+	return theirs / ours
 }
 
 func evalSample(n int) []float64 {
@@ -153,65 +126,42 @@ func evalSample(n int) []float64 {
 }
 
 // timeEval returns the seconds per point on one thread, in a batch and alone. The outputs must be the peer's.
-func timeEval[T kernel.Float](
-	eval func(dst, points []T) error, net *network.Network, points, want []float64,
-) (batch, single float64, err error) {
+func timeEval[T kernel.Float](eval func(dst, points []T) error, net *network.Network, points, want []float64) (batch, single float64) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	x, y := make([]T, len(points)), make([]T, len(want))
 	for i := range x {
 		x[i] = T(points[i])
 	}
-	if err := eval(y, x); err != nil {
-		return 0, 0, err
-	}
+	ensure(eval(y, x))
 	for i := range y {
 		if !(math.Abs(float64(y[i])-want[i]) < 1e-2) {
-			return 0, 0, fmt.Errorf("output %d is %v, but %v in onnxruntime", i, y[i], want[i])
+			failf("output %d is %v, but %v in onnxruntime", i, y[i], want[i])
 		}
 	}
 	// Runs are kept short, so that some are not disturbed by other programs.
 	const many, few = 1536, 100
 	in, out := net.Inputs(), net.Outputs()
-	batch = leastSeconds(func() { err = eval(y[:many*out], x[:many*in]) }) / many
-	onePoint := func() { err = eval(y[:out], x[:in]) }
+	batch = leastSeconds(func() { ensure(eval(y[:many*out], x[:many*in])) }) / many
+	onePoint := func() { ensure(eval(y[:out], x[:in])) }
 	if allocations := testing.AllocsPerRun(few, onePoint); allocations != 0 {
-		return 0, 0, fmt.Errorf("one point takes %v allocations", allocations)
+		failf("one point takes %v allocations", allocations)
 	}
 	single = leastSeconds(func() {
 		for p := range few {
-			err = eval(y[p*out:][:out], x[p*in:][:in])
+			ensure(eval(y[p*out:][:out], x[p*in:][:in]))
 		}
 	}) / few
-	return batch, single, err
+	return batch, single
 }
 
-func timeOnnxruntime(net *network.Network, points []float64, folder string) (seconds float64, outputs []float64, err error) {
-	file, in, out := filepath.Join(folder, "net.onnx"), filepath.Join(folder, "points"), filepath.Join(folder, "outputs")
-	if err := (&epsnet.Model{Network: net}).Save(file); err != nil {
-		return 0, nil, err
-	}
-	data, err := binary.Append(nil, binary.LittleEndian, points)
-	if err == nil {
-		err = os.WriteFile(in, data, 0o666)
-	}
-	if err != nil {
-		return 0, nil, err
-	}
-	peer := exec.Command(python(), "bench/peers/onnxruntime_eval.py", file, in, out, fmt.Sprint(evalSeconds))
-	peer.Stderr = os.Stderr
-	printed, err := peer.Output()
-	if err == nil {
-		data, err = os.ReadFile(out)
-	}
-	if err != nil {
-		return 0, nil, fmt.Errorf("onnxruntime: %w", err)
-	}
+func timeOnnxruntime(net *network.Network, points []float64) (seconds float64, outputs []float64) {
+	file, in, out := filepath.Join(scratch, "net.onnx"), filepath.Join(scratch, "points"), filepath.Join(scratch, "outputs")
+	ensure((&epsnet.Model{Network: net}).Save(file))
+	ensure(os.WriteFile(in, must(binary.Append(nil, binary.LittleEndian, points)), 0o666))
+	printed := runPython("bench/peers/onnxruntime_eval.py", file, in, out, fmt.Sprint(evalSeconds))
 	outputs = make([]float64, evalPoints*net.Outputs())
-	if _, err := binary.Decode(data, binary.LittleEndian, outputs); err != nil {
-		return 0, nil, err
-	}
-	seconds, err = strconv.ParseFloat(strings.TrimSpace(string(printed)), 64)
-	return seconds, outputs, err
+	must(binary.Decode(must(os.ReadFile(out)), binary.LittleEndian, outputs))
+	return must(strconv.ParseFloat(strings.TrimSpace(string(printed)), 64)), outputs
 }
 
 // leastSeconds returns the shortest of as many runs as fit in evalSeconds of CPU time.

@@ -2,11 +2,9 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 )
 
@@ -19,14 +17,6 @@ var benchmarks = map[string]benchmark{}
 
 func register(name, summary string, run func() error) { benchmarks[name] = benchmark{summary, run} }
 
-// sharedPath locates a file of the benchmark data, which is kept beside the project.
-func sharedPath(parts ...string) string {
-	return filepath.Join(cmp.Or(os.Getenv("EPSNET_SHARED"), "../shared"), filepath.Join(parts...))
-}
-
-// python returns the interpreter that has the peers installed.
-func python() string { return cmp.Or(os.Getenv("EPSNET_PYTHON"), "python3") }
-
 func main() {
 	if len(os.Args) < 2 || benchmarks[os.Args[1]].run == nil {
 		fmt.Fprintln(os.Stderr, "usage: go run ./bench NAME")
@@ -35,8 +25,23 @@ func main() {
 		}
 		os.Exit(2)
 	}
-	if err := benchmarks[os.Args[1]].run(); err != nil {
+	if err := run(benchmarks[os.Args[1]]); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
+}
+
+func run(b benchmark) (err error) {
+	defer func() {
+		switch failure := recover().(type) {
+		case nil:
+		case fatal:
+			err = failure
+		default:
+			panic(failure)
+		}
+	}()
+	scratch = must(os.MkdirTemp("", "epsnet-bench"))
+	defer os.RemoveAll(scratch)
+	return b.run()
 }

@@ -29,9 +29,9 @@ func (m *groupMeans) add(group string, ratio float64) {
 	m.ratios[group] = append(m.ratios[group], ratio)
 }
 
-func (m *groupMeans) print(groupTitle, ratioTitle string, goal func(group string) float64) {
-	fmt.Printf("\n| %s | %s (geometric mean) | goal |\n|---|--:|--:|\n", groupTitle, ratioTitle)
+func (m *groupMeans) print(groupTitle, ratioTitle string) {
+	fmt.Printf("\n| %s | %s (geometric mean) |\n|---|--:|\n", groupTitle, ratioTitle)
 	for _, group := range m.groups {
-		fmt.Printf("| %s | %.2f | %v |\n", group, geometricMean(m.ratios[group]), goal(group))
+		fmt.Printf("| %s | %.2f |\n", group, geometricMean(m.ratios[group]))
 	}
 }

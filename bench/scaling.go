@@ -3,9 +3,8 @@
 package main
 
 import (
-	"bufio"
-	"errors"
 	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -76,26 +75,15 @@ func scalingJobs() []scalingJob {
 }
 
 func benchScaling() error {
-	folder, err := os.MkdirTemp("", "epsnet-scaling-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(folder)
-	command := filepath.Join(folder, "epsnet")
+	command := filepath.Join(scratch, "epsnet")
 	if out, err := exec.Command("go", "build", "-o", command, "github.com/epsnet/epsnet/cmd/epsnet").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, out)
 	}
-	folderOf := func(scale int) string { return filepath.Join(folder, fmt.Sprint(scale)) }
-	if err := errors.Join(writeScalingInputs(folderOf(1), 1), writeScalingInputs(folderOf(10), 10)); err != nil {
-		return err
-	}
+	small, tenfold := writeScalingInputs(1), writeScalingInputs(10)
 	fmt.Println("| job | usual size | CPU-s | MiB | time at 10 times | memory at 10 times |\n|---|---|---|---|---|---|")
 	for _, job := range scalingJobs() {
-		usual, errUsual := leastCost(command, folderOf(1), job.arguments(job.usual))
-		large, errLarge := leastCost(command, folderOf(10), job.arguments(10*job.usual))
-		if err := errors.Join(errUsual, errLarge); err != nil {
-			return fmt.Errorf("%s: %w", job.name, err)
-		}
+		usual := leastCost(command, small, job.arguments(job.usual))
+		large := leastCost(command, tenfold, job.arguments(10*job.usual))
 		fmt.Printf("| %s | %d %s | %.2f | %.0f | ×%.1f | ×%.1f |\n", job.name, job.usual, job.unit,
 			usual.seconds, usual.mebibytes, large.seconds/usual.seconds, large.mebibytes/usual.mebibytes)
 	}
@@ -105,7 +93,7 @@ func benchScaling() error {
 type commandCost struct{ seconds, mebibytes float64 }
 
 // leastCost runs the command on one core: five times, or as often as begins within two CPU-seconds.
-func leastCost(command, folder string, arguments []string) (commandCost, error) {
+func leastCost(command, folder string, arguments []string) commandCost {
 	least := commandCost{math.Inf(1), math.Inf(1)}
 	for runs, spent := 0, 0.0; runs < 5 && spent < 2; runs++ {
 		var message strings.Builder
@@ -115,31 +103,28 @@ func leastCost(command, folder string, arguments []string) (commandCost, error) 
 			run.Args = append(run.Args, "--timeout", "0")
 		}
 		if err := run.Run(); err != nil {
-			return least, fmt.Errorf("%w: %s", err, &message)
+			failf("epsnet %s: %w: %s", arguments[0], err, &message)
 		}
 		state := run.ProcessState
 		seconds := (state.UserTime() + state.SystemTime()).Seconds()
 		least = commandCost{min(least.seconds, seconds), min(least.mebibytes, float64(state.SysUsage().(*syscall.Rusage).Maxrss)/1024)}
 		spent += seconds
 	}
-	return least, nil
+	return least
 }
 
-// writeScalingInputs streams its files, because Linux counts this process's memory in the peak of its children.
-func writeScalingInputs(folder string, scale int) error {
-	create := func(name string, write func(*bufio.Writer, int) error, size int) error {
-		file, err := os.Create(filepath.Join(folder, name))
-		if err != nil {
-			return err
-		}
-		return errors.Join(write(bufio.NewWriter(file), size*scale), file.Close())
-	}
-	return errors.Join(os.Mkdir(folder, 0o777), create("source.nnet", writeDenseNNet, usualWeights),
-		create("train.csv", writeFriedman, usualFitRows), create("points.csv", writeFriedman, usualEvalRows))
+// writeScalingInputs returns a folder with the jobs' inputs at a multiple of the usual size.
+func writeScalingInputs(scale int) string {
+	folder := filepath.Join(scratch, fmt.Sprint(scale))
+	ensure(os.Mkdir(folder, 0o777))
+	create(filepath.Join(folder, "source.nnet"), writeDenseNNet, scale*usualWeights)
+	create(filepath.Join(folder, "train.csv"), writeFriedman, scale*usualFitRows)
+	create(filepath.Join(folder, "points.csv"), writeFriedman, scale*usualEvalRows)
+	return folder
 }
 
 // writeDenseNNet writes a random 2-w-w-1 network with about that many weights.
-func writeDenseNNet(w *bufio.Writer, weights int) error {
+func writeDenseNNet(w io.Writer, weights int) {
 	random, width := rand.New(rand.NewPCG(1, 1)), int(math.Sqrt(float64(weights)))
 	lines := func(rows, columns int) {
 		for range rows {
@@ -154,5 +139,4 @@ func writeDenseNNet(w *bufio.Writer, weights int) error {
 		lines(layer[0], layer[1])
 		lines(layer[0], 1)
 	}
-	return w.Flush()
 }

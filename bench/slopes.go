@@ -15,10 +15,7 @@ func init() {
 }
 
 func benchSlopes() error {
-	tanh, err := sigma.Parse("tanh")
-	if err != nil {
-		return err
-	}
+	tanh := must(sigma.Parse("tanh"))
 	fmt.Println("| case | theorem | ReLU | tanh | frozen ReLU |\n|---|---|---|---|---|")
 	var misses []error
 	for _, s := range []study.Simulation{
@@ -33,10 +30,7 @@ func benchSlopes() error {
 		var frozen study.Line
 		for _, s.Activation = range []sigma.Func{sigma.ReLU(), tanh} {
 			s.NoControl = !s.Activation.IsReLU()
-			r, err := s.Run(context.Background(), func(int, int) {})
-			if err != nil {
-				return err
-			}
+			r := must(s.Run(context.Background(), func(int, int) {}))
 			if !s.NoControl {
 				frozen = r.Slope(r.Frozen)
 			}

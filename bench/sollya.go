@@ -18,7 +18,6 @@ func init() {
 }
 
 const (
-	usefulBracket   = 1.1 // the upper end over the lower
 	tightestBracket = 1.001
 	sollyaEffort    = 4.0 // CPU-s: once a run takes this long, no finer one is tried
 )
@@ -29,49 +28,30 @@ var sollyaCompiled = []struct {
 }{{"sin(x)", "x=-pi:pi", 1e-4}, {"exp(x)", "x=-2:2", 1e-5}, {"1/(1+25*x^2)", "x=-1:1", 1e-3}, {"log(x)", "x=1:32", 1e-4}}
 
 func benchSollya() error {
-	cases, err := readProofCases(sharedPath("data", "nets"))
-	if err != nil {
-		return err
-	}
+	cases := readProofCases(sharedPath("data", "nets"))
 	for _, c := range sollyaCompiled {
-		compiled, err := compiledProofCase(c.formula, c.box, c.eps, "tanh")
-		if err != nil {
-			return err
-		}
-		cases = append(cases, compiled)
+		cases = append(cases, compiledProofCase(c.formula, c.box, c.eps, "tanh"))
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	fmt.Println("| network | neurons | error | our bracket | CPU-ms | Sollya's bracket | CPU-ms | prec, diam, recursions | ratio |")
 	fmt.Println("|---|--:|--:|--:|--:|--:|--:|---|--:|")
-	var all, finished []float64
+	var means groupMeans
 	for _, c := range cases {
 		if c.Network.Inputs() != 1 || c.Network.Layers()[0].Activation.String() != "tanh" {
 			continue
 		}
-		ratio, useful, err := sollyaRow(c)
-		if err != nil {
-			return fmt.Errorf("%s: %w", c.name, err)
-		}
-		all = append(all, ratio)
+		ratio, useful := sollyaRow(c)
+		means.add("all (a lower bound)", ratio)
 		if useful {
-			finished = append(finished, ratio)
+			means.add("those that Sollya brackets to 10%", ratio)
 		}
 	}
-	fmt.Printf("\n| networks | times as fast as Sollya (geometric mean) | goal |\n|---|--:|--:|\n")
-	fmt.Printf("| all %d | at least %.0f | 100 |\n", len(all), geometricMean(all))
-	fmt.Printf("| the %d that Sollya brackets to 10%% | %.0f | |\n", len(finished), geometricMean(finished))
+	means.print("networks", "times as fast as Sollya")
 	return nil
 }
 
-func sollyaRow(c proofCase) (ratio float64, useful bool, err error) {
-	theirs, err := fastestInfnorm(c)
-	if err != nil {
-		return 0, false, err
-	}
-	result, err := c.bracket()
-	if err != nil {
-		return 0, false, err
-	}
+func sollyaRow(c proofCase) (ratio float64, useful bool) {
+	theirs, result := fastestInfnorm(c), c.bracket()
 	// Where Sollya's bracket is the tighter, we are asked for the same, down to tightestBracket.
 	var goal check.Goal
 	if out, like := result.Outputs[0], max(theirs.hi/theirs.lo, tightestBracket); like*out.Attained < out.Bound() {
@@ -79,16 +59,14 @@ func sollyaRow(c proofCase) (ratio float64, useful bool, err error) {
 	}
 	start, runs := cpuSeconds(), 0.0
 	for ; cpuSeconds() < start+0.3; runs++ {
-		if result, err = check.Check(context.Background(), c.Subject, goal); err != nil {
-			return 0, false, err
-		} else if result.Verdict != check.Proved {
-			return 0, false, fmt.Errorf("the goal %v is %v", goal.Requirements, result.Verdict)
+		result = must(check.Check(context.Background(), c.Subject, goal))
+		if result.Verdict != check.Proved {
+			failf("%s: the goal %v is %v", c.name, goal.Requirements, result.Verdict)
 		}
 	}
 	ours, out := (cpuSeconds()-start)/runs, result.Outputs[0]
 	if theirs.lo > out.Bound() || theirs.hi < out.Attained {
-		return 0, false, fmt.Errorf("the error is in [%g, %g], but Sollya has it in [%g, %g]",
-			out.Attained, out.Bound(), theirs.lo, theirs.hi)
+		failf("the error is in [%g, %g], but Sollya has it in [%g, %g]", out.Attained, out.Bound(), theirs.lo, theirs.hi)
 	}
 	atLeast := "> "
 	if theirs.useful() {
@@ -97,7 +75,7 @@ func sollyaRow(c proofCase) (ratio float64, useful bool, err error) {
 	fmt.Printf("| %s | %d | %.1e | %.4f | %.1f | %#.5g | %.0f | %d, 2^−%d, %d | %s%.0f |\n", c.name, c.Network.Size().Neurons, out.Attained,
 		out.Bound()/out.Attained, 1e3*ours, theirs.hi/theirs.lo, 1e3*theirs.seconds, theirs.prec, theirs.halvings, theirs.recursions,
 		atLeast, theirs.seconds/ours)
-	return theirs.seconds / ours, theirs.useful(), nil
+	return theirs.seconds / ours, theirs.useful()
 }
 
 // infnorm is one run of Sollya's, with diam = 2^−halvings.
@@ -110,27 +88,21 @@ func (r infnorm) useful() bool { return r.hi <= usefulBracket*r.lo }
 
 // fastestInfnorm tunes Sollya to a network, and returns its quickest useful run.
 // If there is none, it returns the finest run, whose time is less than a useful one would take.
-func fastestInfnorm(c proofCase) (infnorm, error) {
+func fastestInfnorm(c proofCase) infnorm {
 	preamble := sollyaPreamble(c)
-	_, startUp, err := runSollya(preamble)
-	if err != nil {
-		return infnorm{}, err
-	}
+	_, startUp := runSollya(preamble)
 	// refine shrinks diam until the bracket is useful or a run is too slow. Slow runs are taken further apart.
-	refine := func(r infnorm, effort float64) (infnorm, error) {
+	refine := func(r infnorm, effort float64) infnorm {
 		for {
-			printed, seconds, err := runSollya(preamble + fmt.Sprintf(
+			printed, seconds := runSollya(preamble + fmt.Sprintf(
 				"prec=%d!; diam=1b-%d!; taylorrecursions=%d!; r=infnorm(g,box); prec=60!; print(inf(r),sup(r));",
 				r.prec, r.halvings, r.recursions))
-			if err != nil {
-				return r, err
-			}
 			if _, err := fmt.Sscan(strings.ReplaceAll(printed, "infty", "inf"), &r.lo, &r.hi); err != nil {
-				return r, fmt.Errorf("sollya printed %q", printed)
+				failf("sollya printed %q", printed)
 			}
 			r.seconds = seconds - startUp
 			if r.useful() || r.seconds > effort || r.halvings > 30 {
-				return r, nil
+				return r
 			}
 			r.halvings++
 			if r.seconds > 0.2 && r.seconds < effort/2 {
@@ -139,9 +111,9 @@ func fastestInfnorm(c proofCase) (infnorm, error) {
 		}
 	}
 	// Up to 63 bits, a number takes one machine word.
-	best, err := refine(infnorm{prec: 60, halvings: 1}, sollyaEffort)
-	if err != nil || !best.useful() {
-		return best, err
+	best := refine(infnorm{prec: 60, halvings: 1}, sollyaEffort)
+	if !best.useful() {
+		return best
 	}
 	trials := []infnorm{{prec: 60, halvings: best.halvings - 1}, {prec: 36, halvings: best.halvings - 1},
 		{prec: 36, halvings: max(best.halvings-3, 1), recursions: 1}}
@@ -149,13 +121,12 @@ func fastestInfnorm(c proofCase) (infnorm, error) {
 		trials = slices.Repeat(trials, 3) // short runs vary
 	}
 	for _, r := range trials {
-		if r, err = refine(r, best.seconds); err != nil {
-			return r, err
-		} else if r.useful() && r.seconds < best.seconds {
+		r = refine(r, best.seconds)
+		if r.useful() && r.seconds < best.seconds {
 			best = r
 		}
 	}
-	return best, nil
+	return best
 }
 
 // sollyaPreamble defines the error g, with the weights exact, and its interval.
@@ -172,20 +143,20 @@ func sollyaPreamble(c proofCase) string {
 			script.WriteString(");\n")
 		}
 	}
-	ends := strings.Replace(strings.TrimPrefix(c.box, "x="), ":", ";", 1)
-	fmt.Fprintf(&script, "g=n%d_0-(%s); box=[%s];\n", len(layers), c.formula, ends)
+	ends := strings.Replace(strings.TrimPrefix(c.Problem.BoxText, "x="), ":", ";", 1)
+	fmt.Fprintf(&script, "g=n%d_0-(%s); box=[%s];\n", len(layers), c.Problem.Text, ends)
 	return script.String()
 }
 
 // runSollya returns what a script prints, and the CPU time that it takes.
-func runSollya(script string) (printed string, seconds float64, err error) {
+func runSollya(script string) (printed string, seconds float64) {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	defer cancel()
 	sollya := exec.CommandContext(ctx, "sollya", "--noprompt")
 	sollya.Stdin = strings.NewReader(script + "quit;\n")
 	out, err := sollya.Output()
 	if err != nil {
-		return "", 0, fmt.Errorf("sollya, which must be installed: %w", err)
+		failf("sollya, which must be installed: %w", err)
 	}
-	return string(out), (sollya.ProcessState.UserTime() + sollya.ProcessState.SystemTime()).Seconds(), nil
+	return string(out), (sollya.ProcessState.UserTime() + sollya.ProcessState.SystemTime()).Seconds()
 }

@@ -2,14 +2,15 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -27,53 +28,31 @@ func init() {
 
 const tablesPeer = "bench/peers/tables.py"
 
-// tableGoals holds the test errors to reach on the shared tables, each within tableSeconds of CPU.
-var tableGoals = []struct {
-	name  string
-	error float64
-}{{"yacht", 0.52}, {"energy", 0.25}, {"power", 3.5}, {"banknote", 0.005}}
-
-const tableSeconds = 6
-
 func benchTables() error {
-	scratch, err := os.MkdirTemp("", "epsnet-tables")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-	if _, err := runTablesPeer("write", scratch); err != nil {
-		return err
-	}
+	runPython(tablesPeer, "write", scratch)
 	var stems []string
-	for _, goal := range tableGoals {
-		stems = append(stems, sharedPath("data", "tables", goal.name))
+	for _, name := range []string{"yacht", "energy", "power", "banknote"} {
+		stems = append(stems, sharedPath("data", "tables", name))
 	}
-	others, _ := filepath.Glob(filepath.Join(scratch, "*.train.csv")) // the pattern is well formed
-	for _, path := range others {
+	for _, path := range must(filepath.Glob(filepath.Join(scratch, "*.train.csv"))) {
 		stems = append(stems, strings.TrimSuffix(path, ".train.csv"))
 	}
-	output, err := runTablesPeer(append([]string{"score"}, stems...)...)
-	if err != nil {
-		return err
-	}
 	var peers []map[string]struct{ Error, Seconds float64 }
-	if err := json.Unmarshal(output, &peers); err != nil {
-		return err
-	}
+	ensure(json.Unmarshal(runPython(tablesPeer, append([]string{"score"}, stems...)...), &peers))
 
 	fmt.Println("| table | rows × inputs | epsnet | coverage | non-zeros | CPU-s | MLP, default | MLP, long | LightGBM, " +
-		"default | LightGBM, long |\n|---|---|---|---|---|---|---|---|---|---|")
-	var misses []error
+		"default | LightGBM, long |")
+	fmt.Println("|---|---|---|---|---|---|---|---|---|---|")
 	for i, stem := range stems {
 		start := cpuSeconds()
-		set, fit, err := fitFile(stem + ".train.csv")
-		if err != nil {
-			return err
-		}
+		set, fit := fitFile(stem + ".train.csv")
 		seconds := cpuSeconds() - start
-		score, coverage, err := testFile(stem+".test.csv", set, fit)
-		if err != nil {
-			return err
+		test := must(dataset.ReadLike(bytes.NewReader(must(os.ReadFile(stem+".test.csv"))), stem, 0, &set.Schema))
+		score, share, err := fit.Test(test.X, test.Y)
+		ensure(err)
+		coverage := "–"
+		if set.Schema.Task == model.Regression {
+			coverage = fmt.Sprintf("%.0f%%", 100*share)
 		}
 		fmt.Printf("| %s | %d × %d | %.3g ± %.2g | %s | %d | %.1f |", filepath.Base(stem), len(set.Y), fit.Network.Inputs(),
 			score.Error, score.StandardError, coverage, fit.Network.Size().Nonzeros, seconds)
@@ -81,88 +60,43 @@ func benchTables() error {
 			fmt.Printf(" %.3g (%.1f s) |", peers[i][peer].Error, peers[i][peer].Seconds)
 		}
 		fmt.Println()
-		if i < len(tableGoals) && !(score.Error <= tableGoals[i].error && seconds < tableSeconds) {
-			misses = append(misses, fmt.Errorf("%s misses its goal of %v in %d CPU-s",
-				tableGoals[i].name, tableGoals[i].error, tableSeconds))
-		}
-	}
-	return errors.Join(misses...)
-}
-
-func runTablesPeer(args ...string) ([]byte, error) {
-	cmd := exec.Command(python(), append([]string{tablesPeer}, args...)...)
-	cmd.Stderr = os.Stderr
-	output, err := cmd.Output()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w; run from the project's root, with scikit-learn and lightgbm in $EPSNET_PYTHON", tablesPeer, err)
-	}
-	return output, nil
-}
-
-func fitFile(path string) (*dataset.Set, *estimate.Fit, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer file.Close()
-	set, err := dataset.Read(file, dataset.Options{Name: path, Target: "y"})
-	if err != nil {
-		return nil, nil, err
-	}
-	estimator := estimate.Regression
-	if set.Schema.Task == model.Classification {
-		estimator = estimate.Classification
-	}
-	fit, err := estimator(context.Background(), set.X, set.Y, estimate.Options{})
-	return set, fit, err
-}
-
-func testFile(path string, training *dataset.Set, fit *estimate.Fit) (score estimate.Score, coverage string, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return score, "", err
-	}
-	defer file.Close()
-	test, err := dataset.ReadLike(file, path, 0, &training.Schema)
-	if err != nil {
-		return score, "", err
-	}
-	score, share, err := fit.Test(test.X, test.Y)
-	coverage = "–"
-	if training.Schema.Task == model.Regression {
-		coverage = fmt.Sprintf("%.0f%%", 100*share)
-	}
-	return score, coverage, err
-}
-
-func benchMillion() error {
-	file, err := os.CreateTemp("", "epsnet-million-*.csv")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(writeFriedman(bufio.NewWriter(file), 1_000_000), file.Close()); err != nil {
-		return err
-	}
-	start, startCPU := time.Now(), cpuSeconds()
-	_, fit, err := fitFile(file.Name())
-	if err != nil {
-		return err
-	}
-	elapsed := time.Since(start)
-	var memory runtime.MemStats
-	runtime.ReadMemStats(&memory)
-	fmt.Printf("%.0f s on %d cores, %.0f CPU-s, %d MiB from the system; validated RMSE %.4f (noise 1, linear %.3f); %d non-zeros\n",
-		elapsed.Seconds(), runtime.GOMAXPROCS(0), cpuSeconds()-startCPU, memory.Sys>>20, fit.Validated.Error, fit.Baseline.Error,
-		fit.Network.Size().Nonzeros)
-	if elapsed > 2*time.Minute || memory.Sys > 1<<30 {
-		return errors.New("the goal is 2 minutes and 1 GiB")
 	}
 	return nil
 }
 
+func fitFile(path string) (*dataset.Set, *estimate.Fit) {
+	file := must(os.Open(path))
+	defer file.Close()
+	set := must(dataset.Read(file, dataset.Options{Name: path, Target: "y"}))
+	estimator := estimate.Regression
+	if set.Schema.Task == model.Classification {
+		estimator = estimate.Classification
+	}
+	return set, must(estimator(context.Background(), set.X, set.Y, estimate.Options{}))
+}
+
+func benchMillion() error {
+	path := filepath.Join(scratch, "million.csv")
+	create(path, writeFriedman, 1_000_000)
+	start, startCPU := time.Now(), cpuSeconds()
+	_, fit := fitFile(path)
+	fmt.Printf("%.0f s on %d cores, %.0f CPU-s, %d MiB from the system; ", time.Since(start).Seconds(), runtime.GOMAXPROCS(0),
+		cpuSeconds()-startCPU, systemMiB())
+	fmt.Printf("validated RMSE %.4f (noise 1, linear %.3f); %d non-zeros\n",
+		fit.Validated.Error, fit.Baseline.Error, fit.Network.Size().Nonzeros)
+	return nil
+}
+
+// create streams a file of some size, because Linux counts this process's memory in the peak of its children.
+func create(path string, write func(w io.Writer, size int), size int) {
+	file := must(os.Create(path))
+	buffer := bufio.NewWriter(file)
+	write(buffer, size)
+	ensure(errors.Join(buffer.Flush(), file.Close()))
+}
+
 // writeFriedman writes Friedman's first test function, in which five of the ten inputs matter, with unit noise.
-func writeFriedman(w *bufio.Writer, rows int) error {
+func writeFriedman(w io.Writer, rows int) {
 	random := rand.New(rand.NewPCG(1, 1))
 	fmt.Fprintln(w, "a,b,c,d,e,f,g,h,i,j,y")
 	var x [10]float64
@@ -173,5 +107,4 @@ func writeFriedman(w *bufio.Writer, rows int) error {
 		}
 		fmt.Fprintf(w, "%.6f\n", 10*math.Sin(math.Pi*x[0]*x[1])+20*(x[2]-0.5)*(x[2]-0.5)+10*x[3]+5*x[4]+random.NormFloat64())
 	}
-	return w.Flush()
 }

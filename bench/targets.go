@@ -1,121 +1,74 @@
 package main
 
 import (
-	"context"
-	"encoding/csv"
+	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
-	"text/tabwriter"
 
-	"github.com/epsnet/epsnet/internal/build"
-	"github.com/epsnet/epsnet/internal/build/driver"
-	"github.com/epsnet/epsnet/internal/export"
-	"github.com/epsnet/epsnet/internal/spec"
+	"github.com/epsnet/epsnet"
+	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/num/decimal"
 )
 
 func init() {
-	register("targets", "compile and prove the published formulas with ReLU; fails if one is over its cap", runTargets)
+	register("targets", "compile and prove the published formulas with ReLU; fails if one has grown too large", runTargets)
 }
 
 // target is one row of targets.tsv. A limit of 0 is none.
 type target struct {
 	group, name, formula, box string
-	eps                       float64
-	maxDepth, maxNeurons      int
+	options                   epsnet.Options
+	maxNeurons                int
 }
 
-func readTargets() ([]target, error) {
-	file, err := os.Open(sharedPath("data", "targets.tsv"))
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	reader := csv.NewReader(file)
-	reader.Comma = '\t'
-	rows, err := reader.ReadAll()
-	if err != nil {
-		return nil, err
-	}
-	var targets []target
-	for _, row := range rows[1:] {
+func readTargets() (targets []target) {
+	for _, row := range readTSV(sharedPath("data", "targets.tsv")) {
 		t := target{group: row[0], name: row[1], formula: row[2], box: row[3]}
-		eps, err := spec.ParseTolerance(row[4])
-		if err != nil {
-			return nil, err
-		}
-		t.eps = eps.Limit()
-		t.maxDepth, _ = strconv.Atoi(row[5])
+		t.options.Eps = must(strconv.ParseFloat(row[4], 64))
+		t.options.MaxDepth, _ = strconv.Atoi(row[5]) // an empty cell is no limit
 		t.maxNeurons, _ = strconv.Atoi(row[6])
 		targets = append(targets, t)
 	}
-	return targets, nil
+	return targets
 }
 
-// timedCompile returns a result with the CPU time of building, proving and saving it.
-func timedCompile(formula, box string, options build.Options) (*driver.Result, float64, error) {
-	folder, err := os.MkdirTemp("", "epsnet")
-	if err != nil {
-		return nil, 0, err
+// compileAll prints a row for each target, and fails if one is not proved or is over its limit on neurons.
+// It returns each one's CPU time for a non-zero weight, by name.
+func compileAll(targets []target) (perWeight map[string]float64, err error) {
+	fmt.Println("| formula | activation | eps | run_bound | neurons | depth | non-zeros | method | CPU-s |")
+	fmt.Println("|---|---|--:|--:|--:|--:|--:|---|--:|")
+	var times []float64
+	perWeight = map[string]float64{}
+	for _, t := range targets {
+		label := fmt.Sprintf("%s | %v | %s", t.name, t.options.Activation, decimal.Exact(t.options.Eps))
+		m, seconds, missed := timedCompile(t.formula, t.box, t.options)
+		times = append(times, seconds)
+		if missed != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", label, missed))
+			continue
+		}
+		size, bound := m.Network.Size(), 0.0
+		for _, claim := range m.Certificate.Outputs {
+			bound = max(bound, claim.RunBound)
+		}
+		if t.maxNeurons > 0 && size.Neurons > t.maxNeurons {
+			err = errors.Join(err, fmt.Errorf("%s: more than %d neurons", label, t.maxNeurons))
+		}
+		perWeight[t.name] = seconds / float64(size.Nonzeros)
+		fmt.Printf("| %s | %.4g | %d | %d | %d | %s | %.3f |\n", label, bound, size.Neurons, size.Depth, size.Nonzeros, m.Method, seconds)
 	}
-	defer os.RemoveAll(folder)
-	runtime.GC()
-	start := cpuSeconds()
-	result, err := build.Compile(context.Background(), formula, box, options)
-	if err == nil {
-		_, err = export.Save(context.Background(), filepath.Join(folder, "net.json"), result.Certified(), nil)
-	}
-	return result, cpuSeconds() - start, err
-}
-
-func printTimes(times []float64) {
 	slices.Sort(times)
-	var memory runtime.MemStats
-	runtime.ReadMemStats(&memory)
-	fmt.Printf("\nCPU-s: median %.3f, most %.2f. Memory taken from the system: %d MiB.\n",
-		times[len(times)/2], times[len(times)-1], memory.Sys>>20)
+	fmt.Printf("\nCPU-s: median %.3f, most %.2f. Memory from the system: %d MiB.\n", times[len(times)/2], slices.Max(times), systemMiB())
+	return perWeight, err
 }
 
 func runTargets() error {
-	targets, err := readTargets()
-	if err != nil {
-		return err
+	targets := readTargets()
+	for i := range targets {
+		targets[i].options.Activation = activation.ReLU()
 	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "name\teps\trun_bound\tneurons\tcap\tdepth\tnonzeros\tmethod\tCPU-s")
-	var times []float64
-	var failed []string
-	perWeight := map[string]float64{}
-	for _, t := range targets {
-		result, seconds, err := timedCompile(t.formula, t.box,
-			build.Options{Demand: spec.Within(t.eps), Limits: driver.Limits{MaxDepth: t.maxDepth}})
-		times = append(times, seconds)
-		if err != nil {
-			failed = append(failed, fmt.Sprintf("%s (%v)", t.name, err))
-			continue
-		}
-		size, bound, limit := result.Network.Size(), 0.0, "-"
-		for _, claim := range result.Model().Certificate.Outputs {
-			bound = max(bound, claim.RunBound)
-		}
-		if t.maxNeurons > 0 {
-			limit = strconv.Itoa(t.maxNeurons)
-			if size.Neurons > t.maxNeurons {
-				failed = append(failed, t.name)
-			}
-		}
-		perWeight[t.name] = seconds / float64(size.Nonzeros)
-		fmt.Fprintf(table, "%s\t%s\t%.4g\t%d\t%s\t%d\t%d\t%s\t%.3f\n",
-			t.name, spec.Absolute(t.eps), bound, size.Neurons, limit, size.Depth, size.Nonzeros, result.Model().Method, seconds)
-	}
-	table.Flush()
-	printTimes(times)
+	perWeight, err := compileAll(targets)
 	fmt.Printf("Time per non-zero weight, chain100 over chain10: %.2f\n", perWeight["chain100"]/perWeight["chain10"])
-	if failed != nil {
-		return fmt.Errorf("not proved within the cap: %v", failed)
-	}
-	return nil
+	return err
 }
