@@ -1,14 +1,10 @@
-// Package fit finds small networks by numerical fitting. Nothing here is trusted: the checker proves what it finds.
 package fit
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
 
-	"github.com/epsnet/epsnet/internal/num/arith"
-	"github.com/epsnet/epsnet/internal/num/optimize"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
@@ -40,12 +36,12 @@ const MaxCurveNeurons = 640
 // Curve fits one function at any tolerance, and remembers its fits. It serves one goroutine.
 type Curve struct {
 	CurveRequest
-	bend        float64 // the distance over which the activation bends
-	spread      float64 // half the range of F
-	weightPrice float64 // what a unit of output weight is charged, to keep it within MaxWeight
-	batch       sigma.Batch[float64]
-	known       samples
-	random      *rand.Rand
+	neuronKind
+	breaks []float64 // the activation's
+	spread float64   // half the range of F
+	batch  sigma.Batch[float64]
+	known  samples // an even grid, and the request's Points
+	random *rand.Rand
 
 	best  map[int]*candidate // by the number of neurons
 	tried map[int]float64    // the tolerance for which each size was last started afresh
@@ -64,13 +60,20 @@ type candidate struct {
 
 // NewCurve prepares to fit a function.
 func NewCurve(request CurveRequest) *Curve {
-	c := &Curve{CurveRequest: request, random: rand.New(rand.NewPCG(request.Seed, 1)), best: map[int]*candidate{}, tried: map[int]float64{}}
-	c.bend, c.batch = bendOf(c.Activation), sigma.NewBatch[float64](c.Activation)
-	c.known = c.sample(subdivide([]float64{c.Lo, c.Hi}, 256), c.Points)
-	constant := Sum{Error: math.Inf(1)}
+	c := &Curve{
+		CurveRequest: request,
+		neuronKind:   kindOf(request.Activation, request.Precision),
+		breaks:       request.Activation.Breaks(),
+		batch:        sigma.NewBatch[float64](request.Activation),
+		random:       rand.New(rand.NewPCG(request.Seed, 1)),
+		best:         map[int]*candidate{}, tried: map[int]float64{},
+	}
+	c.known = c.sample(c.evenPoints(probePoints), c.Points)
+	constant := Sum{Error: inf}
 	if len(c.known.values) > 0 {
 		least, most := slices.Min(c.known.values), slices.Max(c.known.values)
-		if c.spread = most/2 - least/2; c.spread < math.Inf(1) {
+		c.spread = most/2 - least/2
+		if c.spread < inf {
 			constant = c.measure(nil, []float64{least + c.spread}, c.known).Sum
 		}
 	}
@@ -78,12 +81,13 @@ func NewCurve(request CurveRequest) *Curve {
 	return c
 }
 
-func bendOf(f sigma.Func) float64 {
-	if square, _ := f.Expansion(); square != 0 {
-		return math.Abs(square)
-	}
-	return 1
-}
+func (c *Curve) width() float64 { return c.Hi - c.Lo }
+
+// evenPoints returns the ends of so many equal cells.
+func (c *Curve) evenPoints(cells int) []float64 { return subdivide([]float64{c.Lo, c.Hi}, cells) }
+
+// leastSpacing keeps slopes finite where two knots coincide.
+func (c *Curve) leastSpacing() float64 { return c.width() * 0x1p-100 }
 
 // sample evaluates F at those of the points that lie in the interval.
 func (c *Curve) sample(sets ...[]float64) samples {
@@ -101,8 +105,8 @@ func (c *Curve) sample(sets ...[]float64) samples {
 func (c *Curve) Within(ctx context.Context, tolerance float64) (Sum, bool) {
 	if c.worthSearching(tolerance) {
 		// A tolerance under the rounding of F's own values would only waste the search.
-		floor := 4 * (c.best[0].Rounding + c.spread*arith.Of(c.Precision).Unit())
-		newSearch(c, max(tolerance, floor), &optimize.Budget{Context: ctx}).run()
+		floor := 4 * (c.best[0].Rounding + c.spread*c.roundoff)
+		newCurveSearch(ctx, c, max(tolerance, floor)).run()
 		if ctx.Err() == nil {
 			c.asked = append(c.asked, tolerance)
 		}
@@ -119,19 +123,22 @@ func (s Sum) clone() Sum {
 	return s
 }
 
+// worthSearching reports false if a constant will do, if F is not finite, or if an earlier search has settled the matter.
 func (c *Curve) worthSearching(tolerance float64) bool {
-	if !(tolerance > 0 && c.best[0].total() > tolerance && c.best[0].total() < math.Inf(1) && c.spread > 0) {
+	const tighter, looser = 2, 1.1 // within these factors of an earlier tolerance, a new search seldom saves a neuron
+	if !(tolerance > 0 && c.best[0].total() > tolerance && c.best[0].total() < inf && c.spread > 0) {
 		return false
 	}
 	met := c.smallest(tolerance) != nil
 	return !slices.ContainsFunc(c.asked, func(before float64) bool {
 		if met {
-			return before <= 2*tolerance && tolerance <= 1.1*before
+			return before <= tighter*tolerance && tolerance <= looser*before
 		}
 		return tolerance <= before && c.smallest(before) == nil
 	})
 }
 
+// smallest returns the fit with the fewest neurons that meets the tolerance, or nil.
 func (c *Curve) smallest(tolerance float64) *candidate {
 	for n := range MaxCurveNeurons + 1 {
 		if found := c.best[n]; found != nil && found.total() <= tolerance {
@@ -141,6 +148,7 @@ func (c *Curve) smallest(tolerance float64) *candidate {
 	return nil
 }
 
+// closest returns the fit with the least error.
 func (c *Curve) closest() *candidate {
 	closest := c.best[0]
 	for n := range MaxCurveNeurons + 1 {
@@ -152,7 +160,8 @@ func (c *Curve) closest() *candidate {
 }
 
 func (c *Curve) remember(found *candidate) {
-	if n := len(found.Weights); n <= MaxCurveNeurons && found.total() < math.Inf(1) && (c.best[n] == nil || found.total() < c.best[n].total()) {
+	n := len(found.Weights)
+	if n <= MaxCurveNeurons && found.total() < inf && (c.best[n] == nil || found.total() < c.best[n].total()) {
 		c.best[n] = found
 	}
 }

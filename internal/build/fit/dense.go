@@ -4,35 +4,37 @@ import (
 	"math"
 	"slices"
 
-	"github.com/epsnet/epsnet/internal/num/arith"
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/epsnet/epsnet/internal/num/kernel"
 	"github.com/epsnet/epsnet/internal/num/optimize"
 )
 
-// deep is the optimize.Model whose terms are the neurons of a stack's last layer, and a constant.
-type deep struct {
+// denseModel is the optimize.Model whose terms are the neurons of the last hidden layer, and a constant.
+type denseModel struct {
 	*task
-	shape  stack
-	free   []int           // the shape's entries that are parameters
-	inputs optimize.Matrix // a row for each input, then a row of ones
+	shape  hidden
+	free   []int  // the shape's entries that are parameters
+	inputs matrix // a row for each input, then a row of ones
 
-	sums, values []optimize.Matrix // of each layer, before and after the activation; values end in a row of ones
-	rates        []optimize.Matrix
+	sums, values []matrix  // of each layer, before and after the activation; values end in a row of ones
+	rates        []matrix  // the derivatives of an output by each layer's sums
 	ran          []float64 // the parameters that sums and values are for
 }
 
-func (t *task) model(shape stack, inputs optimize.Matrix) *deep {
-	m := &deep{task: t, shape: shape, free: t.free(shape), inputs: inputs}
+func (t *task) model(shape hidden, inputs matrix) *denseModel {
+	m := &denseModel{task: t, shape: shape, free: t.free(shape), inputs: inputs}
 	for _, layer := range shape {
-		values := kernel.NewMatrix[float64](layer.Rows+1, inputs.Cols)
+		values := optimize.NewMatrix(layer.Rows+1, inputs.Cols)
 		copy(values.Row(layer.Rows), inputs.Row(inputs.Rows-1))
-		m.sums, m.values = append(m.sums, kernel.NewMatrix[float64](layer.Rows, inputs.Cols)), append(m.values, values)
+		m.sums = append(m.sums, optimize.NewMatrix(layer.Rows, inputs.Cols))
+		m.values = append(m.values, values)
 	}
 	return m
 }
 
 // free lists the entries that training may move: all, or in a sparse task the biases and the weights that are not 0.
-func (t *task) free(layers stack) (free []int) {
+func (t *task) free(layers hidden) (free []int) {
 	first := 0
 	for _, layer := range layers {
 		for k, w := range layer.Data {
@@ -45,7 +47,7 @@ func (t *task) free(layers stack) (free []int) {
 	return free
 }
 
-func (m *deep) params() []float64 {
+func (m *denseModel) params() []float64 {
 	entries, params := m.shape.entries(), make([]float64, len(m.free))
 	for j, k := range m.free {
 		params[j] = entries[k]
@@ -53,8 +55,8 @@ func (m *deep) params() []float64 {
 	return params
 }
 
-// at returns the stack that has the given parameters.
-func (m *deep) at(params []float64) stack {
+// at returns the layers that have the given parameters.
+func (m *denseModel) at(params []float64) hidden {
 	entries := m.shape.entries()
 	for j, k := range m.free {
 		entries[k] = params[j]
@@ -63,86 +65,85 @@ func (m *deep) at(params []float64) stack {
 }
 
 // source returns what layer l reads.
-func (m *deep) source(l int) optimize.Matrix {
+func (m *denseModel) source(l int) matrix {
 	if l == 0 {
 		return m.inputs
 	}
 	return m.values[l-1]
 }
 
-func (m *deep) forward(layers stack) {
+// forward runs layers of the model's shape, and returns the last one's values.
+func (m *denseModel) forward(layers hidden) matrix {
 	for l, layer := range layers {
 		kernel.Mul(m.sums[l], layer, m.source(l))
 		values := m.values[l].Data[:len(m.sums[l].Data)]
 		copy(values, m.sums[l].Data)
 		m.Activation.Apply(values)
 	}
+	return m.source(len(layers))
 }
 
-func (m *deep) Terms(params []float64, values optimize.Matrix, prices []float64) {
-	layers := m.at(params)
-	m.forward(layers)
-	m.ran = append(m.ran[:0], params...)
-	copy(values.Data, m.values[len(layers)-1].Data)
-
-	// Each layer's rounding is carried forward, roughly as the checker does it.
-	abs, rel := m.Activation.RunError(arith.Of(m.Precision))
-	sizes, noises := m.inputSizes, make([]float64, len(m.inputSizes))
-	for l, layer := range layers {
-		nextSizes, nextNoises := slices.Repeat([]float64{1}, layer.Rows+1), make([]float64, layer.Rows+1)
-		for i := range layer.Rows {
-			shift := 0.0
-			for j, w := range layer.Row(i) {
-				shift += math.Abs(w) * (noises[j] + float64(layer.Cols)*m.roundoff*sizes[j])
-			}
-			lo, hi := extremes(m.values[l].Row(i)[:min(m.inputs.Cols, 128)]) // the first points are spread evenly
-			nextSizes[i] = max(-lo, hi)
-			nextNoises[i] = shift*min(m.Activation.Lipschitz(), 2+2*nextSizes[i]) + abs + rel*nextSizes[i]
-		}
-		sizes, noises = nextSizes, nextNoises
-	}
-	for k := range prices {
-		prices[k] = noises[k] + (float64(len(prices))*m.roundoff+m.thrift)*max(sizes[k], 0.1) + m.weightPrice
-	}
-}
-
-func extremes(x []float64) (lo, hi float64) {
-	lo, hi = x[0], x[0]
-	for _, v := range x {
-		if v < lo {
-			lo = v
-		} else if v > hi {
-			hi = v
-		}
-	}
-	return lo, hi
-}
-
-// backward is back-propagation, at all points at once. It sets rates to those of Σ coefficients[k]·term k by each
-// layer's sums. If influence is not nil, it adds to it the squares of the rates by each layer's values.
-func (m *deep) backward(layers stack, coefficients []float64, influence []optimize.Matrix) {
-	for _, values := range m.values[len(m.rates):] {
-		m.rates = append(m.rates, kernel.NewMatrix[float64](values.Rows, values.Cols))
-	}
-	ones := kernel.View(1, m.inputs.Cols, m.inputs.Row(m.inputs.Rows-1))
-	kernel.Mul(m.rates[len(layers)-1], kernel.View(len(coefficients), 1, coefficients), ones)
-	for l, layer := range slices.Backward(layers) {
-		rates := kernel.View(layer.Rows, m.inputs.Cols, m.rates[l].Data) // less the row that stands for the ones
-		for k := 0; influence != nil && k < len(rates.Data); k++ {
-			influence[l].Data[k] += rates.Data[k] * rates.Data[k]
-		}
-		if m.passBack(rates.Data, m.sums[l].Data); l > 0 {
-			kernel.MulAT(m.rates[l-1], layer, rates)
-		}
-	}
-}
-
-func (m *deep) Derivative(params, coefficients []float64, dst optimize.Matrix) {
+// run returns the layers for the parameters, and runs them forward unless that was the last thing done.
+func (m *denseModel) run(params []float64) hidden {
 	layers := m.at(params)
 	if !slices.Equal(params, m.ran) {
 		m.forward(layers)
 		m.ran = append(m.ran[:0], params...)
 	}
+	return layers
+}
+
+// Terms takes as a neuron's penalty its rounding error, which it carries through the layers roughly as the checker does.
+// A sum of k products errs by k roundings of each, and passes on the errors of what it reads. The activation multiplies
+// that by its slope, and adds its own.
+func (m *denseModel) Terms(params []float64, values matrix, penalties []float64) {
+	const (
+		sizePoints = 128 // the first points are spread evenly, so they show a neuron's size
+		leastSize  = 0.1 // a neuron that is nearly 0 must not get its weight for free
+	)
+	layers := m.run(params)
+	copy(values.Data, m.source(len(layers)).Data)
+
+	sizes, errors := m.inputSizes, make([]float64, len(m.inputSizes))
+	for l, layer := range layers {
+		nextSizes, nextErrors := ones(layer.Rows+1), make([]float64, layer.Rows+1)
+		for i := range layer.Rows {
+			sumError := 0.0
+			for j, w := range layer.Row(i) {
+				sumError += math.Abs(w) * (errors[j] + float64(layer.Cols)*m.roundoff*sizes[j])
+			}
+			size := magnitude(m.values[l].Row(i)[:min(m.inputs.Cols, sizePoints)])
+			slope := min(m.Activation.Lipschitz(), 2+2*size) // the second holds for RePU, whose slope has no bound
+			nextSizes[i], nextErrors[i] = size, sumError*slope+m.absError+m.relError*size
+		}
+		sizes, errors = nextSizes, nextErrors
+	}
+	for k := range penalties {
+		penalties[k] = errors[k] + (float64(len(penalties))*m.roundoff+m.regularisation)*max(sizes[k], leastSize) + m.weightPenalty
+	}
+}
+
+// backward is back-propagation, at all points at once. It sets rates to those of Σ coefficients[k]·term k by each
+// layer's sums. If influence is not nil, it adds to it the squares of the rates by each layer's values.
+func (m *denseModel) backward(layers hidden, coefficients []float64, influence []matrix) {
+	for _, values := range m.values[len(m.rates):] {
+		m.rates = append(m.rates, optimize.NewMatrix(values.Rows, values.Cols))
+	}
+	kernel.Mul(m.rates[len(layers)-1], kernel.View(len(coefficients), 1, coefficients), asRow(m.inputs.Row(m.inputs.Rows-1)))
+	for l, layer := range slices.Backward(layers) {
+		rates := kernel.View(layer.Rows, m.inputs.Cols, m.rates[l].Data) // less the row that stands for the ones
+		for k := 0; influence != nil && k < len(rates.Data); k++ {
+			influence[l].Data[k] += rates.Data[k] * rates.Data[k]
+		}
+		m.passBack(rates.Data, m.sums[l].Data)
+		if l > 0 {
+			kernel.MulAT(m.rates[l-1], layer, rates)
+		}
+	}
+}
+
+func (m *denseModel) Derivative(params, coefficients []float64, dst matrix) {
+	layers := m.run(params)
 	m.backward(layers, coefficients, nil)
 	next, start := 0, 0
 	for l, layer := range layers {
@@ -155,10 +156,11 @@ func (m *deep) Derivative(params, coefficients []float64, dst optimize.Matrix) {
 }
 
 // passBack multiplies each rate by the activation's slope at its sum.
-func (m *deep) passBack(rates, sums []float64) {
+func (m *denseModel) passBack(rates, sums []float64) {
 	if m.Activation.IsReLU() {
 		for p, z := range sums {
-			rates[p] = math.Float64frombits(math.Float64bits(rates[p]) &^ uint64(int64(math.Float64bits(z))>>63)) // a branch here would be mispredicted
+			negative := uint64(int64(math.Float64bits(z)) >> 63) // a mask, since a branch here would be mispredicted
+			rates[p] = math.Float64frombits(math.Float64bits(rates[p]) &^ negative)
 		}
 		return
 	}
@@ -167,16 +169,7 @@ func (m *deep) passBack(rates, sums []float64) {
 	}
 }
 
-func multiply(dst, x, y []float64) {
-	for ; len(dst) >= 4 && len(x) >= 4 && len(y) >= 4; dst, x, y = dst[4:], x[4:], y[4:] {
-		dst[0], dst[1], dst[2], dst[3] = x[0]*y[0], x[1]*y[1], x[2]*y[2], x[3]*y[3]
-	}
-	for p := range dst {
-		dst[p] = x[p] * y[p]
-	}
-}
-
-func (m *deep) Work() float64 {
+func (m *denseModel) Work() float64 {
 	work := 0.0
 	for _, layer := range m.shape {
 		work += float64(layer.Rows*m.inputs.Cols) * (activationWork/2 + 2*float64(layer.Cols))
@@ -185,7 +178,7 @@ func (m *deep) Work() float64 {
 }
 
 // limited returns the layers with each neuron shrunk until it is within MaxWeight.
-func (t *task) limited(layers stack) stack {
+func (t *task) limited(layers hidden) hidden {
 	if t.MaxWeight == 0 {
 		return layers
 	}
@@ -193,14 +186,12 @@ func (t *task) limited(layers stack) stack {
 	for l, layer := range layers {
 		for i := range layer.Rows {
 			row := layer.Row(i)
-			lo, hi := extremes(row)
+			size := magnitude(row)
 			if l == 0 {
-				lo, hi = extremes(t.unscaled(row))
+				size = magnitude(t.unscaled(row))
 			}
-			if shrink := t.MaxWeight * (1 - 0x1p-20) / max(-lo, hi); shrink < 1 {
-				for j := range row {
-					row[j] *= shrink
-				}
+			if shrink := t.MaxWeight * (1 - limitMargin) / size; shrink < 1 {
+				floats.Scale(shrink, row)
 			}
 		}
 	}

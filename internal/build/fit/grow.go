@@ -3,69 +3,23 @@ package fit
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/epsnet/epsnet/internal/num/kernel"
-	"github.com/epsnet/epsnet/internal/num/optimize"
 )
 
-// randomNeuron returns a row that bends near a point, across a random direction.
-func (t *task) randomNeuron(source optimize.Matrix, point int) []float64 {
-	row, sums := make([]float64, source.Rows), make([]float64, source.Cols)
-	for j := range source.Rows - 1 {
-		row[j] = t.random.NormFloat64()
-		kernel.Axpy(row[j], source.Row(j), sums)
-	}
-	lo, hi := extremes(sums)
-	reach, bend := 4.0, 0.0
-	if breaks := t.Activation.Breaks(); t.Activation.Hinges() != nil {
-		if bend = breaks[t.random.IntN(len(breaks))]; len(breaks) > 1 {
-			reach = (breaks[len(breaks)-1] - breaks[0]) * math.Exp(t.random.NormFloat64()/2)
-		}
-	} else {
-		reach, bend = 3*t.bend*math.Exp(0.7*t.random.NormFloat64()), t.bend*t.random.NormFloat64()/2
-	}
-	scale := reach / max(hi-lo, 1e-3)
-	for j := range row {
-		row[j] *= scale
-	}
-	row[len(row)-1] = bend - scale*sums[point]
-	return row
-}
-
-// seed returns a random stack with the given widths.
-func (t *task) seed(widths []int) stack {
-	t.fillPool(256)
-	source, _ := t.matrices(t.pool[:256])
-	inputs := source
-	var layers stack
-	for l, width := range widths {
-		var data []float64
-		for range width {
-			data = append(data, t.randomNeuron(source, t.random.IntN(source.Cols))...)
-		}
-		layers = append(layers, kernel.View(width, source.Rows, data))
-		m := t.model(layers, inputs)
-		m.forward(layers)
-		source = m.values[l]
-	}
-	return layers
-}
-
-// share splits n neurons among the layers.
-func share(n, depth int) []int {
-	widths := make([]int, depth)
-	for k := range n {
-		widths[k%depth]++
-	}
-	return widths
-}
-
-// grow adds neurons until there are n, each to the narrowest layer. In the last layer it picks the most useful of
-// some random ones; in another, training finds the use.
-func (t *task) grow(layers stack, n int) stack {
-	const choices = 12
-	on := t.lessonFor(layers)
-	var solver *optimize.Solver
-	var m *deep
+// grow adds neurons until there are n, each to the narrowest layer.
+//
+// A new neuron must not undo what is trained, and should start where it can help. So its readers begin with a weight of 0
+// on it, and it is the best of some random neurons that bend where the error is large. They are ranked by how much the
+// cost would fall if the output layer could read them. That is exact in the last layer; in another, training finds the use.
+func (t *task) grow(layers hidden, n int) hidden {
+	const (
+		choices   = 12
+		wideLayer = 24 // for each so many neurons, a single layer gains one more between two solutions
+	)
+	set := t.trainingSetFor(layers)
+	var m denseFit
 	for added := 0; layers.neurons() < n && !t.budget.Spent(); added++ {
 		l := 0
 		for k, layer := range layers {
@@ -73,19 +27,18 @@ func (t *task) grow(layers stack, n int) stack {
 				l = k
 			}
 		}
-		// A wide layer gains several neurons between solutions.
-		if len(layers) > 1 || added%(1+layers[0].Rows/24) == 0 {
-			solver, m = t.solver(layers, on)
+		if len(layers) > 1 || added%(1+layers[0].Rows/wideLayer) == 0 {
+			m = t.newFit(layers, set)
 		}
-		source, residuals := m.source(l), solver.Fit().Residuals
+		source := m.source(l)
 		var best []float64
-		bestGain, response := 0.0, kernel.NewMatrix[float64](1, source.Cols)
+		var bestGain float64
 		for range choices {
-			row := t.randomNeuron(source, t.troubledPoint(residuals))
-			kernel.Mul(response, kernel.View(1, len(row), row), source)
-			t.Activation.Apply(response.Data)
+			row := t.randomNeuron(source, t.highErrorPoint(m.Fit().Residuals))
+			values := product(asRow(row), source).Data
+			t.Activation.Apply(values)
 			t.budget.Used += float64(source.Cols) * (activationWork + 4*float64(source.Rows))
-			if gain := solver.Gain(response.Data, t.thrift+t.weightPrice); best == nil || gain > bestGain {
+			if gain := m.Gain(values, t.regularisation+t.weightPenalty); best == nil || gain > bestGain {
 				best, bestGain = row, gain
 			}
 		}
@@ -94,13 +47,74 @@ func (t *task) grow(layers stack, n int) stack {
 	return layers
 }
 
-// troubledPoint returns the worst of a few random points.
-func (t *task) troubledPoint(residuals optimize.Matrix) int {
-	worst := t.random.IntN(len(residuals.Data))
-	for range 4 {
-		if p := t.random.IntN(len(residuals.Data)); math.Abs(residuals.Data[p]) > math.Abs(residuals.Data[worst]) {
+// highErrorPoint returns the worst of a few random points.
+func (t *task) highErrorPoint(residuals matrix) int {
+	const draws = 5
+	errors := residuals.Data
+	worst := t.random.IntN(len(errors))
+	for range draws - 1 {
+		if p := t.random.IntN(len(errors)); math.Abs(errors[p]) > math.Abs(errors[worst]) {
 			worst = p
 		}
 	}
 	return worst % residuals.Cols
+}
+
+// hingeSpan is the width of the range of a ReLU neuron's argument. Any would give the same function, but the solver
+// wants weights of about 1.
+const hingeSpan = 4.0
+
+// randomNeuron returns a row that bends near a point, across a random direction.
+func (t *task) randomNeuron(source matrix, point int) []float64 {
+	const (
+		smoothSpan, spanScatter = 3, 0.7 // a smooth neuron's argument spans so many bends, times a log-normal factor
+		leastSpread             = 1e-3   // sources that hardly vary must not get huge weights
+	)
+	row, sums := make([]float64, source.Rows), make([]float64, source.Cols)
+	for j := range source.Rows - 1 {
+		row[j] = t.random.NormFloat64()
+		kernel.Axpy(row[j], source.Row(j), sums)
+	}
+	span, atPoint := hingeSpan, 0.0 // of the argument
+	if breaks := t.Activation.Breaks(); t.piecewiseLinear {
+		atPoint = breaks[t.random.IntN(len(breaks))]
+		if len(breaks) > 1 {
+			span = (breaks[len(breaks)-1] - breaks[0]) * math.Exp(t.random.NormFloat64()/2)
+		}
+	} else {
+		span = smoothSpan * t.bend * math.Exp(spanScatter*t.random.NormFloat64())
+		atPoint = t.bend * t.random.NormFloat64() / 2
+	}
+	lo, hi := extremes(sums)
+	scale := span / max(hi-lo, leastSpread)
+	floats.Scale(scale, row)
+	row[len(row)-1] = atPoint - scale*sums[point]
+	return row
+}
+
+// randomLayers returns layers of the given widths, whose neurons all bend inside the box.
+func (t *task) randomLayers(widths []int) (layers hidden) {
+	for _, width := range widths {
+		source := t.probe(layers)
+		var data []float64
+		for range width {
+			data = append(data, t.randomNeuron(source, t.random.IntN(source.Cols))...)
+		}
+		layers = append(layers, kernel.View(width, source.Rows, data))
+	}
+	return layers
+}
+
+// probe returns what one more layer would read, at a few even samples.
+func (t *task) probe(layers hidden) matrix {
+	return t.model(layers, t.trainingSetOf(t.evenSamples(probePoints)).inputs).forward(layers)
+}
+
+// evenWidths splits n neurons among the layers.
+func evenWidths(n, depth int) []int {
+	widths := make([]int, depth)
+	for k := range n {
+		widths[k%depth]++
+	}
+	return widths
 }

@@ -1,11 +1,9 @@
 package fit
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
-	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/num/kernel"
 )
 
@@ -14,52 +12,61 @@ func (c *Curve) measure(units []unit, coefficients []float64, dense samples) *ca
 	found := &candidate{Sum: Sum{Offset: coefficients[len(units)]}}
 	var weights []float64
 	for k, u := range units {
-		if w := coefficients[k]; w != 0 {
-			found.units, weights = append(found.units, u), append(weights, w)
-			// A weight over the limit is shared among copies of its neuron.
-			copies := 1.0
-			if c.MaxWeight > 0 && math.Abs(w) > c.MaxWeight {
-				copies = min(math.Ceil(math.Abs(w)/c.MaxWeight*(1+0x1p-20)), MaxCurveNeurons+1)
-			}
-			for range int(copies) {
-				found.Weights, found.Slopes, found.Biases = append(found.Weights, w/copies), append(found.Slopes, u.slope), append(found.Biases, u.at(0))
-			}
+		w := coefficients[k]
+		if w == 0 {
+			continue
+		}
+		found.units, weights = append(found.units, u), append(weights, w)
+		// A weight over the limit is shared among copies of its neuron.
+		copies := 1.0
+		if c.MaxWeight > 0 && math.Abs(w) > c.MaxWeight {
+			copies = min(math.Ceil(math.Abs(w)/c.MaxWeight*(1+limitMargin)), MaxCurveNeurons+1)
+		}
+		for range int(copies) {
+			found.Weights = append(found.Weights, w/copies)
+			found.Slopes = append(found.Slopes, u.slope)
+			found.Biases = append(found.Biases, u.at(0))
 		}
 	}
 	n := len(found.Weights)
-	found.Rounding = float64(n+2) * arith.Of(c.Precision).Unit() * math.Abs(found.Offset)
+	found.Rounding = float64(n+2) * c.roundoff * math.Abs(found.Offset)
 	for k, u := range found.units {
-		noise, _ := c.noise(u, n)
-		found.Rounding += math.Abs(weights[k]) * noise
+		rounding, _ := c.rounding(u, n)
+		found.Rounding += math.Abs(weights[k]) * rounding
 	}
 	errorsAt := func(s samples) []float64 {
-		errors, response := slices.Clone(s.values), make([]float64, len(s.points))
+		errors, values := slices.Clone(s.values), make([]float64, len(s.points))
 		for k, u := range found.units {
-			c.respond(response, u, s.points)
-			kernel.Axpy(-weights[k], response, errors)
+			c.evaluate(values, u, s.points)
+			kernel.Axpy(-weights[k], values, errors)
 		}
 		for i := range errors {
 			errors[i] = math.Abs(errors[i] - found.Offset)
 		}
 		return errors
 	}
-	if found.Error, found.peaks = c.climb(c.withBends(dense, found.units), errorsAt); math.IsNaN(found.total()) {
-		found.Error, found.Rounding = math.Inf(1), 0
+	found.Error, found.peaks = c.highestPeaks(c.withBends(dense, found.units), errorsAt)
+	if math.IsNaN(found.total()) {
+		found.Error, found.Rounding = inf, 0
 	}
 	return found
 }
 
 // withBends adds points around each unit that bends between two samples, where a fit could hide a spike.
 func (c *Curve) withBends(dense samples, units []unit) samples {
+	const (
+		reach           = 4            // in gaps between samples: a wider bend shows in the samples, and the new points go no farther
+		nearest, growth = 0x1p-40, 1.4 // their distances grow geometrically, from a quarter of the bend or this share of a gap
+	)
 	var more []float64
 	for _, u := range units {
-		for _, z := range append([]float64{0}, c.Activation.Breaks()...) {
+		for _, z := range append([]float64{0}, c.breaks...) {
 			centre, width := u.anchor+(z-u.shift)/u.slope, c.bend/math.Abs(u.slope)
 			i, _ := slices.BinarySearch(dense.points, centre)
-			i = min(max(i, 1), len(dense.points)-1)
+			i = clamp(i, 1, len(dense.points)-1)
 			gap := dense.points[i] - dense.points[i-1]
 			more = append(more, centre)
-			for step := max(width/4, gap*0x1p-40); width < 4*gap && step < 4*gap; step *= 1.4 {
+			for step := max(width/4, gap*nearest); width < reach*gap && step < reach*gap; step *= growth {
 				more = append(more, centre-step, centre+step)
 			}
 		}
@@ -77,32 +84,35 @@ func (c *Curve) withBends(dense samples, units []unit) samples {
 	return merged
 }
 
-// climb finds the highest peaks of the error among the samples, and closes in on the top of each.
-func (c *Curve) climb(s samples, errorsAt func(samples) []float64) (worst float64, places []float64) {
-	const mostPeaks, rounds = 48, 4
+// highestPeaks finds the highest peaks of the error among the samples, and closes in on the top of each.
+func (c *Curve) highestPeaks(s samples, errorsAt func(samples) []float64) (worst float64, places []float64) {
+	const (
+		mostPeaks, rounds, parts = 48, 4, 4 // each round cuts the two cells beside a top into parts
+		highShare                = 0.6      // of the worst sample: a lower peak will not overtake it
+		flat                     = 1.002    // a top within this factor of its neighbours is found
+	)
 	type peak struct{ left, top, right, height float64 }
 	var peaks []peak
 	errors := errorsAt(s)
 	worst = slices.Max(errors)
 	for i, height := range errors {
-		before, after := max(i-1, 0), min(i+1, len(errors)-1)
-		if height > 0.6*worst && height >= errors[before] && height >= errors[after] {
-			peaks = append(peaks, peak{s.points[before], s.points[i], s.points[after], height})
+		if height > highShare*worst && height >= max(clampedAt(errors, i-1), clampedAt(errors, i+1)) {
+			peaks = append(peaks, peak{clampedAt(s.points, i-1), s.points[i], clampedAt(s.points, i+1), height})
 		}
 	}
-	slices.SortStableFunc(peaks, func(a, b peak) int { return cmp.Compare(b.height, a.height) })
+	sortBy(peaks, func(p peak) float64 { return -p.height })
 	for _, p := range peaks[:min(len(peaks), mostPeaks)] {
 		for range rounds {
-			near := c.sample(subdivide([]float64{p.left, p.top, p.right}, 4))
+			near := c.sample(subdivide([]float64{p.left, p.top, p.right}, parts))
 			errors := errorsAt(near)
-			height := slices.Max(errors)
-			i := max(slices.Index(errors, height), 0)
-			settled := height < 1.002*errors[max(i-1, 0)] && height < 1.002*errors[min(i+1, len(errors)-1)]
-			if p = (peak{near.points[max(i-1, 0)], near.points[i], near.points[min(i+1, len(errors)-1)], height}); settled {
+			i := argMax(errors)
+			p = peak{clampedAt(near.points, i-1), near.points[i], clampedAt(near.points, i+1), slices.Max(errors)}
+			if p.height < flat*min(clampedAt(errors, i-1), clampedAt(errors, i+1)) {
 				break
 			}
 		}
-		worst, places = max(worst, p.height), append(places, p.top)
+		worst = max(worst, p.height)
+		places = append(places, p.top)
 	}
 	return worst, places
 }

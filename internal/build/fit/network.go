@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/epsnet/epsnet/internal/build/driver"
-	"github.com/epsnet/epsnet/internal/num/optimize"
 )
 
 // Request asks for a dense network of one to three hidden layers.
@@ -31,6 +30,7 @@ const (
 	MaxInputs  = 6
 	MaxOutputs = 16
 	MaxNeurons = 400
+	maxDepth   = 3
 )
 
 // FullWork is the work of a whole search: some tens of seconds of one core.
@@ -39,35 +39,33 @@ const FullWork = 2.5e11
 // Network returns the smallest network that it can find and prove. If the context ends after one was proved, that is
 // returned. The error is a *driver.Unmet, the context's, or the checker's complaint about the formula.
 func Network(ctx context.Context, request Request) (*driver.Result, error) {
-	return compete(ctx, request, func(c *contest) {
-		if !c.Spec.HasTolerance() {
-			c.minimiseError()
-		} else {
-			c.minimiseSize()
-		}
-	})
+	if request.Spec.HasTolerance() {
+		return runSearch(ctx, request, (*sizeSearch).minimiseSize)
+	}
+	return runSearch(ctx, request, (*sizeSearch).minimiseError)
 }
 
-// compete runs one kind of search, and returns what it proved.
-func compete(ctx context.Context, request Request, search func(*contest)) (*driver.Result, error) {
-	if used := len(UsedInputs(request.Spec.Problem)); used > MaxInputs || used == 0 || len(request.Spec.Problem.Outputs) > MaxOutputs {
+// runSearch runs one kind of search, and returns what it proved.
+func runSearch(ctx context.Context, request Request, search func(*sizeSearch)) (*driver.Result, error) {
+	inputs, outputs := len(UsedInputs(request.Spec.Problem)), len(request.Spec.Problem.Outputs)
+	if inputs == 0 || inputs > MaxInputs || outputs > MaxOutputs {
 		return nil, &driver.Unmet{Reason: fmt.Sprintf("fitting takes 1 to %d varying inputs and up to %d outputs, not %d and %d",
-			MaxInputs, MaxOutputs, used, len(request.Spec.Problem.Outputs))}
+			MaxInputs, MaxOutputs, inputs, outputs)}
 	}
 	request.Neurons = min(cmp.Or(request.Neurons, MaxNeurons), MaxNeurons)
-	request.MaxDepth = min(cmp.Or(request.MaxDepth, 3), 3)
-	c := &contest{task: newTask(request, &optimize.Budget{Context: ctx, Limit: request.Work}), goal: 0.985}
-	if !(c.spread < 1e100) {
+	request.MaxDepth = min(cmp.Or(request.MaxDepth, maxDepth), maxDepth)
+	s := &sizeSearch{task: newTask(ctx, request), goal: firstGoal}
+	if !(s.spread < huge) {
 		return nil, &driver.Unmet{Reason: "the formula's values are too large beside eps for a fit"}
 	}
-	search(c)
+	search(s)
 	switch {
-	case c.proved != nil:
-		return c.proved, nil
-	case c.fault != nil:
-		return nil, c.fault
+	case s.proved != nil:
+		return s.proved, nil
+	case s.err != nil:
+		return nil, s.err
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	}
-	return nil, c.miss()
+	return nil, s.unmet()
 }

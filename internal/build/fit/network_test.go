@@ -91,9 +91,9 @@ func TestNetworkAtASizeNearsTheBestAndRepeats(t *testing.T) {
 // The work can run out while a network is above its size, in the middle of a swap.
 func TestANetworkAboveTheSizeIsNeverKept(t *testing.T) {
 	request := posed(t, "x*y", "x=0:1,y=0:1", "relu", asked{Neurons: 4, Eps: []float64{0.2}})
-	c := &contest{task: newTask(request, &optimize.Budget{Context: t.Context(), Limit: FullWork}), goal: 0.985}
-	net := c.improve(c.seed([]int{5}), c.goal)
-	if net.worst > c.goal || c.nearest.layers != nil || c.prove(&net) {
+	c := &sizeSearch{task: newTask(t.Context(), request), goal: firstGoal}
+	net := c.improve(c.randomLayers([]int{5}), c.goal)
+	if net.worst > c.goal || c.closest.hidden != nil || c.prove(&net) {
 		t.Errorf("5 neurons with an error of %v were kept, or are no candidate", net.worst)
 	}
 }
@@ -127,18 +127,18 @@ func TestNetworkReportsAMiss(t *testing.T) {
 }
 
 func TestDerivativeMatchesDifferences(t *testing.T) {
-	task := newTask(posed(t, "x*y", "x=0:1,y=0:1", "tanh", asked{}), &optimize.Budget{Context: t.Context()})
-	layers := task.seed([]int{3, 4, 2})
-	inputs, _ := task.matrices(task.pool[:9])
+	task := newTask(t.Context(), posed(t, "x*y", "x=0:1,y=0:1", "tanh", asked{}))
+	layers := task.randomLayers([]int{3, 4, 2})
+	inputs := task.trainingSetOf(task.evenSamples(9)).inputs
 	m, params, coefficients := task.model(layers, inputs), layers.entries(), []float64{0.7, -1.3, 2}
 	sumAt := func(j int, move float64) []float64 {
-		moved, values, sum := layers.entries(), kernel.NewMatrix[float64](3, 9), kernel.NewMatrix[float64](1, 9)
+		moved, values, sum := layers.entries(), optimize.NewMatrix(3, 9), optimize.NewMatrix(1, 9)
 		moved[j] += move
 		m.Terms(moved, values, make([]float64, 3))
 		kernel.Mul(sum, kernel.View(1, 3, coefficients), values)
 		return sum.Data
 	}
-	derivative := kernel.NewMatrix[float64](len(params), 9)
+	derivative := optimize.NewMatrix(len(params), 9)
 	m.Derivative(params, coefficients, derivative)
 	for j := range params {
 		above, below := sumAt(j, 1e-6), sumAt(j, -1e-6)

@@ -14,143 +14,160 @@ import (
 )
 
 // check proposes a network, with as many boxes as the network's size leaves affordable.
-func (c *contest) check(layers []network.Layer, aim []spec.Requirement) *driver.Result {
-	built, err := network.New(len(c.centre), c.Precision, layers)
+func (s *sizeSearch) check(layers []network.Layer, aim []spec.Requirement) *driver.Result {
+	const (
+		proofWork = 5e10 // the most for one proof
+		// On one box, each weight costs so much for each input. A neuron or a node of the formula costs as much as several weights.
+		weightWork, weightsPerNode = 100, 20
+		penaltyGrowth              = 3 // after a weight was over the limit
+	)
+	built, err := network.New(len(s.centre), s.Precision, layers)
 	if err != nil {
-		c.obstacle = err.Error()
+		s.obstacle = err.Error()
 		return nil
 	}
 	size := built.Size()
-	boxWork := float64(size.Nonzeros+20*size.Neurons+20*len(c.Spec.Problem.Graph.Nodes)) * 100 * float64(len(c.used))
-	maxBoxes := int(min(2*c.Work+4*probeWork, proofWork)/boxWork) + 1
-	result, err := c.driver.Propose(c.budget.Context, driver.Candidate{Method: "fit", Network: built, Aim: aim, MaxBoxes: maxBoxes})
+	boxWork := float64(size.Nonzeros+weightsPerNode*(size.Neurons+len(s.problem.Graph.Nodes))) * weightWork * float64(len(s.used))
+	maxBoxes := int(min(2*s.Work+4*probeWork, proofWork)/boxWork) + 1
+	result, err := s.driver.Propose(s.budget.Context, driver.Candidate{Method: "fit", Network: built, Aim: aim, MaxBoxes: maxBoxes})
 	if _, overLimit := errors.AsType[*driver.Unmet](err); overLimit {
-		c.obstacle = fmt.Sprintf("the fit needs a weight of %.3g", size.Magnitude)
-		c.weightPrice *= 3
+		s.obstacle = fmt.Sprintf("the fit needs a weight of %.3g", size.Magnitude)
+		s.weightPenalty *= penaltyGrowth
 		return nil
 	}
 	if err != nil {
-		c.fault = err
+		s.err = err
 		return nil
 	}
-	c.budget.Used += boxWork * float64(result.Proof.Boxes)
+	s.budget.Used += boxWork * float64(result.Proof.Boxes)
 	return result
 }
 
-// proofWork limits one proof.
-const proofWork = 5e10
-
 // prove reports whether the network seems to meet the tolerances and the checker agrees.
 // A point that refutes it is trained on, and the network changes.
-func (c *contest) prove(net *trained) bool {
-	for try := 0; try < 4 && c.Spec.HasTolerance() && net.worst <= c.goal && net.layers.neurons() < c.enough(); try++ {
-		result := c.check(c.layers(*net), nil)
+func (s *sizeSearch) prove(net *trained) bool {
+	const (
+		tries      = 4
+		tightening = 0.8 // of the goal: more room under the tolerance makes a proof cheaper, and leaves room for rounding
+	)
+	for try := 0; try < tries && s.Spec.HasTolerance() && net.worst <= s.goal && net.neurons() < s.sizeToBeat(); try++ {
+		result := s.check(s.export(*net), nil)
 		switch {
 		case result == nil:
 			return false
 		case result.Proved():
-			c.proved = result
+			s.proved = result
 			return true
 		case result.Refuted():
-			c.obstacle = ""
+			s.obstacle = ""
 			for _, point := range result.Counterexamples() {
-				c.learn(point)
+				s.addCounterexample(point)
 			}
 		default:
-			// More room under the tolerance makes a proof cheaper, and leaves room for rounding.
-			c.obstacle, c.goal = result.Proof.Reason, 0.8*c.goal
-			c.doubts++
+			s.obstacle = result.Proof.Reason
+			s.goal *= tightening
+			s.undecided++
 		}
-		if c.over() {
+		if s.done() {
 			break
 		}
-		*net = c.train(net.layers, 0, c.goal)
+		*net = s.train(net.hidden, 0, s.goal)
 	}
 	return false
 }
 
-// learn adds a point of the box to the hard ones, with neighbours at many distances, since it may lie on a spike.
-func (c *contest) learn(point []float64) {
-	for k := range 16 {
-		inputs := make([]float64, len(c.used))
-		for j, i := range c.used {
-			if inputs[j] = (point[i] - c.centre[i]) / c.radius[i]; k > 0 {
-				inputs[j] += 0.1 * math.Pow(0.7, float64(k)) * c.random.NormFloat64()
+// addCounterexample adds a point of the box to the hard ones, with neighbours at many distances, since it may lie on a spike.
+func (s *sizeSearch) addCounterexample(point []float64) {
+	const points, farthest, decay = 16, 0.1, 0.7 // the distances fall from a tenth of the radius to a two-thousandth
+	for k := range points {
+		inputs := make([]float64, len(s.used))
+		for j, i := range s.used {
+			inputs[j] = (point[i] - s.centre[i]) / s.radius[i]
+			if k > 0 {
+				inputs[j] += farthest * math.Pow(decay, float64(k)) * s.random.NormFloat64()
 			}
 		}
-		c.hard = append(c.hard, c.sampleAt(inputs))
+		s.hard = append(s.hard, s.sampleAt(inputs))
 	}
 }
 
 // bracket has the checker bound a network's error, with no tolerance to meet. It returns nil if it cannot.
-func (c *contest) bracket(net trained) *driver.Result {
-	if net.layers == nil || c.Rival && net.worst >= c.ToBeat {
+func (s *sizeSearch) bracket(net trained) *driver.Result {
+	if net.hidden == nil || s.Rival && net.worst >= s.ToBeat {
 		return nil
 	}
-	aim := make([]spec.Requirement, len(c.scale))
-	result := c.check(c.layers(net), aim)
-	if result != nil && !result.Proved() && c.budget.Context.Err() == nil {
+	aim := make([]spec.Requirement, len(s.scale))
+	result := s.check(s.export(net), aim)
+	if result != nil && !result.Proved() && s.budget.Context.Err() == nil {
 		// The bracket is wide, as it must be for an error at the level of rounding, but its upper end stands.
 		for o, output := range result.Proof.Outputs {
 			aim[o].Real = spec.Finite().AtMost(2 * output.Bound())
 		}
-		result = c.check(c.layers(net), aim)
+		result = s.check(s.export(net), aim)
 	}
 	if result != nil && !result.Proved() {
-		c.obstacle = result.Proof.Reason
+		s.obstacle = result.Proof.Reason
 		return nil
 	}
 	return result
 }
 
-func (c *contest) miss() error {
-	if c.nearest.layers == nil {
+// unmet explains why nothing was proved.
+func (s *sizeSearch) unmet() error {
+	if s.closest.hidden == nil {
 		return &driver.Unmet{Reason: "fitting found no network"}
 	}
-	miss := &driver.Unmet{Reason: fmt.Sprintf("the best fit, of %d neurons, has a sampled error of %.3g times eps", c.nearest.layers.neurons(), c.nearest.worst)}
-	if !c.Spec.HasTolerance() || c.nearest.worst <= 1 {
-		miss.Reason = fmt.Sprintf("a fit of %d neurons was not proved", c.nearest.layers.neurons())
-		if c.obstacle != "" {
-			miss.Reason += ": " + c.obstacle
+	n, worst := s.closest.neurons(), s.closest.worst
+	unmet := &driver.Unmet{Reason: fmt.Sprintf("the best fit, of %d neurons, has a sampled error of %.3g times eps", n, worst)}
+	if !s.Spec.HasTolerance() || worst <= 1 {
+		unmet.Reason = fmt.Sprintf("a fit of %d neurons was not proved", n)
+		if s.obstacle != "" {
+			unmet.Reason += ": " + s.obstacle
 		}
-	} else if !c.Rival {
-		miss.Nearest = c.bracket(c.nearest)
+	} else if !s.Rival {
+		unmet.Nearest = s.bracket(s.closest)
 	}
-	if miss.Nearest != nil {
-		miss.Reason += " (the best bound reached is " + decimal.Up(miss.Nearest.Worst(), 3) + ")"
+	if unmet.Nearest != nil {
+		unmet.Reason += " (the best bound reached is " + decimal.Up(unmet.Nearest.Worst(), 3) + ")"
 	}
-	return miss
+	return unmet
 }
 
 // fitCurve hands a function of one variable to Curve, which copes with singular ends, and reports whether that was proved.
-func (c *contest) fitCurve() bool {
-	if len(c.used) > 1 || len(c.scale) > 1 || c.Activation.Hinges() != nil {
+func (s *sizeSearch) fitCurve() bool {
+	if len(s.used) > 1 || len(s.scale) > 1 || s.piecewiseLinear {
 		return false
 	}
-	i := c.used[0]
-	lo, hi := c.Spec.Problem.Ranges()
-	point := slices.Clone(c.centre)
-	request := CurveRequest{Lo: lo[i], Hi: hi[i], Activation: c.Activation, Precision: c.Precision, MaxWeight: c.MaxWeight, Seed: c.Seed,
-		F: func(t float64) float64 { point[i] = t; return c.formula.First(point...) }}
-	if c.Spec.Ideal {
+	i := s.used[0]
+	lo, hi := s.problem.Ranges()
+	point := slices.Clone(s.centre)
+	f := func(t float64) float64 {
+		point[i] = t
+		return s.formula.First(point...)
+	}
+	request := CurveRequest{F: f, Lo: lo[i], Hi: hi[i],
+		Activation: s.Activation, Precision: s.Precision, MaxWeight: s.MaxWeight, Seed: s.Seed}
+	if s.Spec.Ideal {
 		request.Precision = network.Float64
 	}
-	for range 3 {
-		sum, met := NewCurve(request).Within(c.budget.Context, 0.97*c.goal*c.scale[0])
-		if !met || len(sum.Weights) > c.Neurons || len(sum.Weights) == 0 {
+	const tries, aim = 3, 0.97 // the aim is a share of the goal, since Curve only estimates the checker's rounding
+	for range tries {
+		sum, met := NewCurve(request).Within(s.budget.Context, aim*s.goal*s.scale[0])
+		if !met || len(sum.Weights) > s.Neurons || len(sum.Weights) == 0 {
 			return false
 		}
-		hidden, output := network.Layer{Activation: activation.Activation(c.Activation)}, network.Neuron{Bias: sum.Offset}
+		layer := network.Layer{Activation: activation.Activation(s.Activation)}
+		output := network.Neuron{Bias: sum.Offset}
 		for k, slope := range sum.Slopes {
-			hidden.Neurons = append(hidden.Neurons, network.Neuron{Weights: []network.Weight{{From: i, Value: slope}}, Bias: sum.Biases[k]})
+			layer.Neurons = append(layer.Neurons, network.Neuron{Weights: []network.Weight{{From: i, Value: slope}}, Bias: sum.Biases[k]})
 			output.Weights = append(output.Weights, network.Weight{From: k, Value: sum.Weights[k]})
 		}
-		result := c.check([]network.Layer{hidden, {Neurons: []network.Neuron{output}}}, nil)
+		result := s.check([]network.Layer{layer, {Neurons: []network.Neuron{output}}}, nil)
 		if result == nil || !result.Proved() && !result.Refuted() {
 			return false
 		}
 		if result.Proved() {
-			c.proved = result
+			s.proved = result
 			return true
 		}
 		at := result.Proof.Outputs[0].At

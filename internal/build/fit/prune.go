@@ -5,123 +5,141 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/epsnet/epsnet/internal/build/driver"
-	"github.com/epsnet/epsnet/internal/num/kernel"
+	"github.com/epsnet/epsnet/internal/num/optimize"
 	"github.com/epsnet/epsnet/network"
 )
 
 // Prune removes the neurons of a network that the tolerances can spare, and trains the rest to make up for them.
 // It returns a smaller network that is proved, or the errors of Network.
+//
+// A structural network is made of blocks that are each fitted alone, on the assumption that their errors add up. Trained as
+// a whole, they can cancel each other's errors and share neurons. Its zero weights stay 0 at first, which keeps the
+// parameters few enough for Levenberg-Marquardt.
 func Prune(ctx context.Context, request Request, built *network.Network) (*driver.Result, error) {
-	return compete(ctx, request, func(c *contest) {
-		if !c.prunable(built.Size()) {
+	return runSearch(ctx, request, func(s *sizeSearch) {
+		if !s.prunable(built.Size()) {
 			return
 		}
-		c.sparse = true
-		whole := c.adopt(built)
-		net := c.prune(whole)
+		s.sparse = true
+		whole := s.hiddenOf(built)
+		net := s.prune(whole)
 		// A small network can afford to have all its weights trained, and to be pruned again that way.
 		const fewEntries = 150
-		if c.sparse = false; c.proved == nil || len(net.layers.entries()) > fewEntries {
+		s.sparse = false
+		if s.proved == nil || len(net.entries()) > fewEntries {
 			return
 		}
 		if len(whole.entries()) <= fewEntries {
-			if other := c.prune(whole); other.layers != nil {
+			if other := s.prune(whole); other.hidden != nil {
 				net = other
 			}
 		}
-		c.polish(net)
+		s.polish(net)
 	})
 }
 
 // prunable reports whether training and proving a network of this size look affordable. A piecewise-linear
 // one has about spread^(d/2) pieces, and both the samples and the proof must resolve each.
-func (c *contest) prunable(size network.Size) bool {
+func (s *sizeSearch) prunable(size network.Size) bool {
 	const mostWeights, mostPieces = 800, 3000
-	pieces := math.Pow(c.spread, float64(len(c.used))/2)
-	return size.Neurons > size.Depth && size.Nonzeros <= mostWeights && (c.Activation.Hinges() == nil || pieces <= mostPieces)
+	pieces := math.Pow(s.spread, float64(len(s.used))/2)
+	return size.Neurons > size.Depth && size.Nonzeros <= mostWeights && (!s.piecewiseLinear || pieces <= mostPieces)
 }
 
-// prune first steps down by least squares alone, which is quick, to where the worst error should be near the tolerance.
-// From there it closes in on the fewest neurons that can be levelled and proved.
-func (c *contest) prune(whole stack) (smallest trained) {
-	const aim = 0.23 // the root mean square of a levelled error of 1, as a rule
-	ladder := []trained{c.settle(whole)}
-	// reach returns a network of n neurons, made from the nearest larger one.
-	reach := func(n int) trained {
-		at := 0
-		for k, rung := range ladder {
-			if size := rung.layers.neurons(); size >= n && size <= ladder[at].layers.neurons() {
-				at = k
+// prune searches for the fewest neurons, in two phases. It returns the smallest network that it proved.
+//
+// The first phase is quick, since it uses least squares alone. It removes neurons, fewer at a time as the cost rises, until
+// the cost is what a fit that just meets the tolerance would have. The second trains by the worst error and proves. It keeps
+// a size that is too small and one that is enough, and tries the size between them that the last error predicts.
+// Every network on the way is kept, so that each new size can be made from the nearest larger one.
+func (s *sizeSearch) prune(whole hidden) (smallest trained) {
+	const (
+		costAtTolerance       = 0.23  // the cost of a minimax fit whose worst error is 1, as a rule
+		firstPhaseShare       = 0.6   // of the work
+		largestDrop           = 0.15  // of the neurons at once: the rest cannot make up for more in a few steps
+		leastDrop             = 24    // after a proof, at least one neuron in so many goes, since proofs are dear
+		quickSteps, fullSteps = 6, 10 // the weights start near a minimum
+	)
+	var kept []trained
+	keep := func(layers hidden) trained {
+		net, _ := s.leastSquares(layers, quickSteps, 0)
+		kept = append(kept, net)
+		return net
+	}
+	ofSize := func(n int) trained {
+		nearest := kept[0]
+		for _, net := range kept {
+			if n <= net.neurons() && net.neurons() <= nearest.neurons() {
+				nearest = net
 			}
 		}
-		if ladder[at].layers.neurons() > n {
-			ladder, at = append(ladder, c.settle(c.shrink(ladder[at].layers, n))), len(ladder)
+		if nearest.neurons() > n {
+			return keep(s.shrink(nearest.hidden, n))
 		}
-		return ladder[at]
+		return nearest
 	}
-	n, tooFew, enough := whole.neurons()-1, len(whole)-1, min(whole.neurons(), c.enough())
-	for cost := ladder[0].cost; n > tooFew+1 && c.budget.Used < 0.6*c.Work && !c.over(); cost = reach(n).cost {
-		drop := min(int(float64(n)*min((1-math.Sqrt(cost/aim))/2, 0.15)), n-tooFew-1)
+
+	tooFew, enough := len(whole)-1, min(whole.neurons(), s.sizeToBeat())
+	n, cost := whole.neurons()-1, keep(whole).cost
+	for n > tooFew+1 && s.budget.Used < firstPhaseShare*s.Work && !s.done() {
+		spare := 1 - math.Sqrt(cost/costAtTolerance) // the share of the neurons, if the cost goes as n⁻²
+		drop := min(int(float64(n)*min(spare/2, largestDrop)), n-tooFew-1)
 		if drop < 1 {
 			break
 		}
 		n -= drop
+		cost = ofSize(n).cost
 	}
-	for n = min(n, enough-1); tooFew < n && n < enough && !c.over() && c.doubts == 0; {
-		c.Report("pruning to %d neurons", n)
-		net := c.train(reach(n).layers, 10, c.goal)
-		if c.prove(&net) {
-			enough, smallest, ladder = n, net, append(ladder, net)
-			n = max(min(int(c.foresee(n, net.worst)), n-1-n/24), tooFew+1)
+
+	n = min(n, enough-1)
+	for tooFew < n && n < enough && !s.done() && s.undecided == 0 {
+		s.Report("pruning to %d neurons", n)
+		net := s.train(ofSize(n).hidden, fullSteps, s.goal)
+		if s.prove(&net) {
+			enough, smallest = n, net
+			kept = append(kept, net)
+			n = min(int(s.predictSize(n, net.worst)), n-1-n/leastDrop)
 		} else {
-			tooFew, n = n, max(int(min(c.foresee(n, net.worst), float64(n+enough)/2)), n+1)
+			tooFew = n
+			n = int(min(s.predictSize(n, net.worst), float64(n+enough)/2))
 		}
+		n = max(n, tooFew+1)
 	}
 	return smallest
 }
 
-// settle takes a few steps of least squares.
-func (t *task) settle(layers stack) trained {
-	solver, m := t.solver(layers, t.lessonFor(layers))
-	fit := solver.Descend(6, 0)
-	return trained{layers: m.at(fit.Params), cost: fit.Cost / math.Sqrt(float64(len(t.base)))}
-}
-
-// adopt returns a network's hidden layers as a stack. Where the activation allows, it scales each neuron as a random one would be.
-func (t *task) adopt(built *network.Network) (layers stack) {
-	t.fillPool(256)
-	inputs, _ := t.matrices(t.pool[:256])
+// hiddenOf returns a network's hidden layers, on the scaled inputs. If σ(c·z) = c·σ(z) for c > 0, it also scales each
+// neuron as a random one would be, and the next layer makes up for that.
+func (t *task) hiddenOf(built *network.Network) (layers hidden) {
+	homogeneous := t.piecewiseLinear && slices.Equal(t.Activation.Breaks(), []float64{0}) && t.Activation.Value(0) == 0
 	given := built.Layers()
-	source, scales := inputs, []float64(nil)
+	var sourceScales []float64
 	for l, layer := range given[:len(given)-1] {
-		matrix := kernel.NewMatrix[float64](len(layer.Neurons), source.Rows)
-		next := slices.Repeat([]float64{1}, matrix.Rows)
+		source := t.probe(layers)
+		weights := optimize.NewMatrix(len(layer.Neurons), source.Rows)
+		scales := ones(weights.Rows)
 		for i, neuron := range layer.Neurons {
-			row, bias := matrix.Row(i), neuron.Bias
+			row, bias := weights.Row(i), neuron.Bias
 			for _, w := range neuron.Weights {
 				if l > 0 {
-					row[w.From] = w.Value / scales[w.From]
-				} else if bias += w.Value * t.centre[w.From]; slices.Contains(t.used, w.From) {
-					row[slices.Index(t.used, w.From)] = w.Value * t.radius[w.From]
+					row[w.From] = w.Value / sourceScales[w.From]
+					continue
+				}
+				bias += w.Value * t.centre[w.From]
+				if k := slices.Index(t.used, w.From); k >= 0 {
+					row[k] = w.Value * t.radius[w.From]
 				}
 			}
 			row[len(row)-1] = bias
-			if slices.Equal(t.Activation.Breaks(), []float64{0}) && t.Activation.Hinges() != nil && t.Activation.Value(0) == 0 {
-				sums := kernel.NewMatrix[float64](1, source.Cols)
-				kernel.Mul(sums, kernel.View(1, len(row), row), source)
-				if lo, hi := extremes(sums.Data); hi > lo {
-					next[i] = 4 / (hi - lo)
-				}
-				for j := range row {
-					row[j] *= next[i]
-				}
+			if lo, hi := extremes(product(asRow(row), source).Data); homogeneous && hi > lo {
+				scales[i] = hingeSpan / (hi - lo)
+				floats.Scale(scales[i], row)
 			}
 		}
-		layers, scales = append(layers, matrix), next
-		m := t.model(layers, inputs)
-		m.forward(layers)
-		source = m.values[l]
+		layers, sourceScales = append(layers, weights), scales
 	}
 	return layers
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/build/driver"
-	"github.com/epsnet/epsnet/internal/num/optimize"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -36,10 +35,10 @@ func wasteful(t *testing.T) *network.Network {
 
 const wastefulFormula, wastefulBox = "abs(x-y)+2", "x=1:2,y=0:3,z=2:2"
 
-func TestAdoptKeepsTheFunction(t *testing.T) {
-	task := newTask(posed(t, wastefulFormula, wastefulBox, "relu", asked{Eps: []float64{0.01}}), &optimize.Budget{Context: t.Context(), Limit: 1e12})
-	layers := task.adopt(wasteful(t))
-	if solver, _ := task.solver(layers, task.lessonFor(layers)); !(solver.Fit().Worst < 1e-3) {
+func TestHiddenOfKeepsTheFunction(t *testing.T) {
+	task := newTask(t.Context(), posed(t, wastefulFormula, wastefulBox, "relu", asked{Eps: []float64{0.01}}))
+	layers := task.hiddenOf(wasteful(t))
+	if solver := task.newFit(layers, task.trainingSetFor(layers)); !(solver.Fit().Worst < 1e-3) {
 		t.Errorf("the adopted layers miss by %v of eps", solver.Fit().Worst)
 	}
 }
@@ -59,14 +58,15 @@ func TestPruneRemovesWhatIsSpare(t *testing.T) {
 }
 
 func TestASparseTaskKeepsItsZeros(t *testing.T) {
-	task := newTask(posed(t, "x*y", wastefulBox, "relu", asked{Eps: []float64{0.01}}), &optimize.Budget{Context: t.Context(), Limit: 1e12})
+	task := newTask(t.Context(), posed(t, "x*y", wastefulBox, "relu", asked{Eps: []float64{0.01}}))
 	task.sparse = true
-	layers := task.adopt(wasteful(t))
-	before, after, moved := layers.entries(), task.settle(layers).layers.entries(), 0.0
+	layers := task.hiddenOf(wasteful(t))
+	net, _ := task.leastSquares(layers, 6, 0)
+	before, after, moved := layers.entries(), net.entries(), 0.0
 	for k, w := range before {
 		moved += math.Abs(after[k] - w)
 	}
-	if settled := task.settle(layers).layers; len(task.free(settled)) != len(task.free(layers)) || moved == 0 {
+	if settled := net.hidden; len(task.free(settled)) != len(task.free(layers)) || moved == 0 {
 		t.Errorf("%d parameters became %d, and moved by %v", len(task.free(layers)), len(task.free(settled)), moved)
 	}
 }

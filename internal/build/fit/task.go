@@ -1,14 +1,13 @@
 package fit
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/formula"
-	"github.com/epsnet/epsnet/internal/num/arith"
-	"github.com/epsnet/epsnet/internal/num/kernel"
 	"github.com/epsnet/epsnet/internal/num/optimize"
 	"github.com/epsnet/epsnet/network"
 )
@@ -18,6 +17,7 @@ type task struct {
 	Request
 	budget  *optimize.Budget
 	random  *rand.Rand
+	problem *formula.Problem
 	formula *formula.Evaluator
 
 	used           []int     // the inputs that vary and that the formula reads
@@ -26,53 +26,68 @@ type task struct {
 	base, scale    []float64 // output o is base[o] + scale[o]·target
 	spread         float64   // half the widest range of a target
 
-	sparse bool // weights that are 0 stay so
+	piecewiseLinear bool
+	sparse          bool // weights that are 0 stay so
 
-	bend, roundoff, thrift, weightPrice float64
+	neuronKind
 
-	pool []sample // evenly spread, and so is each prefix
+	even []sample // evenly spread, and so is each prefix
 	hard []sample // where fits have been at their worst
 }
 
 type sample struct{ inputs, targets []float64 }
 
-func newTask(request Request, budget *optimize.Budget) *task {
-	t := &task{Request: request, budget: budget, random: rand.New(rand.NewPCG(request.Seed, 2)), formula: request.Spec.Problem.Evaluator(),
-		bend: bendOf(request.Activation), roundoff: arith.Of(request.Precision).Unit(), used: UsedInputs(request.Spec.Problem)}
-	lo, hi := t.Spec.Problem.Ranges()
+func newTask(ctx context.Context, request Request) *task {
+	// With no tolerance to scale them by, the regularisation is slight, and the error is taken to be this fraction of the spread.
+	const slightRegularisation, spreadPerError = 1e-9, 30
+	problem := request.Spec.Problem
+	t := &task{
+		Request: request, problem: problem, formula: problem.Evaluator(), used: UsedInputs(problem),
+		budget:          &optimize.Budget{Context: ctx, Limit: request.Work},
+		random:          rand.New(rand.NewPCG(request.Seed, 2)),
+		piecewiseLinear: request.Activation.Hinges() != nil,
+		neuronKind:      kindOf(request.Activation, request.Precision),
+	}
+	lo, hi := problem.Ranges()
 	for i := range lo {
-		t.centre, t.radius = append(t.centre, lo[i]/2+hi[i]/2), append(t.radius, hi[i]/2-lo[i]/2)
+		t.centre = append(t.centre, lo[i]/2+hi[i]/2)
+		t.radius = append(t.radius, hi[i]/2-lo[i]/2)
 	}
 	for _, i := range t.used {
 		t.inputSizes = append(t.inputSizes, 1+2*math.Abs(t.centre[i])/t.radius[i])
 	}
 	t.inputSizes = append(t.inputSizes, 1)
+	t.scaleOutputs()
 
-	outputs := len(t.Spec.Problem.Outputs)
-	t.base, t.scale = make([]float64, outputs), slices.Repeat([]float64{1}, outputs)
-	t.fillPool(256)
+	if t.MaxWeight > 0 {
+		t.weightPenalty = weightPenaltyShare * slices.Max(t.scale) / t.MaxWeight
+	}
+	if t.Spec.HasTolerance() {
+		t.regularisation = regularisationShare / max(t.spread, 1)
+	} else {
+		t.regularisation = slightRegularisation
+		t.weightPenalty *= t.spread / spreadPerError
+	}
+	return t
+}
+
+// probePoints is enough samples to show the range of a formula or of a neuron.
+const probePoints = 256
+
+// scaleOutputs sets base, scale and spread, from samples that are taken with no scaling and then dropped.
+func (t *task) scaleOutputs() {
+	outputs := len(t.problem.Outputs)
+	t.base, t.scale = make([]float64, outputs), ones(outputs)
+	values := t.trainingSetOf(t.evenSamples(probePoints)).targets
+	t.even = nil
 	for o := range outputs {
-		least, most := math.Inf(1), math.Inf(-1)
-		for _, s := range t.pool {
-			least, most = min(least, s.targets[o]), max(most, s.targets[o])
-		}
-		if t.base[o] = least/2 + most/2; t.Spec.HasTolerance() {
+		least, most := slices.Min(values.Row(o)), slices.Max(values.Row(o))
+		t.base[o] = least/2 + most/2
+		if t.Spec.HasTolerance() {
 			t.scale[o] = t.Spec.Tolerance(o).Limit()
 		}
 		t.spread = max(t.spread, (most-least)/2/t.scale[o])
 	}
-	t.pool = nil
-	t.thrift = 1e-9
-	if t.Spec.HasTolerance() {
-		t.thrift = 1e-5 / max(t.spread, 1)
-	}
-	if t.MaxWeight > 0 {
-		t.weightPrice = 0.02 * slices.Max(t.scale) / t.MaxWeight
-		if !t.Spec.HasTolerance() {
-			t.weightPrice *= t.spread / 30
-		}
-	}
-	return t
 }
 
 // UsedInputs returns the inputs that vary and that the formula reads.
@@ -90,63 +105,40 @@ func UsedInputs(problem *formula.Problem) (used []int) {
 func (t *task) sampleAt(inputs []float64) sample {
 	point, targets := slices.Clone(t.centre), make([]float64, len(t.base))
 	for k, i := range t.used {
-		inputs[k] = min(max(inputs[k], -1), 1)
+		inputs[k] = clamp(inputs[k], -1, 1)
 		point[i] += t.radius[i] * inputs[k]
 	}
 	t.formula.Eval(targets, point)
 	for o, value := range targets {
 		targets[o] = (value - t.base[o]) / t.scale[o]
 	}
-	t.budget.Used += 1500 + 100*float64(len(t.Spec.Problem.Graph.Nodes))
+	const callWork, nodeWork = 1500, 100
+	t.budget.Used += callWork + nodeWork*float64(len(t.problem.Graph.Nodes))
 	return sample{inputs, targets}
 }
 
-// fillPool extends the pool with the corners and then Roberts' low-discrepancy sequence,
-// stretched a little past the box so that some points land on its faces.
-func (t *task) fillPool(size int) {
+// evenSamples returns the first n of an endless list: the corners, and then Roberts' low-discrepancy sequence.
+// That steps along axis k by φ⁻ᵏ, modulo 1, where φᵈ⁺¹ = φ + 1. It is stretched so that some points land on the faces.
+func (t *task) evenSamples(n int) []sample {
+	const iterations, stretchPerInput = 40, 0.03
 	d := len(t.used)
-	root := 2.0
-	for range 40 {
-		root = math.Pow(1+root, 1/float64(d+1))
+	phi := 2.0
+	for range iterations {
+		phi = math.Pow(1+phi, 1/float64(d+1))
 	}
-	stretch := 1 + 0.03*float64(d)
-	for p := len(t.pool); p < size; p++ {
+	stretch := 1 + stretchPerInput*float64(d)
+	for p := len(t.even); p < n; p++ {
 		inputs := make([]float64, d)
 		for k := range inputs {
-			_, share := math.Modf(0.5 + float64(p)*math.Pow(root, -float64(k+1)))
-			if inputs[k] = stretch * (2*share - 1); p < 1<<d {
+			_, share := math.Modf(0.5 + float64(p)*math.Pow(phi, -float64(k+1)))
+			inputs[k] = stretch * (2*share - 1)
+			if p < 1<<d {
 				inputs[k] = float64(p>>k&1)*2 - 1
 			}
 		}
-		t.pool = append(t.pool, t.sampleAt(inputs))
+		t.even = append(t.even, t.sampleAt(inputs))
 	}
-}
-
-// matrices lays samples out with a column for each, and a row of ones after the inputs.
-func (t *task) matrices(samples []sample) (inputs, targets optimize.Matrix) {
-	inputs, targets = kernel.NewMatrix[float64](len(t.used)+1, len(samples)), kernel.NewMatrix[float64](len(t.base), len(samples))
-	layOut(inputs, targets, samples)
-	return inputs, targets
-}
-
-func layOut(inputs, targets optimize.Matrix, samples []sample) {
-	for p, s := range samples {
-		for k, x := range s.inputs {
-			inputs.Row(k)[p] = x
-		}
-		inputs.Row(inputs.Rows - 1)[p] = 1
-		for o, y := range s.targets {
-			targets.Row(o)[p] = y
-		}
-	}
-}
-
-// trained is a stack with its output layer.
-type trained struct {
-	layers stack
-	output optimize.Matrix
-	worst  float64 // the largest error found, with the estimated rounding
-	cost   float64 // the root mean square error before levelling
+	return t.even[:n]
 }
 
 // unscaled turns a first-layer neuron's row into one on the inputs as they are given.
@@ -159,17 +151,19 @@ func (t *task) unscaled(row []float64) []float64 {
 	return row
 }
 
-// layers undoes the scaling.
-func (t *task) layers(net trained) (layers []network.Layer) {
-	for l, matrix := range append(slices.Clone(net.layers), net.output) {
+// export returns a network's layers with the scaling undone.
+func (t *task) export(net trained) (layers []network.Layer) {
+	for l, weights := range append(slices.Clone(net.hidden), net.output) {
 		layer := network.Layer{Activation: activation.Activation(t.Activation)}
-		for i := range matrix.Rows {
-			row, scale, shift := matrix.Row(i), 1.0, 0.0
+		for i := range weights.Rows {
+			row := weights.Row(i)
+			scale, shift := 1.0, 0.0
 			if l == 0 {
 				row = t.unscaled(row)
 			}
-			if l == len(net.layers) {
-				layer.Activation, scale, shift = activation.Activation{}, t.scale[i], t.base[i]
+			if l == len(net.hidden) {
+				layer.Activation = activation.Activation{}
+				scale, shift = t.scale[i], t.base[i]
 			}
 			neuron := network.Neuron{Bias: scale*row[len(row)-1] + shift}
 			for j, w := range row[:len(row)-1] {

@@ -3,8 +3,6 @@ package fit
 import (
 	"math"
 
-	"github.com/epsnet/epsnet/internal/num/arith"
-	"github.com/epsnet/epsnet/internal/num/kernel"
 	"github.com/epsnet/epsnet/internal/num/optimize"
 )
 
@@ -17,108 +15,116 @@ func (u unit) at(t float64) float64 { return u.slope*(t-u.anchor) + u.shift }
 // limited returns u with its slope and bias within MaxWeight, bending at the same place.
 func (c *Curve) limited(u unit) unit {
 	if size := max(math.Abs(u.slope), math.Abs(u.at(0))); c.MaxWeight > 0 && size > c.MaxWeight {
-		shrink := c.MaxWeight / size * (1 - 0x1p-20)
+		shrink := c.MaxWeight / size * (1 - limitMargin)
 		u.slope, u.shift = u.slope*shrink, u.shift*shrink
 	}
 	return u
 }
 
-// noise estimates the rounding that each unit of a neuron's output weight brings to a sum of n neurons,
+// rounding estimates the rounding that each unit of a neuron's output weight brings to a sum of n neurons,
 // as the checker will bound it. It also returns the neuron's largest value.
-func (c *Curve) noise(u unit, n int) (noise, size float64) {
-	f, roundoff := c.Activation, arith.Of(c.Precision).Unit()
+func (c *Curve) rounding(u unit, n int) (rounding, size float64) {
+	f := c.Activation
 	lo, hi := min(u.at(c.Lo), u.at(c.Hi)), max(u.at(c.Lo), u.at(c.Hi))
-	if reach := f.Reach(arith.Of(c.Precision)); max(-lo, hi) > reach/2 {
-		return math.Inf(1), 0
+	if max(-lo, hi) > f.Reach(c.arithmetic)/2 {
+		return inf, 0
 	}
 	steepest := 0.0
+	// The activations are largest and steepest at an end, or near one of these places.
 	for _, z := range [...]float64{lo, hi, 0, 0.5, -c.bend, 1.5 * c.bend} {
-		z = min(max(z, lo), hi)
-		size, steepest = max(size, math.Abs(f.Value(z))), max(steepest, math.Abs(f.Slope(z)))
+		z = clamp(z, lo, hi)
+		size = max(size, math.Abs(f.Value(z)))
+		steepest = max(steepest, math.Abs(f.Slope(z)))
 	}
 	// Two roundings in the argument's sum, and one in its weights when a builder folds them into a layer.
-	shift := 3 * roundoff * (math.Abs(u.slope)*max(-c.Lo, c.Hi) + math.Abs(u.at(0)))
-	abs, rel := f.RunError(arith.Of(c.Precision))
-	return steepest*shift + abs + (rel+float64(n+2)*roundoff)*size, size
+	argumentError := 3 * c.roundoff * (math.Abs(u.slope)*max(-c.Lo, c.Hi) + math.Abs(u.at(0)))
+	return steepest*argumentError + c.absError + (c.relError+float64(n+2)*c.roundoff)*size, size
 }
 
-// shallow is the optimize.Model of a sum of units and a constant, which is the last term.
-// Each unit has two parameters: the logarithm of its slope's growth, and its shift's.
-type shallow struct {
-	curve  *Curve
-	start  []unit
-	points []float64
-	fixed  bool    // the units have no parameters
-	thrift float64 // a price on weights beyond their rounding, since large ones cancel and are slow to prove
+// curveFit is the optimize.Model of a sum of units and a constant, which is the last term, with the solver that fits it.
+// A free unit has two parameters, both 0 at the start: the logarithm of its slope's growth, and its shift's change in bends.
+type curveFit struct {
+	*Curve
+	*optimize.Solver
+	start       []unit
+	points      []float64
+	regularised bool
 }
 
-func (m *shallow) unit(params []float64, k int) unit {
+// freeFit starts a fit in which the units move.
+func (s *curveSearch) freeFit(start []unit, grid samples) *curveFit {
+	return s.newFit(start, grid, make([]float64, 2*len(start)), true)
+}
+
+// newFit starts a fit to the grid. With no parameters, the units are fixed.
+func (s *curveSearch) newFit(start []unit, grid samples, params []float64, regularised bool) *curveFit {
+	m := &curveFit{Curve: s.Curve, start: start, points: grid.points, regularised: regularised}
+	m.Solver = optimize.NewSolver(m, len(start)+1, params, asRow(grid.values), s.budget)
+	return m
+}
+
+func (m *curveFit) unit(params []float64, k int) unit {
 	u := m.start[k]
-	if m.fixed {
-		return m.curve.limited(u)
+	if len(params) > 0 {
+		u.slope *= math.Exp(params[2*k])
+		u.shift += m.bend * params[2*k+1]
 	}
-	return m.curve.limited(unit{u.anchor, u.slope * math.Exp(params[2*k]), u.shift + m.curve.bend*params[2*k+1]})
+	return m.limited(u)
 }
 
 // units returns the units for the parameters, each anchored afresh.
-func (m *shallow) units(params []float64) []unit {
+func (m *curveFit) units(params []float64) []unit {
 	units := make([]unit, len(m.start))
 	for k := range units {
 		u := m.unit(params, k)
-		anchor := min(max(u.anchor-u.shift/u.slope, m.curve.Lo), m.curve.Hi)
+		anchor := clamp(u.anchor-u.shift/u.slope, m.Lo, m.Hi)
 		units[k] = unit{anchor, u.slope, u.at(anchor)}
 	}
 	return units
 }
 
-func (m *shallow) price(u unit) float64 {
-	noise, size := m.curve.noise(u, len(m.start))
-	return min(noise, 1e100) + m.thrift*min(max(size, m.curve.bend/10), 10*m.curve.bend) + m.curve.weightPrice
+func (m *curveFit) penalty(u unit) float64 {
+	const sizeRange = 10 // a neuron's size counts only within this factor of the bend
+	penalty, size := m.rounding(u, len(m.start))
+	penalty = min(penalty, huge)
+	if m.regularised {
+		penalty += m.regularisation * clamp(size, m.bend/sizeRange, sizeRange*m.bend)
+	}
+	return penalty + m.weightPenalty
 }
 
-func (m *shallow) Terms(params []float64, values optimize.Matrix, prices []float64) {
+func (m *curveFit) Terms(params []float64, values matrix, penalties []float64) {
 	n := len(m.start)
 	for k := range n {
 		u := m.unit(params, k)
-		m.curve.respond(values.Row(k), u, m.points)
-		prices[k] = m.price(u)
+		m.evaluate(values.Row(k), u, m.points)
+		penalties[k] = m.penalty(u)
 	}
-	for i := range m.points {
-		values.Row(n)[i] = 1
-	}
-	prices[n] = float64(n+2) * arith.Of(m.curve.Precision).Unit() / 16 // a large offset is no fault of the fit
+	copy(values.Row(n), ones(len(m.points)))
+	penalties[n] = float64(n+2) * m.roundoff / 16 // discounted, since the fit cannot avoid a large offset
 }
 
-func (m *shallow) Derivative(params, coefficients []float64, dst optimize.Matrix) {
+func (m *curveFit) Derivative(params, coefficients []float64, dst matrix) {
 	for k := range m.start {
-		u, bySlope, byShift := m.unit(params, k), dst.Row(2*k), dst.Row(2*k+1)
+		u := m.unit(params, k)
+		bySlope, byShift := dst.Row(2*k), dst.Row(2*k+1)
 		for i, t := range m.points {
 			run := u.slope * (t - u.anchor)
-			rate := coefficients[k] * m.curve.Activation.Slope(run+u.shift)
-			bySlope[i], byShift[i] = rate*run, rate*m.curve.bend
+			rate := coefficients[k] * m.Activation.Slope(run+u.shift)
+			bySlope[i], byShift[i] = rate*run, rate*m.bend
 		}
 	}
 }
 
-func (m *shallow) Work() float64 { return activationWork * float64(len(m.start)*(len(m.points)+12)) }
+func (m *curveFit) Work() float64 {
+	const penaltyCalls = 12 // of the activation, in rounding
+	return activationWork * float64(len(m.start)*(len(m.points)+penaltyCalls))
+}
 
-// activationWork is the cost of one value or slope of an activation, in the units of optimize.Budget.
-const activationWork = 150
-
-// respond writes the unit's value at each point to dst.
-func (c *Curve) respond(dst []float64, u unit, points []float64) {
+// evaluate writes the unit's value at each point to dst.
+func (c *Curve) evaluate(dst []float64, u unit, points []float64) {
 	for i, t := range points {
 		dst[i] = u.at(t)
 	}
 	c.batch.Apply(dst)
-}
-
-// solver starts a fit of the units to the samples.
-func (m *shallow) solver(values []float64, budget *optimize.Budget) *optimize.Solver {
-	n := len(m.start)
-	var params []float64
-	if !m.fixed {
-		params = make([]float64, 2*n)
-	}
-	return optimize.NewSolver(m, n+1, params, kernel.View(1, len(values), values), budget)
 }

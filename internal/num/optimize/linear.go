@@ -3,18 +3,24 @@ package optimize
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/epsnet/epsnet/internal/num/kernel"
 )
 
 // Matrix is a row-major matrix of float64.
 type Matrix = kernel.Matrix[float64]
 
-// resize returns a matrix of the given shape, in m's storage if that is large enough. Its entries are arbitrary.
-func resize[T kernel.Float](m kernel.Matrix[T], rows, cols int) kernel.Matrix[T] {
-	if cap(m.Data) < rows*cols {
-		return kernel.View(rows, cols, make([]T, rows*cols*5/4))
+// NewMatrix returns a matrix of zeros.
+func NewMatrix(rows, cols int) Matrix { return kernel.NewMatrix[float64](rows, cols) }
+
+// resize gives m a shape, and leaves its entries arbitrary. New storage has room to spare, since fits grow.
+func resize[T kernel.Float](m *kernel.Matrix[T], rows, cols int) {
+	size := rows * cols
+	if cap(m.Data) < size {
+		m.Data = make([]T, size+size/4)
 	}
-	return kernel.View(rows, cols, m.Data[:rows*cols])
+	*m = kernel.View(rows, cols, m.Data[:size])
 }
 
 // qr is a Householder factorisation of a matrix whose columns are stored as rows. Row k holds column k
@@ -54,10 +60,7 @@ func (f *qr) makeReflection(k int) {
 	v := f.columns.Row(k)[k:]
 	norm := math.Copysign(math.Sqrt(kernel.Dot(v, v)), v[0])
 	v[0] += norm
-	scale := 1 / math.Sqrt(norm*v[0])
-	for i := range v {
-		v[i] *= scale
-	}
+	floats.Scale(1/math.Sqrt(norm*v[0]), v)
 	f.diagonal = append(f.diagonal, -norm)
 }
 
@@ -91,11 +94,16 @@ func (f *qr) divide(dst, terms Matrix) {
 // It reports false if the matrix is not positive definite.
 func (w *workspace) solveDamped(damping float64, x []float64) bool {
 	const panel = 8 // rows that take all earlier ones off in one product
-	n, u := w.gram.Rows, w.cholesky
+	n := w.gram.Rows
+	resize(&w.cholesky, n, n)
+	u := w.cholesky
 	for first := 0; first < n; first += panel {
 		rows := min(panel, n-first)
-		w.panel = resize(w.panel, rows, n-first)
-		kernel.MulAT(w.panel, Matrix{Rows: first, Cols: rows, Stride: n, Data: u.Data[first:]}, Matrix{Rows: first, Cols: n - first, Stride: n, Data: u.Data[first:]})
+		resize(&w.panel, rows, n-first)
+		earlier := Matrix{Rows: first, Cols: n - first, Stride: n, Data: u.Data[first:]}
+		abovePanel := earlier
+		abovePanel.Cols = rows
+		kernel.MulAT(w.panel, abovePanel, earlier)
 		for i := first; i < first+rows; i++ {
 			row := u.Row(i)[i:]
 			copy(row, w.gram.Row(i)[i:])
@@ -103,13 +111,11 @@ func (w *workspace) solveDamped(damping float64, x []float64) bool {
 			for k := first; k < i; k++ {
 				kernel.Axpy(-u.Row(k)[i], u.Row(k)[i:], row)
 			}
-			if row[0] += damping; !(row[0] > 0) {
+			row[0] += damping
+			if !(row[0] > 0) {
 				return false
 			}
-			scale := 1 / math.Sqrt(row[0])
-			for j := range row {
-				row[j] *= scale
-			}
+			floats.Scale(1/math.Sqrt(row[0]), row)
 			x[i] /= row[0]
 			kernel.Axpy(-x[i], row[1:], x[i+1:])
 		}

@@ -1,8 +1,36 @@
 // Package optimize fits sums of nonlinear terms to data.
 //
-// The coefficients of the terms are never searched for: at each value of the other parameters they are solved
-// by least squares (variable projection, with Kaufman's Jacobian). Levenberg-Marquardt moves those other
-// parameters, and Lawson's reweighting turns the least-squares fit toward the least worst error.
+// The problem is to choose parameters θ and coefficients c so that Σ cₖ·φₖ(θ) is near a target y at some fixed points.
+// For a network, the φₖ are the neurons of the last hidden layer, θ is the hidden weights, and c the output weights.
+// Three methods are nested.
+//
+// # Variable projection
+//
+// For a given θ the best c solves a linear least-squares problem, so c is never searched for. Let Φ hold the terms as
+// columns, and Φ = Q·R. Then R·c is the first n entries of Qᵀy, and the other entries are the residual r(θ), which
+// depends on θ alone. Minimising |r(θ)|² takes far fewer steps than moving θ and c together, because terms that
+// nearly cancel make the joint problem a long, curved valley.
+//
+// The Jacobian is Kaufman's: take the derivative of Φ(θ)·c with c held fixed, and remove the part that the terms
+// themselves can express. What this leaves out is proportional to the residual, and does not change the gradient.
+//
+// Each coefficient has a penalty, which stands for the rounding error that a large coefficient brings. It enters as
+// a ridge: an extra row of Φ for each term, with a target of 0. That also keeps R invertible.
+//
+// # Levenberg-Marquardt
+//
+// With the Jacobian J, a step δ solves (JᵀJ + λ·I)·δ = Jᵀr. A small damping λ gives the Gauss-Newton step, which converges
+// fast near a good fit. A large one gives a short step down the gradient. The linear model predicts that |r|² falls by
+// δ·Jᵀr + λ·|δ|². A step that lowers the cost is kept, and λ shrinks the more, the better that prediction was.
+// A step that does not is tried again with a larger λ.
+//
+// # Lawson's reweighting
+//
+// A tolerance limits the largest error, which least squares leaves about twice as large as it need be. Lawson's
+// algorithm gives each point a weight, fits by weighted least squares, multiplies each weight by the point's error, and
+// repeats. The weight gathers on the peaks of the error until they are equally high, which marks the minimax fit.
+// The weights total 1, so the least weighted root mean square is a lower bound on any fit's largest error.
+// Here each round takes one Levenberg-Marquardt step, and does not wait for convergence.
 package optimize
 
 import (
@@ -16,9 +44,9 @@ import (
 // Model is a set of terms, known at fixed points, that depend on some parameters.
 // The parameters should be scaled so that a change of 1 in any of them is a large one.
 type Model interface {
-	// Terms writes term k's value at point i to values (k, i), and to prices[k] the error that is
-	// charged for each unit of its coefficient. The prices must be positive.
-	Terms(params []float64, values Matrix, prices []float64)
+	// Terms writes term k's value at point i to values (k, i), and to penalties[k] the error that is
+	// counted for each unit of its coefficient. The penalties must be positive.
+	Terms(params []float64, values Matrix, penalties []float64)
 	// Derivative writes to dst (j, i) the derivative by parameter j of Σ coefficients[k]·term k at point i.
 	Derivative(params, coefficients []float64, dst Matrix)
 	// Work returns the cost of a call of either method.
@@ -41,74 +69,83 @@ type Fit struct {
 	Params       []float64
 	Coefficients Matrix  // a row for each target
 	Residuals    Matrix  // target less sum: a row for each target
-	Worst        float64 // over the targets, the largest residual plus the price of the coefficients
-	Cost         float64 // the weighted root mean square, prices included
+	Worst        float64 // over the targets, the largest residual plus the penalty of the coefficients
+	Cost         float64 // the weighted root mean square, penalties included
 }
+
+// Failed reports whether a term was not finite. Worst and Cost are then +Inf.
+func (f Fit) Failed() bool { return math.IsInf(f.Worst, 1) }
 
 // state is a Fit with its factorisation.
 type state struct {
 	Fit
-	terms   Matrix
-	prices  []float64
-	factors qr
-	rotated Matrix // the weighted targets, times Qᵀ
+	terms     Matrix
+	penalties []float64
+	factors   qr
+	rotated   Matrix // the weighted targets, times Qᵀ
 }
 
 // Solver improves one fit of several targets, which share the terms.
 type Solver struct {
-	// Coarse forms the steps in float32, twice as fast. It suits a model that is not to be fitted to many digits.
-	Coarse bool
+	// LowPrecision forms the steps in float32, twice as fast. It suits a model that is not to be fitted to many digits.
+	LowPrecision bool
 
-	model      Model
-	targets    Matrix
-	budget     *Budget
-	roots      []float64 // the square roots of the points' weights, which total 1
-	now, trial *state
-	damping    float64
+	model          Model
+	targets        Matrix
+	budget         *Budget
+	rootWeights    []float64 // the square rootWeights of the points' weights, which total 1
+	current, trial *state
+	damping        float64
 
 	*workspace
 }
 
 // NewSolver starts at the given parameters. The targets have a row each, and a column for each point.
 func NewSolver(model Model, terms int, params []float64, targets Matrix, budget *Budget) *Solver {
-	s := &Solver{model: model, targets: targets, budget: budget, now: &state{prices: make([]float64, terms)},
-		trial: &state{prices: make([]float64, terms)}, roots: slices.Repeat([]float64{1 / math.Sqrt(float64(targets.Cols))}, targets.Cols)}
-	s.workspace = &budget.workspace
-	s.evaluate(s.now, slices.Clone(params))
+	s := &Solver{
+		model: model, targets: targets, budget: budget, workspace: &budget.workspace,
+		rootWeights: slices.Repeat([]float64{1 / math.Sqrt(float64(targets.Cols))}, targets.Cols),
+		current:     &state{penalties: make([]float64, terms)},
+		trial:       &state{penalties: make([]float64, terms)},
+	}
+	s.evaluate(s.current, slices.Clone(params))
 	return s
 }
 
-// Fit returns the present fit, which later steps do not change. If a term is not finite, its Worst and Cost are +Inf.
-func (s *Solver) Fit() Fit { return s.now.Fit }
+// Fit returns the present fit, which later steps do not change.
+func (s *Solver) Fit() Fit { return s.current.Fit }
 
 func (s *Solver) evaluate(at *state, params []float64) {
-	at.Params, at.terms = params, resize(at.terms, len(at.prices), s.targets.Cols)
-	s.model.Terms(params, at.terms, at.prices)
+	at.Params = params
+	resize(&at.terms, len(at.penalties), s.targets.Cols)
+	s.model.Terms(params, at.terms, at.penalties)
 	s.budget.Used += s.model.Work()
 	s.project(at)
 }
 
 // weigh writes the weighted values to dst, and zeros after them.
 func (s *Solver) weigh(dst, values []float64) {
-	for i, root := range s.roots {
+	for i, root := range s.rootWeights {
 		dst[i] = root * values[i]
 	}
-	clear(dst[len(s.roots):])
+	clear(dst[len(s.rootWeights):])
 }
 
-// project solves for the coefficients. The prices act as a ridge: (Σ|c·price|)² ≤ n·Σ(c·price)².
+// project solves for the coefficients. The penalty Σ|c·penalty| is not a sum of squares, but its square is at most
+// n·Σ(c·penalty)², and the ridge is half of that.
 func (s *Solver) project(at *state) {
-	n, m, targets := len(at.prices), s.targets.Cols, s.targets.Rows
-	at.factors.columns, at.rotated = resize(at.factors.columns, n, m+n), resize(at.rotated, targets, m+n)
-	for k, price := range at.prices {
+	n, m, targets := len(at.penalties), s.targets.Cols, s.targets.Rows
+	resize(&at.factors.columns, n, m+n)
+	resize(&at.rotated, targets, m+n)
+	for k, penalty := range at.penalties {
 		column := at.factors.columns.Row(k)
 		s.weigh(column, at.terms.Row(k))
-		column[m+k] = price * math.Sqrt(float64(n)/2)
+		column[m+k] = penalty * math.Sqrt(float64(n)/2)
 	}
 	at.factors.factorise()
 	s.budget.Used += float64(n*(m+callWork)) * float64(2*n+6*targets+20)
 
-	at.Coefficients, at.Residuals = kernel.NewMatrix[float64](targets, n), kernel.NewMatrix[float64](targets, m)
+	at.Coefficients, at.Residuals = NewMatrix(targets, n), NewMatrix(targets, m)
 	at.Worst, at.Cost = 0, 0
 	for o := range targets {
 		y, coefficients, residuals := at.rotated.Row(o), at.Coefficients.Row(o), at.Residuals.Row(o)
@@ -118,14 +155,15 @@ func (s *Solver) project(at *state) {
 		copy(coefficients, y)
 		at.factors.backSubstitute(coefficients)
 		copy(residuals, s.targets.Row(o))
-		price := 0.0
+		penalty := 0.0
 		for k, c := range coefficients {
 			kernel.Axpy(-c, at.terms.Row(k), residuals)
-			price += math.Abs(c) * at.prices[k]
+			penalty += math.Abs(c) * at.penalties[k]
 		}
-		at.Worst = max(at.Worst, price+largest(residuals))
+		at.Worst = max(at.Worst, penalty+largest(residuals))
 	}
-	if at.Cost = math.Sqrt(at.Cost); math.IsNaN(at.Cost + at.Worst) {
+	at.Cost = math.Sqrt(at.Cost)
+	if math.IsNaN(at.Cost + at.Worst) {
 		at.Cost, at.Worst = math.Inf(1), math.Inf(1)
 	}
 }
@@ -144,144 +182,56 @@ func largest(x []float64) (size float64) {
 
 // step takes one Levenberg-Marquardt step, and reports whether it found a lower cost.
 func (s *Solver) step() bool {
-	const longestMove, tries = 2, 8
-	p := len(s.now.Params)
-	if p == 0 || math.IsInf(s.now.Cost, 1) {
+	const (
+		tries       = 8
+		longestMove = 2 // in any parameter: the linear model says nothing about a longer one
+		// The damping grows by one factor if there was no usable step, and by another if the step raised the cost.
+		afterNoStep, afterBadStep = 8, 4
+		fastestDecay              = 0.2 // of the damping, after a step that went as predicted
+	)
+	p := len(s.current.Params)
+	if p == 0 || math.IsInf(s.current.Cost, 1) {
 		return false
 	}
 	gradient := s.linearise()
 	if s.damping == 0 {
-		s.damping = s.now.Cost * s.now.Cost
+		s.damping = s.current.Cost * s.current.Cost
 	}
 	for range tries {
 		move := slices.Clone(gradient)
 		s.budget.Used += float64(p*p) * float64(p/3+callWork)
 		if !s.solveDamped(s.damping, move) || !(largest(move) <= longestMove) {
-			s.damping *= 8
+			s.damping *= afterNoStep
 			continue
 		}
-		foreseen := kernel.Dot(move, gradient) + s.damping*kernel.Dot(move, move)
-		kernel.Axpy(1, s.now.Params, move)
+		predicted := kernel.Dot(move, gradient) + s.damping*kernel.Dot(move, move)
+		kernel.Axpy(1, s.current.Params, move)
 		s.evaluate(s.trial, move)
-		if gain := (s.now.Cost*s.now.Cost - s.trial.Cost*s.trial.Cost) / foreseen; gain > 0 {
-			s.now, s.trial = s.trial, s.now
-			s.damping *= max(0.2, 1-math.Pow(2*gain-1, 3)) // Nielsen's rule
+		if gain := (s.current.Cost*s.current.Cost - s.trial.Cost*s.trial.Cost) / predicted; gain > 0 {
+			s.current, s.trial = s.trial, s.current
+			s.damping *= max(fastestDecay, 1-math.Pow(2*gain-1, 3)) // Nielsen's rule
 			return true
 		}
-		s.damping *= 4
+		s.damping *= afterBadStep
 	}
 	s.damping = 0
 	return false
 }
 
 // Descend takes up to the given number of least-squares steps. It stops once the worst error is within
-// the goal, or when so many steps at the recent pace would gain under a tenth.
+// the goal, or when progress is too slow to matter.
 func (s *Solver) Descend(steps int, goal float64) Fit {
-	const window = 6
+	// Progress is too slow if all the steps, at the pace of the last few, would lower the cost by less than this share.
+	const window, leastGain = 6, 0.1
 	var costs []float64
-	for k := 0; k < steps && s.now.Worst > goal && !s.budget.Spent() && s.step(); k++ {
-		if costs = append(costs, s.now.Cost); k >= window && math.Log(costs[k-window]/costs[k])*float64(steps) < 0.1*window {
+	for k := range steps {
+		if s.current.Worst <= goal || s.budget.Spent() || !s.step() {
+			break
+		}
+		costs = append(costs, s.current.Cost)
+		if k >= window && math.Log(costs[k-window]/costs[k])*float64(steps) < leastGain*window {
 			break
 		}
 	}
 	return s.Fit()
-}
-
-// Level runs up to the given number of Lawson's rounds, each with one step, and returns the fit with the least
-// worst error. It stops once that is within the goal. A positive goal also ends the rounds when it is out
-// of reach: no error can be below the least weighted mean.
-func (s *Solver) Level(rounds int, goal float64) Fit {
-	best := s.Fit()
-	for k := 0; k < rounds && best.Worst > goal && !math.IsInf(best.Worst, 1) && !s.budget.Spent(); k++ {
-		s.reweigh()
-		before := s.now.Cost
-		s.step()
-		if s.now.Worst < best.Worst {
-			best = s.Fit()
-		}
-		if hope := math.Pow(s.now.Cost/before, float64(rounds-k)); goal > 0 && k > 2 && s.now.Cost*hope > goal {
-			break
-		}
-	}
-	return best
-}
-
-// reweigh multiplies each point's weight by its error. No weight falls to nothing, since the errors' peaks move.
-func (s *Solver) reweigh() {
-	const floor = 0.01
-	total := 0.0
-	for i, root := range s.roots {
-		worst := 0.0
-		for o := range s.targets.Rows {
-			worst = max(worst, math.Abs(s.now.Residuals.Row(o)[i]))
-		}
-		s.roots[i] = root * root * (0.1 + worst/s.now.Worst)
-		total += s.roots[i]
-	}
-	for i, weight := range s.roots {
-		s.roots[i] = math.Sqrt((1-floor)*weight/total + floor/float64(len(s.roots)))
-	}
-	s.project(s.now)
-}
-
-// Gain returns the fall in the squared cost if a term with these values and this price were added.
-func (s *Solver) Gain(values []float64, price float64) (gain float64) {
-	n := len(s.now.prices)
-	column := make([]float64, len(values)+n)
-	s.weigh(column, values)
-	s.now.factors.rotate(column)
-	s.budget.Used += float64(4 * n * (len(values) + callWork))
-	for o := range s.targets.Rows {
-		overlap := kernel.Dot(column[n:], s.now.rotated.Row(o)[n:])
-		gain += overlap * overlap
-	}
-	return gain / (kernel.Dot(column[n:], column[n:]) + price*price*float64(n)/2)
-}
-
-// Losses returns, for each term, the rise in the squared cost if it alone were removed: c²/(R⁻¹R⁻ᵀ)ₖₖ.
-func (s *Solver) Losses() []float64 {
-	n := len(s.now.prices)
-	losses, column := make([]float64, n), make([]float64, n)
-	for j := range n {
-		clear(column)
-		column[j] = 1
-		s.now.factors.backSubstitute(column[:j+1])
-		for k, v := range column {
-			losses[k] += v * v
-		}
-	}
-	for k, spread := range losses {
-		losses[k] = 0
-		for o := range s.targets.Rows {
-			c := s.now.Coefficients.Row(o)[k]
-			losses[k] += c * c / spread
-		}
-	}
-	return losses
-}
-
-// Weights returns the points' present weights, which total 1.
-func (s *Solver) Weights() []float64 {
-	weights := make([]float64, len(s.roots))
-	for i, root := range s.roots {
-		weights[i] = root * root
-	}
-	return weights
-}
-
-// Resume gives the first points the weights that an earlier solver reached, and shares what is left among the rest.
-func (s *Solver) Resume(weights []float64) {
-	total := 0.0
-	for _, weight := range weights {
-		total += weight
-	}
-	rest := max(1-total, 0.1)
-	for i := range s.roots {
-		if i < len(weights) {
-			s.roots[i] = math.Sqrt(weights[i] / total * (1 - rest))
-		} else {
-			s.roots[i] = math.Sqrt(rest / float64(len(s.roots)-len(weights)))
-		}
-	}
-	s.project(s.now)
 }

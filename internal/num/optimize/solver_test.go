@@ -13,12 +13,12 @@ import (
 // decays has a term exp(−rate·t) for each parameter.
 type decays []float64
 
-func (d decays) Terms(rates []float64, values Matrix, prices []float64) {
+func (d decays) Terms(rates []float64, values Matrix, penalties []float64) {
 	for k, rate := range rates {
 		for i, t := range d {
 			values.Row(k)[i] = math.Exp(-rate * t)
 		}
-		prices[k] = 1e-14
+		penalties[k] = 1e-14
 	}
 }
 
@@ -33,14 +33,14 @@ func (d decays) Derivative(rates, coefficients []float64, dst Matrix) {
 func (decays) Work() float64 { return 1 }
 
 type fixedTerms struct {
-	terms Matrix
-	price float64
+	terms   Matrix
+	penalty float64
 }
 
-func (f fixedTerms) Terms(_ []float64, values Matrix, prices []float64) {
-	for k := range prices {
+func (f fixedTerms) Terms(_ []float64, values Matrix, penalties []float64) {
+	for k := range penalties {
 		copy(values.Row(k), f.terms.Row(k))
-		prices[k] = f.price
+		penalties[k] = f.penalty
 	}
 }
 
@@ -73,12 +73,12 @@ func TestDescendRecoversSharedRates(t *testing.T) {
 	targets := tabulate(points,
 		func(t float64) float64 { return 2*math.Exp(-0.5*t) - 3*math.Exp(-4*t) },
 		func(t float64) float64 { return math.Exp(-0.5*t) + math.Exp(-4*t) })
-	for _, coarse := range []bool{false, true} {
+	for _, low := range []bool{false, true} {
 		s := NewSolver(decays(points), 2, []float64{1, 2}, targets, ample(t))
-		s.Coarse = coarse
+		s.LowPrecision = low
 		fit := s.Descend(20, 1e-11)
 		if !(math.Abs(fit.Params[0]-0.5)+math.Abs(fit.Params[1]-4)+math.Abs(fit.Coefficients.Row(0)[1]+3) < 1e-8) {
-			t.Errorf("coarse %v: rates %v and coefficients %v", coarse, fit.Params, fit.Coefficients.Data)
+			t.Errorf("low precision %v: rates %v and coefficients %v", low, fit.Params, fit.Coefficients.Data)
 		}
 	}
 }
@@ -120,11 +120,11 @@ func TestDescendKeepsToItsBudget(t *testing.T) {
 }
 
 // Chebyshev's polynomial shows that the best quadratic misses x³ on −1:1 by 1/4. Least squares misses by about 2/5.
-func TestLevelNearsTheMinimaxError(t *testing.T) {
+func TestMinimaxNearsTheMinimaxError(t *testing.T) {
 	points := evenly(201, -1, 1)
 	power := func(k float64) func(float64) float64 { return func(t float64) float64 { return math.Pow(t, k) } }
 	s := NewSolver(fixedTerms{tabulate(points, power(0), power(1), power(2)), 1e-14}, 3, nil, tabulate(points, power(3)), ample(t))
-	if before, after := s.Fit().Worst, s.Level(40, 0).Worst; before < 0.38 || after < 0.25 || after > 0.255 {
+	if before, after := s.Fit().Worst, s.Minimax(40, 0).Worst; before < 0.38 || after < 0.25 || after > 0.255 {
 		t.Errorf("the worst error went from %v to %v", before, after)
 	}
 }
@@ -156,7 +156,8 @@ func TestLinearSolutionGainAndLosses(t *testing.T) {
 func TestOverflowIsAnInfiniteError(t *testing.T) {
 	points := evenly(20, 0, 3)
 	s := NewSolver(decays(points), 1, []float64{-1000}, tabulate(points, math.Cos), ample(t))
-	if s.Descend(5, 0); !math.IsInf(s.Level(5, 0).Worst, 1) {
+	s.Descend(5, 0)
+	if !s.Minimax(5, 0).Failed() {
 		t.Errorf("the worst error is %v", s.Fit().Worst)
 	}
 }
