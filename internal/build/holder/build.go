@@ -14,11 +14,12 @@ import (
 	"github.com/epsnet/epsnet/internal/witness"
 )
 
-// tieWork limits the cells of the search that ties the sum to the formula, times the nodes.
-const tieWork = 60_000_000
+// The search that ties the sum to the formula may split each cell of the grid many times, and has some cells to spare
+// for kinks. Each of its cells reads every node, so tieWork limits their product.
+const tieWork, tieSplits, tieSpare = 60_000_000, 100, 20_000
 
 // Build returns a network for the formula, with a witness, on a grid whose sampled Error is below eps.
-// What is left of eps is shared among the proof that the sum is near the formula, the gadgets, and rounding.
+// Of what is left of eps, half goes to the blocks, a quarter to the proof that the sum is near the formula, and the rest to rounding.
 func (g *Grid) Build(parts *circuit.Parts, eps []float64) (driver.Candidate, error) {
 	room := math.Inf(1)
 	for o := range eps {
@@ -42,7 +43,8 @@ func (g *Grid) Build(parts *circuit.Parts, eps []float64) (driver.Candidate, err
 		}
 		b.State(circuit.Fact{
 			Kind: witness.Search, Term: g.target.problem.Outputs[o], Terms: []formula.ID{sum.Term}, Weights: []float64{1}, Over: inputs,
-			Aim: interval.Symmetric(g.Error[o] + (eps[o]-g.Error[o])/4), Cuts: knots[0], Grid: knots[1:], Cells: min(tieWork/g.count(g.Cells+1), 20_000+100*g.count(g.Cells)),
+			Aim: interval.Symmetric(g.Error[o] + (eps[o]-g.Error[o])/4), Cuts: knots[0], Grid: knots[1:],
+			Cells: min(tieWork/g.count(g.Cells+1), tieSpare+tieSplits*g.count(g.Cells)),
 		})
 	}
 	return b.emit()
@@ -108,7 +110,7 @@ func (g *Grid) assemble(parts *circuit.Parts, tolerance float64) (*builder, erro
 	}
 
 	// Every distance and monomial is at most 1, so an error in one costs at most the sum of all weights.
-	total := 0x1p-900
+	total := 0x1p-900 // never 0
 	for _, output := range weights {
 		own := 0.0
 		for _, c := range slices.Concat(output...) {
@@ -119,13 +121,18 @@ func (g *Grid) assemble(parts *circuit.Parts, tolerance float64) (*builder, erro
 	if !(total < 1e100) {
 		return nil, fmt.Errorf("the Taylor coefficients on a grid of %d cells overflow: lower alpha, or scale the formula down", g.Cells)
 	}
-	d, share := float64(len(t.box)), min(tolerance/total, 1e-3)
+	// A term has d distances, which get half of its share. It has under d + degree products, which get a quarter, and
+	// their carriers get a sixteenth. Errors add like this only while they are small.
+	const largestShare = 1e-3
+	share := min(tolerance/total, largestShare)
+	d := float64(len(t.box))
+	products := d + float64(t.degree())
 	b.magnitude = parts.Magnitude(share/(2*d), g.Cells)
-	b.square = parts.RegularSquare(share / (4 * (d + float64(t.degree()))))
+	b.square = parts.RegularSquare(share / (4 * products))
 	if b.square == nil {
 		return nil, fmt.Errorf("no square could be made of %v: change its parameter", parts.Activation)
 	}
-	parts.CarrierError = share / (16 * (d + float64(t.degree())))
+	parts.CarrierError = share / (16 * products)
 
 	for o, output := range weights {
 		if v, ok := b.plain(o); ok {
@@ -134,11 +141,12 @@ func (g *Grid) assemble(parts *circuit.Parts, tolerance float64) (*builder, erro
 		}
 		var terms []circuit.Value
 		for m, c := range output {
-			switch level, even := b.level(o, m); {
-			case even && level == 0:
-			case even && m == 0:
+			level, constant := b.level(o, m)
+			switch {
+			case constant && level == 0:
+			case constant && m == 0:
 				terms = append(terms, b.Combine(level, nil, nil))
-			case even:
+			case constant:
 				terms = append(terms, b.Combine(0, []float64{level}, []circuit.Value{b.monomial(t.indices[m])}))
 			case m == 0:
 				terms = append(terms, b.interpolant(c))
@@ -165,14 +173,17 @@ func (b *builder) plain(o int) (circuit.Value, bool) {
 }
 
 // level returns the value of an output's gₘ, if that is the same at every node but for rounding, as in a polynomial.
-func (b *builder) level(o, m int) (level float64, even bool) {
+func (b *builder) level(o, m int) (level float64, constant bool) {
 	hull, noise := b.grid.nodes[0][o][m], 0.0
 	for _, polynomials := range b.grid.nodes {
-		hull, noise = hull.Hull(polynomials[o][m]), max(noise, polynomials[o][m].Width())
+		hull = hull.Hull(polynomials[o][m])
+		noise = max(noise, polynomials[o][m].Width())
 	}
-	if hull.Width() > 4*noise {
+	const noiseFactor = 4 // enclosures of one number, reached in different ways, lie within a few widths
+	if hull.Width() > noiseFactor*noise {
 		return 0, false
-	} else if !hull.Contains(0) {
+	}
+	if !hull.Contains(0) {
 		level = hull.Mid()
 	}
 	b.rounding = interval.AddUp(b.rounding, hull.Shift(-level).Mag())
@@ -220,15 +231,18 @@ func (b *builder) monomial(m []int) circuit.Value {
 			slope, offset := b.grid.target.centred(axis)
 			return b.Combine(offset, []float64{slope}, []circuit.Value{b.Input(axis)})
 		}
-		low, high, left := make([]int, len(m)), make([]int, len(m)), jet.Degree(m)/2
+		low, high := make([]int, len(m)), make([]int, len(m))
+		left := jet.Degree(m) / 2
 		for j, power := range m {
 			low[j] = min(power, left)
-			high[j], left = power-low[j], left-low[j]
+			high[j] = power - low[j]
+			left -= low[j]
 		}
-		if half := b.monomial(low); slices.Equal(low, high) {
+		half := b.monomial(low)
+		if slices.Equal(low, high) {
 			return b.Apply(b.square, half, b.Graph.Apply(formula.Mul, half.Term, half.Term))
 		}
-		return b.times(b.monomial(low), b.monomial(high))
+		return b.times(half, b.monomial(high))
 	})
 }
 
@@ -241,8 +255,9 @@ func (b *builder) once(key string, build func() circuit.Value) circuit.Value {
 
 // times scales each factor by the range that the checker will find for it, with a margin for its error.
 func (b *builder) times(x, y circuit.Value) circuit.Value {
+	const rangeMargin = 1.03 // the checker's enclosure may be a little wider
 	factor := func(v circuit.Value) circuit.Factor {
-		return circuit.Factor{Value: v, Radius: 1.03*b.ranges.Of(v.Term).Mag() + 2*v.Error}
+		return circuit.Factor{Value: v, Radius: rangeMargin*b.ranges.Of(v.Term).Mag() + 2*v.Error}
 	}
 	return b.Product(factor(x), factor(y), b.square, b.square)
 }

@@ -1,14 +1,24 @@
 // Package holder builds the network of Ohn and Kim's Theorem 1, from Taylor polynomials on a grid.
 //
-// Let P_z be the polynomial of degree ⌈α⌉−1 at the node z, and φ_z the product of hats that is 1 at z and 0 at
-// the other nodes. The local Taylor sum P = Σ φ_z·P_z is near f. In y, the inputs scaled to [−1,1], it is
-// Σₘ gₘ·yᵐ, where gₘ interpolates the nodes' coefficients of yᵐ linearly along each axis. Such a function
-// is a weighted sum of products of distances |xⱼ − zⱼ|, so the network needs only |t| and products.
+// The theorem says that a function of d inputs with Hölder smoothness α is within ε of a network whose width grows
+// as ε^(−d/α) and whose depth grows as log(1/ε). Its proof is a construction, which this package follows in three steps.
+//
+// First, f becomes a local Taylor sum. Let P_z be its Taylor polynomial of degree ⌈α⌉−1 at the grid's node z, and φ_z the
+// product of hats that is 1 at z and 0 at the other nodes. The φ_z add up to 1, and each is 0 beyond the cells around z, so
+// P = Σ φ_z·P_z is everywhere an average of polynomials that were expanded nearby. On cells of side h it errs by O(h^α),
+// which takes about ε^(−d/α) nodes. [Grid.Assumed] bounds that error; [Target.Coarsest] samples it, to find a smaller grid.
+//
+// Second, the sum is rearranged so that the nodes share their work. In y, the inputs scaled to [−1,1], it is Σₘ gₘ·yᵐ,
+// where gₘ interpolates the nodes' coefficients of yᵐ linearly along each axis. A piecewise-linear function of one
+// variable is a weighted sum of the distances |x − zᵢ| to its knots. So gₘ is a weighted sum of products of such distances,
+// one product for each node, and every m reads the same products.
+//
+// Third, the sum becomes a network. It needs only |t| and products, and a product is a difference of two squares.
+// Package circuit makes both from any activation, to any accuracy; for ReLU a square takes log(1/ε) layers.
+// The witness proves each of these blocks, and then asks the checker to bound f − P by a search over the grid's cells.
 package holder
 
 import (
-	"slices"
-
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
@@ -48,7 +58,8 @@ func (g *Grid) count(side int) int {
 func (g *Grid) digits(number, base int) []int {
 	digits := make([]int, len(g.target.box))
 	for j := range digits {
-		digits[j], number = number%base, number/base
+		digits[j] = number % base
+		number /= base
 	}
 	return digits
 }
@@ -98,14 +109,12 @@ func binomial(n, k int) float64 {
 
 // distanceWeights returns, for each output and monomial, the weight of each node's product of ψ's in gₘ.
 // Along an axis, ψᵢ is scale·|x − zᵢ|, which at the two ends is affine.
-//
-// An inner weight is half the change of slope at its knot. The two at the ends then set the first and last slope and value.
 func (g *Grid) distanceWeights(scales []float64) ([][][]interval.Interval, error) {
-	t, nodes, last := g.target, g.count(g.Cells+1), g.Cells
+	t := g.target
 	weights := make([][][]interval.Interval, t.outputs)
 	for o := range weights {
 		for m := range t.indices {
-			c := make([]interval.Interval, nodes)
+			c := make([]interval.Interval, g.count(g.Cells+1))
 			for number := range c {
 				polynomials, err := g.node(number)
 				if err != nil {
@@ -113,29 +122,43 @@ func (g *Grid) distanceWeights(scales []float64) ([][][]interval.Interval, error
 				}
 				c[number] = polynomials[o][m]
 			}
-			for axis, stride := 0, 1; axis < len(t.box); axis, stride = axis+1, stride*(last+1) {
-				length := func(from, to int) interval.Interval {
-					return interval.Point(g.knot(axis, to)).Shift(-g.knot(axis, from)).Scale(scales[axis])
-				}
-				b := slices.Clone(c)
-				for number := range c {
-					i := number / stride % (last + 1)
-					at := func(k int) interval.Interval { return b[number+(k-i)*stride] }
-					slope := func(k int) interval.Interval { return at(k + 1).Sub(at(k)).Div(length(k, k+1)) }
-					switch level := at(0).Add(at(last)).Div(length(0, last)); i {
-					case 0:
-						c[number] = level.Add(slope(0)).Scale(0.5)
-					case last:
-						c[number] = level.Sub(slope(last - 1)).Scale(0.5)
-					default:
-						c[number] = slope(i).Sub(slope(i - 1)).Scale(0.5)
-					}
-				}
+			for axis, scale := range scales {
+				c = g.toDistances(c, axis, scale)
 			}
 			weights[o] = append(weights[o], c)
 		}
 	}
 	return weights, nil
+}
+
+// toDistances turns values at the knots of one axis into the weights of its ψ's, on every line of nodes along it.
+//
+// An inner weight is half the change of slope at its knot. The two at the ends then set the first and last slope and value.
+func (g *Grid) toDistances(values []interval.Interval, axis int, scale float64) []interval.Interval {
+	last, stride := g.Cells, 1
+	for range axis {
+		stride *= last + 1
+	}
+	length := func(from, to int) interval.Interval {
+		return interval.Point(g.knot(axis, to)).Shift(-g.knot(axis, from)).Scale(scale)
+	}
+	weights := make([]interval.Interval, len(values))
+	for number := range values {
+		i := number / stride % (last + 1)
+		at := func(k int) interval.Interval { return values[number+(k-i)*stride] }
+		slope := func(k int) interval.Interval { return at(k + 1).Sub(at(k)).Div(length(k, k+1)) }
+		twice := at(0).Add(at(last)).Div(length(0, last))
+		switch i {
+		case 0:
+			twice = twice.Add(slope(0))
+		case last:
+			twice = twice.Sub(slope(last - 1))
+		default:
+			twice = slope(i).Sub(slope(i - 1))
+		}
+		weights[number] = twice.Scale(0.5)
+	}
+	return weights
 }
 
 // Assumed bounds |f − P| for a function on the unit cube whose Hölder norm is at most radius.
@@ -144,6 +167,7 @@ func (g *Grid) distanceWeights(scales []float64) ([][][]interval.Interval, error
 // |m| = q of hᵠ/m! times the change in ∂ᵐf, which is at most its Hölder constant times (d·h)ˢ. So |f − P| ≤ R·dˢ·h^α.
 func (g *Grid) Assumed(radius float64) float64 {
 	t := g.target
-	h, alpha := interval.One.Over(g.Cells).Widen(0x1p-52), interval.Point(t.alpha) // the knots are rounded
+	h := interval.One.Over(g.Cells).Widen(0x1p-52) // the knots are rounded
+	alpha := interval.Point(t.alpha)
 	return interval.Point(float64(len(t.box))).Pow(alpha.Shift(-float64(t.degree()))).Mul(h.Pow(alpha)).Scale(radius).Hi
 }

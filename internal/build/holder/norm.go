@@ -10,8 +10,11 @@ import (
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
-// normWork limits the cells of Norm, times the work on each.
-const normWork = 2_000_000
+const (
+	normWork  = 2_000_000 // limits the cells of Norm, times the work on each
+	normCells = 1024      // times d²: more would hardly tighten the bound
+	overlap   = 100       // the cells overlap by one part in so many, so that no kink can hide between two
+)
 
 // Norm returns a proved bound on the Hölder norm of every output of a formula, with its box scaled to the unit cube.
 // It is +Inf unless the derivatives of order ⌈α⌉ are shown to be bounded.
@@ -21,7 +24,7 @@ const normWork = 2_000_000
 func (t *Target) Norm(ctx context.Context) float64 {
 	d, q := len(t.box), t.degree()
 	space := jet.NewSpace(d, q+1)
-	cells := min(normWork/float64(len(t.problem.Graph.Nodes)*len(space.Indices)*(q+2)), float64(1024*d*d))
+	cells := min(normWork/float64(len(t.problem.Graph.Nodes)*len(space.Indices)*(q+2)), float64(normCells*d*d))
 	g := t.Grid(max(int(math.Pow(cells, 1/float64(d))), 1))
 	outer, _ := enclose.Box(t.problem)
 
@@ -29,9 +32,9 @@ func (t *Target) Norm(ctx context.Context) float64 {
 	for number := range g.count(g.Cells) {
 		cell := make([]interval.Interval, d)
 		for j, i := range g.digits(number, g.Cells) {
-			// The cells overlap, so that no kink can hide between two.
-			cell[j] = interval.Interval{Lo: g.knot(j, i), Hi: g.knot(j, i+1)}.Widen(t.box[j].Width() / float64(100*g.Cells))
-			if cell[j] = cell[j].Intersect(outer[j]); i == 0 {
+			cell[j] = interval.Interval{Lo: g.knot(j, i), Hi: g.knot(j, i+1)}.Widen(t.box[j].Width() / float64(overlap*g.Cells))
+			cell[j] = cell[j].Intersect(outer[j])
+			if i == 0 {
 				cell[j].Lo = outer[j].Lo
 			}
 			if i == g.Cells-1 {
@@ -41,7 +44,8 @@ func (t *Target) Norm(ctx context.Context) float64 {
 		for o, j := range space.Of(t.problem, cell) {
 			if j.Order <= q || ctx.Err() != nil {
 				return math.Inf(1)
-			} else if number == 0 {
+			}
+			if number == 0 {
 				ranges[o] = slices.Clone(j.C)
 			}
 			for k, c := range j.C {
@@ -60,7 +64,8 @@ func (t *Target) Norm(ctx context.Context) float64 {
 		}
 		norm := 0.0
 		for k, m := range t.indices {
-			if norm = interval.AddUp(norm, derivatives[k].Mag()); jet.Degree(m) < q {
+			norm = interval.AddUp(norm, derivatives[k].Mag())
+			if jet.Degree(m) < q {
 				continue
 			}
 			slope := 0.0

@@ -11,15 +11,17 @@ import (
 //
 // The error need not fall with each added cell, so every grid is tried. Most fail at once, where the last one did.
 func (t *Target) Coarsest(ctx context.Context, from int, eps []float64, allow func(cells int) bool) (*Grid, error) {
-	suspect := make([]float64, len(t.box)) // as a share of each side
+	lastFailure := make([]float64, len(t.box)) // as a share of each side
 	for cells, most := from, t.MaxCells(); cells <= most; cells++ {
 		if allow != nil && !allow(cells) {
 			continue
 		}
 		g := t.Grid(cells)
-		if ok, err := g.sample(ctx, eps, suspect); err != nil {
+		ok, err := g.sample(ctx, eps, lastFailure)
+		if err != nil {
 			return nil, err
-		} else if ok {
+		}
+		if ok {
 			return g, nil
 		}
 	}
@@ -31,11 +33,11 @@ func (g *Grid) Within(ctx context.Context, eps []float64) (bool, error) {
 	return g.sample(ctx, eps, make([]float64, len(g.target.box)))
 }
 
-// sample starts at the suspect's cell, and moves the suspect to the first that fails.
-func (g *Grid) sample(ctx context.Context, eps, suspect []float64) (bool, error) {
+// sample starts at the cell that holds lastFailure, and moves that point to the first cell that fails.
+func (g *Grid) sample(ctx context.Context, eps, lastFailure []float64) (bool, error) {
 	g.Error = make([]float64, len(eps))
 	first, cells := 0, g.count(g.Cells)
-	for _, share := range slices.Backward(suspect) {
+	for _, share := range slices.Backward(lastFailure) {
 		first = first*g.Cells + min(int(share*float64(g.Cells)), g.Cells-1)
 	}
 	for k := range cells {
@@ -48,7 +50,7 @@ func (g *Grid) sample(ctx context.Context, eps, suspect []float64) (bool, error)
 		}
 		if at, worst := c.worst(); !(worst <= 1) {
 			for j, i := range c.corner {
-				suspect[j] = (float64(i) + at[j]) / float64(g.Cells)
+				lastFailure[j] = (float64(i) + at[j]) / float64(g.Cells)
 			}
 			return false, nil
 		}
@@ -68,7 +70,8 @@ type cell struct {
 
 func (g *Grid) cell(corner []int, eps []float64) (*cell, error) {
 	t := g.target
-	c := &cell{Grid: g, corner: corner, eps: eps, x: make([]float64, len(corner)), powers: make([]float64, len(t.indices)), gaps: make([]float64, t.outputs)}
+	c := &cell{Grid: g, corner: corner, eps: eps,
+		x: make([]float64, len(corner)), powers: make([]float64, len(t.indices)), gaps: make([]float64, t.outputs)}
 	for vertex := range g.count(2) {
 		number := 0
 		for j, i := range slices.Backward(corner) {
@@ -117,13 +120,23 @@ func (c *cell) errorAt(at []float64) (worst float64) {
 		}
 	}
 	for o, gap := range c.gaps {
-		c.Error[o], worst = max(c.Error[o], math.Abs(gap)), max(worst, math.Abs(gap)/c.eps[o])
+		c.Error[o] = max(c.Error[o], math.Abs(gap))
+		worst = max(worst, math.Abs(gap)/c.eps[o])
 	}
 	return worst
 }
 
+// primes has one for each input that maxNodes allows.
+var primes = []float64{2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31}
+
 // worst scatters points over the cell, then climbs from the worst, since a cusp is too narrow to be hit.
+// The points step along each axis by the root of a prime, modulo 1. The climb is a compass search: it tries a step each
+// way along each axis, and halves the step when none gains.
 func (c *cell) worst() (at []float64, worst float64) {
+	const (
+		points, overhang              = 16, 0.1 // times d², and drawn past the faces so that some land on them
+		firstStep, lastStep, maxMoves = 0.125, 1e-9, 100
+	)
 	d := len(c.corner)
 	at, point := make([]float64, d), make([]float64, d)
 	try := func() bool {
@@ -135,16 +148,18 @@ func (c *cell) worst() (at []float64, worst float64) {
 		copy(at, point)
 		return true
 	}
-	for k := range 16 * d * d {
+	for k := range points * d * d {
 		for j := range point {
-			_, turn := math.Modf(0.5 + float64(k)*math.Sqrt([]float64{2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31}[j]))
-			point[j] = min(max(1.2*turn-0.1, 0), 1)
+			_, turn := math.Modf(0.5 + float64(k)*math.Sqrt(primes[j]))
+			point[j] = min(max((1+2*overhang)*turn-overhang, 0), 1)
 		}
-		if try(); !(worst <= 1) {
+		try()
+		if !(worst <= 1) {
 			return at, worst
 		}
 	}
-	for step, moves := 0.125, 0; step > 1e-9 && moves < 100 && worst <= 1; moves++ {
+	step := firstStep
+	for moves := 0; step > lastStep && moves < maxMoves && worst <= 1; moves++ {
 		moved := false
 		for k := range 2 * d {
 			copy(point, at)

@@ -35,7 +35,8 @@ type Target struct {
 
 func newTarget(p *formula.Problem, outputs int, alpha float64) (*Target, error) {
 	if !(alpha > 0 && alpha <= maxAlpha) {
-		return nil, fmt.Errorf("alpha is %v: the holder method needs an order of smoothness above 0 and at most %d, as in --alpha 3", alpha, maxAlpha)
+		return nil, fmt.Errorf("alpha is %v: the holder method needs an order of smoothness above 0 and at most %d, as in --alpha 3",
+			alpha, maxAlpha)
 	}
 	t := &Target{problem: p, alpha: alpha, outputs: outputs}
 	_, t.box = enclose.Box(p)
@@ -43,14 +44,18 @@ func newTarget(p *formula.Problem, outputs int, alpha float64) (*Target, error) 
 	for k := 1; k <= t.degree(); k++ {
 		monomials = monomials * float64(len(t.box)+k) / float64(k)
 	}
-	if nodes := math.Pow(2, float64(len(t.box))); nodes > maxNodes || monomials > maxMonomials || nodes*monomials*float64(outputs) > maxCoefficients {
-		return nil, fmt.Errorf("the network is too large to build: with %d inputs and alpha %v, even one cell has %.4g nodes of %.4g monomials each, "+
+	nodes := math.Pow(2, float64(len(t.box)))
+	if nodes > maxNodes || monomials > maxMonomials || nodes*monomials*float64(outputs) > maxCoefficients {
+		return nil, fmt.Errorf("the network is too large to build: "+
+			"with %d inputs and alpha %v, even one cell has %.4g nodes of %.4g monomials each, "+
 			"and the limits are %d nodes, %d monomials and %d coefficients in all; lower alpha, or use the structural method",
 			len(t.box), alpha, nodes, monomials, maxNodes, maxMonomials, maxCoefficients)
 	}
 	for j, side := range t.box {
 		if width := side.Hi - side.Lo; !(width > max(1e-9*side.Mag(), 1e-25) && width < 1e25) {
-			return nil, fmt.Errorf("the range of %s cannot hold a grid: its width must be from 1e-25 to 1e25, and above 1e-9 of its ends; rescale that input, or put its value in the formula", p.Box[j].Name)
+			return nil, fmt.Errorf("the range of %s cannot hold a grid: "+
+				"its width must be from 1e-25 to 1e25, and above 1e-9 of its ends; rescale that input, or put its value in the formula",
+				p.Box[j].Name)
 		}
 	}
 	t.indices = jet.Indices(len(t.box), t.degree())
@@ -104,19 +109,22 @@ func FromFormula(p *formula.Problem, alpha float64) (*Target, error) {
 			return coefficients, nil
 		}
 		// A term has a kink here, as in abs(x)^3. The derivatives of the whole are the limits from one side, if it has them.
-		if nearer, farther := near(x, 0x1p-44), near(x, 0x1p-24); nearer != nil && farther != nil && settled(nearer, farther) {
+		nearer, farther := near(x, 0x1p-44), near(x, 0x1p-24) // far enough apart to show a derivative that grows without bound
+		if nearer != nil && farther != nil && settled(nearer, farther) {
 			return nearer, nil
 		}
-		return nil, fmt.Errorf("the formula has no finite derivatives of order %d at %s, which alpha %v needs: lower alpha, or shrink the box", t.degree(), t.describe(x), alpha)
+		return nil, fmt.Errorf("the formula has no finite derivatives of order %d at %s, which alpha %v needs: "+
+			"lower alpha, or shrink the box", t.degree(), t.describe(x), alpha)
 	}
 	return t, nil
 }
 
 // settled reports whether coefficients have stopped growing on the way to a point.
 func settled(nearer, farther [][]interval.Interval) bool {
+	const factor, slack = 1.2, 1e-3 // the slack is for a coefficient that tends to 0
 	for o := range nearer {
 		for k, c := range nearer[o] {
-			if !(c.Mig() <= 1.2*farther[o][k].Mag()+1e-3) {
+			if !(c.Mig() <= factor*farther[o][k].Mag()+slack) {
 				return false
 			}
 		}
@@ -134,8 +142,8 @@ func (t *Target) describe(x []float64) string {
 
 // FromFunction returns a target on the unit cube. derivative(x, m) is ∂ᵐf at x, and is taken to be exact.
 func FromFunction(inputs int, alpha float64, derivative func(x []float64, m []int) float64) (*Target, error) {
-	if inputs < 1 || inputs > int(math.Log2(maxNodes)) {
-		return nil, fmt.Errorf("the function has %d inputs: give 1 to %d", inputs, int(math.Log2(maxNodes)))
+	if most := int(math.Log2(maxNodes)); inputs < 1 || inputs > most {
+		return nil, fmt.Errorf("the function has %d inputs: give 1 to %d", inputs, most)
 	}
 	var sides []string
 	for j := range inputs {
@@ -156,7 +164,8 @@ func FromFunction(inputs int, alpha float64, derivative func(x []float64, m []in
 			value := derivative(slices.Clone(x), slices.Clone(m))
 			c := interval.Point(value)
 			if !c.IsFinite() {
-				return nil, fmt.Errorf("the derivative %v at %s is %v: every one up to order %d must be finite", m, t.describe(x), value, t.degree())
+				return nil, fmt.Errorf("the derivative %v at %s is %v: every one up to order %d must be finite",
+					m, t.describe(x), value, t.degree())
 			}
 			coefficients = append(coefficients, c.Div(factorial(m)))
 		}

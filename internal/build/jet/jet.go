@@ -87,7 +87,8 @@ func (s *Space) Of(p *formula.Problem, cell []interval.Interval) []Jet {
 	for _, id := range p.Graph.Cone(p.Outputs, nil) {
 		node := &p.Graph.Nodes[id]
 		if node.Op == formula.Input {
-			if jets[id] = s.constant(cell[node.Input]); s.order > 0 {
+			jets[id] = s.constant(cell[node.Input])
+			if s.order > 0 {
 				jets[id].C[1+node.Input] = interval.One
 			}
 			continue
@@ -96,7 +97,8 @@ func (s *Space) Of(p *formula.Problem, cell []interval.Interval) []Jet {
 		for k, arg := range node.Args {
 			args[k], values[k] = jets[arg], jets[arg].C[0]
 		}
-		if jets[id] = s.constant(interval.Interval{}); !node.Constant {
+		jets[id] = s.constant(interval.Interval{})
+		if !node.Constant {
 			jets[id] = s.apply(node, args)
 		}
 		jets[id].C[0] = node.Enclose(values)

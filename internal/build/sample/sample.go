@@ -7,13 +7,14 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/network"
 )
 
 const (
-	scattered = 2048
-	rounds    = 24
-	perRound  = 32
+	scattered, faceShare = 2048, 0.05 // random points, of which about this share lands on each face
+	graded, grading      = 256, 0.9   // points whose distance from the corner or the middle falls by this factor
+	rounds, perRound     = 24, 32     // of closing in on the worst, each within half the distance of the last
 )
 
 // Error returns the largest error that it finds in any output, with the network run in its own precision.
@@ -22,14 +23,16 @@ const (
 // corner, where kinks and singular ends tend to be. Then it closes in on the worst.
 func Error(p *formula.Problem, net *network.Network) float64 {
 	lo, hi := p.Ranges()
-	random, f, want := rand.New(rand.NewPCG(1, 1)), p.Evaluator(), make([]float64, net.Outputs())
+	random := rand.New(rand.NewPCG(1, 1))
+	f, want := p.Evaluator(), make([]float64, net.Outputs())
 	worst, at := 0.0, make([]float64, len(lo)) // as a share of each side
 	try := func(count int, share func(k, axis int) float64) {
 		var shares, points []float64
 		for k := range count {
 			for j := range lo {
 				s := min(max(share(k, j), 0), 1)
-				shares, points = append(shares, s), append(points, net.Precision().Round(min(lo[j]+s*(hi[j]-lo[j]), hi[j])))
+				shares = append(shares, s)
+				points = append(points, net.Precision().Round(min(lo[j]+s*(hi[j]-lo[j]), hi[j])))
 			}
 		}
 		values := make([]float64, count*len(want))
@@ -47,8 +50,8 @@ func Error(p *formula.Problem, net *network.Network) float64 {
 			}
 		}
 	}
-	try(scattered, func(int, int) float64 { return 1.1*random.Float64() - 0.05 })
-	try(256, func(k, _ int) float64 { return float64(k%2)/2 + math.Pow(0.9, float64(k))/2 })
+	try(scattered, func(int, int) float64 { return (1+2*faceShare)*random.Float64() - faceShare })
+	try(graded, func(k, _ int) float64 { return float64(k%2)/2 + math.Pow(grading, float64(k))/2 })
 	for round := range rounds {
 		centre := slices.Clone(at)
 		try(perRound, func(_, j int) float64 { return centre[j] + math.Ldexp(random.Float64()-0.5, -round-2) })
@@ -58,7 +61,7 @@ func Error(p *formula.Problem, net *network.Network) float64 {
 
 // Run evaluates a network in its own precision, on points and values held as float64.
 func Run(net *network.Network, values, points []float64) error {
-	if net.Precision() == network.Float64 {
+	if !arith.Of(net.Precision()).Narrow() {
 		return net.Eval(values, points)
 	}
 	narrow, results := make([]float32, len(points)), make([]float32, len(values))
