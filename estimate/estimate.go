@@ -97,12 +97,13 @@ func fit(ctx context.Context, data train.Data, opts Options) (*Fit, error) {
 		}
 		for _, row := range fold.heldOut {
 			f.HeldOut = append(f.HeldOut, Prediction{row, predictions[len(actual)]})
-			actual, baseline = append(actual, data.Y[row]), append(baseline, linear.predict(data.Row(row)))
+			actual = append(actual, data.Y[row])
+			baseline = append(baseline, linear.predict(data.Row(row)))
 		}
 	}
 	f.Validated, f.Baseline = f.score(actual, predictions), f.score(actual, baseline)
 	if !data.Classify {
-		f.Interval = newInterval(actual, predictions, cmp.Or(opts.Level, 0.9))
+		f.Interval = newInterval(actual, predictions, cmp.Or(opts.Level, defaultLevel))
 	}
 	return f, nil
 }
@@ -122,8 +123,9 @@ func (o Options) check() error {
 }
 
 const (
-	extreme   = 1e100 // limits the data's sizes, so that squares and reciprocals stay finite
-	maxInputs = 2000  // the baseline's work is cubic in them
+	defaultLevel = 0.9
+	extreme      = 1e100 // limits the data's sizes, so that squares and reciprocals stay finite
+	maxInputs    = 2000  // the baseline's work is cubic in them
 )
 
 func checkData(data train.Data) error {
@@ -133,7 +135,8 @@ func checkData(data train.Data) error {
 	if len(data.Y) < foldCount {
 		return fmt.Errorf("validation needs at least %d rows, and there are %d: add more", foldCount, len(data.Y))
 	}
-	switch span := slices.Max(data.Y) - slices.Min(data.Y); {
+	span := slices.Max(data.Y) - slices.Min(data.Y)
+	switch {
 	case data.Inputs() > maxInputs:
 		return fmt.Errorf("each row has %d inputs: give at most %d", data.Inputs(), maxInputs)
 	case span == 0:
@@ -160,7 +163,8 @@ func checkRows(data train.Data) error {
 	for i, y := range data.Y {
 		if !(math.Abs(y) <= extreme) {
 			return fmt.Errorf("row %d: the target is %v: give a number within ±%v", i+1, y, extreme)
-		} else if data.Classify && y != 1 && y != -1 {
+		}
+		if data.Classify && y != 1 && y != -1 {
 			return fmt.Errorf("row %d: the label is %v: give −1 or 1", i+1, y)
 		}
 		for j, x := range data.Row(i) {

@@ -32,12 +32,17 @@ func (l linear) predict(x []float64) float64 {
 
 // fitLinear uses Newton's method, which for least squares takes one step. The rows are in random order.
 func fitLinear(ctx context.Context, data train.Data, rows []int) (linear, error) {
+	const (
+		rowsPerInput   = 4    // at least, however many values that makes
+		logisticSteps  = 12   // Newton's method has converged by then
+		leastCurvature = 1e-6 // keeps the Hessian definite where the classes separate
+	)
 	d := data.Inputs()
-	rows = rows[:min(len(rows), max(maxLinearValues/d, 4*d))]
+	rows = rows[:min(len(rows), max(maxLinearValues/d, rowsPerInput*d))]
 	l, design := standardise(data, rows)
 	ridge, steps := float64(d*d)/float64(len(rows)), 1
 	if data.Classify {
-		ridge, steps = 1, 12
+		ridge, steps = 1, logisticSteps
 	}
 	weighted, hessian := kernel.NewMatrix[float64](len(rows), d+1), kernel.NewMatrix[float64](d+1, d+1)
 	for range steps {
@@ -50,7 +55,7 @@ func fitLinear(ctx context.Context, data train.Data, rows []int) (linear, error)
 			residual, curvature := data.Y[row]-score, 1.0
 			if data.Classify {
 				p := 1 / (1 + math.Exp(-score))
-				residual, curvature = (data.Y[row]+1)/2-p, max(p*(1-p), 1e-6)
+				residual, curvature = (data.Y[row]+1)/2-p, max(p*(1-p), leastCurvature)
 			}
 			kernel.Axpy(residual, design.Row(i), descent)
 			floats.ScaleTo(weighted.Row(i), math.Sqrt(curvature), design.Row(i))
@@ -80,7 +85,8 @@ func standardise(data train.Data, rows []int) (linear, kernel.Matrix[float64]) {
 			column[i] = data.X[row*d+j]
 		}
 		mean, deviation := stat.PopMeanStdDev(column, nil)
-		if l.means[j] = mean; floats.Min(column) < floats.Max(column) && deviation > 0 {
+		l.means[j] = mean
+		if floats.Min(column) < floats.Max(column) && deviation > 0 {
 			l.scales[j] = 1 / deviation
 		}
 		for i, x := range column {

@@ -40,8 +40,8 @@ var recipes = []recipe{
 }
 
 const (
-	members     = 4
-	minSparsity = 2500
+	members     = 4    // averaged in the final network
+	minSparsity = 2500 // the theorems' order would prune a small table's network to almost nothing
 	maxRamps    = 1024 // over all inputs
 )
 
@@ -60,7 +60,8 @@ func candidatesFor(data train.Data, opts Options) ([]candidate, error) {
 			units = train.ClassificationUnits(n, d, r.alpha, 0)
 		}
 		plan, ok := r.plan(n, d, units), true
-		if plan.Activation = sigma.Func(opts.Activation); plan.Activation.IsIdentity() {
+		plan.Activation = sigma.Func(opts.Activation)
+		if plan.Activation.IsIdentity() {
 			var err error
 			if plan.Activation, err = sigma.Parse(r.activation); err != nil {
 				return nil, err
@@ -74,25 +75,31 @@ func candidatesFor(data train.Data, opts Options) ([]candidate, error) {
 		}
 	}
 	if candidates == nil {
-		return nil, fmt.Errorf("%d non-zeros are too few for a network that scales its inputs and clips its output: allow 100 or more", opts.MaxNonzeros)
+		return nil, fmt.Errorf("%d non-zeros are too few for a network that scales its inputs and clips its output: allow 100 or more",
+			opts.MaxNonzeros)
 	}
 	return candidates, nil
 }
 
 func (r recipe) plan(n, d int, units float64) train.Plan {
 	log := math.Log(float64(n))
-	// A member sees about 30 passes over the rows, but from 256,000 to 4 million rows in all.
-	// Steps and batches grow alike.
-	scale := math.Sqrt(min(max(30*float64(n), 256e3), 4e6) / 256e3)
+	const (
+		// A member sees about so many passes over the rows, within limits on the rows that it sees in all.
+		passes, leastSeen, mostSeen = 30, 256e3, 4e6
+		// The least training takes these steps and batches, and they grow alike. A batch is a whole number of vectors.
+		leastSteps, leastBatch, lanes = 4000, 64, 8
+		logPerLayer                   = 5 // the depth grows as log n
+	)
+	scale := math.Sqrt(min(max(passes*float64(n), leastSeen), mostSeen) / leastSeen)
 	return train.Plan{
 		Members:  members,
-		Depth:    r.depth + max(int(log/5)-1, 0),
+		Depth:    r.depth + max(int(log/logPerLayer)-1, 0),
 		Width:    (r.width.at(units) + kernel.RowQuantum - 1) / kernel.RowQuantum * kernel.RowQuantum,
 		Ramps:    min(r.ramps.at(units/float64(d)), maxRamps/d),
 		Sparsity: max(minSparsity, int(math.Ceil(r.sparsity*units*log))),
 		RampGain: r.rampGain,
 		Decay:    r.decay / scale / scale,
-		Steps:    int(40*scale*r.effort) * train.ProgressSteps,
-		Batch:    min(int(8*scale)*8, n),
+		Steps:    int(leastSteps/train.ProgressSteps*scale*r.effort) * train.ProgressSteps,
+		Batch:    min(int(leastBatch/lanes*scale)*lanes, n),
 	}
 }

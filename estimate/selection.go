@@ -53,7 +53,8 @@ func newSelection(data train.Data, candidates []candidate, opts Options) *select
 func (s *selection) tick() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.done += train.ProgressSteps; s.opts.Progress != nil {
+	s.done += train.ProgressSteps
+	if s.opts.Progress != nil {
 		s.opts.Progress(min(float64(s.done)/float64(s.total), 1))
 	}
 }
@@ -109,7 +110,8 @@ func (s *selection) predictFold(ctx context.Context, t *train.Trainer, f fold, s
 func (s *selection) loss(predictions [][]float64) (sum float64) {
 	for k, fold := range s.folds {
 		for i, row := range fold.heldOut {
-			if y, p := s.data.Y[row], predictions[k][i]; s.data.Classify {
+			y, p := s.data.Y[row], predictions[k][i]
+			if s.data.Classify {
 				sum += 1 - y*p
 			} else {
 				sum += (y - p) * (y - p)
@@ -122,7 +124,8 @@ func (s *selection) loss(predictions [][]float64) (sum float64) {
 // refit trains the winner's members on all rows, and merges them.
 func (s *selection) refit(ctx context.Context, winner candidate) (*network.Network, error) {
 	s.total = s.done + winner.plan.Members*winner.plan.Steps
-	t, trained := train.New(s.data, winner.plan), make([]*train.Member, winner.plan.Members)
+	t := train.New(s.data, winner.plan)
+	trained := make([]*train.Member, winner.plan.Members)
 	var group errgroup.Group
 	for i := range trained {
 		group.Go(func() (err error) {

@@ -26,7 +26,8 @@ type tally struct {
 }
 
 func (t *tally) add(line int, text string) {
-	if t.count++; t.count == 1 {
+	t.count++
+	if t.count == 1 {
 		t.first = place{line, strings.Clone(text)} // or it would keep its whole row
 	}
 }
@@ -85,7 +86,8 @@ func (c *column) add(r *table.Reader, index int) (kept int) {
 	if err != nil {
 		x = math.NaN()
 	}
-	if c.values = append(c.values, x); c.levels == nil {
+	c.values = append(c.values, x)
+	if c.levels == nil {
 		return 0
 	}
 	text = portable(text, x, err == nil)
@@ -99,7 +101,8 @@ func (c *column) add(r *table.Reader, index int) (kept int) {
 			return 0
 		}
 		l = &level{place: place{r.Line(), strings.Clone(text)}, key: key, index: len(c.levels), quantity: x}
-		c.levels[strings.Clone(spelling)], kept = l, len(text)
+		c.levels[strings.Clone(spelling)] = l
+		kept = len(text)
 	}
 	c.codes = append(c.codes, uint16(l.index))
 	return kept

@@ -34,8 +34,11 @@ func (s *Set) notef(format string, args ...any) {
 	s.Notes = append(s.Notes, fmt.Sprintf(format, args...))
 }
 
-func (s *Set) errorAt(c *column, at place, format string, args ...any) error {
-	return fmt.Errorf("%s, line %d, column %s: %s", s.name, at.line, table.Quote(c.name), fmt.Sprintf(format, args...))
+const notUTF8 = "is not in UTF-8: save the file as CSV in UTF-8"
+
+// cellError quotes a cell, and says where it is and what is wrong with it.
+func (s *Set) cellError(c *column, at place, complaint string) error {
+	return fmt.Errorf("%s, line %d, column %s: %s %s", s.name, at.line, table.Quote(c.name), table.Quote(at.text), complaint)
 }
 
 // Read reads a training table.
@@ -56,7 +59,8 @@ func Read(src io.Reader, opts Options) (*Set, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", opts.Name, err)
 	}
-	s, target := &Set{name: opts.Name}, r.Wanted[0]
+	s := &Set{name: opts.Name}
+	target := r.Wanted[0]
 	if slices.Contains(ignored, target) {
 		return nil, fmt.Errorf("%s is the target, so it cannot be ignored", table.Quote(opts.Target))
 	}
@@ -76,7 +80,8 @@ func Read(src io.Reader, opts Options) (*Set, error) {
 	for i, c := range columns {
 		if c == nil || i == target {
 			continue
-		} else if c.name == "" {
+		}
+		if c.name == "" {
 			if c.numbers.count+c.texts.count > 0 {
 				s.notef("left out column %d, which has no name", i+1)
 			}
@@ -100,8 +105,9 @@ func gather(r *table.Reader, ignored []int) ([]*column, error) {
 	for i, name := range r.Header {
 		if slices.Contains(ignored, i) {
 			continue
-		} else if table.Garbled(name) {
-			return nil, fmt.Errorf("%s: the name of column %d, %s, is not in UTF-8: save the file as CSV in UTF-8", r.Name(), i+1, table.Quote(name))
+		}
+		if table.Garbled(name) {
+			return nil, fmt.Errorf("%s: the name of column %d, %s, %s", r.Name(), i+1, table.Quote(name), notUTF8)
 		}
 		columns[i] = &column{name: name, levels: map[string]*level{}, keys: map[string]bool{}}
 		kept++
@@ -116,7 +122,8 @@ func gather(r *table.Reader, ignored []int) ([]*column, error) {
 				text += c.add(r, i)
 			}
 			if text > maxText {
-				return nil, r.Errorf(i, "by here the different values take more than %d MiB, which is the limit: leave out columns of long text with --ignore", maxText>>20)
+				return nil, r.Errorf(i, "by here the different values take more than %d MiB, which is the limit: "+
+					"leave out columns of long text with --ignore", maxText>>20)
 			}
 		}
 	}

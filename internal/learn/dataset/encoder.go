@@ -38,7 +38,8 @@ func (e *Encoder) Append(dst []float64) ([]float64, error) {
 	for i := range e.columns {
 		c, at := &e.columns[i], e.r.Wanted[i]
 		text, inside := e.r.Text(at), true
-		switch x, err := e.r.Number(at); {
+		x, err := e.r.Number(at)
+		switch {
 		case len(c.Categories) > 0:
 			var level int
 			level, inside = c.levels.find(e.r, at)
@@ -46,7 +47,8 @@ func (e *Encoder) Append(dst []float64) ([]float64, error) {
 				dst = append(dst, indicator(inside && k == level))
 			}
 		case err == nil:
-			dst, inside = append(dst, x), c.Lo <= x && x <= c.Hi
+			dst = append(dst, x)
+			inside = c.Lo <= x && x <= c.Hi
 		case e.fitted && table.IsEmpty(text):
 			c.empty.add(e.r.Line(), text)
 			dst = append(dst, c.Median)

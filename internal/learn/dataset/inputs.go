@@ -16,7 +16,9 @@ type input func(row int) float64
 // readInput adds a column to the schema, unless there is nothing to learn from it.
 func (s *Set) readInput(c *column, rows []int, categorical bool) ([]input, error) {
 	c.mergeInputSpellings(rows, s.Y, categorical)
-	name, tooMany := table.Quote(c.name), c.levels == nil || len(c.levels) > max(len(rows)/2, 4)
+	name := table.Quote(c.name)
+	// Categories repeat, so most rows cannot have their own, unless the table is tiny.
+	tooMany := c.levels == nil || len(c.levels) > max(len(rows)/2, 4)
 	if tooMany || len(c.levels) > fewLevels {
 		c.units = tally{c.units.count + c.measures.count, cmp.Or(c.units.first, c.measures.first)}
 	}
@@ -25,20 +27,23 @@ func (s *Set) readInput(c *column, rows []int, categorical bool) ([]input, error
 		return nil, c.ambiguity
 	case categorical:
 		if c.levels == nil {
-			return nil, fmt.Errorf("%s: column %s has over %d categories: group them, or leave it out with --ignore", s.name, name, maxCategories)
+			return nil, fmt.Errorf("%s: column %s has over %d categories: group them, or leave it out with --ignore",
+				s.name, name, maxCategories)
 		}
 	case c.units.count > c.texts.count/2:
-		return nil, s.errorAt(c, c.units.first, "%s has a unit: save the column as plain numbers, or name it in --categories or --ignore", table.Quote(c.units.first.text))
+		return nil, s.cellError(c, c.units.first, "has a unit: save the column as plain numbers, or name it in --categories or --ignore")
 	case c.texts.count == 0:
 		return s.readNumbers(c, rows), nil
 	case c.numbers.count >= c.texts.count:
-		return nil, s.errorAt(c, c.texts.first, "%s is not a finite number, as the column's other cells are: correct it, or name the column in --categories or --ignore", table.Quote(c.texts.first.text))
+		return nil, s.cellError(c, c.texts.first, "is not a finite number, as the column's other cells are: "+
+			"correct it, or name the column in --categories or --ignore")
 	case tooMany:
-		s.notef("left out column %s: it is text with too many different values to be categories, such as %s", name, table.Quote(c.texts.first.text))
+		s.notef("left out column %s: it is text with too many different values to be categories, such as %s",
+			name, table.Quote(c.texts.first.text))
 		return nil, nil
 	}
 	if c.garbled.count > 0 {
-		return nil, s.errorAt(c, c.garbled.first, "%s is not in UTF-8: save the file as CSV in UTF-8", table.Quote(c.garbled.first.text))
+		return nil, s.cellError(c, c.garbled.first, notUTF8)
 	}
 	return s.readCategories(c, rows), nil
 }
@@ -60,7 +65,8 @@ func (s *Set) readNumbers(c *column, rows []int) []input {
 		return nil
 	}
 	if empty := len(rows) - len(known); empty > 0 {
-		s.notef("column %s: filled %s with the median, %v (first on line %d)", table.Quote(c.name), count(empty, "empty cell"), described.Median, c.empty.first.line)
+		s.notef("column %s: filled %s with the median, %v (first on line %d)",
+			table.Quote(c.name), count(empty, "empty cell"), described.Median, c.empty.first.line)
 	}
 	s.Schema.Columns = append(s.Schema.Columns, described)
 	return []input{func(row int) float64 {
@@ -105,7 +111,8 @@ func (s *Set) fill(inputs []input, rows []int) error {
 	case len(inputs) == 0:
 		return fmt.Errorf("%s has no column to predict from: besides the target, it needs one of numbers or categories that varies", s.name)
 	case len(inputs) > maxInputs || len(inputs)*len(rows) > maxCells:
-		return fmt.Errorf("%s gives %d inputs on %d rows, and the limits are %d inputs and %d million values: leave columns out with --ignore",
+		return fmt.Errorf("%s gives %d inputs on %d rows, and the limits are %d inputs and %d million values: "+
+			"leave columns out with --ignore",
 			s.name, len(inputs), len(rows), maxInputs, maxCells/1_000_000)
 	}
 	s.X = make([]float64, 0, len(inputs)*len(rows))

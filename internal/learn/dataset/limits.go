@@ -22,7 +22,8 @@ func checkSize(name string, rows, columns int) error {
 	case rows > maxRows:
 		return fmt.Errorf("%s has more than %d rows, which is the limit: use a sample of them", name, maxRows)
 	case rows*columns > maxCells:
-		return fmt.Errorf("%s has more than %d cells, which is the limit: use a sample of its rows, or leave columns out with --ignore", name, maxCells)
+		return fmt.Errorf("%s has more than %d cells, which is the limit: use a sample of its rows, or leave columns out with --ignore",
+			name, maxCells)
 	}
 	return nil
 }

@@ -121,16 +121,17 @@ func indexLevels(texts []string) *levelIndex {
 	for i, text := range texts {
 		x, isNumber := table.ParseNumber(text)
 		key := levelKey(text, x, isNumber)
-		index.bySpelling[norm.NFC.String(text)], index.byKey[key] = i, append(index.byKey[key], i)
+		index.bySpelling[norm.NFC.String(text)] = i
+		index.byKey[key] = append(index.byKey[key], i)
 	}
 	return index
 }
 
 // find returns the level that is spelled as a cell of the reader's row is, or else the only one with its key.
-func (index *levelIndex) find(r *table.Reader, column int) (level int, found bool) {
+func (index *levelIndex) find(r *table.Reader, column int) (int, bool) {
 	x, err := r.Parse(column)
 	text := r.Text(column)
-	if level, found = index.bySpelling[norm.NFC.String(portable(text, x, err == nil))]; found {
+	if level, found := index.bySpelling[norm.NFC.String(portable(text, x, err == nil))]; found {
 		return level, true
 	}
 	levels := index.byKey[levelKey(text, x, err == nil)]

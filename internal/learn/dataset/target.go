@@ -17,16 +17,17 @@ const fewLevels = 10
 
 // readTarget settles the task, and returns the rows that have a target.
 func (s *Set) readTarget(c *column, task model.Task) (rows []int, err error) {
-	levels := c.sortedLevels()
+	levels := slices.DeleteFunc(c.sortedLevels(), func(l *level) bool { return l.text == "" })
 	// Words such as "none" mark a missing target, unless they are needed as the second label.
-	signsAreLabels := c.numbers.count == 0 && len(slices.DeleteFunc(slices.Clone(levels), func(l *level) bool { return l.text == "" })) == 2
-	levels = slices.DeleteFunc(levels, func(l *level) bool { return l.text == "" || !signsAreLabels && table.IsEmpty(l.text) })
-	many, name := c.levels == nil, table.Quote(c.name)
+	if c.numbers.count > 0 || len(levels) != 2 {
+		levels = slices.DeleteFunc(levels, func(l *level) bool { return table.IsEmpty(l.text) })
+	}
+	many := c.levels == nil
+	target := fmt.Sprintf("%s: the target, column %s,", s.name, table.Quote(c.name))
 	if task == "" {
-		if task = model.Classification; many || len(levels) > 2 {
-			task = model.Regression
-		}
-		if c.texts.count > c.numbers.count && c.units.count == 0 {
+		mostlyText := c.texts.count > c.numbers.count && c.units.count == 0
+		task = model.Regression
+		if mostlyText || !many && len(levels) <= 2 {
 			task = model.Classification
 		}
 	}
@@ -35,23 +36,26 @@ func (s *Set) readTarget(c *column, task model.Task) (rows []int, err error) {
 	case c.ambiguity != nil:
 		return nil, c.ambiguity
 	case c.garbled.count > 0:
-		return nil, s.errorAt(c, c.garbled.first, "%s is not in UTF-8: save the file as CSV in UTF-8", table.Quote(c.garbled.first.text))
+		return nil, s.cellError(c, c.garbled.first, notUTF8)
 	case !many && len(levels) == 0:
-		return nil, fmt.Errorf("%s: the target, column %s, is empty: fill it in or choose another", s.name, name)
+		return nil, fmt.Errorf("%s is empty: fill it in or choose another", target)
 	case !many && len(levels) == 1 && len(levels[0].others) > 0 && isText(levels):
-		return nil, fmt.Errorf("%s: the target, column %s, has only one class, since %s is read as %s: "+
+		return nil, fmt.Errorf("%s has only one class, since %s is read as %s: "+
 			"if they differ, name it in --categories",
-			s.name, name, table.List(levels[0].others), table.Quote(levels[0].text))
+			target, table.List(levels[0].others), table.Quote(levels[0].text))
 	case !many && len(levels) == 1:
-		return nil, fmt.Errorf("%s: the target, column %s, is %s in every row: with only one class or value there is nothing to learn", s.name, name, table.Quote(levels[0].text))
+		return nil, fmt.Errorf("%s is %s in every row: with only one class or value there is nothing to learn",
+			target, table.Quote(levels[0].text))
 	case task == model.Regression && c.texts.count > 0:
-		return nil, s.errorAt(c, c.texts.first, "%s is not a finite number, which regression needs: correct it or remove the row", table.Quote(c.texts.first.text))
+		return nil, s.cellError(c, c.texts.first, "is not a finite number, which regression needs: correct it or remove the row")
 	case task == model.Classification && many:
-		return nil, fmt.Errorf("%s: the target, column %s, has over %d values, and classification takes two classes: group them, or give it numbers and use regression", s.name, name, maxCategories)
+		return nil, fmt.Errorf("%s has over %d values, and classification takes two classes: "+
+			"group them, or give it numbers and use regression", target, maxCategories)
 	case task == model.Classification && len(levels) > 2:
 		slices.SortFunc(levels, func(a, b *level) int { return a.line - b.line })
-		return nil, s.errorAt(c, levels[2].place, "%s is a third class (there are %d: %s), and classification takes two: fit one class against the rest",
-			table.Quote(levels[2].text), len(levels), table.List(spellings(levels)))
+		return nil, s.cellError(c, levels[2].place, fmt.Sprintf(
+			"is a third class (there are %d: %s), and classification takes two: fit one class against the rest",
+			len(levels), table.List(spellings(levels))))
 	case task == model.Classification:
 		s.Schema.Labels = spellings(levels)
 		s.noteSpellings(c, levels)
@@ -76,7 +80,9 @@ func (s *Set) readTarget(c *column, task model.Task) (rows []int, err error) {
 	if empty := len(c.values) - len(rows); empty > 0 {
 		s.noteEmptyTargets(empty, c.empty.first.line)
 	}
-	if last := len(s.Y) - 1; task == model.Regression && last >= 3 && math.Abs(floats.Sum(s.Y[:last])-s.Y[last]) < 1e-4*math.Abs(s.Y[last]) {
+	const leastTerms, printing = 3, 1e-4 // fewer terms may add up by chance, and a printed total is rounded
+	last := len(s.Y) - 1
+	if task == model.Regression && last >= leastTerms && math.Abs(floats.Sum(s.Y[:last])-s.Y[last]) < printing*math.Abs(s.Y[last]) {
 		s.notef("the last row's target is the sum of the others: if it is a row of totals, remove it")
 	}
 	return rows, nil
@@ -98,7 +104,8 @@ func ReadLike(src io.Reader, name string, decimal table.Mark, schema *model.Fitt
 		return nil, err
 	}
 	s := &Set{Schema: *schema, name: name}
-	encoder, target, labels := NewEncoder(r, schema.Columns, true), r.Wanted[len(schema.Columns)], indexLevels(schema.Labels)
+	encoder := NewEncoder(r, schema.Columns, true)
+	target, labels := r.Wanted[len(schema.Columns)], indexLevels(schema.Labels)
 	var empty tally
 	for r.Next() {
 		text := r.Text(target)
@@ -110,7 +117,8 @@ func ReadLike(src io.Reader, name string, decimal table.Mark, schema *model.Fitt
 			empty.add(r.Line(), text)
 			continue
 		case schema.Task == model.Classification:
-			return nil, r.Errorf(target, "%s is not one of the training labels, %s: correct it or remove the row", table.Quote(text), table.List(schema.Labels))
+			return nil, r.Errorf(target, "%s is not one of the training labels, %s: correct it or remove the row",
+				table.Quote(text), table.List(schema.Labels))
 		default:
 			if y, err = r.Number(target); err != nil {
 				return nil, err

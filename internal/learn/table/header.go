@@ -101,17 +101,18 @@ func withoutCommentMark(name string) string {
 func columnKey(name string) string { return Key(withoutCommentMark(name)) }
 
 func (l layout) betterThan(other layout, wanted int) bool {
+	someFound, sameLine := len(l.missing) < wanted, l.header.line == other.header.line
 	switch {
 	case len(l.missing) != len(other.missing):
 		return len(l.missing) < len(other.missing)
 	case len(l.missing) == 0 && wanted > 0 && l.header.isComment() != other.header.isComment():
 		return other.header.isComment()
-	case len(l.missing) < wanted && l.header.line != other.header.line:
+	case someFound && !sameLine:
 		return l.header.line < other.header.line
 	case l.header.filled != other.header.filled:
-		return l.header.filled > other.header.filled && (len(l.missing) < wanted || other.header.filled < 2 || l.header.line == other.header.line)
+		return l.header.filled > other.header.filled && (someFound || other.header.filled < 2 || sameLine)
 	}
-	return len(l.header.cells) > len(other.header.cells) && l.header.line == other.header.line
+	return len(l.header.cells) > len(other.header.cells) && sameLine
 }
 
 func encodingHint(cells []string) string {
@@ -133,7 +134,8 @@ func split(head []byte, separator rune) []record {
 		if err == io.EOF {
 			return rows
 		}
-		if filled := trim(cells); err == nil && filled > 0 {
+		filled := trim(cells)
+		if err == nil && filled > 0 {
 			line, _ := r.FieldPos(0)
 			rows = append(rows, record{cells, filled, line, r.InputOffset()})
 		}
@@ -162,7 +164,9 @@ func Key(name string) string {
 func Match(header, names []string) ([]int, error) {
 	exact, loose := map[string][]int{}, map[string][]int{}
 	for i, name := range header {
-		exact[name], loose[columnKey(name)] = append(exact[name], i), append(loose[columnKey(name)], i)
+		key := columnKey(name)
+		exact[name] = append(exact[name], i)
+		loose[key] = append(loose[key], i)
 	}
 	var columns []int
 	taken := map[int]string{}
@@ -173,20 +177,25 @@ func Match(header, names []string) ([]int, error) {
 		}
 		if len(found) == 0 {
 			return nil, fmt.Errorf("no column is named %s: the header has %s", Quote(name), List(header))
-		} else if len(found) > 1 {
-			return nil, fmt.Errorf("columns %d and %d are both named %s: rename one", found[0]+1, found[1]+1, Quote(name))
-		} else if other, ok := taken[found[0]]; ok && other != name {
-			return nil, fmt.Errorf("column %d could be %s or %s: give each its own column, spelled exactly so", found[0]+1, Quote(other), Quote(name))
 		}
-		columns, taken[found[0]] = append(columns, found[0]), name
+		if len(found) > 1 {
+			return nil, fmt.Errorf("columns %d and %d are both named %s: rename one", found[0]+1, found[1]+1, Quote(name))
+		}
+		if other, ok := taken[found[0]]; ok && other != name {
+			return nil, fmt.Errorf("column %d could be %s or %s: give each its own column, spelled exactly so",
+				found[0]+1, Quote(other), Quote(name))
+		}
+		columns = append(columns, found[0])
+		taken[found[0]] = name
 	}
 	return columns, nil
 }
 
 // Quote shortens and quotes a user's text for a message.
 func Quote(text string) string {
-	if letters := []rune(text); len(letters) > 40 {
-		text = string(letters[:37]) + "..."
+	const longest = 40
+	if letters := []rune(text); len(letters) > longest {
+		text = string(letters[:longest-3]) + "..."
 	}
 	return strconv.Quote(text)
 }

@@ -22,7 +22,8 @@ type rowLimiter struct {
 
 func (l *rowLimiter) Read(p []byte) (int, error) {
 	room := l.rowStart + maxRowBytes - l.offset
-	if l.passed = room <= 0; l.passed {
+	l.passed = room <= 0
+	if l.passed {
 		return 0, errors.New("the row is too long")
 	}
 	n, err := l.Reader.Read(p[:min(int64(len(p)), room)])

@@ -53,7 +53,8 @@ func chooseNotation(given Mark, l layout) notation {
 		for _, cell := range row.cells {
 			_, withPoint := read(cell, Point)
 			_, withComma := read(cell, Comma)
-			points, commas = points || withPoint && !withComma, commas || withComma && !withPoint
+			points = points || withPoint && !withComma
+			commas = commas || withComma && !withPoint
 		}
 	}
 	switch {

@@ -71,10 +71,12 @@ func NewReader(src io.Reader, opts Options) (*Reader, error) {
 		return nil, fmt.Errorf("%s: %w", opts.Name, err)
 	}
 	if n := len(found.header.cells); n > maxColumns {
-		return nil, fmt.Errorf("%s, line %d: the header has %d columns, and the limit is %d: remove those that are not needed", opts.Name, found.header.line, n, maxColumns)
+		return nil, fmt.Errorf("%s, line %d: the header has %d columns, and the limit is %d: remove those that are not needed",
+			opts.Name, found.header.line, n, maxColumns)
 	}
 	uncomment(found.header.cells, opts.Wanted)
-	r := &Reader{Header: found.header.cells, Skipped: found.skipped, name: opts.Name, body: &rowLimiter{Reader: body}, line: found.header.line}
+	r := &Reader{Header: found.header.cells, Skipped: found.skipped, name: opts.Name,
+		body: &rowLimiter{Reader: body}, line: found.header.line}
 	r.csv = newCSV(r.body, found.separator)
 	r.csv.ReuseRecord = true
 	r.offset = bytes.Count(head[:found.header.end], []byte("\n"))
@@ -95,14 +97,17 @@ func returnToNewline(r rune) rune {
 
 func newCSV(text io.Reader, separator rune) *csv.Reader {
 	r := csv.NewReader(text)
-	r.Comma, r.FieldsPerRecord, r.TrimLeadingSpace = separator, -1, separator != '\t'
+	r.Comma = separator
+	r.FieldsPerRecord = -1
+	r.TrimLeadingSpace = separator != '\t'
 	return r
 }
 
 // trim trims each cell in place, and returns the number up to the last that is not empty.
 func trim(cells []string) (filled int) {
 	for i := range cells {
-		if cells[i] = strings.TrimSpace(cells[i]); cells[i] != "" {
+		cells[i] = strings.TrimSpace(cells[i])
+		if cells[i] != "" {
 			filled = i + 1
 		}
 	}
@@ -116,16 +121,9 @@ func (r *Reader) Next() bool {
 		cells, err := r.csv.Read()
 		if err == io.EOF {
 			break
-		} else if r.body.passed {
-			r.err = fmt.Errorf("%s: the row after line %d is longer than %d MiB, which is the limit: look for an unmatched quotation mark, or shorten the row",
-				r.name, r.line, maxRowBytes>>20)
-			break
-		} else if bad, ok := errors.AsType[*csv.ParseError](err); ok {
-			r.err = fmt.Errorf(`%s, line %d: a quotation mark is unmatched or stray: put the whole cell in quotes, and write "" for one inside it`,
-				r.name, r.offset+bad.StartLine)
-			break
-		} else if err != nil {
-			r.err = fmt.Errorf("%s: %w", r.name, err)
+		}
+		if err != nil || r.body.passed {
+			r.err = r.explain(err)
 			break
 		}
 		line, _ := r.csv.FieldPos(0)
@@ -134,11 +132,13 @@ func (r *Reader) Next() bool {
 		lastCell := len(cells) - 1
 		line, _ = r.csv.FieldPos(lastCell)
 		r.lastLine = r.offset + line + strings.Count(cells[lastCell], "\n")
-		switch filled := trim(cells); {
+		filled := trim(cells)
+		switch {
 		case filled == 0:
 			r.skip(r.line, 1)
 		case filled > len(r.Header):
-			r.err = fmt.Errorf("%s, line %d, column %d: the row has %d cells and the header %d: remove the extra cell, or quote a cell that contains %q",
+			r.err = fmt.Errorf("%s, line %d, column %d: the row has %d cells and the header %d: "+
+				"remove the extra cell, or quote a cell that contains %q",
 				r.name, r.line, len(r.Header)+1, filled, len(r.Header), r.csv.Comma)
 		case len(cells) < len(r.Header) && slices.ContainsFunc(r.Header[len(cells):], func(name string) bool { return name != "" }):
 			r.err = r.Errorf(len(cells), "the row ends after %d of %d cells: complete it or remove it", len(cells), len(r.Header))
@@ -147,6 +147,20 @@ func (r *Reader) Next() bool {
 		}
 	}
 	return false
+}
+
+// explain says why a row could not be read.
+func (r *Reader) explain(err error) error {
+	if r.body.passed {
+		return fmt.Errorf("%s: the row after line %d is longer than %d MiB, which is the limit: "+
+			"look for an unmatched quotation mark, or shorten the row", r.name, r.line, maxRowBytes>>20)
+	}
+	if bad, ok := errors.AsType[*csv.ParseError](err); ok {
+		return fmt.Errorf(`%s, line %d: a quotation mark is unmatched or stray: `+
+			`put the whole cell in quotes, and write "" for one inside it`,
+			r.name, r.offset+bad.StartLine)
+	}
+	return fmt.Errorf("%s: %w", r.name, err)
 }
 
 func (r *Reader) skip(line, rows int) {

@@ -53,11 +53,13 @@ func (t *Trainer) newFirstLayer() *firstLayer {
 			}
 			l.forwardSums = append(l.forwardSums, term(sum, sum-1, 1))
 		}
-		l.scaling, l.centring = append(l.scaling, term(sum, uint32(k), 0)), append(l.centring, term(0, uint32(k), 0))
+		l.scaling = append(l.scaling, term(sum, uint32(k), 0))
+		l.centring = append(l.centring, term(0, uint32(k), 0))
 		l.uncentring = append(l.uncentring, term(sum, 0, float32(-f.mean)))
 		sum++
 	}
-	l.sums, l.backwardSums = kernel.NewMatrix[float32](int(sum), width), slices.Clone(l.forwardSums)
+	l.sums = kernel.NewMatrix[float32](int(sum), width)
+	l.backwardSums = slices.Clone(l.forwardSums)
 	slices.Reverse(l.backwardSums)
 	transpose(l.backwardSums)
 	return l
@@ -104,7 +106,8 @@ func (l *firstLayer) load(batch []int) {
 		for _, in := range l.ramped {
 			position := l.positions[row*d+in.input]
 			k := min(int(position), in.ramps-1)
-			share, sum := position-float32(k), uint32(in.firstSum+k)
+			share := position - float32(k)
+			sum := uint32(in.firstSum + k)
 			terms = append(terms, term(uint32(i), sum, 1-share), term(uint32(i), sum+1, share))
 		}
 	}

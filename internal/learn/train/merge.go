@@ -87,7 +87,8 @@ func (t *Trainer) Merge(members ...*Member) (*network.Network, error) {
 }
 
 func (t *Trainer) mergeFeatures(c *chain) []affine {
-	s, ramps := t.unit.shape, make([]affine, len(t.features))
+	s := t.unit.shape
+	ramps := make([]affine, len(t.features))
 	c.begin(s.outer)
 	for k, f := range t.features {
 		if s.saturates {
@@ -143,7 +144,8 @@ func (t *Trainer) mergeDense(c *chain, features []affine, members []*Member) []a
 
 // mergeClip adds the last hidden layer, which bounds the output.
 func (t *Trainer) mergeClip(c *chain, scores []affine) (output affine) {
-	s, share := t.unit.shape, 1/float64(len(scores))
+	s := t.unit.shape
+	share := 1 / float64(len(scores))
 	if centre, reach, ok := t.softClip(); ok {
 		c.begin(s.outer)
 		for _, score := range scores {
@@ -178,13 +180,15 @@ func (c chain) dropUnread() {
 		var kept []network.Neuron
 		moved := make([]int, len(read))
 		for i, neuron := range c[l].Neurons {
-			if moved[i] = len(kept); read[i] {
+			moved[i] = len(kept)
+			if read[i] {
 				kept = append(kept, neuron)
 			}
 		}
-		if c[l].Neurons = kept; kept == nil {
-			c[l].Neurons = []network.Neuron{{}}
+		if kept == nil {
+			kept = []network.Neuron{{}}
 		}
+		c[l].Neurons = kept
 		for _, neuron := range c[l+1].Neurons {
 			for k, w := range neuron.Weights {
 				neuron.Weights[k].From = moved[w.From]

@@ -22,7 +22,8 @@ func newOptimiser(m *Member) *optimiser {
 func (o *optimiser) step(gradient *Member, count int, rate, decay float64) {
 	m := o.member
 	correction := math.Sqrt(1-math.Pow(beta2, float64(count))) / (1 - math.Pow(beta1, float64(count)))
-	s := kernel.AdamStep{Gain1: 1 - beta1, Gain2: 1 - beta2, Rate: float32(rate * correction), Epsilon: 1e-8, Limit: weightLimit, Nudge: 1e-15}
+	s := kernel.AdamStep{Gain1: 1 - beta1, Gain2: 1 - beta2, Rate: float32(rate * correction),
+		Epsilon: 1e-8, Limit: weightLimit, Nudge: 1e-15}
 	update := func(from, to int, decay float64) {
 		s.Shrink = float32(1 - rate*decay)
 		kernel.Adam(m.all[from:to], gradient.all[from:to], o.first[from:to], o.second[from:to], o.mask[from:to], &s)

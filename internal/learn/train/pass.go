@@ -75,7 +75,8 @@ func (p *pass) forward(batch []int) {
 // lossSlope is the derivative of half the squared error, or of the hinge loss.
 // The hinge takes the score before its clip, which has no slope where a row is badly wrong.
 func (p *pass) lossSlope(score float32, row int) float32 {
-	switch y := float32(p.standardise(p.data.Y[row])); {
+	y := float32(p.standardise(p.data.Y[row]))
+	switch {
 	case !p.data.Classify:
 		return score - y
 	case y*score < 1:

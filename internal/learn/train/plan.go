@@ -1,7 +1,20 @@
 // Package train fits sparse, bounded networks to data by gradient descent.
 //
-// A member is a few dense layers over features of each input: its standardised value, and ramps between
-// quantiles. Members share the features, and are merged into one plain chain that averages and clips them.
+// The theorems behind the estimators ask for the best network in a class with limits on depth, width, non-zeros and
+// weights, and with a clipped output. Plain gradient descent on such a network learns a rough function slowly, because its
+// first neurons start in the wrong places. So the first layers are fixed, and only the rest is trained.
+//
+// The fixed layers compute features of each input: its standardised value, and ramps that each rise from 0 to 1 between two
+// of its quantiles. A weighted sum of those ramps is any piecewise-linear function of that input, with its knots where the
+// data is (features.go). Ramps and clips are made of the network's own activation where that is possible (shape.go).
+//
+// A member is a few dense layers over the features. It is trained in float32 by AdamW, on shuffled batches, with a rate that
+// rises briefly and then falls linearly to 0. The loss is the squared error or the hinge loss. Each feature has a trained scale
+// that decays, which mutes features that carry only noise. In the middle of training the least useful weights are set to 0 in
+// stages, most of them early, until the plan's number is left. The other weights have the remaining steps to recover.
+//
+// Members differ only in their seed, and their average varies less than any one of them. [Trainer.Merge] writes the features,
+// the members side by side, the average and the clip as one plain chain of layers, and checks that it lies in the class.
 package train
 
 import (
@@ -45,7 +58,8 @@ func CheckActivation(f sigma.Func) error {
 	case f.IsIdentity():
 		return errors.New("the identity would give a linear model: choose another activation, such as relu")
 	case math.IsInf(f.Lipschitz(), 1):
-		return fmt.Errorf("%v is not Lipschitz (its slope grows without limit), and the theorems behind the estimators need that: use relu or swish", f)
+		return fmt.Errorf("%v is not Lipschitz (its slope grows without limit), and the theorems behind the estimators need that: "+
+			"use relu or swish", f)
 	}
 	return nil
 }
@@ -63,10 +77,7 @@ func ClassificationUnits(n, d int, alpha, q float64) float64 {
 }
 
 // Class limits a network's measures. The magnitude is that for inputs in [0, 1] and a standardised target.
-type Class struct {
-	Depth, Width, Nonzeros int
-	Magnitude              float64
-}
+type Class network.Class
 
 // Class returns the class in which the plan's network must lie, for n rows of d inputs.
 func (p Plan) Class(n, d int) Class {
@@ -76,12 +87,10 @@ func (p Plan) Class(n, d int) Class {
 	dense := p.Members * p.Width
 	// Neighbouring knots are at least 1/n² apart, and a trained weight is at most weightLimit.
 	c := Class{Depth: p.Depth + 3, Magnitude: weightLimit * s.gain * float64(n) * float64(n)}
+	c.Width = max(copies*features, dense, 2*copies)
+	perFeature := 2*copies + copies*(copies+1) // non-zeros in the two layers of a ramp
 	if s.saturates {
 		c.Depth--
-	}
-	c.Width = max(copies*features, dense, 2*copies)
-	perFeature := 2*copies + copies*(copies+1)
-	if s.saturates {
 		perFeature = 2
 	}
 	outputStage := 2*copies*(dense+2) + 1 + 2*p.Members
@@ -94,20 +103,21 @@ func (c Class) Check(s network.Size) error {
 	if s.Depth <= c.Depth && s.Width <= c.Width && s.Nonzeros <= c.Nonzeros && s.Magnitude <= c.Magnitude {
 		return nil
 	}
-	return fmt.Errorf("the fitted network (depth %d, width %d, %d non-zeros, magnitude %.3g) left its class (%d, %d, %d, %.3g): try another activation",
+	return fmt.Errorf("the fitted network (depth %d, width %d, %d non-zeros, magnitude %.3g) left its class (%d, %d, %d, %.3g): "+
+		"try another activation",
 		s.Depth, s.Width, s.Nonzeros, s.Magnitude, c.Depth, c.Width, c.Nonzeros, c.Magnitude)
 }
 
 // Within shrinks the plan until its class has at most limit non-zeros, and reports whether a useful one is left.
-// The shares are empirical.
 func (p Plan) Within(limit, n, d int) (Plan, bool) {
 	if p.Class(n, d).Nonzeros <= limit {
 		return p, true
 	}
+	const perMember, perRamp, perLayer = 2500, 24, 150 // the non-zeros that make one more of each worth having; empirical
 	budget := limit / len(shapeOf(p.Activation).relu)
-	p.Members = min(p.Members, max(budget/2500, 1))
-	p.Ramps = min(p.Ramps, budget/(24*d))
-	p.Depth = min(p.Depth, 1+budget/150)
+	p.Members = min(p.Members, max(budget/perMember, 1))
+	p.Ramps = min(p.Ramps, budget/(perRamp*d))
+	p.Depth = min(p.Depth, 1+budget/perLayer)
 	p.Width = min(p.Width, max(2, int(math.Sqrt(float64(budget/(p.Members*p.Depth))))))
 	p.Sparsity = sort.Search(p.Sparsity, func(s int) bool {
 		trial := p

@@ -36,6 +36,10 @@ var plainUnit = unit{scale: 1, height: 1}
 const (
 	far       = 1 << 50 // where an activation has reached its asymptotes
 	sharpness = 1024    // C: the hinge's error is then about 1/4000 of a ramp
+
+	leastAsymmetry  = 0.01 // of b² − a² to a² + b²: with less, the hinge would be a difference of large numbers
+	offsetSharpness = 16   // times more, for each unit by which an asymptote misses the origin
+	negligible      = 1e-9 // beside the unit's scale of 1
 )
 
 func shapeOf(f sigma.Func) shape {
@@ -46,23 +50,24 @@ func shapeOf(f sigma.Func) shape {
 		u := unit{centre: (f.Value(far) + f.Value(-far)) / 2, height: (f.Value(far) - f.Value(-far)) / 2}
 		lo, hi := solve(f, u.centre-u.height/2), solve(f, u.centre+u.height/2)
 		u.shift, u.scale = (lo+hi)/2, (hi-lo)/(2*math.Atanh(0.5))
-		if math.Abs(u.shift) < 1e-9*u.scale {
+		if math.Abs(u.shift) < negligible*u.scale {
 			u.shift = 0
 		}
 		s.outer, s.saturates, s.unit = f, true, u
 		s.gain = max(1, u.scale, math.Abs(u.shift)) * max(1, 1/u.height) * max(1, math.Abs(u.centre))
-	case math.Abs(b*b-a*a) > 0.01*(a*a+b*b):
+	case math.Abs(b*b-a*a) > leastAsymmetry*(a*a+b*b):
 		// An asymptote that misses the origin, as ELU's does, errs on every ramp at once, so it needs a larger C.
 		const near = 1 << 30
 		offset := max(math.Abs(f.Value(-near)+a*near), math.Abs(f.Value(near)-b*near))
-		c := sharpness * max(1, 16*offset/math.Abs(b-a))
+		c := sharpness * max(1, offsetSharpness*offset/math.Abs(b-a))
 		if h := f.Hinges(); h != nil && len(h.Knots) == 1 && h.Knots[0] == 0 && f.Value(0) == 0 {
 			c = 1
 		}
 		s.outer, s.relu = f, nil
 		for _, part := range []stretch{{c, b / (b*b - a*a) / c}, {-c, a / (b*b - a*a) / c}} {
 			if part.out != 0 {
-				s.relu, s.gain = append(s.relu, part), max(s.gain, c*max(1, math.Abs(part.out)))
+				s.relu = append(s.relu, part)
+				s.gain = max(s.gain, c*max(1, math.Abs(part.out)))
 			}
 		}
 	}
@@ -70,7 +75,7 @@ func shapeOf(f sigma.Func) shape {
 }
 
 func asymptoticSlope(f sigma.Func, z float64) float64 {
-	if slope := f.Slope(z); math.Abs(slope) > 1e-20 {
+	if slope := f.Slope(z); math.Abs(slope) > 1e-20 { // softsign and arctan keep a slope of about 1/far²
 		return slope
 	}
 	return 0
@@ -91,7 +96,7 @@ func rises(f sigma.Func) bool {
 // solve finds where a rising activation takes the value y.
 func solve(f sigma.Func, y float64) float64 {
 	lo, hi := float64(-far), float64(far)
-	for range 120 {
+	for range 120 { // halvings from far to below any rounding
 		if mid := (lo + hi) / 2; f.Value(mid) < y {
 			lo = mid
 		} else {
@@ -156,7 +161,7 @@ func (t *lookup) beyond(z float32) (value, slope float32) {
 
 // flush drops sizes whose products would be subnormal, and slow.
 func flush(x float64) float32 {
-	if math.Abs(x) < 1e-9 {
+	if math.Abs(x) < negligible {
 		return 0
 	}
 	return float32(x)

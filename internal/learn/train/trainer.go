@@ -13,14 +13,13 @@ import (
 
 // The optimiser's constants, all empirical.
 const (
-	weightLimit  = 100
-	peakRate     = 0.01
-	warmUp       = 0.05
-	beta1, beta2 = 0.9, 0.99
-	scaleDecay   = 0.05
+	weightLimit      = 100        // bounds the class's magnitude; training seldom comes near it
+	peakRate, warmUp = 0.01, 0.05 // the rate peaks after this share of the steps, once Adam's moments have settled
+	beta1, beta2     = 0.9, 0.99  // Adam's; the second is short, since so is the training
+	scaleDecay       = 0.05       // of the features' scales
 
 	pruneStages        = 20
-	pruneFrom, pruneTo = 0.2, 0.7
+	pruneFrom, pruneTo = 0.2, 0.7 // shares of the steps: after the weights show their use, and with time to recover
 
 	clipMargin = 0.1 // a regression's output may pass the target's range by this share of it
 )
@@ -45,7 +44,8 @@ type Trainer struct {
 func New(data Data, plan Plan) *Trainer {
 	n, d := len(data.Y), data.Inputs()
 	t := &Trainer{plan: plan, data: data, unit: newLookup(shapeOf(plan.Activation)), deviation: 1, lo: -1, hi: 1}
-	if t.features = make([]feature, d); !t.unit.saturates {
+	t.features = make([]feature, d)
+	if !t.unit.saturates {
 		t.positions = make([]float32, n*d)
 	}
 	values := make([]float64, n)
@@ -54,7 +54,8 @@ func New(data Data, plan Plan) *Trainer {
 			values[i] = data.X[i*d+j]
 		}
 		a, line, ramps := describe(j, values, plan, t.unit.shape)
-		t.axes, t.features = append(t.axes, a), append(t.features, ramps...)
+		t.axes = append(t.axes, a)
+		t.features = append(t.features, ramps...)
 		t.features[j] = line
 		if a.knots != nil && t.positions != nil {
 			for i := j; i < n*d; i += d {
@@ -62,7 +63,8 @@ func New(data Data, plan Plan) *Trainer {
 			}
 		}
 	}
-	if t.direct = d; t.unit.saturates {
+	t.direct = d
+	if t.unit.saturates {
 		t.direct = len(t.features)
 	}
 	if !data.Classify {
@@ -89,7 +91,8 @@ func (t *Trainer) Train(ctx context.Context, rows []int, seed uint64, tick func(
 	member := t.newMember()
 	t.initialise(member, random)
 	pass, optimiser := t.newPass(member), newOptimiser(member)
-	order, next, stage := slices.Clone(rows), len(rows), 0
+	order, next := slices.Clone(rows), len(rows)
+	stage := 0 // of pruning
 	batch := make([]int, t.plan.Batch)
 	for step := 1; step <= t.plan.Steps; step++ {
 		for i := range batch {
@@ -97,7 +100,8 @@ func (t *Trainer) Train(ctx context.Context, rows []int, seed uint64, tick func(
 				random.Shuffle(len(order), func(a, b int) { order[a], order[b] = order[b], order[a] })
 				next = 0
 			}
-			batch[i], next = order[next], next+1
+			batch[i] = order[next]
+			next++
 		}
 		pass.forward(batch)
 		pass.backward(batch)
@@ -150,6 +154,9 @@ func (t *Trainer) newMember() *Member {
 }
 
 func (t *Trainer) initialise(m *Member, random *rand.Rand) {
+	// The deviations keep each layer's sums near 1. The ramps and the output start small, so that a member begins smooth and
+	// near the mean. The first biases are spread, so that the neurons bend in different places.
+	const rampDeviation, outputDeviation, biasDeviation = 0.01, 0.3, 0.5
 	fill := func(values []float32, deviation float64) {
 		for i := range values {
 			values[i] = float32(deviation * random.NormFloat64())
@@ -157,12 +164,12 @@ func (t *Trainer) initialise(m *Member, random *rand.Rand) {
 	}
 	d, width := len(t.axes), t.plan.Width
 	fill(m.weights[0].Data[:d*width], 1/math.Sqrt(float64(d)))
-	fill(m.weights[0].Data[d*width:], 0.01)
+	fill(m.weights[0].Data[d*width:], rampDeviation)
 	for _, w := range m.weights[1:] {
 		fill(w.Data, 1/math.Sqrt(float64(width)))
 	}
-	fill(m.output, 0.3/math.Sqrt(float64(width)))
-	fill(m.biases[0], 0.5)
+	fill(m.output, outputDeviation/math.Sqrt(float64(width)))
+	fill(m.biases[0], biasDeviation)
 	if centre, reach, ok := t.softClip(); ok {
 		m.biases[t.plan.Depth][0] = float32(reach * math.Atanh(-centre/reach))
 	}
