@@ -38,7 +38,8 @@ const maxInputs = 64
 func Sawtooth(order int, o Options) (*Gadget, error) {
 	k := newKit(order, o)
 	if k.err == nil && !k.linear {
-		return nil, fmt.Errorf("the saw-tooth needs a piecewise-linear activation, and %v is not one: use relu, leaky-relu or pwl", o.Activation)
+		return nil, fmt.Errorf("the saw-tooth needs a piecewise-linear activation, and %v is not one: use relu, leaky-relu or pwl",
+			o.Activation)
 	}
 	var formula strings.Builder
 	term := "x"
@@ -58,8 +59,7 @@ func Square(order int, o Options) (*Gadget, error) {
 	if !k.linear {
 		return k.gadget(k.square, "x^2", "x=-1:1")
 	}
-	x, err := network.Identity(1, k.order, activation.ReLU(), 0, network.Float64)
-	teeth, weights := []*network.Network{k.keep(x, err)}, []float64{1}
+	teeth, weights := []*network.Network{k.reluIdentity(k.order)}, []float64{1}
 	for n := 1; n <= k.order; n++ {
 		teeth = append(teeth, k.chain(k.sawtooth(n), k.rectifiers(1, k.order-n)))
 		weights = append(weights, -power2(-2*n))
@@ -93,13 +93,13 @@ func Monomial(powers []int, order int, o Options) (*Gadget, error) {
 	if err != nil {
 		return nil, err
 	}
-	var factors [][]float64
+	var factors []row
 	var terms []string
 	for j, power := range powers {
 		if power < 0 || power > maxInputs-len(factors) {
 			return nil, fmt.Errorf("the powers are %v: none may be negative, and their sum may be at most %d", powers, maxInputs)
 		}
-		factors = append(factors, slices.Repeat([][]float64{unitRow(len(powers), j)}, power)...)
+		factors = append(factors, slices.Repeat([]row{unitRow(len(powers), j)}, power)...)
 		terms = append(terms, fmt.Sprint(names[j], "^", power))
 	}
 	if len(factors) == 0 {
@@ -137,16 +137,18 @@ func LocalBasis(grid int, node []int, order int, o Options) (*Gadget, error) {
 		return nil, err
 	}
 	if grid < 1 || slices.Min(node) < 0 || slices.Max(node) > grid {
-		return nil, fmt.Errorf("the node %v is not on a grid of %d cells: the grid needs at least 1, and each coordinate runs from 0 to that number", node, grid)
+		return nil, fmt.Errorf("the node %v is not on a grid of %d cells: "+
+			"the grid needs at least 1, and each coordinate runs from 0 to that number", node, grid)
 	}
-	k, m := newKit(order, o), float64(grid)
+	k := newKit(order, o)
+	m := float64(grid)
 	if !k.linear {
 		k.finest()
 	}
 	var hats []*network.Network
 	var terms []string
 	for j, i := range node {
-		hats = append(hats, k.chain(k.affine([]float64{1, -float64(i) / m}), k.abs(), k.affine([]float64{-1, 1 / m}), k.relu(), k.affine([]float64{m, 0})))
+		hats = append(hats, k.chain(k.affine(row{1, -float64(i) / m}), k.abs(), k.affine(row{-1, 1 / m}), k.relu(), k.affine(row{m, 0})))
 		terms = append(terms, fmt.Sprintf("max(0, 1-abs(%d*%s-%d))", grid, names[j], i))
 	}
 	return k.gadget(k.chain(k.parallel(hats...), k.tree(len(node))), strings.Join(terms, "*"), box)

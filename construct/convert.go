@@ -21,16 +21,19 @@ func FromReLU(n *network.Network, a activation.Activation, radius float64) (*net
 	if err != nil {
 		return nil, err
 	}
-	k, sources, depth := &kit{}, n.Inputs(), n.Size().Depth
+	k := &kit{}
+	sources, depth := n.Inputs(), n.Size().Depth
 	if sources == 0 {
 		return nil, errors.New("the network is empty: make it with network.New")
 	}
 	var steps []*network.Network
 	for l, hidden := range n.Layers() {
 		steps = append(steps, k.keep(network.New(sources, network.Float64, []network.Layer{{Neurons: hidden.Neurons}})))
-		if sources = len(hidden.Neurons); l == depth {
+		sources = len(hidden.Neurons)
+		if l == depth {
 			break
-		} else if hidden.Activation != activation.ReLU() {
+		}
+		if hidden.Activation != activation.ReLU() {
 			return nil, fmt.Errorf("layer %d is %v: only a ReLU network can be converted", l+1, hidden.Activation)
 		}
 		steps = append(steps, k.parallel(slices.Repeat([]*network.Network{pair}, sources)...))
@@ -45,13 +48,10 @@ func FromReLU(n *network.Network, a activation.Activation, radius float64) (*net
 // reluFrom returns relu(x), for |x| ≤ radius, as one layer of a piecewise-linear activation.
 func reluFrom(a activation.Activation, radius float64) (*network.Network, error) {
 	f := sigma.Func(a)
-	oneLayer := func(output row, hidden ...row) (*network.Network, error) {
-		return network.New(1, network.Float64, []network.Layer{layer(a, hidden...), layer(activation.Activation{}, output)})
-	}
 	hinges := f.Hinges()
 	switch {
 	case f.IsReLU():
-		return oneLayer(row{1, 0}, row{1, 0})
+		return oneLayer(a, row{1, 0}, row{1, 0})
 	case hinges == nil || f.IsIdentity():
 		return nil, fmt.Errorf("%v has no kink between straight pieces, so it cannot give ReLU exactly: use leaky-relu or pwl", a)
 	}
@@ -61,7 +61,8 @@ func reluFrom(a activation.Activation, radius float64) (*network.Network, error)
 			kink = j
 		}
 	}
-	at, jump, room := hinges.Knots[kink], hinges.Jumps[kink].Mid(), math.Inf(1)
+	at, jump := hinges.Knots[kink], hinges.Jumps[kink].Mid()
+	room := math.Inf(1) // to the nearest other knot
 	for j, knot := range hinges.Knots {
 		if j != kink {
 			room = min(room, math.Abs(knot-at))
@@ -70,7 +71,7 @@ func reluFrom(a activation.Activation, radius float64) (*network.Network, error)
 	// With one kink, and slopes l and r that differ in size, r·σ(at+x) + l·σ(at−x) is (r²−l²)·relu(x) and a constant.
 	if left, right := f.Slope(at-1), f.Slope(at+1); len(hinges.Knots) == 1 && math.Abs(left+right) > math.Abs(jump)/4 {
 		c := 1 / (jump * (left + right))
-		return oneLayer(row{c * right, c * left, -f.Value(at) / jump}, row{1, at}, row{-1, at})
+		return oneLayer(a, row{c * right, c * left, -f.Value(at) / jump}, row{1, at}, row{-1, at})
 	}
 	if !(radius > 0 && radius <= 1e20) {
 		return nil, fmt.Errorf("the radius is %v: give a positive bound, up to 1e20, on the arguments of the ReLUs", radius)
@@ -79,5 +80,5 @@ func reluFrom(a activation.Activation, radius float64) (*network.Network, error)
 	half := min(room/2, radius)
 	scale := half / radius
 	c := 1 / (scale * jump)
-	return oneLayer(row{c, -c, c * (f.Value(at-half) - f.Value(at))}, row{scale, at}, row{scale, at - half})
+	return oneLayer(a, row{c, -c, c * (f.Value(at-half) - f.Value(at))}, row{scale, at}, row{scale, at - half})
 }

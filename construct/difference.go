@@ -42,23 +42,29 @@ func (d difference) output() row {
 }
 
 func (d difference) network() (*network.Network, error) {
-	hidden := layer(d.activation, row{d.step, d.centre}, row{-d.step, d.centre})
-	return network.New(1, network.Float64, []network.Layer{hidden, layer(activation.Activation{}, d.output())})
+	return oneLayer(d.activation, d.output(), row{d.step, d.centre}, row{-d.step, d.centre})
 }
 
-// best returns the power of 2 that balances the sampled error of the difference against the rounding that it magnifies, and their sum.
+// best returns the power of 2 that balances the sampled error of the difference against the rounding that it magnifies,
+// and their sum.
 func (d difference) best(precision network.Precision) (step, least float64) {
-	rounding := 4 * arith.Of(precision).Unit()
+	const (
+		roundings     = 4     // in one neuron: its sum and its activation
+		leastArgument = 0.25  // about a centre of 0, the argument is as large as a usual step
+		spacing       = 0.125 // of the samples: the error is smooth
+	)
+	rounding := roundings * arith.Of(precision).Unit()
 	f := sigma.Func(d.activation)
-	size := math.Abs(f.Value(d.centre)) + math.Abs(f.Slope(d.centre))*max(math.Abs(d.centre), 0.25)
+	size := math.Abs(f.Value(d.centre)) + math.Abs(f.Slope(d.centre))*max(math.Abs(d.centre), leastArgument)
 	step, least = 0.5, math.Inf(1)
 	for d.step = 0.5; d.step > rounding; d.step /= 2 {
 		out, worst := d.output(), 0.0
-		for x := 0.125; x <= 1; x += 0.125 {
+		for x := spacing; x <= 1; x += spacing {
 			y := out[0]*f.Value(d.centre+d.step*x) + out[1]*f.Value(d.centre-d.step*x) + out[2]
 			worst = max(worst, math.Abs(y-math.Pow(x, float64(d.power))))
 		}
-		if worst += 2 * rounding * size * math.Abs(out[0]); worst < least {
+		worst += 2 * rounding * size * math.Abs(out[0])
+		if worst < least {
 			step, least = d.step, worst
 		}
 	}

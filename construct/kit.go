@@ -35,8 +35,9 @@ func newKit(order int, o Options) *kit {
 	if order != k.order {
 		k.err = fmt.Errorf("the order or depth is %d: give 1 to %d", order, MaxOrder)
 	}
-	if k.linear = sigma.Func(k.target).Class() == sigma.PiecewiseLinear; k.linear {
-		k.square, k.carrier = k.foldedSquare(k.order), k.keep(network.Identity(1, 1, activation.ReLU(), 0, network.Float64))
+	k.linear = sigma.Func(k.target).Class() == sigma.PiecewiseLinear
+	if k.linear {
+		k.square, k.carrier = k.foldedSquare(k.order), k.reluIdentity(1)
 		return k
 	}
 	first, second := firstDifference(k.target), secondDifference(k.target)
@@ -50,16 +51,18 @@ func newKit(order int, o Options) *kit {
 // finest gives the kit the best square that its precision allows, for gadgets whose order counts iterations.
 func (k *kit) finest() *kit {
 	if k.linear {
-		teeth := min(k.order+2, 20) // each step of an iteration gains less than a factor of 4
+		const mostTeeth, mostNarrowTeeth = 20, 9 // each gains two bits, until rounding takes over
+		teeth := min(k.order+2, mostTeeth)       // each step of an iteration gains less than a factor of 4
 		if arith.Of(k.precision).Narrow() {
-			teeth = min(teeth, 9)
+			teeth = min(teeth, mostNarrowTeeth)
 		}
 		k.square, k.noise = k.foldedSquare(teeth), power2(-2*teeth-2)
 		return k
 	}
 	second, noise := secondDifference(k.target), 0.0
 	second.step, noise = second.best(k.precision)
-	k.square, k.noise = k.keep(second.network()), max(k.noise, noise)
+	k.square = k.keep(second.network())
+	k.noise = max(k.noise, noise)
 	return k
 }
 
@@ -80,7 +83,8 @@ func (k *kit) gadget(n *network.Network, formula, box string) (*Gadget, error) {
 }
 
 func (k *kit) keep(n *network.Network, err error) *network.Network {
-	if k.err = cmp.Or(k.err, err); k.err != nil {
+	k.err = cmp.Or(k.err, err)
+	if k.err != nil {
 		return nil
 	}
 	return n
@@ -96,7 +100,7 @@ func unitRow(values, j int) []float64 {
 }
 
 // layer returns the layer whose rows are weights followed by a bias.
-func layer(a activation.Activation, rows ...[]float64) network.Layer {
+func layer(a activation.Activation, rows ...row) network.Layer {
 	l := network.Layer{Activation: a}
 	for _, row := range rows {
 		neuron := network.Neuron{Bias: row[len(row)-1]}
@@ -108,13 +112,22 @@ func layer(a activation.Activation, rows ...[]float64) network.Layer {
 	return l
 }
 
-func (k *kit) affine(rows ...[]float64) *network.Network {
+// oneLayer returns the network of one input, one hidden layer and one output.
+func oneLayer(a activation.Activation, output row, hidden ...row) (*network.Network, error) {
+	return network.New(1, network.Float64, []network.Layer{layer(a, hidden...), layer(activation.Activation{}, output)})
+}
+
+func (k *kit) reluIdentity(depth int) *network.Network {
+	return k.keep(network.Identity(1, depth, activation.ReLU(), 0, network.Float64))
+}
+
+func (k *kit) affine(rows ...row) *network.Network {
 	return k.keep(network.New(len(rows[0])-1, network.Float64, []network.Layer{layer(activation.Activation{}, rows...)}))
 }
 
 // rectifiers returns depth layers of one ReLU for each value, which pass values that are not negative.
 func (k *kit) rectifiers(values, depth int) *network.Network {
-	var rows [][]float64
+	var rows []row
 	for j := range values {
 		rows = append(rows, unitRow(values, j))
 	}

@@ -61,7 +61,8 @@ func OneNeuron(ctx context.Context, text string, eps float64) (*Neuron, error) {
 		g := p.Graph.Clone()
 		gap := []enclose.Term{{ID: chebyshevSum(g, series), Weight: interval.One}, {ID: p.Outputs[0], Weight: interval.Point(-1)}}
 		within := interval.Symmetric(eps)
-		found, err := enclose.Range(ctx, g, gap, []enclose.Variable{{Range: interval.Interval{Hi: 1}}}, enclose.Goal{Within: &within, Tolerance: 0.1, MaxCells: 3000})
+		goal := enclose.Goal{Within: &within, Tolerance: 0.1, MaxCells: 3000} // a higher degree is cheaper than a longer proof
+		found, err := enclose.Range(ctx, g, gap, []enclose.Variable{{Range: interval.Interval{Hi: 1}}}, goal)
 		if err != nil {
 			return nil, err
 		}
@@ -76,6 +77,7 @@ func OneNeuron(ctx context.Context, text string, eps float64) (*Neuron, error) {
 // interpolate returns the Chebyshev series in 2x−1 that meets f at the Chebyshev points, with its coefficients
 // rounded to few bits. It returns nil if a sample shows that the series is not within eps.
 func interpolate(f *formula.Evaluator, degree int, eps float64) []float64 {
+	const samplesPerTerm, aim = 8, 0.95 // the rest of eps is left for the proof
 	series, n := make([]float64, degree+1), float64(degree+1)
 	for j := range series {
 		angle := math.Pi * (float64(j) + 0.5) / n
@@ -84,20 +86,20 @@ func interpolate(f *formula.Evaluator, degree int, eps float64) []float64 {
 			series[k] += float64(min(k+1, 2)) * y * math.Cos(float64(k)*angle) / n
 		}
 	}
-	unit := power2(math.Ilogb(eps / (4 * n)))
+	unit := power2(math.Ilogb(eps / (4 * n))) // rounding all the coefficients then costs at most eps/8
 	for k := range series {
 		series[k] = math.Round(series[k]/unit) * unit
 	}
 	for len(series) > 1 && series[len(series)-1] == 0 {
 		series = series[:len(series)-1]
 	}
-	for j := 0.0; j <= 8*n; j++ {
-		angle := math.Pi * j / (8 * n)
+	for j := 0.0; j <= samplesPerTerm*n; j++ {
+		angle := math.Pi * j / (samplesPerTerm * n)
 		gap := f.First((1 + math.Cos(angle)) / 2)
 		for k, c := range series {
 			gap -= c * math.Cos(float64(k)*angle)
 		}
-		if !(math.Abs(gap) <= 0.95*eps) {
+		if !(math.Abs(gap) <= aim*eps) {
 			return nil
 		}
 	}

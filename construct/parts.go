@@ -21,7 +21,8 @@ func (k *kit) foldedSquare(order int) *network.Network {
 	steps := []*network.Network{k.exactAbs(), k.affine(row{1, 0}, row{1, 0})}
 	for n := 1; n <= order; n++ {
 		c := power2(-2 * n)
-		steps = append(steps, k.affine(row{1, 0, 0}, row{1, 0, -0.5}, row{0, 1, 0}), k.rectifiers(3, 1), k.affine(row{2, -4, 0, 0}, row{-2 * c, 4 * c, 1, 0}))
+		steps = append(steps, k.affine(row{1, 0, 0}, row{1, 0, -0.5}, row{0, 1, 0}), k.rectifiers(3, 1),
+			k.affine(row{2, -4, 0, 0}, row{-2 * c, 4 * c, 1, 0}))
 	}
 	return k.chain(append(steps, k.affine(row{0, 1, 0}))...)
 }
@@ -68,8 +69,10 @@ func (k *kit) relu() *network.Network {
 // sqrt starts from y = v = a, and keeps y² = a·v while it takes v to 1: with w = 1 − v/3, y ← 1.5·y·w and v ← 2.25·v·w².
 // A v below 0 would run away, so a is (x+ζ)/(2+ζ) for a shift ζ well above the noise of a product.
 func (k *kit) sqrt() *network.Network {
-	shift, product := 10*k.noise, k.product()
-	first := k.chain(k.affine(row{1, 0, 0}, row{0, -1.0 / 3, 1}, row{0, 1, 0}, row{0, -1.0 / 3, 1}), k.parallel(product, k.beside(product), k.square))
+	shift := 10 * k.noise
+	product := k.product()
+	y, v, w := row{1, 0, 0}, row{0, 1, 0}, row{0, -1.0 / 3, 1}
+	first := k.chain(k.affine(y, w, v, w), k.parallel(product, k.beside(product), k.square))
 	second := k.chain(k.parallel(k.beside(product), product), k.affine(row{1.5, 0, 0}, row{0, 2.25, 0}))
 	start := row{1 / (2 + shift), shift / (2 + shift)}
 	return k.chain(k.affine(start, start), k.repeat(k.chain(first, second), k.order), k.affine(row{math.Sqrt(2 + shift), 0, 0}))

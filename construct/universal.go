@@ -59,14 +59,16 @@ func decode(i *big.Int) (coefficients []*big.Rat) {
 			return nil
 		}
 		n, _ := new(big.Int).SetString(bits[zeros:2*zeros+1], 2)
-		codes, bits = append(codes, n), bits[2*zeros+1:]
+		codes = append(codes, n)
+		bits = bits[2*zeros+1:]
 	}
 	if len(codes)%2 == 1 {
 		return nil
 	}
 	for ; len(codes) > 0; codes = codes[2:] {
 		n := new(big.Int).Sub(codes[0], big.NewInt(1))
-		if n.Rsh(n, 1); codes[0].Bit(0) == 0 {
+		n.Rsh(n, 1)
+		if codes[0].Bit(0) == 0 {
 			n.Neg(n)
 		}
 		coefficients = append(coefficients, new(big.Rat).SetFrac(n, codes[1]))

@@ -40,7 +40,8 @@ func composable(outer, inner *Network) error {
 		return err
 	}
 	if outer.inputs != inner.Outputs() {
-		return fmt.Errorf("the inner network has %d outputs, but the outer one takes %d inputs: make them equal", inner.Outputs(), outer.inputs)
+		return fmt.Errorf("the inner network has %d outputs, but the outer one takes %d inputs: make them equal",
+			inner.Outputs(), outer.inputs)
 	}
 	return nil
 }
@@ -73,7 +74,8 @@ func sideBySide(nets []*Network, shared bool) (*Network, error) {
 	}
 	total := 0
 	for _, n := range nets {
-		if total = entries(total, n.layers); total > maxEntries {
+		total = entries(total, n.layers)
+		if total > maxEntries {
 			return nil, errTooLarge
 		}
 	}
@@ -82,9 +84,11 @@ func sideBySide(nets []*Network, shared bool) (*Network, error) {
 	for k, n := range nets {
 		switch {
 		case len(n.layers) != len(layers):
-			return nil, fmt.Errorf("network 1 has depth %d, but network %d has depth %d: deepen the shallower one with Pad", len(layers)-1, k+1, len(n.layers)-1)
+			return nil, fmt.Errorf("network 1 has depth %d, but network %d has depth %d: deepen the shallower one with Pad",
+				len(layers)-1, k+1, len(n.layers)-1)
 		case shared && n.inputs != first.inputs:
-			return nil, fmt.Errorf("network 1 has %d inputs, but network %d has %d: to share them they must be as many", first.inputs, k+1, n.inputs)
+			return nil, fmt.Errorf("network 1 has %d inputs, but network %d has %d: to share them they must be as many",
+				first.inputs, k+1, n.inputs)
 		case shared:
 			inputs = 0
 		}
@@ -92,7 +96,8 @@ func sideBySide(nets []*Network, shared bool) (*Network, error) {
 		inputs += n.inputs
 		for l, layer := range n.Layers() {
 			if want := first.layers[l].Activation; layer.Activation != want {
-				return nil, fmt.Errorf("layer %d is %v in network 1, but %v in network %d: a layer has one activation", l+1, want, layer.Activation, k+1)
+				return nil, fmt.Errorf("layer %d is %v in network 1, but %v in network %d: a layer has one activation",
+					l+1, want, layer.Activation, k+1)
 			}
 			for _, neuron := range layer.Neurons {
 				for i := range neuron.Weights {
@@ -115,7 +120,8 @@ func Sum(nets ...*Network) (*Network, error) {
 	adders := make([]Neuron, nets[0].Outputs())
 	for k, n := range nets {
 		if n.Outputs() != len(adders) {
-			return nil, fmt.Errorf("network 1 has %d outputs, but network %d has %d: to add them they must be as many", len(adders), k+1, n.Outputs())
+			return nil, fmt.Errorf("network 1 has %d outputs, but network %d has %d: to add them they must be as many",
+				len(adders), k+1, n.Outputs())
 		}
 		for o := range adders {
 			adders[o].Weights = append(adders[o].Weights, Weight{k*len(adders) + o, 1})

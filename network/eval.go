@@ -56,7 +56,8 @@ func (p *plan[T]) prepare(n *Network) {
 		}
 		p.steps = append(p.steps, step[T]{affine, sigma.NewBatch[T](f)})
 		columns = len(layer.Neurons)
-		p.width, p.work = max(p.width, columns), p.work+columns+len(s.Weights)
+		p.width = max(p.width, columns)
+		p.work += columns + len(s.Weights)
 	}
 }
 
@@ -129,7 +130,8 @@ func (p *plan[T]) run(dst, points []T) {
 		for i := range p.outputs {
 			scatter(dst[i:], x[i*tile:][:count], p.outputs)
 		}
-		dst, points, left = dst[count*p.outputs:], points[count*p.inputs:], left-count
+		dst, points = dst[count*p.outputs:], points[count*p.inputs:]
+		left -= count
 	}
 	scratch.Return()
 }

@@ -22,9 +22,11 @@ func Identity(values, depth int, a activation.Activation, radius float64, precis
 	f := sigma.Func(a)
 	switch {
 	case values < 1 || depth < 0:
-		return nil, fmt.Errorf("an identity of %d values and depth %d: it needs at least one value, and a depth of 0 or more", values, depth)
+		return nil, fmt.Errorf("an identity of %d values and depth %d: it needs at least one value, and a depth of 0 or more",
+			values, depth)
 	case values > maxIdentityNeurons/max(depth, 1):
-		return nil, fmt.Errorf("an identity of %d values and depth %d is too large: their product may be at most %d", values, depth, maxIdentityNeurons)
+		return nil, fmt.Errorf("an identity of %d values and depth %d is too large: their product may be at most %d",
+			values, depth, maxIdentityNeurons)
 	case depth == 0 || f.IsIdentity():
 		return New(values, precision, slices.Repeat([]Layer{diagonal(values, 1, 0, activation.Activation{})}, depth+1))
 	case f.IsReLU():
@@ -33,7 +35,8 @@ func Identity(values, depth int, a activation.Activation, radius float64, precis
 		return nil, fmt.Errorf("the radius is %v: an identity of %v needs a bound on the values, from 1e-20 to 1e20", radius, a)
 	}
 	t, h := straightest(f, precision)
-	step, slope, level := h/math.Exp2(math.Ceil(math.Log2(radius))), f.Slope(t), f.Value(t)
+	step := h / math.Exp2(math.Ceil(math.Log2(radius)))
+	slope, level := f.Slope(t), f.Value(t)
 	layers := []Layer{diagonal(values, step, t, a)}
 	for range depth - 1 {
 		layers = append(layers, diagonal(values, 1/slope, t-level/slope, a))
@@ -44,20 +47,22 @@ func Identity(values, depth int, a activation.Activation, radius float64, precis
 // straightest returns the t and h for which (σ(t+hx) − σ(t))/(h·σ′(t)) is nearest to x on [−1,1], by
 // sampling, and allowing for a few roundings in σ and its argument.
 func straightest(f sigma.Func, precision Precision) (t, h float64) {
-	rounding := 8 * arith.Of(precision).Unit()
-	centres := []float64{0, 0.5, 1, 2, 128}
+	const roundings, longestStep, spacing = 8, 64.0, 0.125
+	rounding := roundings * arith.Of(precision).Unit()
+	centres := []float64{0, 0.5, 1, 2, 2 * longestStep} // the last is far out on a straight tail
 	for k, at := range f.Breaks() {
 		centres = append(centres, at-1, at+1, precision.Round((at+f.Breaks()[max(k-1, 0)])/2))
 	}
 	least := math.Inf(1)
 	for _, centre := range centres {
 		slope, level := f.Slope(centre), f.Value(centre)
-		for step := 64.0; step > rounding; step /= 2 {
+		for step := longestStep; step > rounding; step /= 2 {
 			worst := 0.0
-			for x := -1.0; x <= 1; x += 0.125 {
+			for x := -1.0; x <= 1; x += spacing {
 				worst = max(worst, math.Abs((f.Value(centre+step*x)-level)/(step*slope)-x))
 			}
-			if worst += rounding * (math.Abs(centre) + (1+math.Abs(level))/math.Abs(slope)) / step; worst < least {
+			worst += rounding * (math.Abs(centre) + (1+math.Abs(level))/math.Abs(slope)) / step
+			if worst < least {
 				least, t, h = worst, centre, step
 			}
 		}

@@ -13,12 +13,15 @@ func merge(layer Layer, sources []Neuron, values int) (Layer, error) {
 		for _, w := range neuron.Weights {
 			reached += int64(len(sources[w.From].Weights))
 		}
-		weights, products = weights+min(reached, int64(values)), products+reached
+		weights += min(reached, int64(values))
+		products += reached
 	}
 	if weights > maxEntries {
 		return Layer{}, errTooLarge
-	} else if products > maxProducts {
-		return Layer{}, fmt.Errorf("merging the two maps takes %d products, and the limit is %d: use SparseConcatenate", products, int64(maxProducts))
+	}
+	if products > maxProducts {
+		return Layer{}, fmt.Errorf("merging the two maps takes %d products, and the limit is %d: use SparseConcatenate",
+			products, int64(maxProducts))
 	}
 
 	merged := Layer{make([]Neuron, len(layer.Neurons)), layer.Activation}
@@ -29,8 +32,10 @@ func merge(layer Layer, sources []Neuron, values int) (Layer, error) {
 		for _, w := range neuron.Weights {
 			bias += float64(w.Value * sources[w.From].Bias)
 			for _, v := range sources[w.From].Weights {
-				if sums[v.From] += float64(w.Value * v.Value); !met[v.From] {
-					met[v.From], read = true, append(read, v.From)
+				sums[v.From] += float64(w.Value * v.Value)
+				if !met[v.From] {
+					met[v.From] = true
+					read = append(read, v.From)
 				}
 			}
 		}
@@ -39,7 +44,8 @@ func merge(layer Layer, sources []Neuron, values int) (Layer, error) {
 			row = append(row, Weight{from, sums[from]})
 			sums[from], met[from] = 0, false
 		}
-		merged.Neurons[i], read = Neuron{row, bias}, read[:0]
+		merged.Neurons[i] = Neuron{row, bias}
+		read = read[:0]
 	}
 	return merged, nil
 }

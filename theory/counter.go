@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	maxPieceWork    = 6_000_000 // operations on rationals, each weighted by its length
-	maxRecalledSize = 8         // only narrow layers meet the same segment twice
+	maxPieceWork = 6_000_000 // operations on rationals, each weighted by its length
+	maxMemoWidth = 8         // only narrow layers meet the same segment twice
 )
 
 func exact(x float64) *big.Rat { return new(big.Rat).SetFloat64(x) }
@@ -30,7 +30,8 @@ func shapeOf(corners [][2]float64) (s shape) {
 	for k, right := range corners[1:] {
 		x, y := exact(corners[k][0]), exact(corners[k][1])
 		slope := new(big.Rat).Quo(new(big.Rat).Sub(exact(right[1]), y), new(big.Rat).Sub(exact(right[0]), x))
-		if s.lines = append(s.lines, line{slope, y.Sub(y, new(big.Rat).Mul(slope, x))}); k > 0 {
+		s.lines = append(s.lines, line{slope, y.Sub(y, new(big.Rat).Mul(slope, x))})
+		if k > 0 {
 			s.knots = append(s.knots, x)
 		}
 	}
@@ -49,16 +50,21 @@ type stretch struct {
 }
 
 // counter counts a network's pieces in exact rationals, and gives up at maxPieceWork.
+//
+// On a stretch of the input where a layer's sums are all linear, each neuron changes its slope only where its sum crosses a
+// knot of the activation. Between two such crossings the next layer's sums are linear too, so the count recurses, layer by
+// layer, to the outputs. Two neighbouring parts whose outputs have the same slopes are one piece.
 type counter struct {
-	layers   []network.Layer
-	shapes   []shape
-	readers  [][][]reader // of each value that a layer reads
-	recalled map[string]stretch
-	work     int
+	layers  []network.Layer
+	shapes  []shape
+	readers [][][]reader // of each value that a layer reads
+	memo    map[string]stretch
+	work    int
 }
 
 func newCounter(n *network.Network) (*counter, error) {
-	c, widths := &counter{layers: n.Layers(), recalled: map[string]stretch{}}, n.Widths()
+	c := &counter{layers: n.Layers(), memo: map[string]stretch{}}
+	widths := n.Widths()
 	for l, layer := range c.layers {
 		corners := sigma.Func(layer.Activation).Corners()
 		if corners == nil {
@@ -69,7 +75,8 @@ func newCounter(n *network.Network) (*counter, error) {
 			for _, w := range neuron.Weights {
 				readers[w.From] = append(readers[w.From], reader{to, exact(w.Value)})
 			}
-			if c.work += len(neuron.Weights); c.work > maxPieceWork {
+			c.work += len(neuron.Weights)
+			if c.work > maxPieceWork {
 				return nil, ErrTooManyPieces
 			}
 		}
@@ -81,7 +88,8 @@ func newCounter(n *network.Network) (*counter, error) {
 
 // fma returns a·b + sum.
 func (c *counter) fma(a, b, sum *big.Rat) *big.Rat {
-	if c.work++; a.Sign() == 0 || b.Sign() == 0 {
+	c.work++
+	if a.Sign() == 0 || b.Sign() == 0 {
 		return sum
 	}
 	result := new(big.Rat).Mul(a, b)
@@ -124,7 +132,7 @@ func (c *counter) count(l int, sums []line, lo, hi *big.Rat) stretch {
 	for i, sum := range sums {
 		starts[i] = c.fma(sum.slope, lo, sum.offset)
 	}
-	if len(sums) > maxRecalledSize {
+	if len(sums) > maxMemoWidth {
 		return c.sweep(l, sums, starts, lo, hi)
 	}
 	var key strings.Builder
@@ -132,10 +140,10 @@ func (c *counter) count(l int, sums []line, lo, hi *big.Rat) stretch {
 	for i, sum := range sums {
 		fmt.Fprint(&key, " ", starts[i], " ", sum.slope)
 	}
-	found, known := c.recalled[key.String()]
+	found, known := c.memo[key.String()]
 	if !known {
 		found = c.sweep(l, sums, starts, lo, hi)
-		c.recalled[key.String()] = found
+		c.memo[key.String()] = found
 	}
 	return found
 }
@@ -164,7 +172,8 @@ func (c *counter) sweep(l int, sums []line, starts []*big.Rat, lo, hi *big.Rat) 
 		if onLast && direction < 0 {
 			last++
 		}
-		if add(i, s.lines[first]); c.work > maxPieceWork {
+		add(i, s.lines[first])
+		if c.work > maxPieceWork {
 			break
 		}
 		for k := first; k != last; k += direction {
@@ -172,7 +181,10 @@ func (c *counter) sweep(l int, sums []line, starts []*big.Rat, lo, hi *big.Rat) 
 			crossings = append(crossings, crossing{at.Quo(at, sum.slope), i, k, k + direction})
 		}
 	}
-	slices.SortFunc(crossings, func(a, b crossing) int { c.work++; return a.at.Cmp(b.at) })
+	slices.SortFunc(crossings, func(a, b crossing) int {
+		c.work++
+		return a.at.Cmp(b.at)
+	})
 
 	total := stretch{pieces: new(big.Int)}
 	advance := func(to *big.Rat) {
@@ -183,12 +195,14 @@ func (c *counter) sweep(l int, sums []line, starts []*big.Rat, lo, hi *big.Rat) 
 		} else if slices.EqualFunc(total.last, part.first, func(a, b *big.Rat) bool { return a.Cmp(b) == 0 }) {
 			total.pieces.Sub(total.pieces, big.NewInt(1))
 		}
-		total.last, lo = part.last, to
+		total.last = part.last
+		lo = to
 	}
 	for _, x := range crossings {
 		if c.work > maxPieceWork {
 			break
-		} else if x.at.Cmp(lo) > 0 {
+		}
+		if x.at.Cmp(lo) > 0 {
 			advance(x.at)
 		}
 		from, to := s.lines[x.from], s.lines[x.to]

@@ -27,7 +27,8 @@ func (s Sieve) LogSensitivity() (float64, error) {
 	case math.IsInf(f.Lipschitz(), 1):
 		return 0, fmt.Errorf("%v is not Lipschitz, so Proposition 1 gives it no covering number: choose another activation", f)
 	case s.Inputs < 1 || c.Depth < 1 || c.Width < 1 || c.Nonzeros < 1:
-		return 0, fmt.Errorf("the class has %d inputs, depth %d, width %d and %d non-zeros: each must be at least 1", s.Inputs, c.Depth, c.Width, c.Nonzeros)
+		return 0, fmt.Errorf("the class has %d inputs, depth %d, width %d and %d non-zeros: each must be at least 1",
+			s.Inputs, c.Depth, c.Width, c.Nonzeros)
 	}
 	if err := positive("the magnitude", c.Magnitude); err != nil {
 		return 0, err

@@ -23,7 +23,7 @@ type Curvature struct {
 	least []float64 // for each cell
 }
 
-const curvatureCells = 128
+const curvatureCells, overlap = 128, 0.01 // the cells overlap, so that no kink and no change of sign can hide between two
 
 // NewCurvature bounds the curvature of a formula with one input and one output.
 func NewCurvature(ctx context.Context, text, box string) (Curvature, error) {
@@ -35,7 +35,8 @@ func NewCurvature(ctx context.Context, text, box string) (Curvature, error) {
 		return Curvature{}, err
 	}
 	if len(p.Box) != 1 || len(p.Outputs) != 1 {
-		return Curvature{}, fmt.Errorf("the formula has %d inputs and %d outputs: the lower bounds need one of each", len(p.Box), len(p.Outputs))
+		return Curvature{}, fmt.Errorf("the formula has %d inputs and %d outputs: the lower bounds need one of each",
+			len(p.Box), len(p.Outputs))
 	}
 	if err := domain.Check(ctx, p); err != nil {
 		return Curvature{}, err
@@ -47,8 +48,7 @@ func NewCurvature(ctx context.Context, text, box string) (Curvature, error) {
 		return Curvature{}, nil
 	}
 	for k := range curvatureCells {
-		// The cells overlap, so that no kink and no change of sign can hide between two.
-		cell := interval.Interval{Lo: float64(k) - 0.01, Hi: float64(k) + 1.01}.Scale(c.cell).Shift(side.Lo).Intersect(side)
+		cell := interval.Interval{Lo: float64(k) - overlap, Hi: float64(k) + (1 + overlap)}.Scale(c.cell).Shift(side.Lo).Intersect(side)
 		least := 0.0
 		if j := space.Of(p, []interval.Interval{cell})[0]; j.Order == 2 {
 			least = interval.MulDown(2, j.C[2].Mig())

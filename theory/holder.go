@@ -7,6 +7,7 @@
 package theory
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 )
@@ -66,10 +67,8 @@ type Sufficient struct {
 
 // Sufficient returns the sizes that reach eps on the whole ball.
 func (b Ball) Sufficient(eps float64) (Sufficient, error) {
-	for _, err := range []error{smoothness(b.Inputs, b.Alpha), positive("the radius", b.Radius), positive("eps", eps)} {
-		if err != nil {
-			return Sufficient{}, err
-		}
+	if err := cmp.Or(smoothness(b.Inputs, b.Alpha), positive("the radius", b.Radius), positive("eps", eps)); err != nil {
+		return Sufficient{}, err
 	}
 	d, alpha, r := float64(b.Inputs), b.Alpha, b.Radius
 	var s Sufficient
@@ -85,7 +84,8 @@ func (b Ball) Sufficient(eps float64) (Sufficient, error) {
 	s.Nonzeros = math.Floor(141 * math.Pow(d+alpha+1, 3+d) * s.Nodes * (s.Bits + 6))
 	s.Error = products*math.Exp2(-s.Bits) + r*math.Pow(3/math.Pow(s.Nodes, 1/d), alpha)
 	if !(s.Nonzeros+s.Error+s.Grid <= math.MaxFloat64) {
-		return Sufficient{}, fmt.Errorf("the sizes for %d inputs, alpha %v and eps %v pass 1e308: raise eps or alpha, or take fewer inputs", b.Inputs, alpha, eps)
+		return Sufficient{}, fmt.Errorf("the sizes for %d inputs, alpha %v and eps %v pass 1e308: raise eps or alpha, or take fewer inputs",
+			b.Inputs, alpha, eps)
 	}
 	return s, nil
 }

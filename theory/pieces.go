@@ -64,7 +64,8 @@ func Pieces(n *network.Network, box string) (*big.Int, error) {
 	lo, hi := end(p.Box[0].Lo, inner[0].Lo), end(p.Box[0].Hi, inner[0].Hi)
 	if lo == nil || hi == nil {
 		return nil, errors.New("an end of the box is beyond the range of float64: give a smaller box")
-	} else if lo.Cmp(hi) >= 0 {
+	}
+	if lo.Cmp(hi) >= 0 {
 		return big.NewInt(1), nil
 	}
 	sums := c.biases(0)

@@ -1,6 +1,7 @@
 package theory
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 )
@@ -32,30 +33,28 @@ func noiseExponent(noise float64) error {
 
 // RegressionRate is Theorem 2: least squares, for a Hölder function under unit Gaussian noise.
 func RegressionRate(inputs int, alpha float64, samples int) (Rate, error) {
-	for _, err := range []error{smoothness(inputs, alpha), enough(samples)} {
-		if err != nil {
-			return Rate{}, err
-		}
+	if err := cmp.Or(smoothness(inputs, alpha), enough(samples)); err != nil {
+		return Rate{}, err
 	}
 	d, n := float64(inputs), float64(samples)
 	r := Rate{WidthExponent: d / (2*alpha + d), RiskExponent: 1 / (1 + d/(2*alpha)), Depth: math.Log(n)}
 	r.Width = math.Pow(n, r.WidthExponent)
-	r.Nonzeros, r.Risk = r.Width*r.Depth, math.Pow(n, -r.RiskExponent)*math.Pow(r.Depth, 3)
+	r.Nonzeros = r.Width * r.Depth
+	r.Risk = math.Pow(n, -r.RiskExponent) * math.Pow(r.Depth, 3)
 	return r, nil
 }
 
 // ClassificationRate is Theorem 3: the hinge loss, for a Hölder class probability with Tsybakov's noise exponent, which may be +Inf.
 func ClassificationRate(inputs int, alpha, noise float64, samples int) (Rate, error) {
-	for _, err := range []error{smoothness(inputs, alpha), noiseExponent(noise), enough(samples)} {
-		if err != nil {
-			return Rate{}, err
-		}
+	if err := cmp.Or(smoothness(inputs, alpha), noiseExponent(noise), enough(samples)); err != nil {
+		return Rate{}, err
 	}
 	d, n := float64(inputs), float64(samples)
 	r := Rate{WidthExponent: d / (alpha*(noise+2) + d), RiskExponent: 1 / (1 + 1/(noise+1) + d/(alpha*(noise+1))), Depth: math.Log(n)}
 	effective := n / math.Pow(r.Depth, 3)
 	r.Width = math.Pow(effective, r.WidthExponent)
-	r.Nonzeros, r.Risk = r.Width*r.Depth, math.Pow(effective, -r.RiskExponent)
+	r.Nonzeros = r.Width * r.Depth
+	r.Risk = math.Pow(effective, -r.RiskExponent)
 	return r, nil
 }
 
@@ -70,10 +69,8 @@ type Risk struct {
 // function at most radius in size, under unit Gaussian noise. The estimator is a network of the class that is at most
 // 2·radius in size, and whose expected training loss is within gap of the least. Some such network must be within eps of the function.
 func (s Sieve) RegressionRisk(samples int, radius, eps, gap float64) (Risk, error) {
-	for _, err := range []error{enough(samples), positive("the radius", radius), positive("eps", eps)} {
-		if err != nil {
-			return Risk{}, err
-		}
+	if err := cmp.Or(enough(samples), positive("the radius", radius), positive("eps", eps)); err != nil {
+		return Risk{}, err
 	}
 	if !(gap >= 0 && gap <= math.MaxFloat64) {
 		return Risk{}, fmt.Errorf("the gap is %v: give 0 or more", gap)
@@ -85,7 +82,8 @@ func (s Sieve) RegressionRisk(samples int, radius, eps, gap float64) (Risk, erro
 		if err != nil {
 			return Risk{}, err
 		}
-		if estimation := 4 * (16*radius*radius*(18*entropy+72)/float64(samples) + 128*radius*delta + gap); estimation < best.Estimation {
+		estimation := 4 * (16*radius*radius*(18*entropy+72)/float64(samples) + 128*radius*delta + gap) // the lemma's constants
+		if estimation < best.Estimation {
 			best.Estimation, best.Delta = estimation, delta
 		}
 	}
@@ -97,13 +95,11 @@ func (s Sieve) RegressionRisk(samples int, radius, eps, gap float64) (Risk, erro
 // is the least δ with log 𝒩(δ) ≤ n·δ^((q+2)/(q+1)).
 func (s Sieve) ClassificationRisk(samples int, noise, hinge float64) (Risk, error) {
 	_, invalid := s.LogSensitivity()
-	for _, err := range []error{invalid, enough(samples), noiseExponent(noise), positive("eps", hinge)} {
-		if err != nil {
-			return Risk{}, err
-		}
+	if err := cmp.Or(invalid, enough(samples), noiseExponent(noise), positive("eps", hinge)); err != nil {
+		return Risk{}, err
 	}
 	lo, hi := -200.0, 200.0 // log δ; the left side falls with it and the right side rises
-	for range 60 {
+	for range 60 {          // halvings, down to rounding
 		mid := (lo + hi) / 2
 		if entropy, _ := s.LogCovering(math.Exp(mid)); entropy <= float64(samples)*math.Exp(mid*(1+1/(noise+1))) {
 			hi = mid

@@ -38,8 +38,10 @@ func NewAffine[T Float](s Sparse[T], rectify bool) *Affine[T] {
 		a.floor = T(math.Inf(-1))
 	}
 	// The dense kernels keep a part of the tile in the cache for all rows, which pays for a few zeros in a large map.
+	const denseShare = 0.75
 	rows := len(s.Bias)
-	if a.dense = min(rows, s.Columns) >= tallRows && 4*float64(len(s.Weights)) > 3*float64(rows)*float64(s.Columns); a.dense {
+	a.dense = min(rows, s.Columns) >= tallRows && float64(len(s.Weights)) > denseShare*float64(rows)*float64(s.Columns)
+	if a.dense {
 		a.fillMatrix(s)
 	} else {
 		a.fillBundles(s)
@@ -63,13 +65,15 @@ func (a *Affine[T]) fillBundles(s Sparse[T]) {
 	a.weights = make([]T, 0, len(s.Weights))
 	for len(s.Counts) > 0 {
 		rows, count := 1, int(s.Counts[0])
-		for rows < min(len(s.Counts), bundleRows+2) && s.Counts[rows] == s.Counts[0] && slices.Equal(s.Sources[rows*count:][:count], s.Sources[:count]) {
+		for rows < min(len(s.Counts), bundleRows+2) && s.Counts[rows] == s.Counts[0] &&
+			slices.Equal(s.Sources[rows*count:][:count], s.Sources[:count]) {
 			rows++
 		}
 		if rows > bundleRows {
 			rows -= 2 // so that no row is left alone
 		}
-		a.shapes, a.sources = append(a.shapes, uint32(rows), uint32(count)), append(a.sources, s.Sources[:count]...)
+		a.shapes = append(a.shapes, uint32(rows), uint32(count))
+		a.sources = append(a.sources, s.Sources[:count]...)
 		for k := range count {
 			for i := range rows {
 				a.weights = append(a.weights, s.Weights[i*count+k])
@@ -110,7 +114,8 @@ func (a *Affine[T]) Apply(dst, src []T, points int) []T {
 }
 
 func (a *Affine[T]) applyMatrix(r *routines[T], dst, src []T, points int) {
-	rows, done, depth, vectors := len(a.bias), 0, a.columns, panelVectors
+	rows, depth := len(a.bias), a.columns
+	done, vectors := 0, panelVectors
 	take := func(panel panelFunc[T], count int) {
 		if count > 0 {
 			panel(dst[done*points:], a.weights[done*depth:], src, a.bias[done:], count, points, depth, points, depth, 1, points, a.floor)

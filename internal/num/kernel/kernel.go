@@ -62,9 +62,11 @@ type instructionSet struct {
 	float64 routines[float64]
 	float32 routines[float32]
 	addRows func(dst, src []float32, terms []RowTerm, width, dstStride, srcStride int)
-	scale   func(x, y []float32)                                                                        // takes whole runs
-	adam    func(w, g, m, v, mask []float32, gain1, gain2, shrink, rate, epsilon, limit, nudge float32) // takes whole runs
-	spin    func(rounds int)                                                                            // does tileVectors multiply-adds of vectors in each round
+	spin    func(rounds int) // does tileVectors multiply-adds of vectors in each round
+
+	// These two take whole runs.
+	scale func(x, y []float32)
+	adam  func(w, g, m, v, mask []float32, gain1, gain2, shrink, rate, epsilon, limit, nudge float32)
 }
 
 var (

@@ -130,10 +130,13 @@ func (r *routines[T]) addProduct(c, a, b operand[T], scratch []T) {
 	if width != c.cols || b.across != 1 {
 		b = b.packed(scratch, width)
 	}
-	kind, whole, floor := width/r.lanes-1, c.rows-c.rows%blockRows, T(math.Inf(-1))
+	kind := width/r.lanes - 1
+	whole := c.rows - c.rows%blockRows
+	floor := T(math.Inf(-1))
 	r.blockPanels[kind](sums.data, a.data, b.data, nil, whole, width, a.cols, sums.down, a.down, a.across, b.down, floor)
 	if whole < c.rows {
-		r.rowPanels[kind](sums.data[whole*sums.down:], a.data[whole*a.down:], b.data, nil, c.rows-whole, width, a.cols, sums.down, a.down, a.across, b.down, floor)
+		r.rowPanels[kind](sums.data[whole*sums.down:], a.data[whole*a.down:], b.data, nil,
+			c.rows-whole, width, a.cols, sums.down, a.down, a.across, b.down, floor)
 	}
 	if width != c.cols {
 		sums.part(0, 0, c.rows, c.cols).copyTo(c.data, c.down)

@@ -66,7 +66,8 @@ func tryRoutines[T Float]() (bits []uint64) {
 
 // tryAffine returns results in an order that does not depend on the tile.
 func tryAffine[T Float](a *Affine[T], tile int) []T {
-	points, results := View(a.columns, trialPoints, trialNumbers[T](a.columns*trialPoints)), NewMatrix[T](len(a.bias), trialPoints)
+	points := View(a.columns, trialPoints, trialNumbers[T](a.columns*trialPoints))
+	results := NewMatrix[T](len(a.bias), trialPoints)
 	src, dst := NewMatrix[T](points.Rows, tile), NewMatrix[T](results.Rows, tile)
 	for j := 0; j < trialPoints; j += tile {
 		points.operand().part(0, j, points.Rows, tile).copyTo(src.Data, tile)
@@ -80,6 +81,7 @@ func tryTraining() []uint64 {
 	m := View(5, 2*RowQuantum, trialNumbers[float32](5*2*RowQuantum))
 	AddRows(m, m, []RowTerm{{0, 1, 0.3}, {1, 4, -2}})
 	Scale(m.Row(3), m.Row(3))
-	Adam(m.Row(0), m.Row(1), m.Row(2), m.Row(3), m.Row(4), &AdamStep{Gain1: 0.1, Gain2: 0.01, Shrink: 0.9, Rate: 0.3, Epsilon: 0.01, Limit: 3, Nudge: 0.001})
+	Adam(m.Row(0), m.Row(1), m.Row(2), m.Row(3), m.Row(4),
+		&AdamStep{Gain1: 0.1, Gain2: 0.01, Shrink: 0.9, Rate: 0.3, Epsilon: 0.01, Limit: 3, Nudge: 0.001})
 	return appendBits(nil, m.Data...)
 }

@@ -32,10 +32,12 @@ func Gather[T Float](row, src []T, stride int) {
 	if stride < 1 || len(src) == 0 || len(row)-1 > (len(src)-1)/stride {
 		panic("kernel: the source is too short")
 	}
-	base, step, offset := unsafe.Pointer(&src[0]), stride*sizeOf[T](), 0
-	for j := 0; j+4 <= len(row); j, offset = j+4, offset+4*step {
-		from, to := unsafe.Add(base, offset), (*[4]T)(unsafe.Add(unsafe.Pointer(&row[0]), j*sizeOf[T]()))
-		to[0], to[1], to[2], to[3] = *(*T)(from), *(*T)(unsafe.Add(from, step)), *(*T)(unsafe.Add(from, 2*step)), *(*T)(unsafe.Add(from, 3*step))
+	base, step := unsafe.Pointer(&src[0]), stride*sizeOf[T]()
+	for j := 0; j+4 <= len(row); j += 4 {
+		from := unsafe.Add(base, j*step)
+		to := (*[4]T)(unsafe.Add(unsafe.Pointer(&row[0]), j*sizeOf[T]()))
+		to[0], to[1] = *(*T)(from), *(*T)(unsafe.Add(from, step))
+		to[2], to[3] = *(*T)(unsafe.Add(from, 2*step)), *(*T)(unsafe.Add(from, 3*step))
 	}
 	for j := len(row) - len(row)%4; j < len(row); j++ {
 		row[j] = src[j*stride]

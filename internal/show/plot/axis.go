@@ -30,10 +30,12 @@ func (a Axis) apply(axis *plot.Axis) {
 		axis.Scale, axis.Tick.Marker = plot.LogScale{}, plot.TickerFunc(logTicks)
 		return
 	}
+	// The margin is a fiftieth of the span, but enough for the ticks to differ.
 	size := max(math.Abs(axis.Min), math.Abs(axis.Max))
 	margin := max((axis.Max-axis.Min)/50, size*1e-13, 1e-300)
 	if axis.Min == axis.Max {
-		if margin = size / 10; size < 1e-290 {
+		margin = size / 10
+		if size < 1e-290 {
 			margin = 1
 		}
 	}
@@ -66,7 +68,8 @@ func thinned(axis plot.Axis, length vg.Length) plot.Ticker {
 			if len(major) > 0 {
 				nearest = min(nearest, length*vg.Length(axis.Norm(tick.Value)-axis.Norm(major[len(major)-1].Value)))
 			}
-			major, widest = append(major, tick), max(widest, axis.Tick.Label.Width(tick.Label))
+			major = append(major, tick)
+			widest = max(widest, axis.Tick.Label.Width(tick.Label))
 		}
 	}
 	stride := 1
@@ -101,17 +104,19 @@ func linearTicks(lo, hi float64) []plot.Tick {
 
 // logTicks labels powers of ten: not all where there are many, and with 2 and 5 where there are few.
 func logTicks(lo, hi float64) []plot.Tick {
+	const mostLabels, minorDecades, fineDecades = 9, 7, 3 // under these spans there is room for minor ticks, and to label 2 and 5
 	decades := math.Log10(hi) - math.Log10(lo)
 	if decades < 1 {
 		return linearTicks(lo, hi)
 	}
-	stride := int(decades/9) + 1
+	stride := int(decades/mostLabels) + 1
 	var major, minor []plot.Tick
 	for e := int(math.Floor(math.Log10(lo))); math.Pow10(e) <= hi; e++ {
-		for m := 1; m <= 9 && (m == 1 || decades < 7); m++ {
-			switch tick := (plot.Tick{Value: float64(m) * math.Pow10(e)}); {
+		for m := 1; m <= 9 && (m == 1 || decades < minorDecades); m++ {
+			tick := plot.Tick{Value: float64(m) * math.Pow10(e)}
+			switch {
 			case tick.Value < lo || tick.Value > hi:
-			case m == 1 && e%stride == 0 || decades < 3 && (m == 2 || m == 5):
+			case m == 1 && e%stride == 0 || decades < fineDecades && (m == 2 || m == 5):
 				major = append(major, tick)
 			default:
 				minor = append(minor, tick)

@@ -29,9 +29,11 @@ var (
 // ends returns the ends of the colour bar, which differ even if the values do not.
 func (h *Heat) ends() (lo, hi float64) {
 	lo, hi = max(h.Lo, -1e300), min(h.Hi, 1e300)
-	if size := max(math.Abs(lo), math.Abs(hi)); !(lo <= hi) || size < 1e-290 {
+	size := max(math.Abs(lo), math.Abs(hi))
+	if !(lo <= hi) || size < 1e-290 {
 		return -1, 1
-	} else if hi-lo < 1e-12*size {
+	}
+	if hi-lo < 1e-12*size {
 		return lo - size/10, hi + size/10
 	}
 	return lo, hi

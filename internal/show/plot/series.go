@@ -48,7 +48,8 @@ func (f Figure) marks(s Series, colourIndex int) ([]mark, error) {
 	if len(s.X) != len(s.Y) || s.Style == Band && len(s.Upper) != len(s.X) {
 		return nil, errors.New("its coordinates differ in length")
 	}
-	points, colour := f.visible(s.X, s.Y), palette[(colourIndex-1)%len(palette)]
+	points := f.visible(s.X, s.Y)
+	colour := palette[(colourIndex-1)%len(palette)]
 	if len(points) == 0 {
 		return nil, nil
 	}
@@ -56,19 +57,22 @@ func (f Figure) marks(s Series, colourIndex int) ([]mark, error) {
 		upper := f.visible(s.X, s.Upper)
 		slices.Reverse(upper)
 		colour.A = 50
-		return []mark{&plotter.Polygon{XYs: []plotter.XYs{append(points, upper...)}, Color: colour, LineStyle: draw.LineStyle{Color: color.Transparent}}}, nil
+		return []mark{&plotter.Polygon{XYs: []plotter.XYs{append(points, upper...)}, Color: colour,
+			LineStyle: draw.LineStyle{Color: color.Transparent}}}, nil
 	}
 	line := &plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: colour, Width: 1.3}}
-	dots := &plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: colour, Radius: 2.4, Shape: draw.CircleGlyph{}}}
-	if len(points) > 100 {
+	circles := func(colour color.Color, radius vg.Length) *plotter.Scatter {
+		return &plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: colour, Radius: radius, Shape: draw.CircleGlyph{}}}
+	}
+	dots := circles(colour, 2.4)
+	if len(points) > 100 { // a cloud needs finer dots
 		dots.Radius = 1.3
 	}
 	switch s.Style {
 	case Points:
 		return []mark{dots}, nil
 	case Marks:
-		dots.Color, dots.Radius, dots.Shape = color.White, 5.5, draw.CircleGlyph{}
-		return []mark{dots, &plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: color.Black, Radius: 3.5, Shape: draw.CircleGlyph{}}}}, nil
+		return []mark{circles(color.White, 5.5), circles(color.Black, 3.5)}, nil
 	case LinePoints:
 		return []mark{line, dots}, nil
 	case Dashed:

@@ -15,6 +15,9 @@ const (
 	maxLayers = 100
 	dotStep   = 15
 	margin    = 24
+
+	// The columns share the page's width, within limits on the space between two.
+	pageWidth, leastStep, mostStep = 900, 36, 150
 )
 
 // diagram is a network as columns of dots. Its lengths are in pixels.
@@ -37,16 +40,16 @@ func diagramOf(n *network.Network) diagram {
 	layers, d := n.Layers(), diagram{}
 	depth := len(layers) - 1
 	if len(layers) > maxLayers {
-		layers, d.Note = layers[:maxLayers], fmt.Sprintf(" Only the first %d layers are drawn.", maxLayers)
+		layers = layers[:maxLayers]
+		d.Note = fmt.Sprintf(" Only the first %d layers are drawn.", maxLayers)
 	}
-	widths, widest := []int{n.Inputs()}, n.Inputs()
-	for _, layer := range layers {
-		widths, widest = append(widths, len(layer.Neurons)), max(widest, len(layer.Neurons))
-	}
+	widths := n.Widths()[:len(layers)+1]
+	widest := slices.Max(widths)
 	if widest > maxDots {
 		d.Note = fmt.Sprintf(" In a layer of more than %d, a dot stands for a run of neurons.", maxDots) + d.Note
 	}
-	step, tallest := min(max(900/len(layers), 36), 150), min(widest, maxDots)
+	step := min(max(pageWidth/len(layers), leastStep), mostStep)
+	tallest := min(widest, maxDots)
 	d.Width, d.Height = 2*margin+step*len(layers), tallest*dotStep+2*margin
 	for l, width := range widths {
 		c := column{X: margin + l*step, Neurons: width, Hidden: l > 0 && l <= depth}
@@ -87,7 +90,8 @@ func diagramOf(n *network.Network) diagram {
 func Activations(n *network.Network) (names []string, identityNeurons int) {
 	layers := n.Layers()
 	for l, layer := range layers {
-		switch name := layer.Activation.String(); {
+		name := layer.Activation.String()
+		switch {
 		case name == "identity" && l < len(layers)-1:
 			identityNeurons += len(layer.Neurons)
 		case name != "identity" && !slices.Contains(names, name):
@@ -108,6 +112,7 @@ func (r Report) sizes() []fact {
 	return []fact{
 		{"Activation", cmp.Or(strings.Join(activations, ", "), "none")}, {"Precision", n.Precision().String()},
 		{"Hidden neurons", neurons}, {"Hidden layers", strconv.Itoa(s.Depth)}, {"Widest layer", strconv.Itoa(s.Width)},
-		{"Non-zero weights", strconv.Itoa(s.Nonzeros)}, {"Largest weight", upper(s.Magnitude)}, {"Method", cmp.Or(r.Model.Method, "imported")},
+		{"Non-zero weights", strconv.Itoa(s.Nonzeros)}, {"Largest weight", upper(s.Magnitude)},
+		{"Method", cmp.Or(r.Model.Method, "imported")},
 	}
 }

@@ -39,7 +39,8 @@ func (r Report) claim() claim {
 	case r.Model.Fitted != nil:
 		return fittedClaim(r.Model.Fitted)
 	}
-	return claim{Status: "no claim", Sentence: "The file names no formula, so nothing is proved of this network. Give --formula and --box to have it checked."}
+	return claim{Status: "no claim", Sentence: "The file names no formula, so nothing is proved of this network. " +
+		"Give --formula and --box to have it checked."}
 }
 
 func upper(bound float64) string {
@@ -61,20 +62,23 @@ func (r Report) checkedClaim() claim {
 	result, precision := r.Check, r.Model.Network.Precision()
 	c := claim{
 		Status: result.Verdict.String(),
-		Facts:  []fact{{"Formula", r.Check.Problem.Text}, {"Box", r.Check.Problem.BoxText}},
+		Facts:  []fact{{"Formula", result.Problem.Text}, {"Box", result.Problem.BoxText}},
 	}
 	var bound, runBound float64
 	for k, o := range result.Outputs {
-		row := outputRow{r.Check.Problem.OutputNames[k], o.Verdict.String(), "none", upper(o.Bound), upper(o.RunBound), decimal.Down(o.Attained, 4), r.place(o.At)}
+		row := outputRow{result.Problem.OutputNames[k], o.Verdict.String(), "none",
+			upper(o.Bound), upper(o.RunBound), decimal.Down(o.Attained, 4), r.place(o.At)}
 		if o.Eps.Given() {
 			row.Eps = o.Eps.String()
 		}
-		c.Outputs, bound, runBound = append(c.Outputs, row), max(bound, o.Bound), max(runBound, o.RunBound)
+		c.Outputs = append(c.Outputs, row)
+		bound, runBound = max(bound, o.Bound), max(runBound, o.RunBound)
 	}
 	switch result.Verdict {
 	case check.Proved:
-		side := [...]string{spec.Over: ", and never below it", spec.Under: ", and never above it"}[r.Check.Side]
-		c.Sentence = fmt.Sprintf("At every point of the box, the network is within %s of the formula%s, in real arithmetic.", upper(bound), side)
+		side := [...]string{spec.Over: ", and never below it", spec.Under: ", and never above it"}[result.Side]
+		c.Sentence = fmt.Sprintf("At every point of the box, the network is within %s of the formula%s, in real arithmetic.",
+			upper(bound), side)
 		if runBound <= math.MaxFloat64 {
 			c.Sentence += fmt.Sprintf(" Run in %v, it is within %s.", precision, upper(runBound))
 		}
@@ -90,10 +94,13 @@ func (r Report) checkedClaim() claim {
 		c.Sentence = "The claim was neither proved nor refuted: " + cmp.Or(result.Reason, "the search ended first") + "."
 	}
 	c.Assumptions = []string{
-		"The checker derived these figures from the file's weights when this page was made (route: " + result.Route + "). None is copied from the file.",
-		"The bound is for the saved weights in real arithmetic, at every real point of the box. Decimals in the formula and the box are exact. Nothing is claimed outside the box.",
+		"The checker derived these figures from the file's weights when this page was made (route: " + result.Route + "). " +
+			"None is copied from the file.",
+		"The bound is for the saved weights in real arithmetic, at every real point of the box. " +
+			"Decimals in the formula and the box are exact. Nothing is claimed outside the box.",
 		"The run bound adds the rounding of a run, and assumes the following. " + strings.Join(rounding.Assumptions(r.Model.Network), " "),
-		"The attained error is a proved lower bound at the worst point found. The curves and heat maps are sampled in float64, and prove nothing.",
+		"The attained error is a proved lower bound at the worst point found. " +
+			"The curves and heat maps are sampled in float64, and prove nothing.",
 	}
 	for _, warning := range result.Warnings {
 		c.Facts = append(c.Facts, fact{"Warning", warning})

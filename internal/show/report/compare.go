@@ -50,7 +50,7 @@ func (r Report) comparisons(limit int) ([]section, error) {
 	c.lo, c.hi = problem.Ranges()
 	var free []int
 	for v := range c.lo {
-		if c.hi[v]-c.lo[v] > 1e-290 && c.hi[v]-c.lo[v] < 1e300 {
+		if width := c.hi[v] - c.lo[v]; width > 1e-290 && width < 1e300 { // what an axis can span
 			free = append(free, v)
 		}
 	}
@@ -105,7 +105,8 @@ func (c comparison) section(free []int) (s section, err error) {
 
 // sample evaluates the formula and the network at count points, each of which is the anchor as changed by move.
 func (c comparison) sample(count int, move func(i int, point []float64)) (want, got, errors []float64, err error) {
-	evaluator, point, outputs := c.problem.Evaluator(), slices.Clone(c.anchor), c.network.Outputs()
+	evaluator := c.problem.Evaluator()
+	point, outputs := slices.Clone(c.anchor), c.network.Outputs()
 	batch := max(maxBatchValues/(len(point)+outputs), 1)
 	var points []float64
 	values := make([]float64, min(batch, count)*outputs)
@@ -115,7 +116,8 @@ func (c comparison) sample(count int, move func(i int, point []float64)) (want, 
 		for i := first; i < last; i++ {
 			move(i, point)
 			evaluator.Eval(values[:outputs], point)
-			points, want = append(points, point...), append(want, values[c.output])
+			points = append(points, point...)
+			want = append(want, values[c.output])
 		}
 		if err := c.network.Eval(values[:(last-first)*outputs], points); err != nil {
 			return nil, nil, nil, err
@@ -151,13 +153,18 @@ func (c comparison) curves(v, steps int) ([]panel, error) {
 	if c.bandFits(errors) {
 		gap.Caption += " inside its proved band of ±" + upper(bound) + " (green)"
 		gap.figure.Title = "Error, proved within ±" + upper(bound)
-		gap.figure.Series = []plot.Series{{Label: "proved band", Style: plot.Band, Colour: green,
-			X: []float64{c.lo[v], c.hi[v]}, Y: []float64{-bound, -bound}, Upper: []float64{bound, bound}}}
+		gap.figure.Series = greenBand("proved band", c.lo[v], c.hi[v], bound)
 	}
 	gap.Caption += "." + c.omittedBand(errors)
 	gap.figure.Series = append(gap.figure.Series, plot.Series{Label: "sampled", Colour: orange, X: xs, Y: errors})
 	c.markWorst(&gap, c.anchor[v], errors[slices.Index(xs, c.anchor[v])])
 	return []panel{values, gap}, nil
+}
+
+// greenBand returns the band of ±size from lo to hi, as a figure's first series.
+func greenBand(label string, lo, hi, size float64) []plot.Series {
+	return []plot.Series{{Label: label, Style: plot.Band, Colour: green,
+		X: []float64{lo, hi}, Y: []float64{-size, -size}, Upper: []float64{size, size}}}
 }
 
 // bandFits reports whether the proved band can be drawn without flattening the sampled errors.
@@ -183,7 +190,8 @@ func (c comparison) markWorst(p *panel, x, y float64) {
 	if p.figure.Heat == nil {
 		mark.Label = "worst point"
 	}
-	p.Caption, p.figure.Series = p.Caption+" The dot is the worst point found.", append(p.figure.Series, mark)
+	p.Caption += " The dot is the worst point found."
+	p.figure.Series = append(p.figure.Series, mark)
 }
 
 func (c comparison) maps(u, v int) ([]panel, error) {
@@ -192,7 +200,8 @@ func (c comparison) maps(u, v int) ([]panel, error) {
 		steps = coarseSteps
 	}
 	want, got, errors, err := c.sample(steps*steps, func(i int, point []float64) {
-		point[u], point[v] = c.along(u, (float64(i%steps)+0.5)/float64(steps)), c.along(v, (float64(i/steps)+0.5)/float64(steps))
+		point[u] = c.along(u, (float64(i%steps)+0.5)/float64(steps))
+		point[v] = c.along(v, (float64(i/steps)+0.5)/float64(steps))
 	})
 	if err != nil {
 		return nil, err

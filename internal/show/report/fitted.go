@@ -25,7 +25,8 @@ func fittedClaim(f *model.Fitted) claim {
 		Facts: []fact{{"Task", string(f.Task)}, {"Rows", strconv.Itoa(f.Rows)},
 			{"Network's error", score(f.Validated)}, {"Linear model's error", score(f.Baseline)}},
 		Assumptions: []string{
-			"Nothing here is proved. The figures were measured when the network was fitted, and are read from the file; ± gives a standard error.",
+			"Nothing here is proved. The figures were measured when the network was fitted, and are read from the file; " +
+				"± gives a standard error.",
 			"They carry over only to new rows that are drawn like the table's, within the ranges of its columns.",
 		},
 	}
@@ -65,7 +66,8 @@ func regressionPanels(f *model.Fitted) []panel {
 	ends := []float64{lo, hi}
 	fit := panel{"A perfect prediction lies on the dashed line.", plot.Figure{
 		Title: "Predictions against data", X: plot.Axis{Label: f.Target}, Y: plot.Axis{Label: "prediction"},
-		Series: []plot.Series{{Label: "rows", Style: plot.Points, X: actual, Y: predicted}, {Label: "perfect", Style: plot.Dashed, X: ends, Y: ends}},
+		Series: []plot.Series{{Label: "rows", Style: plot.Points, X: actual, Y: predicted},
+			{Label: "perfect", Style: plot.Dashed, X: ends, Y: ends}},
 	}}
 	rest := panel{"What the network leaves unexplained.", plot.Figure{
 		Title: "Residuals", X: plot.Axis{Label: "prediction"}, Y: plot.Axis{Label: "data − prediction"},
@@ -73,10 +75,10 @@ func regressionPanels(f *model.Fitted) []panel {
 	if i := f.Interval; i != nil {
 		label := fmt.Sprintf("%.4g%% interval", 100*i.Level)
 		rest.Caption += " The green band is the " + label + "."
-		rest.figure.Series = []plot.Series{{Label: label, Style: plot.Band, Colour: green,
-			X: ends, Y: []float64{-i.HalfWidth, -i.HalfWidth}, Upper: []float64{i.HalfWidth, i.HalfWidth}}}
+		rest.figure.Series = greenBand(label, lo, hi, i.HalfWidth)
 	}
-	rest.figure.Series = append(rest.figure.Series, plot.Series{Label: "rows", Style: plot.Points, Colour: blue, X: predicted, Y: residuals})
+	rest.figure.Series = append(rest.figure.Series,
+		plot.Series{Label: "rows", Style: plot.Points, Colour: blue, X: predicted, Y: residuals})
 	return []panel{fit, rest}
 }
 
@@ -89,12 +91,16 @@ func classPanels(f *model.Fitted) []panel {
 			class = &classes[1]
 		}
 		class.X, class.Y = append(class.X, float64(row+1)), append(class.Y, pair.Predicted)
-		margins, shares = append(margins, pair.Actual*pair.Predicted), append(shares, float64(row+1)/float64(len(f.HeldOut)))
+		margins = append(margins, pair.Actual*pair.Predicted)
+		shares = append(shares, float64(row+1)/float64(len(f.HeldOut)))
 	}
 	slices.Sort(margins)
-	threshold := plot.Series{Label: "threshold", Style: plot.Dashed, Colour: green, X: []float64{1, float64(len(margins))}, Y: []float64{0, 0}}
+	threshold := plot.Series{Label: "threshold", Style: plot.Dashed, Colour: green,
+		X: []float64{1, float64(len(margins))}, Y: []float64{0, 0}}
+	caption := fmt.Sprintf("Rows labelled %s (blue) belong below the dashed line, and rows labelled %s (orange) above it.",
+		f.Labels[0], f.Labels[1])
 	return []panel{
-		{fmt.Sprintf("Rows labelled %s (blue) belong below the dashed line, and rows labelled %s (orange) above it.", f.Labels[0], f.Labels[1]), plot.Figure{
+		{caption, plot.Figure{
 			Title: "Scores against labels", X: plot.Axis{Label: "row"}, Y: plot.Axis{Label: "score"}, Series: append(classes, threshold),
 		}},
 		{"A row's margin is its score, signed so that a wrong label is negative.", plot.Figure{

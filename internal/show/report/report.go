@@ -63,8 +63,9 @@ func (r Report) WritePlot(w io.Writer, format plot.Format) error {
 	}
 	var figures []plot.Figure
 	for _, p := range panels[:2] {
-		if p.figure.Width, p.figure.Height = 440, 290; p.figure.Heat != nil {
-			p.figure.Width = 380
+		p.figure.Width, p.figure.Height = 440, 290 // points
+		if p.figure.Heat != nil {
+			p.figure.Width = 380 // a colour bar is narrower than a legend
 		}
 		figures = append(figures, p.figure)
 	}
@@ -74,7 +75,8 @@ func (r Report) WritePlot(w io.Writer, format plot.Format) error {
 // Image returns the panel's plot as a URL that holds it.
 func (p panel) Image() (template.URL, error) {
 	f := p.figure
-	f.Width, f.Height, f.Series = 340, 250, nil
+	f.Width, f.Height = 340, 250 // points, to fit a phone
+	f.Series = nil
 	for _, s := range p.figure.Series {
 		s.Label = ""
 		f.Series = append(f.Series, s)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -57,20 +56,25 @@ func (a Approximation) Run(ctx context.Context) (*Result, error) {
 	var allow func(cells int) bool
 	if _, err := theory.ApproximationOrders(a.Inputs, a.Alpha); err != nil {
 		return nil, err
-	} else if a.Formula == "" && a.Inputs > maxStudyInputs {
-		return nil, fmt.Errorf("there are %d inputs: the study's grids allow 1 to %d", a.Inputs, maxStudyInputs)
-	} else if a.Formula == "" && a.Alpha < minStudyAlpha {
-		return nil, fmt.Errorf("alpha is %v: the study's own target needs at least %v", a.Alpha, minStudyAlpha)
-	} else if a.Formula == "" {
+	}
+	if a.Formula == "" {
+		if a.Inputs > maxStudyInputs {
+			return nil, fmt.Errorf("there are %d inputs: the study's grids allow 1 to %d", a.Inputs, maxStudyInputs)
+		}
+		if a.Alpha < minStudyAlpha {
+			return nil, fmt.Errorf("alpha is %v: the study's own target needs at least %v", a.Alpha, minStudyAlpha)
+		}
 		a.Formula, a.Box = kinked(a.Inputs, a.Alpha)
 		allow = offKink
 	}
 	p, err := formula.Parse(a.Formula, a.Box)
 	if err != nil {
 		return nil, err
-	} else if len(p.Outputs) != 1 {
+	}
+	if len(p.Outputs) != 1 {
 		return nil, fmt.Errorf("the formula has %d outputs: the study takes one", len(p.Outputs))
-	} else if err := domain.Check(ctx, p); err != nil {
+	}
+	if err := domain.Check(ctx, p); err != nil {
 		return nil, err
 	}
 	target, err := holder.FromFormula(p, a.Alpha)
@@ -84,13 +88,15 @@ func (a Approximation) Run(ctx context.Context) (*Result, error) {
 	predicted := float64(len(p.Box)) / a.Alpha
 	r := &Result{
 		Title:   fmt.Sprintf("Size against tolerance for %s on %s, at alpha %v", a.Formula, a.Box, a.Alpha),
-		Data:    Table{Columns: []string{"method", "activation", "eps", "cells", "depth", "width", "neurons", "nonzeros", "magnitude", "error", "evidence"}},
-		Summary: Table{Columns: []string{"method", "activation", "width_exponent", "predicted", "nonzeros_exponent", "layers_per_decade"}},
-		Figure:  plot.Figure{Title: fmt.Sprintf("Width for %.50s", a.Formula), X: plot.Axis{Label: "1 / eps", Log: true}, Y: plot.Axis{Label: "width", Log: true}},
+		Data:    tableOf("method activation eps cells depth width neurons nonzeros magnitude error evidence"),
+		Summary: tableOf("method activation width_exponent predicted nonzeros_exponent layers_per_decade"),
+		Figure:  logLog(fmt.Sprintf("Width for %.50s", a.Formula), "1 / eps", "width"),
 		Notes: []string{
 			"An exponent is the slope of log size against log(1/eps), and layers_per_decade that of depth against log10(1/eps).",
-			"Theorem 1 predicts d/alpha for the width of the holder method, whose local Taylor sum gets half of eps. Other methods may do better.",
-			"A proved error is the checker's bound in real arithmetic. A sampled one is the largest seen in float64. Missed rows are not fitted.",
+			"Theorem 1 predicts d/alpha for the width of the holder method, whose local Taylor sum gets half of eps. " +
+				"Other methods may do better.",
+			"A proved error is the checker's bound in real arithmetic. A sampled one is the largest seen in float64. " +
+				"Missed rows are not fitted.",
 		},
 	}
 	if allow != nil {
@@ -110,10 +116,11 @@ func (a Approximation) Run(ctx context.Context) (*Result, error) {
 		}
 	}
 	if len(r.Figure.Series) > 0 {
+		const lift = 1.3 // keeps the guide clear of the first curve
 		first := r.Figure.Series[0]
 		guide := plot.Series{Label: fmt.Sprintf("slope d/alpha = %.3g", predicted), Style: plot.Dashed, X: first.X}
 		for _, x := range first.X {
-			guide.Y = append(guide.Y, 1.3*first.Y[0]*math.Pow(x/first.X[0], predicted))
+			guide.Y = append(guide.Y, lift*first.Y[0]*math.Pow(x/first.X[0], predicted))
 		}
 		r.Figure.Series = append(r.Figure.Series, guide)
 	}
@@ -129,7 +136,7 @@ func (a Approximation) series(r *Result, method string, f sigma.Func, predicted 
 		if err != nil {
 			return err
 		}
-		row := slices.Repeat([]Cell{{}}, len(r.Data.Columns))
+		row := make([]Cell, len(r.Data.Columns))
 		row[0], row[1], row[2], row[10] = Text(method), Text(f.String()), Number(eps), Text(m.evidence)
 		if m.cells > 0 {
 			row[3] = Int(m.cells)
@@ -137,7 +144,9 @@ func (a Approximation) series(r *Result, method string, f sigma.Func, predicted 
 		if s := m.size; m.evidence != "missed" {
 			copy(row[4:], []Cell{Int(s.Depth), Int(s.Width), Int(s.Neurons), Int(s.Nonzeros), Number(s.Magnitude), Number(m.err)})
 			inverse, decades = append(inverse, 1/eps), append(decades, -math.Log10(eps))
-			widths, nonzeros, depths = append(widths, float64(s.Width)), append(nonzeros, float64(s.Nonzeros)), append(depths, float64(s.Depth))
+			widths = append(widths, float64(s.Width))
+			nonzeros = append(nonzeros, float64(s.Nonzeros))
+			depths = append(depths, float64(s.Depth))
 		}
 		r.Data.Add(row...)
 	}
@@ -145,15 +154,22 @@ func (a Approximation) series(r *Result, method string, f sigma.Func, predicted 
 		predicted = math.NaN()
 	}
 	if len(inverse) > 1 {
-		r.Summary.Add(Text(method), Text(f.String()), slopeCell(exponent(inverse, widths)), Number(predicted), slopeCell(exponent(inverse, nonzeros)), slopeCell(slope(decades, depths)))
-		r.Figure.Series = append(r.Figure.Series, plot.Series{Label: method + ", " + f.String(), Style: plot.LinePoints, X: inverse, Y: widths})
+		r.Summary.Add(Text(method), Text(f.String()), slopeCell(exponent(inverse, widths)), Number(predicted),
+			slopeCell(exponent(inverse, nonzeros)), slopeCell(slope(decades, depths)))
+		r.Figure.Series = append(r.Figure.Series, plot.Series{
+			Label: method + ", " + f.String(), Style: plot.LinePoints, X: inverse, Y: widths,
+		})
 	}
 	return nil
 }
 
 // suitableTolerances spans grids from a quarter of the finest that is quick to build, and whose error is well above rounding.
 func suitableTolerances(ctx context.Context, target *holder.Target, inputs int) ([]float64, error) {
-	const count, floor = 7, 2e-7
+	const (
+		count, floor          = 7, 2e-7
+		quickSide, quickCells = 256, 900 // along one axis, and in all
+		epsPerError           = 2.1      // the sum gets half of eps, and eps is rounded to two digits
+	)
 	errorOn := func(cells int) (float64, error) {
 		if !offKink(cells) {
 			cells--
@@ -162,17 +178,18 @@ func suitableTolerances(ctx context.Context, target *holder.Target, inputs int) 
 		_, err := g.Within(ctx, []float64{math.MaxFloat64})
 		return g.Error[0], err
 	}
-	for fine := min(256, int(math.Pow(900, 1/float64(inputs))), target.MaxCells()); fine >= 4; fine = fine * 4 / 5 {
+	for fine := min(quickSide, int(math.Pow(quickCells, 1/float64(inputs))), target.MaxCells()); fine >= 4; fine = fine * 4 / 5 {
 		least, err := errorOn(fine)
 		if err != nil {
 			return nil, err
-		} else if least < floor {
+		}
+		if least < floor {
 			continue
 		}
 		most, err := errorOn(fine / 4)
 		var tolerances []float64
 		for k := range count {
-			eps, _ := strconv.ParseFloat(fmt.Sprintf("%.2g", 2.1*most*math.Pow(least/most, float64(k)/(count-1))), 64)
+			eps, _ := strconv.ParseFloat(fmt.Sprintf("%.2g", epsPerError*most*math.Pow(least/most, float64(k)/(count-1))), 64)
 			tolerances = append(tolerances, eps)
 		}
 		return tolerances, err

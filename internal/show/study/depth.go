@@ -29,9 +29,9 @@ func (d Depth) Run(ctx context.Context) (*Result, error) {
 	}
 	r := &Result{
 		Title:   fmt.Sprintf("ReLU neurons against tolerance for %s on %s, by depth", d.Formula, d.Box),
-		Data:    Table{Columns: []string{"max_depth", "eps", "depth", "width", "neurons", "least_neurons", "error", "evidence"}},
-		Summary: Table{Columns: []string{"max_depth", "neurons_exponent", "least_exponent"}},
-		Figure:  plot.Figure{Title: fmt.Sprintf("Neurons for %.50s", d.Formula), X: plot.Axis{Label: "1 / eps", Log: true}, Y: plot.Axis{Label: "hidden neurons", Log: true}},
+		Data:    tableOf("max_depth eps depth width neurons least_neurons error evidence"),
+		Summary: tableOf("max_depth neurons_exponent least_exponent"),
+		Figure:  logLog(fmt.Sprintf("Neurons for %.50s", d.Formula), "1 / eps", "hidden neurons"),
 		Notes: []string{
 			"The networks are the structural method's. Each error is the checker's bound in real arithmetic.",
 			"least_neurons is proved from the formula's curvature: no ReLU network of that row's depth meets eps with fewer.",
@@ -50,18 +50,23 @@ func (d Depth) Run(ctx context.Context) (*Result, error) {
 		}
 		for _, eps := range d.Eps {
 			d.Show(fmt.Sprintf("%s, eps %g", label, eps))
-			m, err := byCompiling(ctx, d.Formula, d.Box, build.Options{Demand: spec.Within(eps), Limits: driver.Limits{MaxDepth: limit}, Method: "structural"})
+			m, err := byCompiling(ctx, d.Formula, d.Box,
+				build.Options{Demand: spec.Within(eps), Limits: driver.Limits{MaxDepth: limit}, Method: "structural"})
 			if err != nil {
 				return nil, err
-			} else if m.evidence == "missed" {
+			}
+			if m.evidence == "missed" {
 				r.Data.Add(name, Number(eps), Cell{}, Cell{}, Cell{}, Cell{}, Cell{}, Text(m.evidence))
 				continue
 			}
 			least := curvature.LeastNeurons(m.size.Depth, interval.NextUp(eps))
-			r.Data.Add(name, Number(eps), Int(m.size.Depth), Int(m.size.Width), Int(m.size.Neurons), Int(int(least)), Number(m.err), Text(m.evidence))
-			built.X, built.Y, lower.Y = append(built.X, 1/eps), append(built.Y, float64(m.size.Neurons)), append(lower.Y, float64(least))
+			r.Data.Add(name, Number(eps), Int(m.size.Depth), Int(m.size.Width), Int(m.size.Neurons),
+				Int(int(least)), Number(m.err), Text(m.evidence))
+			built.X, built.Y = append(built.X, 1/eps), append(built.Y, float64(m.size.Neurons))
+			lower.Y = append(lower.Y, float64(least))
 		}
-		if lower.X = built.X; len(built.X) > 1 {
+		lower.X = built.X
+		if len(built.X) > 1 {
 			r.Summary.Add(name, slopeCell(exponent(built.X, built.Y)), Number(leastExponent))
 		}
 		r.Figure.Series = append(r.Figure.Series, built, lower)

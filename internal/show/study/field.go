@@ -19,11 +19,14 @@ type field struct {
 }
 
 func newField(inputs int, alpha float64, random *rand.Rand) field {
-	f, highest := field{inputs: inputs, side: 1 << 14}, 2048
+	const pointsPerWave = 8 // of the highest frequency, so that interpolating loses little
+	f := field{inputs: inputs, side: 1 << 14}
 	rows, highestAcross := 1, 0
 	if inputs == 2 {
-		f.side, highest, rows, highestAcross = 512, 64, 512, 64
+		f.side = 512
+		rows, highestAcross = f.side, f.side/pointsPerWave
 	}
+	highest := f.side / pointsPerWave
 	grid := make([]complex128, rows*f.side)
 	for i := -highestAcross; i <= highestAcross; i++ {
 		for j := 0; j <= highest; j++ {

@@ -49,7 +49,8 @@ func byTheorem(ctx context.Context, target *holder.Target, f sigma.Func, eps flo
 			return m.proved(result), nil
 		}
 	}
-	if m.err = sample.Error(problem, candidate.Network); !(m.err <= eps) {
+	m.err = sample.Error(problem, candidate.Network)
+	if !(m.err <= eps) {
 		m.evidence = "missed"
 	}
 	return m, nil
@@ -69,7 +70,8 @@ func byCompiling(ctx context.Context, text, box string, o build.Options) (measur
 	result, err := build.Compile(ctx, text, box, o)
 	if _, unmet := errors.AsType[*driver.Unmet](err); unmet {
 		return measured{evidence: "missed"}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return measured{}, err
 	}
 	return measured{size: result.Network.Size()}.proved(result), nil

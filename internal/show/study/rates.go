@@ -38,7 +38,8 @@ const (
 // That error comes from the repeats, which may be few, so the quantile is Student's.
 func (s Simulation) verdict(line Line) string {
 	reach := line.StandardError * distuv.StudentsT{Sigma: 1, Nu: float64(s.Repeats - 1)}.Quantile(confidence)
-	switch limit := s.Rate() + s.margin(); {
+	limit := s.Rate() + s.margin()
+	switch {
 	case line.Slope+reach <= limit:
 		return attained
 	case line.Slope-reach > limit:
@@ -76,7 +77,8 @@ func (r *Risks) Slope(c Curve) Line {
 		means, _ := c.means()
 		return exponent(r.sizes(), means)
 	}
-	random, resample, slopes := rand.New(rand.NewPCG(r.Seed, 0xb007)), make(Curve, len(c)), make([]float64, resamples)
+	random := rand.New(rand.NewPCG(r.Seed, 0xb007))
+	resample, slopes := make(Curve, len(c)), make([]float64, resamples)
 	for b := range slopes {
 		for i := range resample {
 			resample[i] = c[random.IntN(len(c))]
@@ -99,13 +101,14 @@ func (r *Risks) sizes() []float64 {
 func (r *Risks) Result() *Result {
 	title := fmt.Sprintf("Regression with %v: α = %v, d = %d, %d repeats", r.Activation, r.Alpha, r.Inputs, r.Repeats)
 	if r.Classify {
-		title = fmt.Sprintf("Classification with %v: α = %v, q = %v, d = %d, %d repeats", r.Activation, r.Alpha, r.Noise, r.Inputs, r.Repeats)
+		title = fmt.Sprintf("Classification with %v: α = %v, q = %v, d = %d, %d repeats",
+			r.Activation, r.Alpha, r.Noise, r.Inputs, r.Repeats)
 	}
 	result := &Result{
 		Title:   title,
-		Data:    Table{Columns: []string{"network", "n", "ramps", "excess_risk", "standard_error"}},
-		Summary: Table{Columns: []string{"network", "slope", "standard_error", "theorem", "attains_rate"}},
-		Figure:  plot.Figure{Title: title, X: plot.Axis{Label: "rows, n", Log: true}, Y: plot.Axis{Label: "excess risk, ± 2 standard errors", Log: true}},
+		Data:    tableOf("network n ramps excess_risk standard_error"),
+		Summary: tableOf("network slope standard_error theorem attains_rate"),
+		Figure:  logLog(title, "rows, n", "excess risk, ± 2 standard errors"),
 		Notes: []string{
 			"Risks are sampled, against the known truth, and the schedule is given the true smoothness.",
 			fmt.Sprintf("A slope attains the rate if it is at most the theorem's plus %v.", r.margin()),
@@ -145,5 +148,6 @@ func (r *Risks) addCurve(result *Result, name string, c Curve, colour int, sized
 	line := r.Slope(c)
 	result.Summary.Add(Text(name), Number(line.Slope), Number(line.StandardError), Number(r.Rate()), Text(r.verdict(line)))
 	label := fmt.Sprintf("%s: slope %.2f ± %.2f", name, line.Slope, line.StandardError)
-	result.Figure.Series = append(result.Figure.Series, band, plot.Series{Label: label, Style: plot.LinePoints, Colour: colour, X: band.X, Y: means})
+	result.Figure.Series = append(result.Figure.Series, band,
+		plot.Series{Label: label, Style: plot.LinePoints, Colour: colour, X: band.X, Y: means})
 }

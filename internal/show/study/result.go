@@ -24,6 +24,14 @@ type Result struct {
 	Figure  plot.Figure `json:"-"`
 }
 
+// logLog returns an empty figure with two logarithmic axes.
+func logLog(title, x, y string) plot.Figure {
+	return plot.Figure{Title: title, X: plot.Axis{Label: x, Log: true}, Y: plot.Axis{Label: y, Log: true}}
+}
+
+// tableOf returns an empty table. Spaces separate the names of its columns.
+func tableOf(columns string) Table { return Table{Columns: strings.Fields(columns)} }
+
 // Table is rows of cells under named columns.
 type Table struct {
 	Columns []string
@@ -74,7 +82,8 @@ func (t Table) WriteCSV(w io.Writer) error {
 	for _, row := range t.Rows {
 		record := make([]string, len(row))
 		for i, cell := range row {
-			if record[i] = table.TextCell(cell.text); cell.isNumber {
+			record[i] = table.TextCell(cell.text)
+			if cell.isNumber {
 				record[i] = table.NumberCell(cell.number)
 			}
 		}

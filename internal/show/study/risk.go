@@ -75,17 +75,25 @@ func (s Simulation) plan(sizedFor, n int) train.Plan {
 	if s.Classify {
 		units = train.ClassificationUnits(sizedFor, s.Inputs, s.Alpha, s.Noise)
 	}
-	p := train.Plan{Activation: s.Activation, Members: 1, Depth: s.Inputs, Width: 16, RampGain: 0.5, Decay: 0.02, Steps: 1000, Batch: max(16, n/64)}
+	const (
+		width, leastBatch, batchesPerPass = 16, 16, 64
+		rampsPerUnit                      = 3.0 // for one input; a rough regression takes 1, since more would fit its noise
+		weightsPerUnit                    = 12  // for two inputs, times log n
+	)
+	p := train.Plan{Activation: s.Activation, Members: 1, Depth: s.Inputs, Width: width,
+		RampGain: 0.5, Decay: 0.02, Steps: 1000, Batch: max(leastBatch, n/batchesPerPass)}
 	if s.Inputs == 1 {
-		if p.Ramps = int(math.Ceil(3 * units)); s.Alpha < 1 && !s.Classify {
-			p.Ramps = int(math.Ceil(units))
+		if s.Alpha >= 1 || s.Classify {
+			units *= rampsPerUnit
 		}
+		p.Ramps = int(math.Ceil(units))
 		p.Sparsity = (p.Ramps + 1) * p.Width
 		return p
 	}
 	factor := min(s.Alpha, 2) / 2
-	p.Ramps, p.Width = int(math.Ceil(factor*units)), max(16, int(math.Ceil(factor*factor*units)))
-	p.Sparsity = int(math.Ceil(12 * factor * units * math.Log(float64(sizedFor))))
+	p.Ramps = int(math.Ceil(factor * units))
+	p.Width = max(width, int(math.Ceil(factor*factor*units)))
+	p.Sparsity = int(math.Ceil(weightsPerUnit * factor * units * math.Log(float64(sizedFor))))
 	return p
 }
 
@@ -135,7 +143,8 @@ func (r *Risks) repeat(ctx context.Context, repeat int, tick func()) error {
 	truth := newField(r.Inputs, smoothness, random)
 	points, values := truth.draw(testPoints, random)
 	for _, n := range r.Rows {
-		data, seed := r.sample(truth, n, random), random.Uint64()
+		data := r.sample(truth, n, random)
+		seed := random.Uint64()
 		measure := func(curve Curve, sizedFor int) error {
 			predictions, err := fitAndPredict(ctx, data, r.plan(sizedFor, n), seed, points)
 			curve[repeat] = append(curve[repeat], r.excessRisk(values, predictions))

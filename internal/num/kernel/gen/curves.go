@@ -15,9 +15,18 @@ type curve struct {
 
 var curves = []curve{
 	{"relu", 4, func(z func() value) value { return z().atLeast(0) }},
-	{"leaky-relu", 4, func(z func() value) value { x := z(); return x.max(x.mul(x.parameter())) }},
-	{"repu:2", 4, func(z func() value) value { x := z().atLeast(0); return x.mul(x) }},
-	{"repu:3", 4, func(z func() value) value { x := z().atLeast(0); return x.mul(x).mul(x) }},
+	{"leaky-relu", 4, func(z func() value) value {
+		x := z()
+		return x.max(x.mul(x.parameter()))
+	}},
+	{"repu:2", 4, func(z func() value) value {
+		x := z().atLeast(0)
+		return x.mul(x)
+	}},
+	{"repu:3", 4, func(z func() value) value {
+		x := z().atLeast(0)
+		return x.mul(x).mul(x)
+	}},
 	{"sigmoid", 3, func(z func() value) value { return sigmoid(z().exponent()) }},
 	{"swish", 3, func(z func() value) value {
 		s := sigmoid(z().exponent())
@@ -35,16 +44,25 @@ var curves = []curve{
 		left := y.minusOne().div(y.below)
 		return z().atLeast(0).addProduct(left, left.parameter())
 	}},
-	{"softplus", 3, func(z func() value) value { b := bump(z()); return b.add(z().atLeast(0)) }},
+	{"softplus", 3, func(z func() value) value {
+		b := softplusGap(z())
+		return b.add(z().atLeast(0))
+	}},
 	{"soft-clipping", 2, func(z func() value) value {
 		scaled := func(x value) value { return x.mul(x.parameter()) }
-		bumps := bump(scaled(z())).sub(bump(scaled(z().plus(-1))))
-		return bumps.div(bumps.parameter()).add(z().atLeast(0).atMost(1))
+		gaps := softplusGap(scaled(z())).sub(softplusGap(scaled(z().plus(-1))))
+		return gaps.div(gaps.parameter()).add(z().atLeast(0).atMost(1))
 	}},
 	{"isru", 4, func(z func() value) value { return isru(z().within(0x1p40)) }},
 	{"isrlu", 4, func(z func() value) value { return isru(z().atMost(0).atLeast(-0x1p40)).add(z().atLeast(0)) }},
-	{"softsign", 4, func(z func() value) value { x := z().within(0x1p60); return x.div(x.abs().plus(1)) }},
-	{"sqnl", 4, func(z func() value) value { x := z().within(2); return x.addProduct(x, x.abs().times(-0.25)) }},
+	{"softsign", 4, func(z func() value) value {
+		x := z().within(0x1p60)
+		return x.div(x.abs().plus(1))
+	}},
+	{"sqnl", 4, func(z func() value) value {
+		x := z().within(2)
+		return x.addProduct(x, x.abs().times(-0.25))
+	}},
 	{"arctan", 3, func(z func() value) value { return arctan(z().within(0x1p60)) }},
 	{"gelu", 2, func(z func() value) value { return geluGap(z().abs()).add(z().atLeast(0)) }},
 }
@@ -80,7 +98,8 @@ type exponential struct {
 // roundings, which is harmless where the curve flattens as n grows.
 func exp(x value, k float64, exactTail bool) exponential {
 	// Adding the shifter rounds to a whole number and leaves it in the low bits, with the exponent's bias added.
-	shifter, fraction := byPrecision(x.e, 0x1.8p52+1023, 0x1.8p23+127), byPrecision(x.e, 52, 23)
+	shifter := byPrecision(x.e, 0x1.8p52+1023, 0x1.8p23+127)
+	fraction := byPrecision(x.e, 52, 23)
 	shifted := x.number(shifter).addProduct(x, x.number(k/math.Ln2))
 	n := shifted.plus(-shifter)
 	head, tail := float64(math.Ln2), 2.3190468138462996e-17
@@ -142,8 +161,8 @@ func sigmoid(x value) value {
 	return y.below.div(y.below.addProduct(y.scale, y.above))
 }
 
-// bump is log(1+t) for t = e^−|x|. That is 2·atanh(w) for w = t/(2+t) ≤ ⅓.
-func bump(x value) value {
+// softplusGap is softplus less ReLU, log(1+t) for t = e^−|x|. That is 2·atanh(w) for w = t/(2+t) ≤ ⅓.
+func softplusGap(x value) value {
 	y := exp(x.abs().atMost(x.largestExponent()/2), -1, true)
 	t := y.scale.mul(y.above)
 	w := t.div(t.addProduct(y.below, x.number(2)))

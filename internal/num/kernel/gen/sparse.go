@@ -13,7 +13,8 @@ type sparseCursor struct{ dst, src, bias, weights, sources, shapes operand.Mem }
 // sparse emits a sparseFunc for rows of the given number of vectors.
 func (e *emitter) sparse(vectors int) string {
 	name := e.begin(fmt.Sprintf("Sparse%d", vectors), "dst, src, bias, weights []T, sources, shapes []uint32, floor T")
-	c := sparseCursor{e.pointer("dst"), e.pointer("src"), e.pointer("bias"), e.pointer("weights"), e.pointer("sources"), e.pointer("shapes")}
+	c := sparseCursor{e.pointer("dst"), e.pointer("src"), e.pointer("bias"),
+		e.pointer("weights"), e.pointer("sources"), e.pointer("shapes")}
 	e.repeat("bundle", e.length("shapes"), 2, func() {
 		for rows := 1; rows < bundleRows; rows++ {
 			taller := fmt.Sprint("over", rows)
