@@ -114,6 +114,7 @@ func (s *sizeSearch) prune(whole hidden) (smallest trained) {
 // hiddenOf returns a network's hidden layers, on the scaled inputs. If σ(c·z) = c·σ(z) for c > 0, it also scales each
 // neuron as a random one would be, and the next layer makes up for that.
 func (t *task) hiddenOf(built *network.Network) (layers hidden) {
+	// This is wider than sigma's Rescalable, which leaves out |z| and gentle hinges.
 	homogeneous := t.piecewiseLinear && slices.Equal(t.Activation.Breaks(), []float64{0}) && t.Activation.Value(0) == 0
 	given := built.Layers()
 	var sourceScales []float64
