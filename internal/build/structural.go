@@ -39,8 +39,9 @@ type structuralSearch struct {
 
 // buildStructural runs one search under a limit on depth. It returns the most layers of any network that it built.
 func (s *search) buildStructural(ctx context.Context, maxDepth int) (deepest int, err error) {
-	parts := &circuit.Parts{Activation: s.Activation, Precision: s.Precision, MaxWeight: s.MaxWeight, Ideal: s.Spec.Ideal}
+	parts := &circuit.Parts{Activation: s.Activation, Precision: s.Precision, Cost: s.Cost, MaxWeight: s.MaxWeight, Ideal: s.Spec.Ideal}
 	b := &structuralSearch{search: s, builder: structural.NewBuilder(s.Spec.Problem, parts, maxDepth, s.Seed)}
+	b.builder.Trace = s.Trace
 	if s.Spec.HasTolerance() {
 		err = b.toTolerance(ctx)
 	} else {

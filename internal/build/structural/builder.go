@@ -1,44 +1,38 @@
-// Package structural builds a network by following a formula's structure.
-//
-// It rewrites the formula as sums, functions of one term and products of two; shares the tolerance out
-// among them; builds each as the smallest block that it knows; and lays them out as a chain.
-// All of that is heuristic. What it claims goes into a witness, for the checker to prove.
 package structural
 
 import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 
-	"github.com/epsnet/epsnet/internal/build/driver"
 	"github.com/epsnet/epsnet/internal/build/structural/circuit"
-	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/witness"
 	"github.com/epsnet/epsnet/network"
 )
 
-// Builder builds networks for one problem, at any tolerance. It remembers its blocks between calls.
+// Builder builds networks for one problem, at any tolerance. It remembers its plans and blocks between calls.
 type Builder struct {
+	// Trace, if set, is sent the result of each pass, for the best draft of each strategy.
+	Trace io.Writer
+
+	blockMaker
 	problem  *formula.Problem
-	parts    *circuit.Parts
 	maxDepth int
-	seed     uint64
-	plans    map[strategy]*plan
-	squares  []attempt
-	searches map[rangeSearch]enclose.Found
-	ceiling  float64 // the neurons of the best draft so far; no block need be larger
-	missed   bool    // a candidate was not proved
-	avoided  map[strategy]bool
+	plans    map[*strategy]*plan
+	searches searchCache
+	missed   bool // a candidate was not proved
+	avoided  map[*strategy]bool
 }
 
 // NewBuilder returns a builder. The formula must be defined on its box. A maxDepth of 0 means no limit.
 func NewBuilder(problem *formula.Problem, parts *circuit.Parts, maxDepth int, seed uint64) *Builder {
 	return &Builder{
-		problem: problem, parts: parts, maxDepth: maxDepth, seed: seed, plans: map[strategy]*plan{}, avoided: map[strategy]bool{},
-		searches: map[rangeSearch]enclose.Found{},
+		blockMaker: blockMaker{parts: parts, seed: seed}, problem: problem, maxDepth: maxDepth,
+		plans: map[*strategy]*plan{}, searches: searchCache{}, avoided: map[*strategy]bool{},
 	}
 }
 
@@ -47,38 +41,42 @@ type Candidate struct {
 	Network  *network.Network
 	Witness  *witness.Witness
 	Expected []float64 // for each output, the bound that the builder expects, without carriers
-	how      strategy
+	strategy *strategy
 }
 
 // Missed tells the builder by what factor a candidate's proved bound exceeded the tolerance.
 func (b *Builder) Missed(c *Candidate, factor float64) {
-	if b.missed = b.missed || factor > 1.3; factor > 100 && c.how != fused && b.parts.Activation.Hinges() != nil {
-		b.avoided[c.how] = true
+	const (
+		clearMiss = 1.3 // a smaller one is mended by a smaller target
+		hopeless  = 100 // with hinges, which round little, such a miss is the fault of the strategy
+	)
+	b.missed = b.missed || factor > clearMiss
+	if factor > hopeless && b.parts.Hinged() {
+		b.avoided[c.strategy] = true
 	}
 }
 
-// draft is a circuit with its layout.
-type draft struct {
-	circuit *circuit.Circuit
-	outputs []circuit.Value
-	layout  *circuit.Layout
-	neurons int
-	how     strategy
-}
-
-// Build returns the smallest network that it finds for a tolerance on each output.
+// Build returns the cheapest network that it finds for a tolerance on each output.
 // Relative is the least of the tolerances as a share of its output's size.
 func (b *Builder) Build(ctx context.Context, eps []float64, relative float64) (*Candidate, error) {
-	b.parts.CarrierError = relative / 200
+	const carriersPerTolerance = 200 // so many smooth carriers would use up the tolerance, in which they have no share
+	b.parts.CarrierError = relative / carriersPerTolerance
 	b.ceiling = math.Inf(1)
 	best, err := b.bestDraft(ctx, fused, eps)
-	for _, how := range []strategy{separated, ridged, logarithmic, logSums, stepwise} {
+	known := standing{coupled: newTerms(b.problem).couplesInputs(), missed: b.missed}
+	if p := b.plans[fused]; p != nil {
+		known.blocks = p.blocks()
+	}
+	for _, how := range strategies {
 		if err == nil {
-			if b.ceiling = float64(best.neurons); !b.mayPay(how, best.neurons) {
+			b.ceiling = best.layout.Cost()
+			known.size = b.parts.Cost.InNeurons(b.ceiling)
+			if b.avoided[how] || !how.worthTrying(known) {
 				continue
 			}
 		}
-		if other, otherErr := b.bestDraft(ctx, how, eps); otherErr == nil && (err != nil || b.cost(other) < b.cost(best)) {
+		other, otherErr := b.bestDraft(ctx, how, eps)
+		if otherErr == nil && (err != nil || b.score(other) < b.score(best)) {
 			best, err = other, nil
 		}
 	}
@@ -88,145 +86,70 @@ func (b *Builder) Build(ctx context.Context, eps []float64, relative float64) (*
 	return b.emit(best)
 }
 
-// emit lays a draft out with more care, and writes its network and its witness.
-func (b *Builder) emit(d *draft) (*Candidate, error) {
-	layout := d.circuit.Lay(d.outputs, min(400_000/(d.neurons+1)/(d.layout.Depth()+1), 400))
-	c := &Candidate{how: d.how}
-	for _, v := range d.outputs {
-		c.Expected = append(c.Expected, v.Error)
+// score is a draft's cost. With a smooth activation each layer magnifies the rounding of the last, so after a miss depth counts too.
+func (b *Builder) score(d *draft) float64 {
+	if b.parts.Hinged() || !b.missed {
+		return d.layout.Cost()
 	}
-	var err error
-	if c.Network, c.Witness, err = layout.Emit(); err != nil {
-		return nil, &driver.Unmet{Reason: fmt.Sprintf("the weights do not fit %v (%v); rescale the formula or its inputs", b.parts.Precision, err)}
-	}
-	return c, nil
+	return d.layout.Cost() * float64(d.layout.Depth()*d.layout.Depth())
 }
 
-// cost is a draft's size. With a smooth activation each layer magnifies the rounding of the last, so after a miss depth counts too.
-func (b *Builder) cost(d *draft) float64 {
-	if b.parts.Activation.Hinges() != nil || !b.missed {
-		return float64(d.neurons)
-	}
-	return float64(d.neurons) * float64(d.layout.Depth()*d.layout.Depth())
+// style is one way of settling the trade-offs that only the finished layout can judge.
+type style struct {
+	layerCarriers float64 // the carriers that a further layer is taken to need
+	productShare  float64 // the factor on the products' shares of the tolerance, since squares come in few sizes
+	centred       bool    // factors are always centred, not only where they are far from 0
 }
 
-// mayPay reports whether a strategy is worth its time, beside a network of so many neurons.
-func (b *Builder) mayPay(how strategy, neurons int) bool {
-	switch {
-	case b.avoided[how]:
-		return false
-	case how == separated:
-		return neurons > 24 || b.missed
-	case how.takesLogs():
-		return neurons > 40
-	case how == ridged:
-		return neurons > 4
-	}
-	// Giving each operation a block wins only against very large ones.
-	blocks := 0
-	for _, n := range b.plans[fused].nodes {
-		if n.kind == functionNode || n.kind == productNode {
-			blocks++
-		}
-	}
-	return neurons > 60*max(blocks, 2)
-}
-
-// bestDraft tries the styles one trade-off at a time.
-func (b *Builder) bestDraft(ctx context.Context, how strategy, eps []float64) (*draft, error) {
-	p := b.plans[how]
-	if p == nil {
-		var err error
-		if p, err = b.newPlan(ctx, how, slices.Min(eps)/100); err != nil {
-			return nil, err
-		}
-		b.plans[how] = p
-	}
-	if how != fused && how != stepwise && !p.changed {
-		return nil, &driver.Unmet{Reason: "the strategy changes nothing"}
-	}
-	for _, n := range p.outputs {
-		if b.maxDepth > 0 && n.height > b.maxDepth {
-			return nil, &driver.Unmet{Reason: fmt.Sprintf("the formula nests %d functions and products, and each takes a layer, so the structural method "+
-				"cannot keep to --max-depth %d; allow at least %d", n.height, b.maxDepth, n.height)}
-		}
-	}
-
-	elasticity := slices.Repeat([]float64{3}, len(p.nodes))
-	hinged := b.parts.Activation.Hinges() != nil
-	var best *draft
-	chosen := style{layerCost: 1, greed: 1, centred: hinged}
-	try := func(st style) error {
-		choices, err := b.share(p, eps, st, elasticity)
-		if err != nil {
-			return err
-		}
-		if d := b.assemble(p, choices); best == nil || d.neurons < best.neurons {
-			best, chosen = d, st
-		}
-		return nil
-	}
-	if err := try(chosen); err != nil {
-		return nil, err
-	}
+// variations lists the changes of style that may help a plan. The first changes nothing, but has the elasticities of a first draft.
+func (b *Builder) variations(p *plan) []func(*style) {
 	changes := []func(*style){func(*style) {}}
 	if slices.ContainsFunc(p.nodes, func(n *node) bool { return n.kind == productNode }) {
-		changes = append(changes, func(s *style) { s.centred = !s.centred }, func(s *style) { s.greed = 1.5 }, func(s *style) { s.greed = 0.65 })
-	}
-	if hinged {
-		changes = append(changes, func(s *style) { s.layerCost = 0.2 }, func(s *style) { s.layerCost = 2 }, func(s *style) { s.layerCost = 5 })
-	}
-	for _, change := range changes {
-		if best.neurons > 20_000 || float64(best.neurons) > 1.5*b.ceiling {
-			break
-		}
-		st := chosen
-		change(&st)
-		_ = try(st) // a style that is declined just does not win
-		if err := ctx.Err(); err != nil {
-			return nil, err
+		changes = append(changes, func(s *style) { s.centred = !s.centred })
+		for _, share := range []float64{1.5, 0.65} {
+			changes = append(changes, func(s *style) { s.productShare = share })
 		}
 	}
-	return best, nil
+	if b.parts.Hinged() {
+		for _, carriers := range []float64{0.2, 2, 5} {
+			changes = append(changes, func(s *style) { s.layerCarriers = carriers })
+		}
+	}
+	return changes
 }
 
-// assemble builds the circuit of the choices.
-func (b *Builder) assemble(p *plan, choices []choice) *draft {
-	box, _ := enclose.Box(b.problem)
-	c := circuit.New(p.graph, box, b.parts)
-	for _, f := range p.facts {
-		c.State(f)
+// bestDraft varies the style one trade-off at a time, and keeps each change that lowers the cost.
+func (b *Builder) bestDraft(ctx context.Context, how *strategy, eps []float64) (*draft, error) {
+	const (
+		maxVariedNeurons = 20_000 // larger drafts are too slow to make again
+		maxGain          = 1.5    // no style brings a draft down by more than this factor
+	)
+	first := style{layerCarriers: 1, productShare: 1, centred: b.parts.Hinged()}
+	best, err := b.runPasses(ctx, draft{eps: eps, strategy: how, style: first})
+	if err != nil {
+		b.trace("strategy %s is declined: %v\n", how.name, err)
+		return nil, err
 	}
-	values := make([]circuit.Value, len(p.nodes))
-	for i, n := range p.nodes {
-		var args []circuit.Value
-		for _, arg := range n.args {
-			args = append(args, values[arg.index])
+	for _, change := range b.variations(best.plan) {
+		if best.layout.Neurons() > maxVariedNeurons || best.layout.Cost() > maxGain*b.ceiling {
+			break
 		}
-		switch choice := choices[i]; {
-		case n.kind == inputNode:
-			values[i] = c.Input(int(n.term))
-		case n.kind == sumNode:
-			values[i] = c.Combine(n.offset, n.weights, args)
-		case choice.blocks == nil:
-			span := p.ranges.Of(n.term)
-			values[i] = c.Combine(span.Mid(), nil, nil)
-			if values[i].Error = span.Rad(); choice.used {
-				c.State(circuit.Fact{Kind: witness.Search, Term: n.term, Offset: span.Mid(), Over: []formula.ID{n.term}})
-			}
-		case n.kind == functionNode:
-			values[i] = c.Apply(choice.blocks[0], args[0], n.term)
-		default:
-			choice.factors[0].Value, choice.factors[1].Value = args[0], args[1]
-			values[i] = c.Product(choice.factors[0], choice.factors[1], choice.blocks[0], choice.blocks[1])
+		varied := *best
+		change(&varied.style)
+		// A style that is declined just does not win.
+		if other, err := b.runPasses(ctx, varied); err == nil && other.layout.Cost() < best.layout.Cost() {
+			best = other
 		}
-		values[i].Term = n.term
 	}
-	d := &draft{circuit: c, how: p.strategy}
-	for _, n := range p.outputs {
-		d.outputs = append(d.outputs, values[n.index])
+	if b.Trace != nil {
+		b.trace("strategy %s, for errors of %.3g, in style %+v\n", how.name, eps, best.style)
+		best.print(b.Trace)
 	}
-	d.layout = c.Lay(d.outputs, 0)
-	d.neurons = d.layout.Neurons()
-	return d
+	return best, ctx.Err()
+}
+
+func (b *Builder) trace(format string, args ...any) {
+	if b.Trace != nil {
+		fmt.Fprintf(b.Trace, format, args...)
+	}
 }

@@ -2,7 +2,6 @@ package structural
 
 import (
 	"context"
-	"slices"
 
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
@@ -10,24 +9,25 @@ import (
 // Constant returns the network that gives the middle of each output's range. It returns nil if a range is not found to be
 // within its tolerance of its middle, or if the formula is affine, since Build makes that exactly and with no neurons.
 func (b *Builder) Constant(ctx context.Context, eps []float64) *Candidate {
-	p := b.emptyPlan(ctx, fused, slices.Min(eps)/100)
-	var choices []choice
+	r := b.newRangeFinder(ctx, eps)
+	d := &draft{strategy: fused, plan: &plan{problem: r.problem, ranges: r.ranges}}
 	affine := true
 	for o, id := range b.problem.Outputs {
-		_, parts := p.flatten(id)
+		_, parts := r.flatten(id)
 		for _, part := range parts {
-			affine = affine && int(part.term) < len(b.problem.Box)
+			affine = affine && r.isInput(part.term)
 		}
-		span := p.tighten(id, func(proved, seen interval.Interval) bool { return proved.Rad() <= eps[o] || seen.Rad() > eps[o] })
+		span := r.tighten(id, func(proved, seen interval.Interval) bool { return proved.Rad() <= eps[o] || seen.Rad() > eps[o] })
 		if !(span.Rad() <= eps[o]) {
 			return nil
 		}
-		p.outputs = append(p.outputs, p.add(&node{kind: functionNode, term: id}))
-		choices = append(choices, choice{used: true})
+		d.plan.outputs = append(d.plan.outputs, d.plan.add(&node{kind: functionNode, term: id}))
+		d.choices = append(d.choices, choice{used: true})
 	}
-	if affine {
+	d.plan.facts = r.facts
+	if affine || b.layOut(ctx, d) != nil {
 		return nil
 	}
-	c, _ := b.emit(b.assemble(p, choices)) // a constant that overflows is just no candidate
+	c, _ := b.emit(d) // a constant that overflows is just no candidate
 	return c
 }

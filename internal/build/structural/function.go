@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/build/fit"
-	"github.com/epsnet/epsnet/internal/build/structural/circuit"
 	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
@@ -15,25 +14,17 @@ import (
 
 // function is a term as a function of one other term. Terms of the same shape on the same range share one.
 type function struct {
-	ctx     context.Context
-	span    interval.Interval
-	image   interval.Interval
-	at      func(t float64) float64
-	program *enclose.Program
-	corners []float64 // for a piecewise-linear function, its ends and kinks; else nil
+	curve
+	ctx         context.Context
+	span, image interval.Interval
+	program     *enclose.Program
+	corners     []float64 // for a piecewise-linear function, its ends and kinks; else nil
 
-	resolved float64 // the tolerance that points was made for
-	points   []float64
-	mirror   *mirror
-	built    []attempt
+	// What the block pass remembers.
+	resolved float64 // the tolerance that the curve's points were made for
+	symmetry *symmetry
+	built    attempts
 	fitter   *fit.Curve
-}
-
-// attempt is the block found for a tolerance. It serves down to the block's own error.
-type attempt struct {
-	tolerance float64
-	limits    circuit.Limits
-	block     *circuit.Block
 }
 
 // curve is a function with points that resolve it, from one end of its range to the other.
@@ -42,28 +33,46 @@ type curve struct {
 	points []float64
 }
 
-const (
-	maxResolvingCells = 30_000
-	pointsPerCell     = 8
-)
-
-// resolve finds points between which the function holds no surprise larger than the tolerance.
-// Taylor models find the narrow spikes that sampling would miss.
-func (f *function) resolve(tolerance float64) curve {
-	tolerance = max(tolerance/4, 1e-10*f.image.Mag())
-	if f.points != nil && f.resolved <= 4*tolerance {
-		return curve{f.at, f.points}
+// sampler returns the function that the evaluator computes. A long term is slow to sample, so once the context has ended it gives 0.
+func (f *function) sampler(evaluator *formula.Evaluator) func(float64) float64 {
+	const callsPerCheck = 256
+	point, calls, ended := []float64{0}, 0, false
+	return func(t float64) float64 {
+		calls++
+		ended = ended || calls%callsPerCheck == 0 && f.ctx.Err() != nil
+		if ended {
+			return 0
+		}
+		point[0] = t
+		return evaluator.First(point...)
 	}
-	arena := taylor.NewArena(taylor.SpaceOf(1, 6))
+}
+
+// resolve finds points between which the function holds no surprise larger than the tolerance. It halves the range until
+// a Taylor model fits each cell, which finds the narrow spikes that sampling would miss.
+func (f *function) resolve(tolerance float64) curve {
+	const (
+		reserve       = 4     // the points are made so much finer than needed, and serve until they are that much too coarse
+		finest        = 1e-10 // as a share of the function's size
+		order         = 6
+		pointsPerCell = 8 // enough to follow a polynomial of that order
+		maxCells      = 30_000
+	)
+	tolerance = max(tolerance/reserve, finest*f.image.Mag())
+	if f.points != nil && f.resolved <= reserve*tolerance {
+		return f.curve
+	}
+	arena := taylor.NewArena(taylor.SpaceOf(1, order))
 	root := make([]taylor.Model, 1)
-	f.points, f.resolved, f.mirror = []float64{f.span.Hi}, tolerance, nil
-	queue := []interval.Interval{f.span}
-	for cells := 0; len(queue) > 0; queue, cells = queue[1:], cells+1 {
-		cell, mid := queue[0], queue[0].Mid()
-		if cells < maxResolvingCells && cell.Lo < mid && mid < cell.Hi && f.ctx.Err() == nil {
+	f.points, f.resolved = []float64{f.span.Hi}, tolerance
+	f.symmetry = nil
+	cells := []interval.Interval{f.span}
+	for i := 0; i < len(cells); i++ {
+		cell, mid := cells[i], cells[i].Mid()
+		if i < maxCells && cell.Lo < mid && mid < cell.Hi && f.ctx.Err() == nil {
 			arena.Reset()
 			if f.program.Models(arena, root, []taylor.Model{arena.Variable(0, cell)}) && !(root[0].Err <= tolerance) {
-				queue = append(queue, interval.Interval{Lo: cell.Lo, Hi: mid}, interval.Interval{Lo: mid, Hi: cell.Hi})
+				cells = append(cells, interval.Interval{Lo: cell.Lo, Hi: mid}, interval.Interval{Lo: mid, Hi: cell.Hi})
 				continue
 			}
 		}
@@ -73,8 +82,10 @@ func (f *function) resolve(tolerance float64) curve {
 	}
 	slices.Sort(f.points)
 	f.points = slices.Compact(f.points)
-	return curve{f.at, f.points}
+	return f.curve
 }
+
+func (c curve) ends() (lo, hi float64) { return c.points[0], c.points[len(c.points)-1] }
 
 // inside returns the points strictly between a and b.
 func (c curve) inside(a, b float64) []float64 {
@@ -83,7 +94,8 @@ func (c curve) inside(a, b float64) []float64 {
 	return c.points[first:max(first, end)]
 }
 
-// chordPieces estimates how many pieces a polyline needs, as ∫√(|f″|/(16·tolerance)).
+// chordPieces estimates how many pieces a polyline needs. A piece of width h errs by h²·|f″|/16 at best, so they number
+// ∫√(|f″|/(16·tolerance)). The gap between a chord and the function at its middle is h²·|f″|/8.
 func (c curve) chordPieces(tolerance float64) float64 {
 	total := 0.0
 	for i, a := range c.points[:len(c.points)-1] {
@@ -91,37 +103,4 @@ func (c curve) chordPieces(tolerance float64) float64 {
 		total += math.Sqrt(math.Abs(c.at(a/2+b/2)-c.at(a)/2-c.at(b)/2) / (2 * tolerance))
 	}
 	return total
-}
-
-// corners returns the ends and kinks of a term that is piecewise linear in its variable, or nil if it is not.
-func corners(g *formula.Graph, term, variable formula.ID, span interval.Interval) []float64 {
-	var kinked []formula.ID
-	for _, id := range g.Cone([]formula.ID{term}, []formula.ID{variable}) {
-		switch node := g.Nodes[id]; {
-		case id == variable || node.Constant || g.IsLinear(id):
-		case node.Op == formula.Abs || node.Op == formula.Min || node.Op == formula.Max:
-			kinked = append(kinked, id)
-		default:
-			return nil
-		}
-	}
-	xs := []float64{span.Lo, span.Hi}
-	for _, id := range kinked {
-		args := g.Nodes[id].Args
-		evaluator, values := g.Evaluator(args, []formula.ID{variable}), make([]float64, 2)
-		gap := func(t float64) float64 {
-			evaluator.Eval(values, []float64{t})
-			return values[0] - values[1]
-		}
-		for i := range len(xs) - 1 {
-			if left, right := gap(xs[i]), gap(xs[i+1]); left*right < 0 {
-				xs = append(xs, xs[i]+(xs[i+1]-xs[i])*left/(left-right))
-			}
-		}
-		if slices.Sort(xs); len(xs) > 5000 {
-			return nil
-		}
-		xs = slices.Compact(xs)
-	}
-	return xs
 }

@@ -23,7 +23,8 @@ func (p polynomial) products() []string { return slices.Sorted(maps.Keys(p)) }
 
 func (p polynomial) add(weight float64, q polynomial) {
 	for product, c := range q {
-		if p[product] += weight * c; p[product] == 0 {
+		p[product] += weight * c
+		if p[product] == 0 {
 			delete(p, product)
 		}
 	}
@@ -79,12 +80,7 @@ func (p polynomial) degree() (degree int) {
 	return degree
 }
 
-// mixed counts the products of different variables.
-func (p polynomial) mixed() (count int) {
-	for product := range p {
-		if product != "" && product[0] != product[len(product)-1] {
-			count++
-		}
-	}
-	return count
+// isMixed reports whether any product has different variables.
+func (p polynomial) isMixed() bool {
+	return slices.ContainsFunc(p.products(), func(product string) bool { return product != "" && product[0] != product[len(product)-1] })
 }

@@ -1,12 +1,9 @@
 package structural
 
 import (
-	"fmt"
-	"math"
+	"context"
 	"slices"
-	"strings"
 
-	"github.com/epsnet/epsnet/internal/build/driver"
 	"github.com/epsnet/epsnet/internal/build/structural/circuit"
 	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
@@ -14,201 +11,202 @@ import (
 	"github.com/epsnet/epsnet/internal/witness"
 )
 
-// inputsOf returns the inputs that a term depends on.
-func (p *plan) inputsOf(id formula.ID) []formula.ID {
-	cone := p.graph.Cone([]formula.ID{id}, nil)
-	p.visited += len(cone)
-	return slices.DeleteFunc(cone, func(id formula.ID) bool { return p.graph.Nodes[id].Op != formula.Input })
+// rangeFinder knows the ranges of terms, and narrows them on demand.
+//
+// A block must serve the whole of its argument's proved range, so a loose range costs neurons, and one that reaches a pole
+// is fatal. Plain intervals overstate a range wherever a variable occurs twice. A search by branch and bound does better.
+// It gives two intervals: the proved one, which holds the range, and the seen one, which the range holds. Their gap tells whether
+// more work could help. Each narrowing becomes a fact, so that the checker repeats the search and knows the range too.
+type rangeFinder struct {
+	*terms
+	ctx        context.Context
+	negligible float64 // an error that is small beside the tolerance
+	facts      []circuit.Fact
+
+	seen     map[formula.ID]interval.Interval
+	settled  map[formula.ID]bool // the search ended before its work ran out
+	searches searchCache
+	original int // the number of terms in the formula itself
+	visited  int // see maxVisited
 }
 
-// maxVisited is how many terms the searches over inputs may read, beyond a few passes. In a long chain of products each
-// reads all before it, so that without a limit the work would be quadratic.
-const maxVisited = 500_000
+// searchCache holds the searches for the ranges of the formula's own terms, over its inputs. All strategies share it.
+type searchCache map[searchKey]enclose.Found
 
-// maxSearchedInputs is the most inputs over which a range is searched. Beyond it, plain intervals must do.
-const maxSearchedInputs = 16
+type searchKey struct {
+	term formula.ID
+	goal enclose.Goal
+}
+
+// The limits on the work of searches. They are empirical, and affect only size and time.
+const (
+	// The searches over inputs may read so many terms, beyond a few passes over the formula. In a long chain of products
+	// each reads all before it, so that without a limit the work would be quadratic.
+	maxVisited, freePasses = 500_000, 4
+	maxSearchedInputs      = 16 // beyond it, plain intervals must do
+	fewVariables           = 3  // a search over so many is quick
+
+	// Cells in one variable are cheap, so a search gets more of them. In many variables it gets fewer.
+	oneVariableBonus, maxOneVariableCells = 10, 100_000
+	manyVariables, maxManyVariableCells   = 5, 12_000
+	signCells                             = 60_000
+)
+
+// searchRounds are the goals of ever more thorough searches.
+var searchRounds = []enclose.Goal{{Tolerance: 0.004, MaxCells: 300}, {Tolerance: 1e-4, MaxCells: 4000}, {Tolerance: 1e-8, MaxCells: 40_000}}
+
+var searchByPartsGoal = enclose.Goal{Tolerance: 1e-4, MaxCells: 2000}
+
+func (b *Builder) newRangeFinder(ctx context.Context, eps []float64) *rangeFinder {
+	const negligiblePart = 100
+	return &rangeFinder{
+		terms: newTerms(b.problem), ctx: ctx, negligible: slices.Min(eps) / negligiblePart,
+		seen: map[formula.ID]interval.Interval{}, settled: map[formula.ID]bool{},
+		searches: b.searches, original: len(b.problem.Graph.Nodes),
+	}
+}
+
+// inputsOf returns the inputs that a term depends on.
+func (r *rangeFinder) inputsOf(id formula.ID) []formula.ID {
+	cone := r.graph.Cone([]formula.ID{id}, nil)
+	r.visited += len(cone)
+	return slices.DeleteFunc(cone, func(id formula.ID) bool { return !r.isInput(id) })
+}
 
 // tighten returns a term's range, and has the witness prove it where plain intervals overstate it.
 // If enough is set, the search goes on, within limits, until enough accepts the result beside the values met.
-func (p *plan) tighten(id formula.ID, enough func(proved, seen interval.Interval) bool) interval.Interval {
-	if n := p.graph.Nodes[id]; n.Op == formula.Input || n.Constant || p.ctx.Err() != nil {
-		return p.ranges.Of(id)
+func (r *rangeFinder) tighten(id formula.ID, enough func(proved, seen interval.Interval) bool) interval.Interval {
+	const (
+		looseFactor, looseFloor = 2, 1e-6 // a proved range within this factor of the seen, plus this share of negligible, will do
+		signRoom                = 4.0
+	)
+	if r.isInput(id) || r.isConstant(id) || r.ctx.Err() != nil {
+		return r.ranges.Of(id)
 	}
-	over := []formula.ID{p.base(id)}
-	if over[0] != id {
-		p.tighten(over[0], nil)
-	} else if p.visited > maxVisited+4*len(p.problem.Graph.Nodes) {
-		return p.ranges.Of(id)
-	} else if over = p.inputsOf(id); len(over) > maxSearchedInputs {
-		return p.ranges.Of(id)
+	over := []formula.ID{r.base(id)}
+	switch {
+	case over[0] != id:
+		r.tighten(over[0], nil)
+	case r.visited > maxVisited+freePasses*r.original:
+		return r.ranges.Of(id)
+	default:
+		over = r.inputsOf(id)
 	}
-	if _, searched := p.seen[id]; !searched && len(over) > 3 {
-		p.searchByParts(id)
+	if len(over) > maxSearchedInputs {
+		return r.ranges.Of(id)
 	}
-	for round, goal := range []enclose.Goal{{Tolerance: 0.004, MaxCells: 300}, {Tolerance: 1e-4, MaxCells: 4000}, {Tolerance: 1e-8, MaxCells: 40_000}} {
-		seen, searched := p.seen[id]
-		proved := p.ranges.Of(id)
-		plain := proved.IsFinite() && (p.settled[id] || proved.Width() <= 2*seen.Width()+1e-6*p.tolerance)
-		if searched && (plain || round == 0 && proved.IsFinite()) && (enough == nil || enough(proved, seen)) {
+	if _, searched := r.seen[id]; !searched && len(over) > fewVariables {
+		r.searchByParts(id)
+	}
+	for round, goal := range searchRounds {
+		seen, searched := r.seen[id]
+		proved := r.ranges.Of(id)
+		tight := round == 0 || r.settled[id] || proved.Width() <= looseFactor*seen.Width()+looseFloor*r.negligible
+		if searched && proved.IsFinite() && tight && (enough == nil || enough(proved, seen)) {
 			break
 		}
 		if round > 0 || !searched {
-			p.search(id, over, goal)
+			r.search(id, over, goal)
 		}
-		if round > 0 && enough != nil && p.base(id) != id {
-			if inputs := p.inputsOf(id); len(inputs) <= maxSearchedInputs {
+		// The base's own range may be what is loose, so the next round goes back to the inputs.
+		if round > 0 && enough != nil && r.base(id) != id {
+			if inputs := r.inputsOf(id); len(inputs) <= maxSearchedInputs {
 				over = inputs
 			}
 		}
 	}
 	// A last search aims only to keep the range off 0, which takes far fewer cells than making it tight.
-	if seen, proved := p.seen[id], p.ranges.Of(id); enough != nil && seen.Mig() > 0 && proved.Mig() == 0 && !enough(proved, seen) {
-		aim := seen.Scale(0.25).Hull(seen.Scale(4))
-		p.search(id, over, enclose.Goal{Within: &aim, MaxCells: 60_000})
+	if seen, proved := r.seen[id], r.ranges.Of(id); enough != nil && seen.Mig() > 0 && proved.Mig() == 0 && !enough(proved, seen) {
+		aim := seen.Scale(1 / signRoom).Hull(seen.Scale(signRoom))
+		r.search(id, over, enclose.Goal{Within: &aim, MaxCells: signCells})
 	}
-	return p.ranges.Of(id)
+	return r.ranges.Of(id)
+}
+
+// tightenIfLoose tightens a term's range if it would magnify the rounding of an identity of the given size.
+func (r *rangeFinder) tightenIfLoose(id formula.ID, size float64) {
+	const maxMagnification = 1e3
+	if !(r.ranges.Of(id).Mag() <= maxMagnification*max(size, 1)) {
+		r.tighten(id, nil)
+	}
+}
+
+func (r *rangeFinder) isPositive(id formula.ID) bool {
+	return r.ranges.Of(id).Lo > 0 || r.tighten(id, nil).Lo > 0
 }
 
 // searchByParts searches over a term's shared parts, taken as independent, where they are fewer than its inputs.
 // That settles a cancellation such as √(a²+c) − a in two variables, however many inputs a and c have.
-func (p *plan) searchByParts(id formula.ID) {
-	cone, readers, joins := p.graph.Cone([]formula.ID{id}, nil), map[formula.ID]int{}, map[formula.ID]bool{}
+func (r *rangeFinder) searchByParts(id formula.ID) {
+	cone := r.graph.Cone([]formula.ID{id}, nil)
+	readers := map[formula.ID]int{}
 	for _, term := range cone {
-		for _, arg := range p.graph.Nodes[term].Args {
+		for _, arg := range r.args(term) {
 			readers[arg]++
 		}
 	}
 	var parts []formula.ID
+	aboveShared := map[formula.ID]bool{}
 	for _, term := range cone {
-		args := slices.DeleteFunc(slices.Clone(p.graph.Nodes[term].Args), func(arg formula.ID) bool { return p.graph.Nodes[arg].Constant })
-		joins[term] = slices.ContainsFunc(args, func(arg formula.ID) bool {
-			return joins[arg] || readers[arg] > 1 && p.graph.Nodes[p.base(arg)].Op != formula.Input
+		args := r.varying(term)
+		aboveShared[term] = slices.ContainsFunc(args, func(arg formula.ID) bool {
+			return aboveShared[arg] || readers[arg] > 1 && !r.ofOneInput(arg)
 		})
 		for _, arg := range args {
-			if joins[term] && !joins[arg] && !slices.Contains(parts, arg) {
+			if aboveShared[term] && !aboveShared[arg] && !slices.Contains(parts, arg) {
 				parts = append(parts, arg)
 			}
 		}
 	}
-	if len(parts) == 0 || len(parts) > 3 {
+	if len(parts) == 0 || len(parts) > fewVariables {
 		return
 	}
 	var variables []enclose.Variable
 	for _, part := range parts {
-		variables = append(variables, enclose.Variable{ID: part, Range: p.tighten(part, nil)})
+		variables = append(variables, enclose.Variable{ID: part, Range: r.tighten(part, nil)})
 	}
-	found, err := enclose.Range(p.ctx, p.graph, []enclose.Term{{ID: id, Weight: interval.One}}, variables, enclose.Goal{Tolerance: 1e-4, MaxCells: 2000})
-	if err == nil {
-		p.claim(id, parts, found.Enclosure, 1000+4*found.Cells)
+	if found, err := r.enclose(id, variables, searchByPartsGoal); err == nil {
+		r.narrow(id, parts, found.Enclosure, replayCells(found))
 	}
 }
 
-// rangeSearch names a search for the range of one of the formula's own terms, over its inputs.
-type rangeSearch struct {
-	term formula.ID
-	goal enclose.Goal
-}
-
-func (p *plan) search(id formula.ID, over []formula.ID, goal enclose.Goal) {
+func (r *rangeFinder) search(id formula.ID, over []formula.ID, goal enclose.Goal) {
 	var variables []enclose.Variable
 	for _, v := range over {
-		variables = append(variables, enclose.Variable{ID: v, Range: p.ranges.Of(v)})
+		variables = append(variables, enclose.Variable{ID: v, Range: r.ranges.Of(v)})
 	}
 	if len(over) == 1 {
-		goal.MaxCells = min(10*goal.MaxCells, 100_000)
-	} else if len(over) > 4 && goal.Within == nil {
-		goal.MaxCells = min(goal.MaxCells, 12_000)
+		goal.MaxCells = min(oneVariableBonus*goal.MaxCells, maxOneVariableCells)
+	} else if len(over) >= manyVariables && goal.Within == nil {
+		goal.MaxCells = min(goal.MaxCells, maxManyVariableCells)
 	}
-	key := rangeSearch{id, goal}
-	found, done := p.searches[key]
-	if shared := int(id) < len(p.problem.Graph.Nodes) && len(over) > 1; !done || !shared {
+	key := searchKey{id, goal}
+	found, done := r.searches[key]
+	if shared := int(id) < r.original && len(over) > 1; !done || !shared {
 		var err error
-		if found, err = enclose.Range(p.ctx, p.graph, []enclose.Term{{ID: id, Weight: interval.One}}, variables, goal); err != nil {
+		if found, err = r.enclose(id, variables, goal); err != nil {
 			return
 		}
 		if shared {
-			p.searches[key] = found
+			r.searches[key] = found
 		}
 	}
-	p.seen[id] = found.Seen.Hull(interval.Interval{Lo: found.Seen.Hi, Hi: found.Seen.Lo})
-	p.settled[id] = found.Cells < goal.MaxCells
-	p.claim(id, over, found.Enclosure, 1000+4*found.Cells)
+	r.seen[id] = found.Seen.Hull(interval.Interval{Lo: found.Seen.Hi, Hi: found.Seen.Lo})
+	r.settled[id] = found.Cells < goal.MaxCells
+	r.narrow(id, over, found.Enclosure, replayCells(found))
 }
 
-func (p *plan) claim(id formula.ID, over []formula.ID, x interval.Interval, cells int) {
-	if x.IsFinite() && !x.Encloses(p.ranges.Of(id)) {
-		p.facts = append(p.facts, circuit.Fact{Kind: witness.Range, Term: id, Over: over, Aim: x, Cells: cells})
-		p.ranges.Narrow(id, x)
-	}
+func (r *rangeFinder) enclose(id formula.ID, variables []enclose.Variable, goal enclose.Goal) (enclose.Found, error) {
+	return enclose.Range(r.ctx, r.graph, []enclose.Term{{ID: id, Weight: interval.One}}, variables, goal)
 }
 
-// tame tightens a term's range if it is so loose that it would magnify the rounding of an identity of the given size.
-func (p *plan) tame(id formula.ID, size float64) {
-	if !(p.ranges.Of(id).Mag() <= 1e3*max(size, 1)) {
-		p.tighten(id, nil)
-	}
-}
+// replayCells is ample work for the checker to repeat a search.
+func replayCells(found enclose.Found) int { return 1000 + 4*found.Cells }
 
-// lowerFunction returns the node for a term that is a function of the base alone.
-func (p *plan) lowerFunction(id, base formula.ID) *node {
-	if n := p.lowered[id]; n != nil {
-		return n
+// narrow records that a term lies in x, if that is news.
+func (r *rangeFinder) narrow(id formula.ID, over []formula.ID, x interval.Interval, cells int) {
+	if x.IsFinite() && !x.Encloses(r.ranges.Of(id)) {
+		r.facts = append(r.facts, circuit.Fact{Kind: witness.Range, Term: id, Over: over, Aim: x, Cells: cells})
+		r.ranges.Narrow(id, x)
 	}
-	arg := p.lower(base)
-	evaluator := p.graph.Evaluator([]formula.ID{id}, []formula.ID{base})
-	program, _ := enclose.NewProgram(p.graph, []formula.ID{id}, []formula.ID{base})
-	// The range must not reach towards a pole, or anywhere that the function is much larger than it really gets.
-	span := p.tighten(base, func(proved, seen interval.Interval) bool {
-		size := math.Abs(evaluator.First(seen.Lo)) + math.Abs(evaluator.First(seen.Mid())) + math.Abs(evaluator.First(seen.Hi))
-		for _, margin := range []interval.Interval{{Lo: proved.Lo, Hi: seen.Lo}, {Lo: seen.Hi, Hi: proved.Hi}} {
-			image := make([]interval.Interval, 1)
-			if margin.Lo < margin.Hi && program.Intervals(image, []interval.Interval{margin}) && !(image[0].Width() <= size/4+margin.Width()) {
-				return false
-			}
-		}
-		return true
-	})
-
-	key := p.shape(id, base, span)
-	f := p.functions[key]
-	if f != nil {
-		p.seen[id], p.settled[id] = f.image, true
-		p.claim(id, []formula.ID{base}, f.image, 20_000)
-	} else if span.IsFinite() {
-		p.bases[id] = base
-		point, calls, ended := []float64{0}, 0, false
-		f = &function{ctx: p.ctx, span: span, image: p.tighten(id, nil), program: program, corners: corners(p.graph, id, base, span)}
-		f.at = func(t float64) float64 {
-			// A long term is slow to sample. Once the context has ended, any value will do.
-			if calls++; ended || calls%256 == 0 && p.ctx.Err() != nil {
-				ended = true
-				return 0
-			}
-			point[0] = t
-			return evaluator.First(point...)
-		}
-		p.functions[key] = f
-	}
-	if p.err == nil && (f == nil || !f.image.IsFinite()) {
-		p.err = &driver.Unmet{Reason: fmt.Sprintf("%s cannot be bounded on this box: it overflows, or comes too near a pole; shrink the box or rescale the formula", p.problem.WithGraph(p.graph).Describe(id))}
-	}
-	p.lowered[id] = p.add(&node{kind: functionNode, term: id, args: []*node{arg}, function: f})
-	return p.lowered[id]
-}
-
-// shape spells out a function and its range, whatever its variable is called.
-func (p *plan) shape(id, base formula.ID, span interval.Interval) string {
-	var key strings.Builder
-	fmt.Fprint(&key, span)
-	place := map[formula.ID]int{base: -1}
-	for _, term := range p.graph.Cone([]formula.ID{id}, []formula.ID{base}) {
-		if n := p.graph.Nodes[term]; term != base {
-			place[term] = len(place)
-			fmt.Fprint(&key, ";", n.Op, n.Value, n.Weights, n.Offset, n.Activation)
-			for _, arg := range n.Args {
-				fmt.Fprint(&key, " ", place[arg])
-			}
-		}
-	}
-	return key.String()
 }

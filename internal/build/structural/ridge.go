@@ -10,10 +10,40 @@ import (
 // ridge is Σ coefficients[k]·(direction·t)ᵏ, for k from 2 on and variables t in [−1,1]. It takes one block.
 type ridge struct{ direction, coefficients []float64 }
 
-// completeSquares writes the quadratic part of a polynomial in n variables as the fewest squares.
-// For the form Q and any u with uᵀQu ≠ 0, taking off (Qu·t)²/uᵀQu lowers the rank by one. The u is
-// an axis or the diagonal of two, whichever has the largest value, which keeps the squares small and sparse.
+const (
+	maxRidgeVariables                = 4             // above degree 2; with more, there are too many directions to try
+	tinyCoefficient, hugeCoefficient = 1e-100, 1e100 // between these, the linear algebra is safe from overflow
+)
+
+// fewestRidges writes a polynomial, less its linear part, as ridges in the way that takes the fewest blocks. It returns nil if it cannot.
+// A variable is cheap if a function of it is needed anyway, so that a ridge along its axis can join that block.
+func fewestRidges(p polynomial, cheap []bool) []ridge {
+	if p.degree() < 2 {
+		return nil
+	}
+	ridges := findRidges(p, len(cheap), cheap)
+	if p.degree() > 2 {
+		return ridges
+	}
+	ownBlocks := slices.DeleteFunc(slices.Clone(ridges), func(r ridge) bool { return r.isCheap(cheap) })
+	if squares := completeSquares(p, len(cheap)); ridges == nil || len(squares) <= len(ownBlocks) {
+		return squares
+	}
+	return ridges
+}
+
+func (r ridge) isCheap(cheap []bool) bool {
+	axis := slices.Index(r.direction, 1)
+	return axis >= 0 && cheap[axis]
+}
+
+// completeSquares writes the quadratic part of a polynomial in n variables as the fewest squares, by Lagrange's reduction.
+//
+// Let the form be tᵀQt, and take any u with uᵀQu ≠ 0. Taking off the square (Qu·t)²/uᵀQu leaves Q − Qu·(Qu)ᵀ/uᵀQu. That sends u
+// to 0, as well as all that Q did, so its rank is one lower, and a form of rank r takes r squares. The u is an axis or the diagonal
+// of two, whichever has the largest value, which keeps the squares small and sparse. Diagonals are needed where Q has none, as for x·y.
 func completeSquares(p polynomial, n int) (squares []ridge) {
+	const noiseShare = 1e-14 // of the form's size; what is smaller is the rounding of earlier steps
 	q := mat.NewSymDense(n, nil)
 	for product, c := range p {
 		if len(product) == 2 {
@@ -23,7 +53,7 @@ func completeSquares(p polynomial, n int) (squares []ridge) {
 			q.SetSym(int(product[0]), int(product[1]), c)
 		}
 	}
-	noise := 1e-14 * mat.Norm(q, math.Inf(1))
+	noise := noiseShare * mat.Norm(q, math.Inf(1))
 	for range n {
 		u, merit := mat.NewVecDense(n, nil), noise
 		for i := range n {
@@ -78,8 +108,19 @@ func directions(n, size int) (all [][]float64) {
 }
 
 // findRidges writes a polynomial in n variables, less its linear part, as few ridges. It returns nil if it cannot.
-// A ridge along a cheap axis joins a block that is needed anyway.
+//
+// The k-th powers of enough linear forms span all products of degree k. So with a fixed list of directions, the coefficients of each
+// degree solve a linear system, which has many solutions. A block's neurons grow about as the root of its curvature, so the best
+// solution has the least sum of those roots, and that leaves most directions unused. It is found by iteratively reweighted least
+// norms: solve for the least Σ (coefficient/scale)², set each ridge's scale to its curvature^(3/4), which makes its term of that sum
+// about the root of its curvature, and repeat. The ridges whose scales have died away are dropped, and a last solution uses the rest.
 func findRidges(p polynomial, n int, cheap []bool) []ridge {
+	const (
+		rounds, scalePower    = 24, 0.75
+		cheapPrice            = 0.3        // of a ridge that joins another block, where the rest have about 1
+		tieStep, tiePeriod    = 0.01, 7    // the prices differ a little, or symmetric directions would share the work for ever
+		leastScale, deadScale = 1e-5, 1e-4 // as shares of the largest
+	)
 	// The powers of these directions span all polynomials of the degree, or nearly all.
 	size := 0
 	switch degree := p.degree(); {
@@ -95,44 +136,50 @@ func findRidges(p polynomial, n int, cheap []bool) []ridge {
 	var ridges []ridge
 	var prices []float64
 	for k, direction := range directions(n, size) {
-		price := 1 + 0.01*float64(k%7) // to break ties
-		if axis := slices.Index(direction, 1); axis >= 0 && cheap[axis] {
-			price = 0.3
+		r := ridge{direction, make([]float64, p.degree()+1)}
+		price := 1 + tieStep*float64(k%tiePeriod)
+		if r.isCheap(cheap) {
+			price = cheapPrice
 		}
-		ridges, prices = append(ridges, ridge{direction, make([]float64, p.degree()+1)}), append(prices, price)
+		ridges, prices = append(ridges, r), append(prices, price)
 	}
 
-	// A block's neurons grow about as the root of its curvature. Reweighted least norms minimise the sum of those roots.
-	system, scales := newRidgeSystem(p, ridges), slices.Repeat([]float64{1}, len(ridges))
-	for range 24 {
+	system := newRidgeSystem(p, ridges)
+	scales := slices.Repeat([]float64{1}, len(ridges))
+	for range rounds {
 		if !system.solve(ridges, scales) {
 			return nil
 		}
 		for j, r := range ridges {
-			scales[j] = math.Pow(r.curvature(), 0.75) / math.Sqrt(prices[j])
+			scales[j] = math.Pow(r.curvature(), scalePower) / math.Sqrt(prices[j])
 		}
 		largest := slices.Max(scales) + math.SmallestNonzeroFloat64
 		for j := range scales {
-			scales[j] = max(scales[j]/largest, 1e-5)
+			scales[j] = max(scales[j]/largest, leastScale)
 		}
 	}
 	for j, scale := range scales {
-		if scales[j] = 1; scale < 1e-4 {
+		scales[j] = 1
+		if scale < deadScale {
 			scales[j] = 0
 		}
 	}
-	if !system.solve(ridges, scales) || system.residual > 1e-13 {
+	if !system.solve(ridges, scales) || system.residual > solverNoise {
 		return nil
 	}
 	return slices.DeleteFunc(ridges, func(r ridge) bool { return r.curvature() == 0 })
 }
 
+// curvature bounds the second derivative of the ridge's polynomial on [−1,1].
 func (r ridge) curvature() (bound float64) {
 	for k, c := range r.coefficients {
 		bound += float64(k*(k-1)) * math.Abs(c)
 	}
 	return bound
 }
+
+// As shares of the whole: a singular value or a residual below the first is rounding, and so is a coefficient below the second.
+const solverNoise, coefficientNoise = 1e-13, 1e-15
 
 // ridgeSystem says, for each degree, that the ridges' powers add up to the polynomial's terms.
 type ridgeSystem struct {
@@ -176,12 +223,13 @@ func (s *ridgeSystem) solve(ridges []ridge, scales []float64) bool {
 		var svd mat.SVD
 		var solution, reached mat.VecDense
 		scaled.Mul(s.powers[k], mat.NewDiagDense(len(scales), scales))
-		if !(s.size > 1e-100 && s.size < 1e100) || !svd.Factorize(&scaled, mat.SVDThin) || svd.Rank(1e-13) == 0 {
+		if !(s.size > tinyCoefficient && s.size < hugeCoefficient) || !svd.Factorize(&scaled, mat.SVDThin) || svd.Rank(solverNoise) == 0 {
 			return false
 		}
-		svd.SolveVecTo(&solution, s.terms[k], svd.Rank(1e-13))
+		svd.SolveVecTo(&solution, s.terms[k], svd.Rank(solverNoise))
 		for j, r := range ridges {
-			if r.coefficients[k] = scales[j] * solution.AtVec(j); math.Abs(r.coefficients[k]) < 1e-15*s.size {
+			r.coefficients[k] = scales[j] * solution.AtVec(j)
+			if math.Abs(r.coefficients[k]) < coefficientNoise*s.size {
 				r.coefficients[k] = 0
 			}
 		}

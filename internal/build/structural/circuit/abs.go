@@ -10,17 +10,6 @@ import (
 	"github.com/epsnet/epsnet/internal/witness"
 )
 
-// RegularSquare is like Square on [−1,1], but its saw-tooth always cuts in four, so that only its depth grows with the accuracy.
-func (p *Parts) RegularSquare(tolerance float64) *Block {
-	if p.Activation.Hinges() == nil {
-		return p.smoothSquare(unit, tolerance)
-	}
-	pieces := unit.Width() / math.Sqrt(8*tolerance*(1-2*exactShare))
-	radices := slices.Repeat([]int{4}, int(min(max(math.Ceil(math.Log2(pieces)/2), 1), 12)))
-	last := unit.Width() / product(radices)
-	return p.sawTooth(unit, radices, exactShare*last*last/8/float64(len(radices)))
-}
-
 // Magnitude is the way that an activation gives |t| at constant depth, to within a tolerance, for |t| ≤ 1.
 type Magnitude struct {
 	stage  Stage   // |t| itself, or its sign if there is a square; unset for a piecewise-linear activation

@@ -2,7 +2,9 @@ package circuit
 
 import (
 	"math"
+	"slices"
 
+	"github.com/epsnet/epsnet/internal/build/cost"
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
@@ -27,6 +29,7 @@ type Curve struct {
 //
 // to within Error, and each square is a block again.
 type Block struct {
+	Kind    string // the construction, for a reader
 	Folds   []Stage
 	Tilt    float64
 	Stage   Stage
@@ -72,23 +75,19 @@ func (b *Block) Depth() int {
 	return len(b.Folds) + min(len(b.Stage.Slopes), 1) + below
 }
 
-// Neurons counts the block's own neurons, with a carrier for each stage's linear part.
-func (b *Block) Neurons() int {
-	count := b.Stage.neurons()
-	for _, fold := range b.Folds {
-		count += fold.neurons()
-	}
-	for _, square := range b.Squares {
-		count += square.Block.Neurons()
-	}
-	return count
-}
-
-func (s Stage) neurons() int {
-	for _, curve := range s.Curves {
-		if curve.Linear != 0 && len(s.Slopes) > 0 {
-			return len(s.Slopes) + 1
+// Shape lists the block's stages, with a carrier for each that has a linear part.
+func (b *Block) Shape() (shape cost.Shape) {
+	for _, s := range append(slices.Clip(b.Folds), b.Stage) {
+		if len(s.Slopes) == 0 {
+			continue
+		}
+		shape.Stages = append(shape.Stages, len(s.Slopes))
+		if slices.ContainsFunc(s.Curves, func(c Curve) bool { return c.Linear != 0 }) {
+			shape.Carriers++
 		}
 	}
-	return len(s.Slopes)
+	for _, square := range b.Squares {
+		shape.Add(square.Block.Shape())
+	}
+	return shape
 }

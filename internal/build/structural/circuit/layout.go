@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/epsnet/epsnet/internal/build/cost"
 )
 
 // Layout places each group in a layer, and says what must be carried past each.
@@ -22,17 +24,31 @@ type layer struct {
 	carriers []form // the same, in ports of the layer before
 }
 
-// Neurons counts the hidden neurons.
-func (l *Layout) Neurons() int {
-	count, each := 0, len(l.circuit.parts.carrier(unit).Slopes)
-	for _, g := range l.circuit.groups {
-		count += len(g.stage.Slopes)
+// Layers returns what each hidden layer is made of.
+func (l *Layout) Layers() []cost.Shape {
+	shapes := make([]cost.Shape, len(l.layers))
+	perValue := len(l.circuit.parts.carrier(unit).Slopes)
+	for at, layer := range l.layers {
+		for _, g := range layer.groups {
+			shapes[at].Stages = append(shapes[at].Stages, len(l.circuit.groups[g].stage.Slopes))
+		}
+		shapes[at].Carriers = perValue * len(layer.carried)
 	}
-	for _, layer := range l.layers {
-		count += each * len(layer.carried)
-	}
-	return count
+	return shapes
 }
+
+func (l *Layout) measure(c cost.Cost) (total float64) {
+	for _, shape := range l.Layers() {
+		total += c.Of(shape)
+	}
+	return total
+}
+
+// Cost returns what the layout costs.
+func (l *Layout) Cost() float64 { return l.measure(l.circuit.parts.Cost) }
+
+// Neurons counts the hidden neurons. Whatever the cost, they tell how much work the layout takes to make.
+func (l *Layout) Neurons() int { return int(l.measure(cost.Neurons)) }
 
 // Depth counts the hidden layers.
 func (l *Layout) Depth() int { return len(l.layers) }
@@ -51,14 +67,16 @@ func (c *Circuit) Lay(outputs []Value, effort int) *Layout {
 	}
 	c.pushEarlier(late)
 	best := c.place(early, depth, outputs)
+	least := best.Cost()
 	try := func(layerOf []int) bool {
 		effort--
 		other := c.place(layerOf, depth, outputs)
-		smaller := other.Neurons() < best.Neurons()
-		if smaller {
-			best = other
+		price := other.Cost()
+		if price >= least {
+			return false
 		}
-		return smaller
+		best, least = other, price
+		return true
 	}
 	if !slices.Equal(early, late) {
 		try(late)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/build/cost"
 	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
@@ -13,6 +14,7 @@ import (
 type Parts struct {
 	Activation sigma.Func
 	Precision  network.Precision
+	Cost       cost.Cost
 	// CarrierError is the error that a smooth carrier may make, as a share of its range, before it takes more neurons.
 	CarrierError float64
 	// MaxWeight, if set, limits the output weights of smooth squares and carriers.
@@ -23,19 +25,25 @@ type Parts struct {
 	ladders map[[2]int][]gadget
 }
 
-// Limits says how a block may trade depth for neurons.
+// Hinged reports whether the activation is piecewise linear. If not, it is called smooth.
+func (p *Parts) Hinged() bool { return p.Activation.Hinges() != nil }
+
+// Limits says how a block may trade depth for cost.
 type Limits struct {
-	Depth     int     // the most layers
-	LayerCost float64 // the neurons that each further layer is taken to cost in carriers
+	Depth         int     // the most layers
+	LayerCarriers float64 // the carriers that the rest of the network is taken to need in each further layer
 }
 
-// Cost is a block's size under the limits.
-func (l Limits) Cost(b *Block) float64 {
-	if b == nil || b.Depth() > l.Depth {
+// Price is a block's cost with that of its depth. It is +Inf for a block that is nil or too deep.
+func (p *Parts) Price(b *Block, limits Limits) float64 {
+	if b == nil || b.Depth() > limits.Depth {
 		return math.Inf(1)
 	}
-	return float64(b.Neurons()) + l.LayerCost*float64(max(b.Depth()-1, 0))
+	return p.Cost.Of(b.Shape()) + p.Cost.OfDepth(b.Depth(), limits.LayerCarriers)
 }
+
+// ExactError is the error allowed for a construction that is exact but for the rounding of its weights, as a share of its size.
+const ExactError = 0x1p-48
 
 // MaxKnots is the most neurons in one stage.
 const MaxKnots = 200_000
@@ -113,7 +121,7 @@ func (p *Parts) bestBreak() (at, left, jump, room float64) {
 
 // carrier returns a stage whose one curve is t itself on the span, and has no linear part.
 func (p *Parts) carrier(span interval.Interval) Stage {
-	if p.Activation.Hinges() == nil {
+	if !p.Hinged() {
 		return p.smoothCarrier(span)
 	}
 	at, left, jump, room := p.bestBreak()

@@ -8,6 +8,14 @@ import (
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
+// A piecewise quadratic needs only tolerance^(−1/3) pieces, where a polyline needs tolerance^(−1/2). A network can compute one
+// with two squares, however many pieces it has.
+//
+// On a piece where a polyline p has slope m, p² is a parabola with leading coefficient m². So let p have slope ±√bend on the pieces
+// that bend upwards, and be flat on the rest, and let q do the same for those that bend downwards. Then the spline less p² − q² is
+// linear on every piece: a third polyline l. All three have the same knots, so one stage of neurons gives them all.
+// The squares are saw-teeth, whose neurons grow only as the logarithm of the tolerance.
+
 // spline is continuous, and between knots a and b it is its chord plus bend·(t−a)·(t−b).
 type spline struct {
 	xs, ys, bends []float64
@@ -20,6 +28,7 @@ const (
 	probeMargin    = 1.02 // the probes miss the peak of a cubic error by about 1%
 )
 
+// probeShares are Chebyshev's points, as shares of a piece.
 var probeShares = func() (shares [probes - 1]float64) {
 	for k := range shares {
 		shares[k] = (1 - math.Cos(math.Pi*float64(k+1)/probes)) / 2
@@ -28,14 +37,17 @@ var probeShares = func() (shares [probes - 1]float64) {
 }()
 
 // bendWithin returns a bend that keeps a piece within the tolerance, and its error.
+// Each probe allows an interval of bends, and the result is the middle of what they all allow.
 func bendWithin(c curve, a, b, tolerance float64) (bend, err float64, ok bool) {
 	ya, yb := c.at(a), c.at(b)
 	var buffer [2 * probes]point // the parabola's depth at a probe, and the function's
-	seen, lo, hi := buffer[:0], math.Inf(-1), math.Inf(1)
+	seen := buffer[:0]
+	lo, hi := math.Inf(-1), math.Inf(1)
 	fits := func(t float64) bool {
 		if a < t && t < b {
 			p := point{(t - a) * (b - t), ya + (yb-ya)*((t-a)/(b-a)) - c.at(t)}
-			seen, lo, hi = append(seen, p), max(lo, (p.y-tolerance)/p.x), min(hi, (p.y+tolerance)/p.x)
+			seen = append(seen, p)
+			lo, hi = max(lo, (p.y-tolerance)/p.x), min(hi, (p.y+tolerance)/p.x)
 		}
 		return lo <= hi
 	}
@@ -48,7 +60,8 @@ func bendWithin(c curve, a, b, tolerance float64) (bend, err float64, ok bool) {
 	if slices.ContainsFunc(c.inside(a, b), func(t float64) bool { return !fits(t) }) {
 		return 0, 0, false
 	}
-	if bend = lo/2 + hi/2; math.IsNaN(bend) || math.IsInf(bend, 0) {
+	bend = lo/2 + hi/2
+	if math.IsNaN(bend) || math.IsInf(bend, 0) {
 		bend = 0
 	}
 	for _, p := range seen {
@@ -58,15 +71,21 @@ func bendWithin(c curve, a, b, tolerance float64) (bend, err float64, ok bool) {
 }
 
 // fitSpline makes each piece as long as the tolerance allows. It returns nil if that takes too many.
+// The search for a piece's end starts from the last width, strides until it has a fit and a misfit, and then bisects.
 func fitSpline(c curve, tolerance float64, most int) *spline {
-	a, end := c.points[0], c.points[len(c.points)-1]
+	const (
+		firstStride, strideGrowth, maxShrink = 0.02, 3, 7 // as shares of the width; neighbours are mostly alike
+		resolution                           = 0.004
+	)
+	a, end := c.ends()
 	s := &spline{xs: []float64{a}, ys: []float64{c.at(a)}}
 	for width := end - a; a < end; {
 		if len(s.xs) > most {
 			return nil
 		}
-		good, bad, bend, err := a, math.Inf(1), 0.0, 0.0
-		for step := 0.02; good < end && bad-good > 0.004*(good-a); step *= 3 {
+		good, bad := a, math.Inf(1)
+		var bend, err float64
+		for stride := firstStride; good < end && bad-good > resolution*(good-a); stride *= strideGrowth {
 			b := max(min(a+width, end), interval.NextUp(good))
 			if b >= bad {
 				break
@@ -78,9 +97,9 @@ func fitSpline(c curve, tolerance float64, most int) *spline {
 			}
 			switch {
 			case math.IsInf(bad, 1):
-				width *= 1 + step
+				width *= 1 + stride
 			case good == a:
-				width /= 1 + min(step, 7)
+				width /= 1 + min(stride, maxShrink)
 			default:
 				width = good/2 + bad/2 - a
 			}
@@ -88,8 +107,11 @@ func fitSpline(c curve, tolerance float64, most int) *spline {
 		if good == a {
 			return nil
 		}
-		s.xs, s.ys, s.bends, s.err = append(s.xs, good), append(s.ys, c.at(good)), append(s.bends, bend), max(s.err, err*probeMargin)
-		a, width = good, min(good-a, end-good)
+		s.xs, s.ys = append(s.xs, good), append(s.ys, c.at(good))
+		s.bends = append(s.bends, bend)
+		s.err = max(s.err, err*probeMargin)
+		width = min(good-a, end-good)
+		a = good
 	}
 	return s
 }
@@ -117,27 +139,36 @@ func (s *spline) root(sign float64) []float64 {
 	return p
 }
 
-// quadratic returns the cheapest block of the form l + p² − q², for polylines on shared knots, or nil.
-// The knots grow as tolerance^(−1/3), and the squares as its logarithm.
-func quadratic(parts *circuit.Parts, c curve, tolerance, ceiling float64, limits circuit.Limits) *circuit.Block {
-	var best *circuit.Block
-	for _, share := range []float64{0.95, 0.85, 0.72, 0.55} {
-		s := fitSpline(c, share*tolerance, int(min(ceiling, maxSplineKnots)))
+// splineShares are the shares of the tolerance that the spline is tried with. The squares get the rest.
+var splineShares = []float64{0.95, 0.85, 0.72, 0.55}
+
+// quadratic returns the cheapest block of the form l + p² − q².
+func quadratic(r blockRequest) (best *circuit.Block) {
+	const manyKnots = 200 // beside so many the squares are cheap, so the largest share is best
+	c := r.resolve(r.tolerance)
+	most := min(r.mostKnots(), 2*c.chordPieces(r.tolerance)+estimateSlack, maxSplineKnots)
+	if r.limits.Depth == 1 {
+		most = 1 // the one layer goes to the square
+	}
+	for _, share := range splineShares {
+		s := fitSpline(c, share*r.tolerance, int(most))
 		if s == nil {
 			break
 		}
-		if b := s.block(parts, tolerance, limits, len(c.points)); limits.Cost(b) < limits.Cost(best) {
+		if b := s.block(r.parts, r.tolerance, r.limits, len(c.points)); r.parts.Price(b, r.limits) < r.parts.Price(best, r.limits) {
 			best = b
 		}
-		if len(s.xs) == 2 || len(s.xs) > 200 {
+		if len(s.xs) == 2 || len(s.xs) > manyKnots {
 			break
 		}
 	}
 	return best
 }
 
+// block builds the spline, with squares that use up the tolerance. It returns nil if they cannot.
 func (s *spline) block(parts *circuit.Parts, tolerance float64, limits circuit.Limits, points int) *circuit.Block {
-	b := &circuit.Block{Error: s.err + 0.002*tolerance, Cells: proofCells(len(s.xs), points)}
+	const proofShare = 0.002 // of the tolerance, which the proof may lose
+	b := &circuit.Block{Error: s.err + proofShare*tolerance, Cells: proofCells(len(s.xs), points)}
 	rest := slices.Clone(s.ys)
 	curves := [][]float64{rest}
 	for _, sign := range []float64{1, -1} {
@@ -153,7 +184,8 @@ func (s *spline) block(parts *circuit.Parts, tolerance float64, limits circuit.L
 		for i := range rest {
 			rest[i] -= sign * p[i] * p[i]
 		}
-		curves, b.Squares = append(curves, p), append(b.Squares, circuit.Square{Sign: sign})
+		curves = append(curves, p)
+		b.Squares = append(b.Squares, circuit.Square{Sign: sign})
 	}
 	b.Stage = parts.Polylines(s.xs, curves...)
 	limits.Depth -= min(len(b.Stage.Slopes), 1)
@@ -163,7 +195,8 @@ func (s *spline) block(parts *circuit.Parts, tolerance float64, limits circuit.L
 		if square == nil {
 			return nil
 		}
-		b.Squares[k].Block, left = square, left-square.TotalError()
+		b.Squares[k].Block = square
+		left -= square.TotalError()
 	}
 	return b
 }

@@ -1,0 +1,65 @@
+package structural
+
+import (
+	"math"
+
+	"github.com/epsnet/epsnet/internal/build/fit"
+	"github.com/epsnet/epsnet/internal/build/structural/circuit"
+)
+
+// straightLine returns a block with no neurons, if a line is near enough. It fits one parabola, and takes its chord moved by half the sag.
+func straightLine(r blockRequest) *circuit.Block {
+	const margin, proofPart = 1.01, 1000 // for what the probes miss, and the part of the tolerance that the proof may lose
+	c := r.resolve(r.tolerance)
+	s := fitSpline(c, r.tolerance, 1)
+	if s == nil {
+		return nil
+	}
+	width := r.span.Hi - r.span.Lo
+	sag := s.bends[0] * width * width / 4
+	err, room := s.err+math.Abs(sag)/2, r.tolerance/proofPart
+	if !(margin*err+room <= r.tolerance) {
+		return nil
+	}
+	slope := (s.ys[1] - s.ys[0]) / (s.xs[1] - s.xs[0])
+	line := circuit.Curve{Linear: slope, Offset: s.ys[0] - slope*s.xs[0] - sag/2, Lipschitz: math.Abs(slope)}
+	return &circuit.Block{Stage: circuit.Stage{Curves: []circuit.Curve{line}}, Error: err + room, Cells: proofCells(0, len(c.points))}
+}
+
+// fittedLayer returns a one-layer block for a smooth activation: the nearest miss, if none is within the tolerance.
+func fittedLayer(r blockRequest) *circuit.Block {
+	const (
+		errorMargin, slopeMargin = 1.015, 1.04 // for what the samples miss
+		// The checker's own arithmetic loses a small part of what a run would: in the block's proof, and in the rest of the chain.
+		proofPart, idealPart = 100, 8
+	)
+	c := r.resolve(r.tolerance)
+	if r.fitter == nil {
+		r.fitter = fit.NewCurve(fit.CurveRequest{
+			F: c.at, Lo: r.span.Lo, Hi: r.span.Hi, Points: c.points,
+			Activation: r.parts.Activation, Precision: r.parts.Precision, MaxWeight: r.parts.MaxWeight, Seed: r.seed,
+		})
+	}
+	sum, _ := r.fitter.Within(r.ctx, r.tolerance/errorMargin)
+	if len(sum.Weights) == 0 || !(sum.Error < math.Inf(1)) {
+		return nil
+	}
+	block := &circuit.Block{
+		Error: errorMargin*sum.Error + sum.Rounding/proofPart, Rounding: sum.Rounding, Cells: proofCells(len(sum.Weights), len(c.points)),
+	}
+	if r.parts.Ideal {
+		block.Rounding /= idealPart
+	}
+	curve := circuit.Curve{Weights: sum.Weights, Offset: sum.Offset, Range: r.image.Widen(block.Error)}
+	for i, t := range c.points {
+		for _, t := range []float64{t, t/2 + c.points[max(i-1, 0)]/2} {
+			slope := 0.0
+			for k, w := range sum.Weights {
+				slope += w * sum.Slopes[k] * r.parts.Activation.Slope(sum.Slopes[k]*t+sum.Biases[k])
+			}
+			curve.Lipschitz = max(curve.Lipschitz, slopeMargin*math.Abs(slope))
+		}
+	}
+	block.Stage = circuit.Stage{Slopes: sum.Slopes, Biases: sum.Biases, Curves: []circuit.Curve{curve}}
+	return block
+}
