@@ -6,8 +6,12 @@ import "slices"
 // readers' weights divided by that. Every wire keeps its value. It reports false if a group does not fit the scales.
 func (w *Witness) Scaled(scales [][]float64) (*Witness, bool) {
 	copied := Witness{Terms: slices.Clone(w.Terms), Steps: slices.Clone(w.Steps), Outputs: slices.Clone(w.Outputs)}
+	var widths []int
+	for _, layer := range scales {
+		widths = append(widths, len(layer))
+	}
 	for _, g := range w.Groups {
-		if !g.fits(scales) {
+		if !g.Fits(widths) {
 			return nil, false
 		}
 		g.Slopes, g.Biases, g.Wires = slices.Clone(g.Slopes), slices.Clone(g.Biases), slices.Clone(g.Wires)
@@ -25,10 +29,10 @@ func (w *Witness) Scaled(scales [][]float64) (*Witness, bool) {
 	return &copied, true
 }
 
-// fits is needed because a witness from a file may be anything.
-func (g Group) fits(scales [][]float64) bool {
+// Fits reports whether a group lies within one of the layers, whose widths are given, and has its numbers for each neuron.
+func (g Group) Fits(widths []int) bool {
 	neurons := len(g.Slopes)
-	if g.Layer < 0 || g.Layer >= len(scales) || g.First < 0 || g.First > len(scales[g.Layer])-neurons {
+	if g.Layer < 0 || g.Layer >= len(widths) || g.First < 0 || g.First > widths[g.Layer]-neurons {
 		return false
 	}
 	return len(g.Biases) == neurons && !slices.ContainsFunc(g.Wires, func(w Wire) bool { return len(w.Weights) != neurons })

@@ -1,7 +1,8 @@
 // Package witness describes, as plain data, how a built network computes its formula.
 //
 // A witness speaks of terms by number. With d inputs, terms 0 to d−1 are the inputs, terms d to 2d−1 are
-// the inputs as the network receives them, and Terms[k] is term 2d+k. docs/proof.md gives the rules.
+// the inputs as the network receives them, and Terms[k] is term 2d+k. docs/witness.md gives the saved form
+// field by field.
 package witness
 
 // Witness is what a builder hands the checker, which trusts none of it.
@@ -50,37 +51,34 @@ type Wire struct {
 	Offset  float64   `json:"c,omitempty"`
 }
 
-// Kind says how a step is checked.
+// Kind names a kind of step. Each has its type in step.go.
 type Kind string
 
-// The kinds of step. A checker rejects one that it does not know.
+// The kinds of step.
 const (
-	// Neurons matches Groups[Group] against the saved weights.
-	Neurons Kind = "neurons"
-	// Search bounds Term − Form by branch and bound over the terms Over, aiming at Lo and Hi.
-	Search Kind = "search"
-	// Algebra bounds Term − Form by expanding it as a polynomial in the terms Over.
-	Algebra Kind = "algebra"
-	// Identity shows that Term is Over[0], by a rule for atan2, pow or logarithms. For pow, Over[1] may be a floor put under the base.
+	Neurons  Kind = "neurons"
+	Search   Kind = "search"
+	Algebra  Kind = "algebra"
 	Identity Kind = "identity"
-	// Product bounds Over[0]·Over[1] − Over[2]·Over[3] by the product rule.
-	Product Kind = "product"
-	// Range bounds Term by branch and bound over the terms Over, aiming at Lo and Hi.
-	Range Kind = "range"
+	Product  Kind = "product"
+	Range    Kind = "range"
 )
 
-// Step is one inference.
+// Step is an inference as it is saved: one record for all kinds. The checker reads it through Typed.
+//
+// A Witness keeps these records, so that a file is written back as it was read. That includes a step that is malformed
+// or of a later version, and a field that its kind does not use, as the Form that builders write for an Identity.
 type Step struct {
 	Kind   Kind        `json:"kind"`
 	Group  int         `json:"group,omitempty"`
 	Term   int         `json:"term,omitempty"`
 	Form   Form        `json:"form,omitzero"`
 	Over   []int       `json:"over,omitempty"`
-	Splits [][]int     `json:"splits,omitempty"` // for Algebra: exponentials, each followed by those that it is the product of
+	Splits [][]int     `json:"splits,omitempty"`
 	Lo     float64     `json:"lo,omitempty"`
 	Hi     float64     `json:"hi,omitempty"`
-	Span   []float64   `json:"span,omitempty"`  // two ends that the range of Over[0] is widened to
-	Cuts   []float64   `json:"cuts,omitempty"`  // where to cut that range first
-	Grid   [][]float64 `json:"grid,omitempty"`  // the same for each further term of Over
-	Cells  int         `json:"cells,omitempty"` // the work to spend
+	Span   []float64   `json:"span,omitempty"`
+	Cuts   []float64   `json:"cuts,omitempty"`
+	Grid   [][]float64 `json:"grid,omitempty"`
+	Cells  int         `json:"cells,omitempty"`
 }

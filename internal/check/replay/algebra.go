@@ -17,17 +17,20 @@ type monomial string
 // polynomial gives each monomial's coefficient.
 type polynomial map[monomial]interval.Interval
 
-// The limits on one algebra step.
 const (
-	maxDegree   = 1024
-	maxProducts = 2_000_000
+	atomBytes = 4 // in a monomial
+
+	// The limits on one algebra step, so that a short witness cannot ask for much time or memory.
+	maxDegree       = 1024
+	maxProducts     = 2_000_000
+	bytesPerProduct = 32 // a long monomial counts as one more product for each so many bytes
 )
 
 // algebra derives term = form + r by expanding their difference, and bounding what does not cancel by its range.
-func (s *pass) algebra(step *witness.Step) error {
+func (s *pass) algebra(step *witness.AlgebraStep) error {
 	f := s.form(step.Form)
 	e := &expander{pass: s, done: map[formula.ID]polynomial{}}
-	for _, id := range s.ids(step.Over) {
+	for _, id := range s.ids(step.Atoms) {
 		e.done[id] = atom(id)
 	}
 	for _, split := range step.Splits {
@@ -44,8 +47,9 @@ func (s *pass) algebra(step *witness.Step) error {
 	}
 	for _, m := range slices.Sorted(maps.Keys(difference)) {
 		bound := difference[m]
-		for ; m != ""; m = m[4:] {
-			bound = bound.Mul(s.ranges.Of(formula.ID(binary.BigEndian.Uint32([]byte(m[:4])))))
+		for ; m != ""; m = m[atomBytes:] {
+			id := formula.ID(binary.BigEndian.Uint32([]byte(m[:atomBytes])))
+			bound = bound.Mul(s.ranges.Of(id))
 		}
 		f.rest = f.rest.Add(bound)
 	}
@@ -57,6 +61,7 @@ func atom(id formula.ID) polynomial {
 	return polynomial{monomial(binary.BigEndian.AppendUint32(nil, uint32(id))): interval.One}
 }
 
+// expander multiplies terms out, and remembers each result.
 type expander struct {
 	*pass
 	done map[formula.ID]polynomial
@@ -65,16 +70,17 @@ type expander struct {
 
 func (e *expander) add(dst polynomial, weight interval.Interval, p polynomial) {
 	for m, c := range p {
-		if !e.afford(m) {
+		if !e.charge(m) {
 			return
 		}
 		dst[m] = dst[m].Add(c.Mul(weight))
 	}
 }
 
-// afford charges for one monomial by its length. Once it fails, the expansion is incomplete and the step is an error.
-func (e *expander) afford(m monomial) bool {
-	if e.work += 1 + len(m)/32; len(m) > 4*maxDegree {
+// charge counts the work of one monomial. Once it reports false, the expansion is incomplete and the step is an error.
+func (e *expander) charge(m monomial) bool {
+	e.work += 1 + len(m)/bytesPerProduct
+	if len(m) > atomBytes*maxDegree {
 		e.work = maxProducts + 1
 	}
 	return e.work <= maxProducts
@@ -91,13 +97,14 @@ func (e *expander) multiply(p, q polynomial) polynomial {
 			var merged []byte
 			a := left
 			for a != "" && b != "" {
-				if b[:4] < a[:4] {
+				if b[:atomBytes] < a[:atomBytes] {
 					a, b = b, a
 				}
-				merged, a = append(merged, a[:4]...), a[4:]
+				merged = append(merged, a[:atomBytes]...)
+				a = a[atomBytes:]
 			}
 			m := monomial(merged) + a + b
-			if !e.afford(m) {
+			if !e.charge(m) {
 				return product
 			}
 			product[m] = product[m].Add(p[left].Mul(c))
@@ -117,7 +124,8 @@ func (e *expander) split(exponentials []formula.ID) error {
 		if exponent := e.graph.Nodes[id].Args[0]; k == 0 {
 			excess = single(exponent)
 		} else {
-			excess, product = excess.minus(exponent), e.multiply(product, atom(id))
+			excess = excess.minus(exponent)
+			product = e.multiply(product, atom(id))
 		}
 	}
 	e.done[exponentials[0]] = e.multiply(product, polynomial{"": e.reduce(excess, false).Exp()})
@@ -127,19 +135,19 @@ func (e *expander) split(exponentials []formula.ID) error {
 func (e *expander) expand(id formula.ID) polynomial {
 	p, ok := e.done[id]
 	if !ok {
-		p = e.spell(id)
+		p = e.expandNode(id)
 		e.done[id] = p
 	}
 	return p
 }
 
-// spellLinear expands a linear term without writing out its partial sums, which would take quadratic work.
-func (e *expander) spellLinear(id formula.ID) polynomial {
+// expandLinear expands a linear term without writing out its partial sums, which would take quadratic work.
+func (e *expander) expandLinear(id formula.ID) polynomial {
 	result := polynomial{}
 	weights := map[formula.ID]interval.Interval{id: interval.One}
 	isExpanded := func(id formula.ID) bool { return e.done[id] != nil }
 	for link := range e.ranges.LinearChain(id, isExpanded) {
-		if !e.afford("") {
+		if !e.charge("") {
 			break
 		}
 		weight := weights[link.ID]
@@ -156,15 +164,15 @@ func (e *expander) spellLinear(id formula.ID) polynomial {
 	return result
 }
 
-// spell knows sums, products, whole powers, a/b = a·b⁻¹, and max(a, b) = b + max(a−b, 0) = a + b − min(a, b).
+// expandNode knows sums, products, whole powers, a/b = a·b⁻¹, and max(a, b) = b + max(a−b, 0) = a + b − min(a, b).
 // Any other term is an atom, and so is b⁻¹ or max(a−b, 0) if the witness holds no such term.
-func (e *expander) spell(id formula.ID) polynomial {
+func (e *expander) expandNode(id formula.ID) polynomial {
 	node, result := &e.graph.Nodes[id], polynomial{}
 	switch {
 	case node.Constant:
 		return polynomial{"": e.ranges.Of(id)}
 	case e.graph.IsLinear(id):
-		return e.spellLinear(id)
+		return e.expandLinear(id)
 	case node.Op == formula.Mul:
 		return e.multiply(e.expand(node.Args[0]), e.expand(node.Args[1]))
 	case node.Op == formula.Div:
@@ -173,7 +181,8 @@ func (e *expander) spell(id formula.ID) polynomial {
 		}
 	case node.Op == formula.Power:
 		if n, whole := formula.SmallInteger(node.Value); whole && n >= 0 && n <= maxDegree {
-			for result[""] = interval.One; n > 0; n-- {
+			result[""] = interval.One
+			for range n {
 				result = e.multiply(result, e.expand(node.Args[0]))
 			}
 			return result

@@ -22,8 +22,8 @@ type curve interface {
 	cuts() []float64
 	// tightRange encloses its values on x.
 	tightRange(ctx context.Context, x interval.Interval) interval.Interval
-	// drift bounds its change over a distance within x. A bound near scale is tight enough.
-	drift(ctx context.Context, x interval.Interval, distance, scale float64) float64
+	// variation bounds its change over a distance within x. A bound near scale is tight enough.
+	variation(ctx context.Context, x interval.Interval, distance, scale float64) float64
 }
 
 func (p *proof) curveOf(g *witness.Group, wire *witness.Wire) curve {
@@ -31,7 +31,7 @@ func (p *proof) curveOf(g *witness.Group, wire *witness.Wire) curve {
 	if hinges := f.Hinges(); hinges != nil {
 		return newPolyline(hinges, g, wire)
 	}
-	return &blend{f, g, *wire}
+	return &smoothCurve{f, g, *wire}
 }
 
 // polyline is the curve of a piecewise-linear activation. Piece i lies between knots i−1 and i.
@@ -71,16 +71,20 @@ func newPolyline(f *sigma.Hinges, g *witness.Group, wire *witness.Wire) *polylin
 	n := len(hinges)
 	p.slopes, p.offsets = make([]interval.Interval, n+1), make([]interval.Interval, n+1)
 	for i := n - 1; i >= 0; i-- {
-		if p.slopes[i], p.offsets[i] = p.slopes[i+1], p.offsets[i+1]; !hinges[i].rising {
-			p.slopes[i], p.offsets[i] = p.slopes[i].Sub(hinges[i].weight), p.offsets[i].Add(hinges[i].weight.Scale(hinges[i].knot))
+		p.slopes[i], p.offsets[i] = p.slopes[i+1], p.offsets[i+1]
+		if h := hinges[i]; !h.rising {
+			p.slopes[i], p.offsets[i] = p.slopes[i].Sub(h.weight), p.offsets[i].Add(h.weight.Scale(h.knot))
 		}
 	}
 	for i := range n + 1 {
 		p.slopes[i], p.offsets[i] = p.slopes[i].Add(slope), p.offsets[i].Add(offset)
-		if i < n {
-			if p.knots = append(p.knots, hinges[i].knot); hinges[i].rising {
-				slope, offset = slope.Add(hinges[i].weight), offset.Sub(hinges[i].weight.Scale(hinges[i].knot))
-			}
+		if i == n {
+			break
+		}
+		h := hinges[i]
+		p.knots = append(p.knots, h.knot)
+		if h.rising {
+			slope, offset = slope.Add(h.weight), offset.Sub(h.weight.Scale(h.knot))
 		}
 	}
 	return p
@@ -102,7 +106,7 @@ func (p *polyline) Enclose(x interval.Interval) interval.Interval {
 		return interval.Entire()
 	}
 	first, last := p.pieces(x)
-	var hull interval.Interval
+	hull := interval.EmptyHull
 	for i := first; i <= last; i++ {
 		part := x
 		if i > first {
@@ -111,11 +115,7 @@ func (p *polyline) Enclose(x interval.Interval) interval.Interval {
 		if i < last {
 			part.Hi = p.knots[i]
 		}
-		if y := part.Mul(p.slopes[i]).Add(p.offsets[i]); i == first {
-			hull = y
-		} else {
-			hull = hull.Hull(y)
-		}
+		hull = hull.Hull(part.Mul(p.slopes[i]).Add(p.offsets[i]))
 	}
 	return hull
 }
@@ -134,6 +134,6 @@ func (p *polyline) tightRange(_ context.Context, x interval.Interval) interval.I
 	return p.Enclose(x)
 }
 
-func (p *polyline) drift(_ context.Context, x interval.Interval, distance, _ float64) float64 {
+func (p *polyline) variation(_ context.Context, x interval.Interval, distance, _ float64) float64 {
 	return interval.MulUp(p.Series(x, 2).C[1].Mag(), distance)
 }

@@ -87,6 +87,7 @@ func (p *proof) splitAtEnds(whole region) []region {
 func (r region) with(i int, lo, hi formula.ID) region {
 	problem, gaps := *r.problem, slices.Clone(r.gaps)
 	problem.Box = slices.Clone(problem.Box)
-	problem.Box[i].Lo, problem.Box[i].Hi, gaps[i] = lo, hi, 0
+	problem.Box[i].Lo, problem.Box[i].Hi = lo, hi
+	gaps[i] = 0
 	return region{&problem, gaps}
 }

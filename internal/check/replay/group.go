@@ -28,10 +28,11 @@ type row struct {
 	offset  interval.Interval
 }
 
-// read returns a form of ports twice: as terms, and spelt out in the values that the layer reads.
+// read returns a form of ports twice: as terms, and written out in the values that the layer reads.
 func (s *pass) read(f witness.Form, layer int) (form, row, error) {
 	ports := form{rest: interval.Point(f.Offset)}
-	spelt, weights := row{offset: ports.rest}, map[int]interval.Interval{}
+	claimed := row{offset: ports.rest}
+	weights := map[int]interval.Interval{}
 	for k, wire := range s.ids(f.Terms) {
 		p := s.ports[wire]
 		if p == nil || p.layer != layer {
@@ -39,18 +40,18 @@ func (s *pass) read(f witness.Form, layer int) (form, row, error) {
 		}
 		c := interval.Point(f.Weights[k])
 		ports.terms = append(ports.terms, enclose.Term{ID: s.portIDs[wire], Weight: c})
-		spelt.offset = spelt.offset.Add(c.Scale(p.offset))
+		claimed.offset = claimed.offset.Add(c.Scale(p.offset))
 		for j, w := range p.weights {
 			if w != 0 {
 				weights[p.first+j] = weights[p.first+j].Add(c.Scale(w))
 			}
 		}
 	}
-	spelt.from = slices.Sorted(maps.Keys(weights))
-	for _, j := range spelt.from {
-		spelt.weights = append(spelt.weights, weights[j])
+	claimed.from = slices.Sorted(maps.Keys(weights))
+	for _, j := range claimed.from {
+		claimed.weights = append(claimed.weights, weights[j])
 	}
-	return ports, spelt, nil
+	return ports, claimed, nil
 }
 
 // defect encloses a saved neuron's sum less slope·row + bias, over the ranges of what it reads.
@@ -63,7 +64,8 @@ func (s *pass) defect(neuron network.Neuron, layer int, r row, slope, bias float
 		}
 		gap := r.weights[k].Scale(-slope)
 		if len(saved) > 0 && saved[0].From == from {
-			gap, saved = gap.Shift(saved[0].Value), saved[1:]
+			gap = gap.Shift(saved[0].Value)
+			saved = saved[1:]
 		}
 		total = total.Add(gap.Mul(sources[from]))
 	}
@@ -80,18 +82,18 @@ func (s *pass) defect(neuron network.Neuron, layer int, r row, slope, bias float
 // the wire is within J + e·max|φ′| of φ(t).
 func (s *pass) group(index int) error {
 	g := &s.witness.Groups[index]
-	ports, spelt, err := s.read(g.Reads, g.Layer)
+	ports, claimed, err := s.read(g.Reads, g.Layer)
 	if err != nil {
 		return err
 	}
-	span, gaps := s.reduce(ports, true), map[formula.ID]interval.Interval{}
+	span := s.reduce(ports, true)
+	gaps := map[formula.ID]interval.Interval{} // for the argument t of each curve, s − t
 	for j, wire := range g.Wires {
 		if wire.Curve == 0 {
 			continue
 		}
-		inputs := 2 * len(s.problem.Box)
-		if wire.Curve < inputs || s.witness.Terms[wire.Curve-inputs].Op != formula.Curve.String() ||
-			s.witness.Terms[wire.Curve-inputs].Group != index || s.witness.Terms[wire.Curve-inputs].Wire != j {
+		k := wire.Curve - 2*len(s.problem.Box)
+		if terms := s.witness.Terms; k < 0 || terms[k].Op != formula.Curve.String() || terms[k].Group != index || terms[k].Wire != j {
 			return errors.New("a wire names a term that is not its curve")
 		}
 		t := s.graph.Nodes[s.terms[wire.Curve]].Args[0]
@@ -100,7 +102,7 @@ func (s *pass) group(index int) error {
 			span = span.Intersect(s.ranges.Of(t).Add(gaps[t]))
 		}
 	}
-	noise := s.match(g, spelt, span)
+	noise := s.match(g, claimed, span)
 
 	for j := range g.Wires {
 		wire := &g.Wires[j]
@@ -110,9 +112,9 @@ func (s *pass) group(index int) error {
 			return errors.New("a wire names a term that is not a new wire")
 		}
 		s.ports[id] = &port{layer: g.Layer + 1, first: g.First, weights: wire.Weights, offset: wire.Offset}
-		jitter := 0.0
+		wireNoise := 0.0
 		for k, w := range wire.Weights {
-			jitter = interval.AddUp(jitter, interval.MulUp(max(w, -w), noise[k]))
+			wireNoise = interval.AddUp(wireNoise, interval.MulUp(max(w, -w), noise[k]))
 		}
 
 		// port = wire − linear·s. A carrier's wire is s, to within its curve's distance from the identity.
@@ -120,13 +122,13 @@ func (s *pass) group(index int) error {
 			excess := *wire
 			excess.Linear = -1
 			curve := s.curveOf(g, &excess)
-			s.learn(portID, ports.plus(curve.tightRange(s.ctx, span).Widen(jitter).Widen(curve.slack())))
+			s.learn(portID, ports.plus(curve.tightRange(s.ctx, span).Widen(wireNoise).Widen(curve.slack())))
 			continue
 		}
 		node := &s.graph.Nodes[s.terms[wire.Curve]]
 		curve, t := node.Curve.(curve), node.Args[0]
-		drift := curve.drift(s.ctx, span.Hull(s.ranges.Of(t)), gaps[t].Mag(), jitter)
-		s.learn(id, single(s.terms[wire.Curve]).plus(interval.Symmetric(jitter).Widen(drift).Widen(curve.slack())))
+		variation := curve.variation(s.ctx, span.Hull(s.ranges.Of(t)), gaps[t].Mag(), wireNoise)
+		s.learn(id, single(s.terms[wire.Curve]).plus(interval.Symmetric(wireNoise).Widen(variation).Widen(curve.slack())))
 		rule := ports.scaled(-wire.Linear)
 		rule.terms = append(rule.terms, enclose.Term{ID: id, Weight: interval.One})
 		s.learn(portID, rule)
@@ -136,11 +138,15 @@ func (s *pass) group(index int) error {
 
 // match holds a group's saved neurons against what they should read, whose value lies in span.
 // It records their ranges, and bounds each one's distance from σ(slope·s + bias).
-func (s *pass) match(g *witness.Group, spelt row, span interval.Interval) (noise []float64) {
+//
+// The neuron's argument is within shift of slope·s + bias, by its defect and the rounding of its sum. The activation multiplies
+// that by at most its Lipschitz constant, and a run adds an error after it. A ReLU's rounding is bounded at its output.
+func (s *pass) match(g *witness.Group, claimed row, span interval.Interval) (noise []float64) {
 	f := sigma.Func(s.layers[g.Layer].Activation)
 	for k, slope := range g.Slopes {
 		neuron := s.layers[g.Layer].Neurons[g.First+k]
-		shift, after := s.defect(neuron, g.Layer, spelt, slope, g.Biases[k]).Mag(), 0.0
+		shift := s.defect(neuron, g.Layer, claimed, slope, g.Biases[k]).Mag()
+		after := 0.0
 		if s.running {
 			sum, rectified := rounding.Neuron(s.precision, neuron, s.neurons[g.Layer])
 			if f.IsReLU() {
@@ -153,7 +159,8 @@ func (s *pass) match(g *witness.Group, spelt row, span interval.Interval) (noise
 		if s.running {
 			after = interval.AddUp(after, rounding.Activation(s.precision, f, z))
 		}
-		s.sums[g.Layer][g.First+k], s.neurons[g.Layer+1][g.First+k] = z, f.Enclose(z).Widen(after)
+		s.sums[g.Layer][g.First+k] = z
+		s.neurons[g.Layer+1][g.First+k] = f.Enclose(z).Widen(after)
 		noise = append(noise, interval.AddUp(interval.MulUp(f.LipschitzOn(z), shift), after))
 	}
 	return noise

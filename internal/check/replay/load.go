@@ -25,28 +25,27 @@ type proof struct {
 	layers    []network.Layer
 	precision network.Precision
 	witness   *witness.Witness
+	steps     []witness.Inference
 
 	graph    *formula.Graph
-	terms    []formula.ID
+	terms    []formula.ID              // the node of each of the witness's terms
 	portIDs  map[formula.ID]formula.ID // for each wire, the node of its port
 	isPort   map[formula.ID]bool
-	rank     []int
+	rank     []int // of each node: see order
 	curves   map[*witness.Wire]curve
-	searched map[int]searched // by step; the second pass reuses what it can
+	searched map[*witness.Bisection]searched // so that a later pass can reuse what it can
 }
 
 func load(ctx context.Context, problem *formula.Problem, net *network.Network, w *witness.Witness) (*proof, error) {
 	p := &proof{
 		problem: problem, layers: net.Layers(), precision: net.Precision(), witness: w, graph: problem.Graph.Clone(),
-		portIDs: map[formula.ID]formula.ID{}, isPort: map[formula.ID]bool{}, searched: map[int]searched{},
+		portIDs: map[formula.ID]formula.ID{}, isPort: map[formula.ID]bool{}, searched: map[*witness.Bisection]searched{},
 		curves: map[*witness.Wire]curve{},
 	}
-	if err := p.validate(); err != nil {
+	if err := p.validate(net.Widths()[1:len(p.layers)]); err != nil {
 		return nil, fmt.Errorf("witness: %w", err)
 	}
-	for i := range problem.Box {
-		p.terms = append(p.terms, formula.ID(i))
-	}
+	p.terms = problem.InputIDs()
 	for range problem.Box {
 		p.terms = append(p.terms, p.newWire())
 	}
@@ -78,52 +77,43 @@ func finite(numbers ...float64) bool {
 	return !slices.ContainsFunc(numbers, func(x float64) bool { return !(math.Abs(x) <= math.MaxFloat64) })
 }
 
-func within(indices []int, count int) bool {
+// within reports whether every index is that of one of count items.
+func within(count int, indices ...int) bool {
 	return !slices.ContainsFunc(indices, func(i int) bool { return i < 0 || i >= count })
 }
 
-// maxVariables is the most terms that a search may range over.
-const maxVariables = 200
-
-func (p *proof) validate() error {
+// validate checks the shape of all but the terms, which enter checks, and types the steps.
+// A step's numbers must be finite and in range even in a field that its kind does not use.
+func (p *proof) validate(hiddenWidths []int) error {
 	w := p.witness
 	terms := 2*len(p.problem.Box) + len(w.Terms)
-	sound := func(f witness.Form) bool {
-		return len(f.Terms) == len(f.Weights) && within(f.Terms, terms) && finite(f.Weights...) && finite(f.Offset)
+	malformed := func(f witness.Form) bool {
+		return len(f.Terms) != len(f.Weights) || !within(terms, f.Terms...) || !finite(f.Weights...) || !finite(f.Offset)
 	}
-	if len(w.Outputs) != len(p.problem.Outputs) || slices.ContainsFunc(w.Outputs, func(f witness.Form) bool { return !sound(f) }) {
+	if len(w.Outputs) != len(p.problem.Outputs) || slices.ContainsFunc(w.Outputs, malformed) {
 		return errors.New("its outputs are malformed")
 	}
 	for i, g := range w.Groups {
-		n := len(g.Slopes)
-		ok := g.Layer >= 0 && g.Layer < len(p.layers)-1 && g.First >= 0 && g.First <= len(p.layers[g.Layer].Neurons)-n &&
-			len(g.Biases) == n && finite(g.Slopes...) && !slices.Contains(g.Slopes, 0) && finite(g.Biases...) && sound(g.Reads)
+		ok := g.Fits(hiddenWidths) && finite(g.Slopes...) && !slices.Contains(g.Slopes, 0) && finite(g.Biases...) && !malformed(g.Reads)
 		for _, wire := range g.Wires {
-			ok = ok && len(wire.Weights) == n && finite(wire.Weights...) && finite(wire.Linear, wire.Offset) && within([]int{wire.Term, wire.Curve}, terms)
+			ok = ok && finite(wire.Weights...) && finite(wire.Linear, wire.Offset) && within(terms, wire.Term, wire.Curve)
 		}
 		if !ok {
 			return fmt.Errorf("group %d is malformed, or does not fit the network", i+1)
 		}
 	}
 	for i, s := range w.Steps {
-		ok := within([]int{s.Term}, terms) && sound(s.Form) && within(s.Over, terms) && finite(s.Lo, s.Hi) &&
-			finite(s.Span...) && (len(s.Span) == 0 || len(s.Span) == 2) && finite(s.Cuts...) && finite(slices.Concat(s.Grid...)...)
+		step := s.Typed()
+		ok := step != nil && within(terms, s.Term) && within(terms, s.Over...) && !malformed(s.Form) &&
+			finite(s.Lo, s.Hi) && finite(s.Span...) && finite(s.Cuts...) && finite(slices.Concat(s.Grid...)...) &&
+			(len(s.Span) == 0 || len(s.Span) == 2) && (s.Kind != witness.Neurons || within(len(w.Groups), s.Group))
 		for _, split := range s.Splits {
-			ok = ok && len(split) >= 2 && within(split, terms)
-		}
-		switch s.Kind {
-		case witness.Neurons:
-			ok = ok && within([]int{s.Group}, len(w.Groups))
-		case witness.Identity:
-			ok = ok && (len(s.Over) == 1 || len(s.Over) == 2)
-		case witness.Product:
-			ok = ok && len(s.Over) == 4
-		case witness.Search, witness.Range:
-			ok = ok && len(s.Over) >= 1 && len(s.Over) <= maxVariables
+			ok = ok && len(split) >= 2 && within(terms, split...)
 		}
 		if !ok {
 			return fmt.Errorf("step %d is malformed", i+1)
 		}
+		p.steps = append(p.steps, step)
 	}
 	return nil
 }
@@ -136,8 +126,9 @@ func (p *proof) ids(terms []int) []formula.ID {
 	return ids
 }
 
+// enter adds one of the witness's terms to the graph.
 func (p *proof) enter(t *witness.Term) (formula.ID, error) {
-	if !within(t.Args, len(p.terms)) {
+	if !within(len(p.terms), t.Args...) {
 		return 0, errors.New("it reads a term that does not come before it")
 	}
 	args := p.ids(t.Args)
@@ -157,8 +148,8 @@ func (p *proof) enter(t *witness.Term) (formula.ID, error) {
 	case op == formula.Activation:
 		f, err := sigma.Parse(t.Value)
 		return p.graph.Activate(f, args[0]), err
-	case op == formula.Curve && within([]int{t.Group}, len(p.witness.Groups)):
-		if g := &p.witness.Groups[t.Group]; within([]int{t.Wire}, len(g.Wires)) {
+	case op == formula.Curve && within(len(p.witness.Groups), t.Group):
+		if g := &p.witness.Groups[t.Group]; within(len(g.Wires), t.Wire) {
 			wire := &g.Wires[t.Wire]
 			if p.curves[wire] == nil {
 				p.curves[wire] = p.curveOf(g, wire)
@@ -169,8 +160,10 @@ func (p *proof) enter(t *witness.Term) (formula.ID, error) {
 	return 0, fmt.Errorf("the operation %.20q is unknown or malformed", t.Op)
 }
 
+// ratio reads a fraction p/q, or returns nil. It takes no exponent, with which a short text could spell a huge number.
 func ratio(text string) *big.Rat {
-	if len(text) > 20000 || strings.Trim(text, "-/0123456789") != "" {
+	const maxLength = 20_000 // several times that of any number in a formula
+	if len(text) > maxLength || strings.Trim(text, "-/0123456789") != "" {
 		return nil
 	}
 	value, _ := new(big.Rat).SetString(text)
@@ -185,10 +178,9 @@ func (p *proof) form(f witness.Form) form {
 	return result
 }
 
-// factors returns the nodes of a product step's two products.
-func (p *proof) factors(step *witness.Step) (actual, ideal formula.ID) {
-	over := p.ids(step.Over)
-	return p.graph.Apply(formula.Mul, over[0], over[1]), p.graph.Apply(formula.Mul, over[2], over[3])
+// productOf returns the node of the product of two terms.
+func (p *proof) productOf(factors [2]int) formula.ID {
+	return p.graph.Apply(formula.Mul, p.ids(factors[:])...)
 }
 
 // order ranks the nodes so that every rule that the witness can give leads to lower ranks.
@@ -213,17 +205,20 @@ func (p *proof) order() {
 			}
 		}
 	}
-	for i := range p.witness.Steps {
-		switch step := &p.witness.Steps[i]; step.Kind {
-		case witness.Search, witness.Algebra:
+	for _, step := range p.steps {
+		switch step := step.(type) {
+		case *witness.SearchStep:
 			link(p.terms[step.Term], p.ids(step.Form.Terms)...)
-		case witness.Identity:
-			link(p.terms[step.Term], p.terms[step.Over[0]])
-		case witness.Product:
-			link(p.factors(step))
+		case *witness.AlgebraStep:
+			link(p.terms[step.Term], p.ids(step.Form.Terms)...)
+		case *witness.IdentityStep:
+			link(p.terms[step.Term], p.terms[step.Equal])
+		case *witness.ProductStep:
+			link(p.productOf(step.Computed), p.productOf(step.Meant))
 		}
 	}
 
+	// A depth-first search numbers each node after all that it leads to. The mark −1 breaks a cycle.
 	p.rank = make([]int, len(p.graph.Nodes))
 	next := 0
 	var visit func(id formula.ID)

@@ -53,10 +53,11 @@ const cancelled = 1e-13
 func (s *pass) reduce(f form, portsOnly bool) interval.Interval {
 	type gathered struct {
 		weight interval.Interval
-		size   float64
+		size   float64 // of its contributions, before they cancel
 	}
 	pending, queue := map[formula.ID]gathered{}, &byRank{rank: s.rank}
-	total, ceiling := f.rest, math.MaxInt
+	total := f.rest
+	ceiling := math.MaxInt // the rank last replaced; a rule that leads back up to it is not followed, so cycles end
 	add := func(id formula.ID, weight interval.Interval) {
 		if s.graph.Nodes[id].Constant || s.rank[id] >= ceiling {
 			total = total.Add(weight.Mul(s.ranges.Of(id)))
@@ -83,8 +84,8 @@ func (s *pass) reduce(f form, portsOnly bool) interval.Interval {
 			rule.rest, rule.terms = s.ranges.Linear(id)
 			known = true
 		}
-		noise := weight.Mag() <= cancelled*pending[id].size && s.ranges.Of(id).IsFinite()
-		if !known || noise || portsOnly && !s.isPort[id] {
+		negligible := weight.Mag() <= cancelled*pending[id].size && s.ranges.Of(id).IsFinite()
+		if !known || negligible || portsOnly && !s.isPort[id] {
 			total = total.Add(weight.Mul(s.ranges.Of(id)))
 			continue
 		}
@@ -96,6 +97,7 @@ func (s *pass) reduce(f form, portsOnly bool) interval.Interval {
 	return total
 }
 
+// byRank is a heap of terms, highest rank first.
 type byRank struct {
 	ids  []formula.ID
 	rank []int

@@ -1,13 +1,31 @@
 // Package replay checks a witness, and derives from it bounds on a network's error.
 //
-// Every term, wire and port is a real function on the box. The checker keeps two kinds of fact, both true
-// at every point of the box: a range for each, and rules "p = Σ c·q + r", in which each c and r lies in a known
-// interval. The steps of the witness say which facts to derive, never what is true. At the end, the rules
-// turn an output less its formula into an interval. A wrong witness gives a wide interval or an error.
+// Branch and bound on a whole network takes exponential time in its inputs. A built network, though, is made of small
+// parts that each follow a function of one value. The witness says where those parts are and how they join, so that each
+// can be bounded alone. It speaks of three kinds of real function on the box:
+//
+//   - A term is an expression of the inputs. The formula's own terms and the witness's share one graph, in which equal
+//     terms are one node. Nothing else ties a witness to its formula.
+//   - A port is a weighted sum of the neurons of a group: a run of one layer's neurons that all read the same value s.
+//     The next layer's rows are linear forms in ports.
+//   - A wire is a port plus a multiple of s. It follows a curve, which is a known function of s. A layer cannot read s itself,
+//     which is why the two differ: s comes through on another wire, a carrier, or cancels.
+//
+// The checker keeps two kinds of fact, both true at every point of the box: a range for each of those functions, and rules
+// "p = Σ c·q + r", in which each c and r lies in a known interval. The steps of the witness say which facts to derive, never
+// what is true. A neurons step ties a group's wires to their curves, from the saved weights (group.go). The other steps
+// tie curves to terms, and terms to one another (facts.go, algebra.go).
+//
+// At the end each output is a form of ports. Its formula is subtracted, and the rules are substituted until all cancels
+// but their remainders (reduce.go). Their sum encloses the error. A wrong witness gives a wide interval or an error.
+//
+// That is one pass, for real arithmetic. A second adds each neuron's rounding to its distance from its curve, and gives
+// the error of a run (ends.go).
 package replay
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -64,11 +82,11 @@ func (p *proof) replay(ctx context.Context, on region, running bool) (errs []int
 		rules: map[formula.ID]form{}, ports: map[formula.ID]*port{},
 	}
 	s.receiveInputs(on.gaps)
-	for i := range p.witness.Steps {
+	for i, step := range p.steps {
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
 		}
-		if err := s.step(i); err != nil {
+		if err := s.infer(step); err != nil {
 			return nil, nil, fmt.Errorf("witness step %d (%.20s): %w", i+1, p.witness.Steps[i].Kind, err)
 		}
 	}
@@ -88,33 +106,32 @@ func (s *pass) receiveInputs(gaps []float64) {
 		s.neurons[0][i] = s.ranges.Of(wire)
 	}
 	for _, layer := range s.layers {
-		unclaimed := make([]interval.Interval, len(layer.Neurons))
-		for i := range unclaimed {
-			unclaimed[i] = interval.Entire()
-		}
+		unclaimed := interval.Unbounded(len(layer.Neurons))
 		s.neurons, s.sums = append(s.neurons, unclaimed), append(s.sums, slices.Clone(unclaimed))
 	}
 }
 
-func (s *pass) step(i int) error {
-	switch step := &s.witness.Steps[i]; step.Kind {
-	case witness.Neurons:
+// infer derives the facts of one step.
+func (s *pass) infer(step witness.Inference) error {
+	switch step := step.(type) {
+	case *witness.NeuronsStep:
 		return s.group(step.Group)
-	case witness.Search:
-		return s.search(i)
-	case witness.Range:
-		return s.narrow(i)
-	case witness.Algebra:
+	case *witness.SearchStep:
+		return s.search(step)
+	case *witness.RangeStep:
+		return s.narrow(step)
+	case *witness.AlgebraStep:
 		return s.algebra(step)
-	case witness.Identity:
+	case *witness.IdentityStep:
 		return s.identity(step)
-	case witness.Product:
+	case *witness.ProductStep:
 		s.product(step)
 		return nil
 	}
-	return fmt.Errorf("this version does not know that kind of step")
+	return errors.New("this version does not know that kind of step")
 }
 
+// outputs encloses each output's error: its claimed form less the formula, plus the saved row less that form.
 func (s *pass) outputs() ([]interval.Interval, error) {
 	last := len(s.layers) - 1
 	errs := make([]interval.Interval, len(s.problem.Outputs))
@@ -131,7 +148,7 @@ func (s *pass) outputs() ([]interval.Interval, error) {
 		}
 	}
 	if s.running && s.mayOverflow() {
-		errs = slices.Repeat([]interval.Interval{interval.Entire()}, len(errs))
+		errs = interval.Unbounded(len(errs))
 	}
 	return errs, nil
 }

@@ -8,6 +8,7 @@ package interval
 import (
 	"math"
 	"math/big"
+	"slices"
 )
 
 // Interval is the set of reals from Lo to Hi. An end may be infinite.
@@ -30,6 +31,12 @@ func Point(x float64) Interval {
 
 // Entire returns all reals.
 func Entire() Interval { return Interval{math.Inf(-1), math.Inf(1)} }
+
+// Unbounded returns n intervals of all reals.
+func Unbounded(n int) []Interval { return slices.Repeat([]Interval{Entire()}, n) }
+
+// EmptyHull is the start of a hull: its Hull with x is x. It is no enclosure, and no other operation takes it.
+var EmptyHull = Interval{math.Inf(1), math.Inf(-1)}
 
 // Symmetric returns [−r, r], or all reals if r is NaN.
 func Symmetric(r float64) Interval {

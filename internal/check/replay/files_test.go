@@ -1,0 +1,112 @@
+package replay_test
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/epsnet/epsnet/internal/check"
+	"github.com/epsnet/epsnet/internal/check/replay"
+	"github.com/epsnet/epsnet/internal/check/verify"
+	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/witness"
+)
+
+// These tests hold the checker to docs/witness.md.
+
+func sample(folder, name string) string {
+	return filepath.Join("../../../testdata/witness", folder, name+".json")
+}
+
+func needAllSamples(t *testing.T, folder string, tested int) {
+	if paths, _ := filepath.Glob(sample(folder, "*")); len(paths) != tested {
+		t.Errorf("%s holds %d files, and %d are tested", folder, len(paths), tested)
+	}
+}
+
+func open(t *testing.T, folder, name string) *model.Model {
+	m, err := format.Load(sample(folder, name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func provedBy(t *testing.T, name string, m *model.Model, route string) verify.Report {
+	t.Helper()
+	report, err := verify.Model(t.Context(), m, verify.Request{})
+	if err != nil || report.Verdict != check.Proved || report.Route != route {
+		t.Fatalf("%s: %v by %s (%s, %v), want proved by %s", name, report.Verdict, report.Route, report.Reason, err, route)
+	}
+	return report
+}
+
+func TestEachAcceptedFileIsProvedByItsKindOfStep(t *testing.T) {
+	kinds := []witness.Kind{witness.Neurons, witness.Search, witness.Range, witness.Algebra, witness.Identity, witness.Product}
+	needAllSamples(t, "accepted", len(kinds))
+	for _, kind := range kinds {
+		m := open(t, "accepted", string(kind))
+		provedBy(t, string(kind), m, check.ByWitness)
+		m.Witness.Steps = slices.DeleteFunc(m.Witness.Steps, func(s witness.Step) bool { return s.Kind == kind })
+		provedBy(t, string(kind)+" without its steps", m, check.BySearch)
+	}
+}
+
+func TestARejectedWitnessOpensAndIsLeftToBranchAndBound(t *testing.T) {
+	reasons := map[string]string{
+		"unknown-kind":              "step 4 (trust): this version does not know",
+		"product-of-three":          "step 4 is malformed",
+		"search-over-nothing":       "step 1 is malformed",
+		"span-of-one-end":           "step 1 is malformed",
+		"unused-field-out-of-range": "step 2 is malformed",
+		"no-such-group":             "step 3 is malformed",
+		"false-identity":            "not known to be equal",
+		"unknown-operation":         `"floor" is unknown`,
+		"term-reads-itself":         "does not come before it",
+		"undefined-term":            "logarithm of zero or less",
+		"group-in-output-layer":     "group 1 is malformed",
+		"group-past-its-layer":      "group 2 is malformed",
+		"wire-defined-twice":        "not a new wire",
+		"form-of-unequal-lengths":   "outputs are malformed",
+		"output-skips-a-layer":      "the layer before has not defined",
+	}
+	needAllSamples(t, "rejected", len(reasons))
+	for name, reason := range reasons {
+		m := open(t, "rejected", name)
+		report := provedBy(t, name, m, check.BySearch)
+		if _, err := replay.Check(t.Context(), report.Problem, m.Network, m.Witness); err == nil || !strings.Contains(err.Error(), reason) {
+			t.Errorf("%s: got %v, want an error with %q", name, err, reason)
+		}
+	}
+}
+
+func TestAFileWithAFieldOutsideTheSchemaDoesNotOpen(t *testing.T) {
+	reasons := map[string]string{"unknown-field": `unknown field "trust"`, "fraction-as-index": "cannot hold a number 3.5"}
+	needAllSamples(t, "unreadable", len(reasons))
+	for name, reason := range reasons {
+		if _, err := format.Load(sample("unreadable", name)); err == nil || !strings.Contains(err.Error(), reason) {
+			t.Errorf("%s: got %v, want an error with %q", name, err, reason)
+		}
+	}
+}
+
+func TestTheSchemaHasARowForEveryField(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/witness.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, object := range []any{witness.Witness{}, witness.Form{}, witness.Term{}, witness.Group{}, witness.Wire{}, witness.Step{}} {
+		kind := reflect.TypeOf(object)
+		_, section, _ := strings.Cut(string(page), "\n## "+kind.Name()+"\n")
+		section, _, _ = strings.Cut(section, "\n## ")
+		for i := range kind.NumField() {
+			if name, _, _ := strings.Cut(kind.Field(i).Tag.Get("json"), ","); !strings.Contains(section, "\n| `"+name+"` |") {
+				t.Errorf("the section %s has no row for %q", kind.Name(), name)
+			}
+		}
+	}
+}
