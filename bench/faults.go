@@ -22,7 +22,7 @@ func init() {
 // fault makes the checker unsound by replacing a text that stands exactly once in a file under internal/.
 type fault struct{ file, name, text, replacement string }
 
-// checkerPackages are those whose tests should catch a fault, from the lowest layer up.
+// checkerPackages are those whose tests should catch a fault, from the lowest layer up. The last is the root package.
 var checkerPackages = []string{
 	"num/interval", "num/taylor", "num/arith", "sigma", "formula", "spec", "witness", "model",
 	"check/enclose", "check/rounding", "check/domain", "check/neurons", "check/replay", "check", "check/verify", "build", "..",
@@ -30,8 +30,8 @@ var checkerPackages = []string{
 
 func benchFaults() error {
 	chosen := slices.DeleteFunc(slices.Clone(faults), func(f fault) bool {
-		return len(os.Args) > 2 && !slices.ContainsFunc(os.Args[2:],
-			func(part string) bool { return strings.Contains(f.file+" "+f.name, part) })
+		picks := func(part string) bool { return strings.Contains(f.file+" "+f.name, part) }
+		return len(os.Args) > 2 && !slices.ContainsFunc(os.Args[2:], picks)
 	})
 	if len(chosen) == 0 {
 		return fmt.Errorf("no fault has %q in its file or name", os.Args[2:])
@@ -94,7 +94,7 @@ func (f fault) try(scratch string) (string, error) {
 	}
 	broken, overlay := filepath.Join(scratch, "broken.go"), filepath.Join(scratch, "overlay.json")
 	mapping, err := json.Marshal(map[string]map[string]string{"Replace": {filepath.Join("internal", f.file): broken}})
-	if err = errors.Join(err, os.WriteFile(broken, source, 0o600), os.WriteFile(overlay, mapping, 0o600)); err != nil {
+	if err := errors.Join(err, os.WriteFile(broken, source, 0o600), os.WriteFile(overlay, mapping, 0o600)); err != nil {
 		return "", err
 	}
 	return firstFailure(checkerPackages[slices.Index(checkerPackages, path.Dir(f.file)):], "-overlay", overlay)
@@ -105,8 +105,8 @@ var failedTest = regexp.MustCompile(`(?m)^--- FAIL: (\w+)`)
 // firstFailure tests the packages in turn. A build that fails, or a time-out, names no test and so is an error.
 func firstFailure(packages []string, flags ...string) (string, error) {
 	for _, pkg := range packages {
-		output, err := exec.Command("go", slices.Concat([]string{"test", "-vet=off", "-failfast"}, flags,
-			[]string{"./internal/" + pkg})...).CombinedOutput()
+		args := slices.Concat([]string{"test", "-vet=off", "-failfast"}, flags, []string{"./internal/" + pkg})
+		output, err := exec.Command("go", args...).CombinedOutput()
 		if match := failedTest.FindSubmatch(output); match != nil {
 			return path.Base(pkg) + "." + string(match[1]), nil
 		} else if err != nil {

@@ -42,8 +42,8 @@ type affine struct {
 	forms     [2][]form
 
 	arguments [][]interval.Interval // for each neuron, the range of its activation's argument on the last cell
-	// blame[k·len(variables)+v] is the share of variable v in the width of the argument behind symbol k. It proves nothing.
-	blame []float64
+	// influence[k·len(variables)+v] is the share of variable v in the width of the argument behind symbol k. It proves nothing.
+	influence []float64
 }
 
 // Past these limits, a neuron's distance from its line joins err, which costs only tightness.
@@ -51,6 +51,9 @@ const (
 	maxSymbols = 512
 	maxFloats  = 1 << 22 // in all the forms or models of one goroutine
 )
+
+// symbolGain is how many times the error that a form already has a distance must be, to be worth a symbol.
+const symbolGain = 4
 
 // In a network with more than deepLayers, err would grow by Σ|w| in every layer, however much the terms cancel. If it is also
 // narrow, so that deepSymbols last for several layers, its forms are renewed after every renewalLayers.
@@ -63,11 +66,11 @@ const (
 func newAffine(in *instance, variables []int) *affine {
 	a := &affine{instance: in, variables: variables}
 	a.columns = 1 + len(variables) + min(in.size.Neurons, maxSymbols, maxFloats/2/in.widest())
-	a.deep = len(in.layers) > deepLayers && in.widest() <= deepSymbols/8
+	a.deep = len(in.layers) > deepLayers && in.widest() <= deepSymbols/(2*renewalLayers)
 	if a.deep {
 		a.columns = 1 + len(variables) + deepSymbols
 	}
-	a.blame = make([]float64, a.columns*len(variables))
+	a.influence = make([]float64, a.columns*len(variables))
 	for k := range a.forms {
 		a.forms[k] = make([]form, in.widest())
 	}
@@ -127,7 +130,7 @@ func (a *affine) renew(forms []form) {
 			}
 			f.c = f.c[:linear]
 		}
-		clear(a.blame[a.used*len(a.variables):][:len(a.variables)])
+		clear(a.influence[a.used*len(a.variables):][:len(a.variables)])
 		a.addSymbol(f, f.err)
 		f.err = 0
 		f.measure()
@@ -170,7 +173,7 @@ func (a *affine) activate(z *form, f sigma.Func, x interval.Interval) {
 	slope, offset := relax(f, x)
 	if a.used < a.columns {
 		for v := range a.variables {
-			a.blame[a.used*len(a.variables)+v] = math.Abs(z.c[1+v]) / z.spread
+			a.influence[a.used*len(a.variables)+v] = math.Abs(z.c[1+v]) / z.spread
 		}
 	}
 	if slope == 0 {
@@ -183,7 +186,7 @@ func (a *affine) activate(z *form, f sigma.Func, x interval.Interval) {
 		z.c[0] += offset.Mid()
 		z.err = interval.Inflate(float64(math.Abs(slope)*z.err) + float64(2*unitRoundoff*size))
 	}
-	if radius := offset.Rad(); a.used < a.columns && radius > 4*z.err {
+	if radius := offset.Rad(); a.used < a.columns && radius > symbolGain*z.err {
 		a.addSymbol(z, radius)
 	} else {
 		z.err = interval.AddUp(z.err, radius)
@@ -201,7 +204,8 @@ func relax(f sigma.Func, x interval.Interval) (slope float64, offset interval.In
 		return 0, image
 	}
 	lo, hi := f.Enclose(interval.Point(x.Lo)), f.Enclose(interval.Point(x.Hi))
-	if slope = (hi.Mid() - lo.Mid()) / (x.Hi - x.Lo); !interval.Point(slope).IsFinite() {
+	slope = (hi.Mid() - lo.Mid()) / (x.Hi - x.Lo)
+	if !interval.Point(slope).IsFinite() {
 		return 0, image
 	}
 	line := func(z float64) interval.Interval { return interval.Point(z).Scale(slope) }

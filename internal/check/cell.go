@@ -85,6 +85,7 @@ func (w *worker) errorsOn(sides []interval.Interval) []taylor.Model {
 	return errs
 }
 
+// networkModels runs the network on Taylor models. They are of order 1 until the first activation, which is far cheaper.
 func (w *worker) networkModels(sides []interval.Interval) []taylor.Model {
 	arena, sources := w.lines, w.start(w.lines, sides)
 	for l, layer := range w.layers {
@@ -100,7 +101,9 @@ func (w *worker) networkModels(sides []interval.Interval) []taylor.Model {
 			}
 			results = append(results, z)
 		}
-		if w.layerModels[l%2], sources = results, results; !layer.activation.IsIdentity() {
+		w.layerModels[l%2] = results
+		sources = results
+		if !layer.activation.IsIdentity() {
 			arena = w.arena
 		}
 	}
@@ -115,7 +118,8 @@ func (w *worker) networkForms(sides []interval.Interval) []taylor.Model {
 		m := w.arena.Constant(f.bound())
 		if m.Range.IsFinite() {
 			m.Err = f.err
-			for _, c := range f.c[copy(m.C, f.c[:linear]):] {
+			copied := copy(m.C, f.c[:linear])
+			for _, c := range f.c[copied:] {
 				m.Err += math.Abs(c)
 			}
 			m.Err = interval.Inflate(m.Err)
@@ -144,9 +148,12 @@ func meets(bounds, targets []interval.Interval) bool {
 
 // visit tightens a cell's bounds, and halves it if they still miss the targets.
 func (w *worker) visit(c cell, targets []interval.Interval) visit {
-	c.bounds, c.excess = slices.Clone(c.bounds), 0
+	c.bounds = slices.Clone(c.bounds)
+	c.excess = 0
 	errs := w.errorsOn(c.sides)
-	worst, sign, peak := -1, 0.0, taylor.Extreme{}
+	worst := -1      // the output that misses its target most
+	var sign float64 // the side on which it does
+	var peak taylor.Extreme
 	for o, target := range targets {
 		bound, lowest, highest := w.arena.Refine(errs[o].Within(c.bounds[o]), target, w.plan.parts)
 		c.bounds[o] = c.bounds[o].Intersect(bound)
@@ -155,11 +162,13 @@ func (w *worker) visit(c cell, targets []interval.Interval) visit {
 		}
 		below, above := target.Lo-c.bounds[o].Lo, c.bounds[o].Hi-target.Hi
 		excess := max(below, above) / target.Width()
-		if excess != excess {
+		if math.IsNaN(excess) {
 			excess = math.Inf(1)
 		}
 		if worst < 0 || excess > c.excess {
-			if worst, c.excess, sign, peak = o, excess, 1, highest; below > above {
+			worst, c.excess = o, excess
+			sign, peak = 1, highest
+			if below > above {
 				sign, peak = -1, lowest
 			}
 		}
@@ -171,7 +180,7 @@ func (w *worker) visit(c cell, targets []interval.Interval) visit {
 	result.points = w.appendPoint(nil, c.sides, func(v int) float64 { return peak.At[v] })
 	result.points = w.appendPoint(result.points, c.sides, func(v int) float64 { return math.Copysign(1, sign*errs[worst].C[1+v]) })
 	if v, at := enclose.Split(c.sides, w.plan.whole, w.hint(worst, errs[worst])); v >= 0 {
-		below, above := halves(c.sides, v, at)
+		below, above := enclose.Halves(c.sides, v, at)
 		result.halves = []cell{{below, c.bounds, c.share / 2, c.excess}, {above, c.bounds, c.share / 2, c.excess}}
 	}
 	return result
@@ -191,14 +200,15 @@ func (w *worker) appendPoint(points []float64, sides []interval.Interval, scaled
 
 // hint returns the input whose halving should help an output most, or −1 to take the widest.
 func (w *worker) hint(output int, err taylor.Model) int {
+	const farSmaller = 1000
 	v := -1
 	switch {
 	case !(err.Err < math.MaxFloat64):
-	case err.Err < err.Range.Width()/1000:
+	case err.Err < err.Range.Width()/farSmaller: // the polynomial is accurate, and its curvature is what is loose
 		v = err.Heaviest(2)
-	case w.plan.weights == nil && 2*w.formulaModels[output].Err < err.Err:
-		v = w.affine.culprit(&w.forms[output])
-	case err.Err < err.Range.Rad()/2:
+	case w.plan.weights == nil && 2*w.formulaModels[output].Err < err.Err: // the remainder is mostly the network's
+		v = w.affine.mostInfluential(&w.forms[output])
+	case err.Err < err.Range.Rad()/2: // the highest terms show where the remainder comes from
 		v = err.Heaviest(w.plan.order)
 	}
 	if v < 0 {
@@ -207,17 +217,17 @@ func (w *worker) hint(output int, err taylor.Model) int {
 	return w.plan.variables[v]
 }
 
-// culprit returns the variable that does most to widen the neurons whose symbols weigh on f, or −1.
-func (a *affine) culprit(f *form) int {
-	culprit, most, n := -1, 0.0, len(a.variables)
+// mostInfluential returns the variable that does most to widen the neurons whose symbols weigh on f, or −1.
+func (a *affine) mostInfluential(f *form) int {
+	best, most, n := -1, 0.0, len(a.variables)
 	for v := range n {
 		var weight float64
 		for k := 1 + n; k < len(f.c); k++ {
-			weight += float64(math.Abs(f.c[k]) * a.blame[k*n+v])
+			weight += float64(math.Abs(f.c[k]) * a.influence[k*n+v])
 		}
 		if weight > most {
-			culprit, most = v, weight
+			best, most = v, weight
 		}
 	}
-	return culprit
+	return best
 }

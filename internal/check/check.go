@@ -9,7 +9,6 @@ import (
 	"github.com/epsnet/epsnet/internal/check/domain"
 	"github.com/epsnet/epsnet/internal/check/replay"
 	"github.com/epsnet/epsnet/internal/model"
-	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
 // Check decides the goal. It tries the witness, then looks for a point that refutes the goal, then turns to
@@ -25,16 +24,17 @@ func Check(ctx context.Context, subject Subject, goal Goal) (Result, error) {
 	if err := goal.validate(in.outputs); err != nil {
 		return Result{}, err
 	}
-	l := newLedger(in, goal)
-	if err = domain.Check(ctx, subject.Problem); err == nil {
-		err = l.settle(ctx, subject)
+	s := newState(in, goal)
+	err = domain.Check(ctx, subject.Problem)
+	if err == nil {
+		err = s.decide(ctx, subject)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
-		l.obstacle = "the time ran out"
+		s.interruption = "the time ran out"
 	} else if err != nil {
 		return Result{}, err
 	}
-	return l.result()
+	return s.result()
 }
 
 func (g Goal) validate(outputs int) error {
@@ -49,39 +49,39 @@ func (g Goal) validate(outputs int) error {
 	return nil
 }
 
-// settle fills the ledger, for a formula that is defined on its box.
-func (l *ledger) settle(ctx context.Context, subject Subject) error {
-	l.replay(ctx, subject)
+// decide fills the state, for a formula that is defined on its box.
+func (s *state) decide(ctx context.Context, subject Subject) error {
+	s.replay(ctx, subject)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	scout := newScout(l)
-	if err := scout.survey(ctx); err != nil {
+	counterexamples := newCounterexampleSearch(s)
+	if err := counterexamples.sample(ctx); err != nil {
 		return err
 	}
-	if l.goal.WitnessOnly || l.route == ByWitness && l.verdict() != Undecided {
+	if s.goal.WitnessOnly || s.route == ByWitness && s.verdict() != Undecided {
 		return nil
 	}
-	return newSearch(l, scout).run(ctx)
+	return newBisection(s, counterexamples).run(ctx)
 }
 
 // replay enters what the witness proves. A witness speaks of the stored weights, so it cannot serve a network with slack.
-func (l *ledger) replay(ctx context.Context, subject Subject) {
+func (s *state) replay(ctx context.Context, subject Subject) {
 	switch {
 	case subject.Witness == nil:
-	case slices.ContainsFunc(subject.Slack, func(s model.Slack) bool { return s != model.Slack{} }):
-		l.rejection = "the witness does not cover weights that were folded on import"
+	case slices.ContainsFunc(subject.Slack, func(slack model.Slack) bool { return slack != model.Slack{} }):
+		s.rejection = "the witness does not cover weights that were folded on import"
 	default:
 		bounds, err := replay.Check(ctx, subject.Problem, subject.Network, subject.Witness)
 		if err != nil {
 			if ctx.Err() == nil {
-				l.rejection = err.Error()
+				s.rejection = err.Error()
 			}
 			return
 		}
-		l.route = ByWitness
-		for o := range l.accounts {
-			l.accounts[o].narrow(bounds.Error[o], bounds.RunError[o])
+		s.route = ByWitness
+		for o := range s.known {
+			s.known[o].narrow(bounds.Error[o], bounds.RunError[o])
 		}
 	}
 }
@@ -96,8 +96,4 @@ func Attained(subject Subject, output int, at []float64) (float64, bool) {
 		return 0, false
 	}
 	return in.errorsAt(at)[output].Mig(), true
-}
-
-func unbounded(n int) []interval.Interval {
-	return slices.Repeat([]interval.Interval{interval.Entire()}, n)
 }

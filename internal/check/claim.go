@@ -1,4 +1,8 @@
 // Package check is the checker: it bounds the distance between a formula and a network.
+//
+// Check first proves that the formula is defined (package domain). Upper bounds then come from a witness (package replay)
+// or from branch and bound (bisect.go), and lower bounds from single points (counterexample.go, point.go).
+// All of them go into one state, from which the verdict is read (state.go).
 package check
 
 import (

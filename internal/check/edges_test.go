@@ -69,13 +69,13 @@ func TestCellsOfAFullFrontierAreNotLost(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	l := newLedger(in, Goal{Requirements: require(row{0.5}, nil, spec.Either), MaxBoxes: 9})
-	s := newSearch(l, newScout(l))
+	l := newState(in, Goal{Requirements: require(row{0.5}, nil, spec.Either), MaxBoxes: 9})
+	s := newBisection(l, newCounterexampleSearch(l))
 	s.open.capacity = 0
 	if err := s.run(t.Context()); err != nil || len(s.open.overflow) == 0 {
 		t.Fatalf("%d cells overflowed: %v", len(s.open.overflow), err)
 	}
-	if bound := l.accounts[0].bound; !bound.Encloses(interval.Interval{Lo: -1, Hi: -math.SmallestNonzeroFloat64}) {
+	if bound := l.known[0].bound; !bound.Encloses(interval.Interval{Lo: -1, Hi: -math.SmallestNonzeroFloat64}) {
 		t.Errorf("a spike of −1 is put in %v", bound)
 	}
 }

@@ -3,6 +3,7 @@ package check
 import (
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
@@ -21,9 +22,9 @@ type instance struct {
 	inputs, outputs int
 	terms           []formula.ID // all that the outputs read
 
-	outer []interval.Interval // contains the box
-	inner []interval.Interval // the floats that may stand for a point of the box
-	thin  []bool              // the side is not known to hold a float, so inner is outer
+	outer   []interval.Interval // contains the box
+	inner   []interval.Interval // the floats that may stand for a point of the box
+	noFloat []bool              // the side is not known to hold a float, so inner is outer
 }
 
 type layer struct {
@@ -43,9 +44,11 @@ func newInstance(s Subject) (*instance, error) {
 	layers := s.Network.Layers()
 	switch {
 	case len(s.Problem.Box) != in.inputs:
-		return nil, fmt.Errorf("the box has %d ranges and the network has %d inputs: give one range for each input, in the network's order", len(s.Problem.Box), in.inputs)
+		return nil, fmt.Errorf("the box has %d ranges and the network has %d inputs: "+
+			"give one range for each input, in the network's order", len(s.Problem.Box), in.inputs)
 	case len(s.Problem.Outputs) != in.outputs:
-		return nil, fmt.Errorf("the formula has %d outputs and the network has %d: give one formula for each, with ; between them", len(s.Problem.Outputs), in.outputs)
+		return nil, fmt.Errorf("the formula has %d outputs and the network has %d: "+
+			"give one formula for each, with ; between them", len(s.Problem.Outputs), in.outputs)
 	case len(s.Slack) != 0 && len(s.Slack) != len(layers):
 		return nil, fmt.Errorf("there is slack for %d layers and the network has %d: import the network again", len(s.Slack), len(layers))
 	}
@@ -63,10 +66,11 @@ func newInstance(s Subject) (*instance, error) {
 		return nil, err
 	}
 	in.outer, in.inner = enclose.Box(s.Problem)
-	in.thin = make([]bool, in.inputs)
+	in.noFloat = make([]bool, in.inputs)
 	for i, side := range in.inner {
 		if !in.outer[i].IsFinite() || !(side.Lo <= side.Hi) {
-			in.thin[i], in.inner[i] = true, in.outer[i]
+			in.noFloat[i] = true
+			in.inner[i] = in.outer[i]
 		}
 	}
 	return in, nil
@@ -91,14 +95,14 @@ func (in *instance) holds(point []float64) bool {
 	return true
 }
 
-// vagueShare is the widest that the enclosure of a side with no float may be, as a share of its size, for a float in it to stand
+// impreciseShare is the widest that the enclosure of a side with no float may be, as a share of its size, for a float in it to stand
 // for the side. It allows for the roundings of an end such as sin(1)/3.
-const vagueShare = 0x1p-46
+const impreciseShare = 0x1p-46
 
-// vagueSide returns an input of which no value is known even to within rounding, such as x=sin(1e20):sin(1e20), or −1.
-func (in *instance) vagueSide() int {
+// impreciseSide returns an input of which no value is known even to within rounding, such as x=sin(1e20):sin(1e20), or −1.
+func (in *instance) impreciseSide() int {
 	for i, side := range in.outer {
-		if in.thin[i] && !(side.IsFinite() && side.Width() <= vagueShare*side.Mag()) {
+		if in.noFloat[i] && !(side.IsFinite() && side.Width() <= impreciseShare*side.Mag()) {
 			return i
 		}
 	}
@@ -107,7 +111,7 @@ func (in *instance) vagueSide() int {
 
 // clamp returns the coordinate nearest to x that side i holds.
 func (in *instance) clamp(i int, x float64) float64 {
-	if side := in.inner[i]; in.thin[i] || x != x {
+	if side := in.inner[i]; in.noFloat[i] || math.IsNaN(x) {
 		return side.Mid()
 	}
 	return min(max(x, in.inner[i].Lo), in.inner[i].Hi)
@@ -125,7 +129,8 @@ func (in *instance) centre() []float64 {
 func (in *instance) cellAt(point []float64) []interval.Interval {
 	cell := make([]interval.Interval, len(point))
 	for i, x := range point {
-		if cell[i] = interval.Point(x); in.thin[i] {
+		cell[i] = interval.Point(x)
+		if in.noFloat[i] {
 			cell[i] = in.outer[i]
 		}
 	}
@@ -134,10 +139,11 @@ func (in *instance) cellAt(point []float64) []interval.Interval {
 
 // work is about the number of operations that the network and the formula take at one point.
 func (in *instance) work() int {
-	work := in.size.Nonzeros + 10*len(in.terms) + 10*in.inputs
+	const perTerm, perSmoothNeuron = 10, 20 // against one multiply-add
+	work := in.size.Nonzeros + perTerm*(len(in.terms)+in.inputs)
 	for _, l := range in.layers {
 		if l.activation.Hinges() == nil {
-			work += 20 * len(l.neurons)
+			work += perSmoothNeuron * len(l.neurons)
 		}
 	}
 	return work

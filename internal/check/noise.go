@@ -23,7 +23,8 @@ func (a *affine) noiseOn(cell []interval.Interval, gaps []float64) []float64 {
 	precision, errs := a.net.Precision(), gaps
 	sources := make([]interval.Interval, len(cell))
 	for i, side := range cell {
-		if sources[i] = side.Widen(gaps[i]); !sources[i].IsFinite() {
+		sources[i] = side.Widen(gaps[i])
+		if !sources[i].IsFinite() {
 			return void
 		}
 	}
@@ -54,51 +55,51 @@ func (a *affine) noiseOn(cell []interval.Interval, gaps []float64) []float64 {
 	return errs
 }
 
-// boundNoise enters each output's noise. It halves the noisiest cell while the noise is more than a hundredth of
-// the error seen. The goal plays no part, so a run bound that was once proved can be proved again.
-func (l *ledger) boundNoise(ctx context.Context, a *affine) {
+const (
+	noiseWork       = 3e5      // the operations, and
+	maxNoiseCells   = 64       // the most cells, to spend on the noise
+	negligibleNoise = 0.01     // as a share of the error seen
+	leastError      = 0x1p-500 // stands for an error of 0 in that share
+)
+
+// boundNoise enters each output's noise. It halves the noisiest cell until the noise is negligible.
+// The goal plays no part, so a run bound that was once proved can be proved again.
+func (s *state) boundNoise(ctx context.Context, a *affine) {
 	type part struct {
 		cell   []interval.Interval
 		noise  []float64
 		weight float64
 	}
-	gaps := rounding.Ends(l.problem, l.net.Precision())
+	gaps := rounding.Ends(s.problem, s.net.Precision())
 	measure := func(cell []interval.Interval) part {
 		p := part{cell: cell, noise: a.noiseOn(cell, gaps)}
 		for o, noise := range p.noise {
-			p.weight = max(p.weight, noise/max(l.accounts[o].attained(), 0x1p-500))
+			p.weight = max(p.weight, noise/max(s.known[o].attained(), leastError))
 		}
 		return p
 	}
-	const work, mostParts = 3e5, 64
-	parts := []part{measure(l.outer)}
-	for len(parts) < min(work/l.work(), mostParts) && ctx.Err() == nil {
+	parts := []part{measure(s.outer)}
+	for len(parts) < min(noiseWork/s.work(), maxNoiseCells) && ctx.Err() == nil {
 		worst := 0
 		for k, p := range parts {
 			if p.weight > parts[worst].weight {
 				worst = k
 			}
 		}
-		v, at := enclose.Split(parts[worst].cell, l.outer, -1)
-		if v < 0 || parts[worst].weight < 0.01 {
+		v, at := enclose.Split(parts[worst].cell, s.outer, -1)
+		if v < 0 || parts[worst].weight < negligibleNoise {
 			break
 		}
-		below, above := halves(parts[worst].cell, v, at)
+		below, above := enclose.Halves(parts[worst].cell, v, at)
 		parts[worst] = measure(below)
 		parts = append(parts, measure(above))
 	}
-	for o := range l.accounts {
+	for o := range s.known {
 		noise := 0.0
 		for _, p := range parts {
 			noise = max(noise, p.noise[o])
 		}
-		l.accounts[o].noise = noise
-		l.accounts[o].narrow(interval.Entire(), interval.Entire())
+		s.known[o].noise = noise
+		s.known[o].narrow(interval.Entire(), interval.Entire())
 	}
-}
-
-func halves(cell []interval.Interval, v int, at float64) (below, above []interval.Interval) {
-	below, above = slices.Clone(cell), slices.Clone(cell)
-	below[v].Hi, above[v].Lo = at, at
-	return below, above
 }

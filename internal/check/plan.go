@@ -23,8 +23,14 @@ var (
 	kinkedOrders = []int{1, 4, 4, 3, 3, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2}
 )
 
+// A polynomial is bisected alone into more parts if its order is high, since a cell then costs far more than a part.
+const (
+	highOrder                     = 4
+	lowOrderParts, highOrderParts = 16, 200
+)
+
 func newPlan(in *instance) *plan {
-	p := &plan{whole: slices.Clone(in.outer), order: 1, parts: 16}
+	p := &plan{whole: slices.Clone(in.outer), order: 1, parts: lowOrderParts}
 	read := make([]bool, in.inputs)
 	for _, id := range in.terms {
 		if in.problem.Graph.Nodes[id].Op == formula.Input {
@@ -36,11 +42,11 @@ func newPlan(in *instance) *plan {
 			read[w.From] = true
 		}
 	}
-	models := 4*len(in.terms) + 2*in.widest()
+	models := 4*len(in.terms) + 2*in.widest() // about how many are alive at once
 	for i, side := range in.outer {
 		if !read[i] {
 			p.whole[i] = interval.Point(side.Mid())
-		} else if !in.thin[i] && side.Lo < side.Hi && len(p.variables) < maxFloats/models {
+		} else if !in.noFloat[i] && side.Lo < side.Hi && len(p.variables) < maxFloats/models {
 			p.variables = append(p.variables, i)
 		}
 	}
@@ -67,8 +73,8 @@ func newPlan(in *instance) *plan {
 	for p.order > 1 && monomials(len(p.variables), p.order) > maxFloats/models {
 		p.order--
 	}
-	if p.order > 4 {
-		p.parts = 200
+	if p.order > highOrder {
+		p.parts = highOrderParts
 	}
 	if curved > 0 && p.order > 1 {
 		p.weights = weightsOf(in.layers)

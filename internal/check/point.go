@@ -13,6 +13,11 @@ import (
 // radix, so a float64 would have no digit left after 25 of them.
 const ballBits = 320
 
+const (
+	maxExponent = 2000  // of a centre: well past float64's, so that a centre beyond it has no use
+	minExponent = -1000 // of a rounding that is added to a radius, so that it does not underflow to 0
+)
+
 // ball is the reals within radius of centre.
 type ball struct {
 	centre *big.Float
@@ -37,10 +42,10 @@ func (b ball) interval() interval.Interval {
 	return around.Widen(b.radius)
 }
 
-// account adds to the radius the rounding of the last operation on x, which is less than x's last place.
-func (b *ball) account(x *big.Float) {
+// addRounding adds to the radius the rounding of the last operation on x, which is less than x's last place.
+func (b *ball) addRounding(x *big.Float) {
 	if x.Acc() != big.Exact {
-		b.radius = interval.AddUp(b.radius, math.Ldexp(1, max(x.MantExp(nil)-ballBits, -1000)))
+		b.radius = interval.AddUp(b.radius, math.Ldexp(1, max(x.MantExp(nil)-ballBits, minExponent)))
 	}
 }
 
@@ -55,13 +60,13 @@ func (b *ball) add(w interval.Interval, x ball, scratch *big.Float) {
 	if w.Lo != w.Hi {
 		b.radius = interval.AddUp(b.radius, interval.MulUp(w.Rad(), x.interval().Mag()))
 	}
-	b.account(scratch.Mul(scratch.SetFloat64(w.Mid()), x.centre))
-	b.account(b.centre.Add(b.centre, scratch))
+	b.addRounding(scratch.Mul(scratch.SetFloat64(w.Mid()), x.centre))
+	b.addRounding(b.centre.Add(b.centre, scratch))
 }
 
-// tame keeps the centre near float64's range, so that no sum has to span a huge range of exponents.
-func (b ball) tame() ball {
-	if exponent := b.centre.MantExp(nil); exponent < -2000 || exponent > 2000 {
+// limitExponent keeps the centre near float64's range, so that no sum has to span a huge range of exponents.
+func (b ball) limitExponent() ball {
+	if exponent := b.centre.MantExp(nil); max(exponent, -exponent) > maxExponent {
 		return newBall(b.interval())
 	}
 	return b
@@ -104,9 +109,9 @@ func (in *instance) errorsAt(point []float64) []interval.Interval {
 	values := make([]ball, in.inputs)
 	for i, side := range cell {
 		values[i] = newBall(side)
-		if end := &in.problem.Graph.Nodes[in.problem.Box[i].Lo]; in.thin[i] && end.Op == formula.Number {
+		if end := &in.problem.Graph.Nodes[in.problem.Box[i].Lo]; in.noFloat[i] && end.Op == formula.Number {
 			values[i].radius = 0
-			values[i].account(values[i].centre.SetRat(end.Value))
+			values[i].addRounding(values[i].centre.SetRat(end.Value))
 		}
 	}
 	scratch := new(big.Float).SetPrec(ballBits)
@@ -117,13 +122,13 @@ func (in *instance) errorsAt(point []float64) []interval.Interval {
 			for _, w := range neuron.Weights {
 				sum.add(l.slack.Around(w.Value), values[w.From], scratch)
 			}
-			next[i] = sum.tame().activate(l.activation, scratch)
+			next[i] = sum.limitExponent().activate(l.activation, scratch)
 		}
 		values = next
 	}
 	errs := make([]interval.Interval, in.outputs)
 	if !in.program().Intervals(errs, cell) {
-		return unbounded(in.outputs)
+		return interval.Unbounded(in.outputs)
 	}
 	for o, f := range errs {
 		values[o].add(interval.One.Neg(), newBall(f), scratch)

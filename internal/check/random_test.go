@@ -223,7 +223,7 @@ func TestCellsContainTheError(t *testing.T) {
 			sides[i] = sides[i].Hull(interval.Point(in.clamp(i, s.Network.Precision().Round(sides[i].Mid()))))
 		}
 		targets := slices.Repeat([]interval.Interval{interval.Symmetric(oracle.Pick(r, 1e-6, 0.01, 1))}, in.outputs)
-		bounds := w.visit(cell{sides: sides, bounds: unbounded(in.outputs)}, targets).bounds
+		bounds := w.visit(cell{sides: sides, bounds: interval.Unbounded(in.outputs)}, targets).bounds
 		noise := w.affine.noiseOn(sides, make([]float64, in.inputs))
 		for k := range 4 {
 			point := r.Point(sides)

@@ -39,15 +39,16 @@ func NewRuns(subject Subject) (*Runs, error) {
 func (r *Runs) At(point []float64) (Run, bool) {
 	received, meant := make([]interval.Interval, r.inputs), make([]interval.Interval, r.inputs)
 	for i, x := range point {
-		var covered bool
-		if meant[i], covered = r.standsFor(i, x); !covered {
+		coordinate, covered := r.standsFor(i, x)
+		if !covered {
 			return Run{}, false
 		}
+		meant[i] = coordinate
 		received[i] = interval.Point(x)
 	}
 	run := Run{Formula: make([]interval.Interval, r.outputs), Noise: r.noiseOn(received, make([]float64, r.inputs))}
 	if !r.program.Intervals(run.Formula, meant) {
-		run.Formula = unbounded(r.outputs)
+		run.Formula = interval.Unbounded(r.outputs)
 	}
 	for _, output := range r.run(received) {
 		run.Network = append(run.Network, output.bound())
@@ -60,7 +61,7 @@ func (r *Runs) standsFor(i int, x float64) (interval.Interval, bool) {
 	if math.IsInf(x, 0) {
 		return interval.Interval{}, false
 	}
-	if !r.thin[i] && r.inner[i].Contains(x) {
+	if !r.noFloat[i] && r.inner[i].Contains(x) {
 		return interval.Point(x), true
 	}
 	round := r.net.Precision().Round

@@ -121,7 +121,8 @@ func (p *parser) unknownName(t token) ID {
 		return p.fail(t, fmt.Sprintf("the function %s needs round brackets", stem),
 			fmt.Sprintf("put its argument in them, as in %s(x)", stem))
 	case isFunction:
-		return p.fail(t, fmt.Sprintf("the function %s needs brackets", name), fmt.Sprintf("put all its argument in them, as in %s(x)", name))
+		return p.fail(t, fmt.Sprintf("the function %s needs brackets", name),
+			fmt.Sprintf("put all its argument in them, as in %s(x)", name))
 	case t.library != "":
 		return p.fail(t, fmt.Sprintf("there is no constant %s.%s", t.library, name), "write it with numbers, functions, pi and e")
 	case p.name == "box":
@@ -143,7 +144,8 @@ var logWithBase = regexp.MustCompile(`^log_?[\d₀-₉]+$`)
 func (p *parser) unknownFunction(t token) ID {
 	name, lower := shorten(t.text), strings.ToLower(t.text)
 	if p.isTerm(t) || t.isPi() || t.text == "e" {
-		return p.fail(p.peek(), fmt.Sprintf("an operator is missing between %s and (", name), fmt.Sprintf("for a product, write %s*(", name))
+		return p.fail(p.peek(), fmt.Sprintf("an operator is missing between %s and (", name),
+			fmt.Sprintf("for a product, write %s*(", name))
 	}
 	known := slices.Concat(slices.Collect(maps.Keys(functions)), slices.Collect(maps.Keys(definitions)))
 	slices.Sort(known)

@@ -83,7 +83,8 @@ func Parse(text, box string) (*Problem, error) {
 	for i, side := range problem.Box {
 		p.names[side.Name] = ID(i)
 	}
-	if p.statements(problem); p.err != nil {
+	p.statements(problem)
+	if p.err != nil {
 		return nil, p.err
 	}
 	problem.nameOutputs()
@@ -129,7 +130,8 @@ func (p *parser) statements(problem *Problem) {
 	case n > MaxOutputs:
 		p.fail(p.peek(), fmt.Sprintf("there are %d outputs and the limit is %d", n, MaxOutputs), "split the formula")
 	case n*len(problem.Box) > maxPairs:
-		p.fail(p.peek(), fmt.Sprintf("there are %d inputs and %d outputs, and the limit on their product is %d", len(problem.Box), n, maxPairs), "split the formula")
+		p.fail(p.peek(), fmt.Sprintf("there are %d inputs and %d outputs, and the limit on their product is %d",
+			len(problem.Box), n, maxPairs), "split the formula")
 	}
 }
 
@@ -141,7 +143,8 @@ func (p *Problem) nameOutputs() {
 	}
 	for i, name := range p.OutputNames {
 		if name == "" || taken[strings.ToLower(name)] {
-			if name = "f"; len(p.Outputs) > 1 {
+			name = "f"
+			if len(p.Outputs) > 1 {
 				name += strconv.Itoa(i + 1)
 			}
 			for taken[name] {

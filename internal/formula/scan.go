@@ -53,7 +53,8 @@ func (s source) scan() ([]token, error) {
 		switch {
 		case unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B':
 		case r == '#':
-			if size = strings.IndexAny(rest, "\r\n"); size < 0 {
+			size = strings.IndexAny(rest, "\r\n")
+			if size < 0 {
 				size = len(rest)
 			}
 		case isDigit(rest, 0) || r == '.' && isDigit(rest, 1):

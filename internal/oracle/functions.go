@@ -75,10 +75,12 @@ func series(first, factor *big.Float, ratio func(k int64) (p, q int64)) *big.Flo
 	sum, term, whole := new(big.Float).Set(first), new(big.Float).Set(first), new(big.Float)
 	for k := int64(1); ; k++ {
 		p, q := ratio(k)
-		if term.Mul(term, factor); p != 1 {
+		term.Mul(term, factor)
+		if p != 1 {
 			term.Mul(term, whole.SetInt64(p))
 		}
-		if negligible(term.Quo(term, whole.SetInt64(q)), sum) {
+		term.Quo(term, whole.SetInt64(q))
+		if negligible(term, sum) {
 			return sum
 		}
 		sum.Add(sum, term)

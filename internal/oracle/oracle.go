@@ -50,7 +50,8 @@ func Terms(g *formula.Graph, roots []formula.ID, inputs []*big.Float) ([]*big.Fl
 			args = append(args, values[arg])
 		}
 		var err error
-		if values[id], err = Node(node, args...); err != nil {
+		values[id], err = Node(node, args...)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -70,7 +71,8 @@ func Node(n *formula.Node, args ...*big.Float) (value *big.Float, err error) {
 			panic(r)
 		}
 	}()
-	if value = apply(n, args); value.MantExp(nil) > 4*maxExponent || value.MantExp(nil) < -16*maxExponent {
+	value = apply(n, args)
+	if exponent := value.MantExp(nil); exponent > 4*maxExponent || exponent < -16*maxExponent {
 		panic(ErrTooLarge)
 	}
 	return value, nil
@@ -185,7 +187,8 @@ func Layers(layers []network.Layer, values []*big.Float) []*big.Float {
 		for i, neuron := range layer.Neurons {
 			sum := Number(neuron.Bias)
 			for _, w := range neuron.Weights {
-				if term.Mul(weight.SetFloat64(w.Value), values[w.From]); negligible(sum, term) {
+				term.Mul(weight.SetFloat64(w.Value), values[w.From])
+				if negligible(sum, term) {
 					sum.Set(term)
 				} else if !negligible(term, sum) {
 					sum.Add(sum, term)

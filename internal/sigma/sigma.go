@@ -57,7 +57,8 @@ func (f Func) get() *shape {
 // float32, so that a file in either precision holds exactly the function that was proved.
 func Parse(text string) (Func, error) {
 	name, parameter, given := strings.Cut(strings.ToLower(strings.TrimSpace(text)), ":")
-	switch name = strings.ReplaceAll(name, "_", "-"); {
+	name = strings.ReplaceAll(name, "_", "-")
+	switch {
 	case name == "identity" && !given:
 		return Func{}, nil
 	case name == "pwl":
@@ -73,10 +74,12 @@ func Parse(text string) (Func, error) {
 		}
 		a := float64(float32(row.usual))
 		if given {
-			var err error
 			if row.allows == nil {
 				return Func{}, fmt.Errorf("activation %q: %s takes no parameter; remove the colon and what follows", text, name)
-			} else if a, err = parseParameter(parameter); err != nil || !row.allows(a) {
+			}
+			var err error
+			a, err = parseParameter(parameter)
+			if err != nil || !row.allows(a) {
 				return Func{}, fmt.Errorf("activation %q: the parameter must be %s, as in %s:%v", text, row.needs, name, row.usual)
 			}
 		}
@@ -84,7 +87,8 @@ func Parse(text string) (Func, error) {
 		if s == relu {
 			return ReLU(), nil
 		}
-		if s.name = name; row.allows != nil {
+		s.name = name
+		if row.allows != nil {
 			s.name += ":" + formatParameter(a)
 		}
 		return intern(s), nil

@@ -10,8 +10,8 @@ import (
 // row is one activation, or one family with a parameter.
 type row struct {
 	name   string
-	usual  float64
-	needs  string
+	usual  float64              // the parameter, if none is given
+	needs  string               // says what allows accepts
 	allows func(a float64) bool // nil if there is no parameter
 	build  func(a float64) *shape
 }
@@ -164,7 +164,10 @@ var rows = []row{
 			}
 		}
 		return &shape{
-			value: func(z float64) float64 { z = min(max(z, -2), 2); return z - z*math.Abs(z)/4 },
+			value: func(z float64) float64 {
+				z = min(max(z, -2), 2)
+				return z - z*math.Abs(z)/4
+			},
 			slope: func(z float64) float64 { return max(1-math.Abs(z)/2, 0) }, lipschitz: 1,
 			at: func(z span) span {
 				z = z.Max(interval.Point(-2)).Min(interval.Point(2))
@@ -223,7 +226,8 @@ func power(z float64, k int) float64 {
 // softClippingZero returns the z, with a·z between lo and hi, at which the slope's derivative of the given order is 0.
 func softClippingZero(a float64, order int, lo, hi float64) float64 {
 	derivative := func(x float64) float64 { return sigmoidSeries(interval.Point(x), order+1).C[order].Mid() }
-	for range 24 {
+	const halvings = 24 // as many as a float32 has bits
+	for range halvings {
 		if middle := (lo + hi) / 2; derivative(middle) > derivative(middle-a) {
 			lo = middle
 		} else {

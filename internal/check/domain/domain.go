@@ -1,4 +1,19 @@
 // Package domain proves that a formula is defined at every real point of its box.
+//
+// Terms are taken in order, arguments first. Each operation's row names a rule for its domain, and every rule comes down to
+// signs: u > 0, u ≥ 0, or u ≠ 0, which for a continuous u on a connected box is one strict sign or the other.
+//
+// The hard case is an argument that touches the edge of the domain, as 1−x² does in sqrt(1−x²) on −1:1. An enclosure in floats
+// is rounded outwards, so it dips below 0 on every cell that holds such a point, however small. A sign is therefore tried
+// in four ways, each of which is a proof by itself:
+//
+//  1. Plain intervals on the whole box, which settle most terms.
+//  2. Completing squares in rationals, for a zero inside the box, such as that of x²−2xy+y² (squares.go).
+//  3. Branch and bound, on cells whose ends are known exactly. Where the term is monotone in a variable, a face stands for
+//     its cell, so the search ends at single points (sign.go).
+//  4. Exact arithmetic on those cells and points, in rationals and rational multiples of π (exact.go).
+//
+// A point with the wrong sign makes a Violation. If the work runs out with neither a proof nor such a point, the term is Unsettled.
 package domain
 
 import (
@@ -37,7 +52,7 @@ func Check(ctx context.Context, p *formula.Problem) error {
 			continue
 		}
 		if c.prove(c.graph.Apply(formula.Sub, side.Hi, side.Lo), false).verdict != holds {
-			return &Violation{Term: "the range of " + side.Name, Cause: "runs backwards, or its ends are too close to tell", Mend: "put the lower end first"}
+			return &Violation{"the range of " + side.Name, "runs backwards, or its ends are too close to tell", "", "put the lower end first"}
 		}
 	}
 	return c.terms(c.graph.Cone(p.Outputs, nil))
@@ -167,7 +182,7 @@ func (c *checker) nonzero(u formula.ID) finding {
 	switch node := c.graph.Nodes[u]; {
 	case node.Op == formula.Exp || node.Op == formula.Cosh:
 		return finding{verdict: holds}
-	case node.Op == formula.Power && node.Value.Cmp(new(big.Rat)) != 0, node.Op == formula.Neg, node.Op == formula.Abs,
+	case node.Op == formula.Power && node.Value.Sign() != 0, node.Op == formula.Neg, node.Op == formula.Abs,
 		node.Op == formula.Sqrt, node.Op == formula.Cbrt, node.Op == formula.Div:
 		return c.nonzero(node.Args[0])
 	case node.Op == formula.Mul:

@@ -7,33 +7,36 @@ import (
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
-// number is a real with an enclosure. If whole is set, the real is exactly whole + turns·π.
+// number is a real with an enclosure. If rational is set, the real is exactly rational + ofPi·π.
 type number struct {
-	whole, turns *big.Rat
-	near         interval.Interval
+	rational, ofPi *big.Rat
+	near           interval.Interval
 }
 
 // maxBits keeps exact numbers small; a longer one is known only by its enclosure.
 const maxBits = 1 << 14
 
-func exact(whole, turns *big.Rat) *number {
-	near := interval.FromRat(whole).Add(interval.FromRat(turns).Mul(interval.Pi))
-	if formula.BitLen(whole, turns) > maxBits {
+// maxPower is the highest power that is taken exactly, since it multiplies the bits.
+const maxPower = 64
+
+func exact(r, ofPi *big.Rat) *number {
+	near := interval.FromRat(r).Add(interval.FromRat(ofPi).Mul(interval.Pi))
+	if formula.BitLen(r, ofPi) > maxBits {
 		return &number{near: near}
 	}
-	return &number{whole, turns, near}
+	return &number{r, ofPi, near}
 }
 
 func rational(r *big.Rat) *number { return exact(r, new(big.Rat)) }
 
-func (n *number) isRational() bool { return n.whole != nil && n.turns.Sign() == 0 }
+func (n *number) isRational() bool { return n.rational != nil && n.ofPi.Sign() == 0 }
 
 func (n *number) equals(m *number) bool {
-	return n.whole != nil && m.whole != nil && n.whole.Cmp(m.whole) == 0 && n.turns.Cmp(m.turns) == 0
+	return n.rational != nil && m.rational != nil && n.rational.Cmp(m.rational) == 0 && n.ofPi.Cmp(m.ofPi) == 0
 }
 
 func (n *number) times(r *big.Rat) *number {
-	return exact(new(big.Rat).Mul(n.whole, r), new(big.Rat).Mul(n.turns, r))
+	return exact(new(big.Rat).Mul(n.rational, r), new(big.Rat).Mul(n.ofPi, r))
 }
 
 func (c *checker) exactEnd(id formula.ID) *number {
@@ -61,11 +64,14 @@ func (c *checker) evaluate(cone []formula.ID, values map[formula.ID]*number) *nu
 		for _, arg := range node.Args {
 			args, near = append(args, values[arg]), append(near, values[arg].near)
 		}
-		if values[id] = exactly(node, args); values[id] == nil {
-			if values[id] = (&number{near: node.Enclose(near)}); values[id].near.Width() == 0 {
-				values[id] = rational(new(big.Rat).SetFloat64(values[id].near.Lo))
+		value := exactly(node, args)
+		if value == nil {
+			value = &number{near: node.Enclose(near)}
+			if value.near.Width() == 0 {
+				value = rational(new(big.Rat).SetFloat64(value.near.Lo))
 			}
 		}
+		values[id] = value
 	}
 	return values[cone[len(cone)-1]]
 }
@@ -78,7 +84,7 @@ func exactly(node *formula.Node, args []*number) *number {
 	case formula.Pi:
 		return exact(new(big.Rat), big.NewRat(1, 1))
 	}
-	if len(args) == 0 || args[0].whole == nil || args[len(args)-1].whole == nil {
+	if len(args) == 0 || args[0].rational == nil || args[len(args)-1].rational == nil {
 		return nil
 	}
 	x, y, minusOne := args[0], args[len(args)-1], big.NewRat(-1, 1)
@@ -86,26 +92,26 @@ func exactly(node *formula.Node, args []*number) *number {
 	case op == formula.Neg:
 		return x.times(minusOne)
 	case op == formula.Add:
-		return exact(new(big.Rat).Add(x.whole, y.whole), new(big.Rat).Add(x.turns, y.turns))
+		return exact(new(big.Rat).Add(x.rational, y.rational), new(big.Rat).Add(x.ofPi, y.ofPi))
 	case op == formula.Sub:
-		return exact(new(big.Rat).Sub(x.whole, y.whole), new(big.Rat).Sub(x.turns, y.turns))
+		return exact(new(big.Rat).Sub(x.rational, y.rational), new(big.Rat).Sub(x.ofPi, y.ofPi))
 	case op == formula.Mul && x.isRational():
-		return y.times(x.whole)
+		return y.times(x.rational)
 	case op == formula.Mul && y.isRational():
-		return x.times(y.whole)
-	case op == formula.Div && y.isRational() && y.whole.Sign() != 0:
-		return x.times(new(big.Rat).Inv(y.whole))
-	case op == formula.Div && x.whole.Sign() == 0 && y.whole.Sign() == 0 && y.turns.Sign() != 0:
-		return rational(new(big.Rat).Quo(x.turns, y.turns))
-	case (op == formula.Sin || op == formula.Cos) && x.whole.Sign() == 0:
-		if quarters, ok := formula.SmallInteger(new(big.Rat).Add(x.turns, x.turns)); ok {
+		return x.times(y.rational)
+	case op == formula.Div && y.isRational() && y.rational.Sign() != 0:
+		return x.times(new(big.Rat).Inv(y.rational))
+	case op == formula.Div && x.rational.Sign() == 0 && y.rational.Sign() == 0 && y.ofPi.Sign() != 0:
+		return rational(new(big.Rat).Quo(x.ofPi, y.ofPi))
+	case (op == formula.Sin || op == formula.Cos) && x.rational.Sign() == 0:
+		if quarters, ok := formula.SmallInteger(new(big.Rat).Add(x.ofPi, x.ofPi)); ok {
 			if op == formula.Cos {
 				quarters++
 			}
 			return rational(big.NewRat([]int64{0, 1, 0, -1}[quarters&3], 1))
 		}
 	case x.isRational() && y.isRational():
-		if r := rationally(node, span{x.whole, x.whole}, span{y.whole, y.whole}); r.lo != nil && r.lo.Cmp(r.hi) == 0 {
+		if r := rationally(node, span{x.rational, x.rational}, span{y.rational, y.rational}); r.lo != nil && r.lo.Cmp(r.hi) == 0 {
 			return rational(r.lo)
 		}
 	}
@@ -147,10 +153,10 @@ func (s *search) signOn(b cell) bool {
 	for v, side := range b.sides() {
 		x := spanOf(side)
 		if x.lo != nil && b.lo[v].isRational() {
-			x.lo = b.lo[v].whole
+			x.lo = b.lo[v].rational
 		}
 		if x.lo != nil && b.hi[v].isRational() {
-			x.hi = b.hi[v].whole
+			x.hi = b.hi[v].rational
 		}
 		spans[s.inputs[v]] = x
 	}
@@ -211,7 +217,7 @@ func rationally(node *formula.Node, x, y span) span {
 			return span{lo, hi}
 		}
 	case op == formula.Power:
-		if p, whole := formula.SmallInteger(node.Value); whole && p != 0 && max(p, -p) <= 64 && (p > 0 || !straddles(x)) {
+		if p, whole := formula.SmallInteger(node.Value); whole && p != 0 && max(p, -p) <= maxPower && (p > 0 || !straddles(x)) {
 			return ends(func(t *big.Rat) *big.Rat {
 				if p < 0 {
 					t = r().Inv(t)

@@ -14,6 +14,15 @@ import (
 
 // This file finds and names the place of a violation. Nothing in it can make a formula pass.
 
+const (
+	maxDenominator = 360     // of a simple fraction: enough for whole degrees
+	maxSimple      = 1e9     // past this, floats are too far apart for simpleGap
+	simpleGap      = 1e-7    // how near a simple fraction must be: the digits that a place is printed with
+	segmentShare   = 0x1p-10 // of a side, in which to look for a jump
+	halvings       = 60      // enough to reach neighbouring floats
+	printedZero    = 1e-15   // a coordinate below this share of its side is printed as 0
+)
+
 // try returns a failure if the term has the wrong sign at a point of the box.
 func (s *search) try(point []coordinate) finding {
 	if value := s.at(point); value.Hi < 0 || s.strict && value.Hi == 0 {
@@ -38,11 +47,11 @@ func (s *search) giveUp(point []coordinate) finding {
 
 // simpleNear returns a fraction, or a fraction of π, with a small denominator that is very near x, or nil.
 func simpleNear(x float64) coordinate {
-	for q := 1.0; q <= 360 && math.Abs(x) < 1e9; q++ {
-		if p := math.Round(x * q); math.Abs(p/q-x) < 1e-7 {
+	for q := 1.0; q <= maxDenominator && math.Abs(x) < maxSimple; q++ {
+		if p := math.Round(x * q); math.Abs(p/q-x) < simpleGap {
 			return rational(big.NewRat(int64(p), int64(q)))
 		}
-		if p := math.Round(x * q / math.Pi); math.Abs(p*math.Pi/q-x) < 1e-7 {
+		if p := math.Round(x * q / math.Pi); math.Abs(p*math.Pi/q-x) < simpleGap {
 			return exact(new(big.Rat), big.NewRat(int64(p), int64(q)))
 		}
 	}
@@ -60,7 +69,7 @@ func (s *search) crossesCut(y, x formula.ID, point []coordinate) bool {
 		return false
 	}
 	for v, side := range s.root.sides() {
-		step := interval.Point(point[v].near.Mid()).Widen(side.Rad() / 1024)
+		step := interval.Point(point[v].near.Mid()).Widen(side.Rad() * segmentShare)
 		if !step.IsFinite() || !s.inside(v, &number{near: step}) {
 			continue
 		}
@@ -81,7 +90,7 @@ func (s *search) crossesCut(y, x formula.ID, point []coordinate) bool {
 
 // crossing names the place between two points at which the term changes sign.
 func (s *search) crossing(positive, negative []coordinate) string {
-	for range 60 {
+	for range halvings {
 		middle := slices.Clone(positive)
 		for v := range middle {
 			middle[v] = rational(new(big.Rat).SetFloat64(positive[v].near.Hull(negative[v].near).Mid()))
@@ -99,7 +108,7 @@ func (s *search) describe(point []coordinate, word string) string {
 	var parts []string
 	for v, x := range point {
 		value := x.near.Mid()
-		if word == "near" && math.Abs(value) < 1e-15*s.root.sides()[v].Width() {
+		if word == "near" && math.Abs(value) < printedZero*s.root.sides()[v].Width() {
 			value = 0
 		}
 		parts = append(parts, fmt.Sprintf("%s = %.7g", s.problem.Box[s.inputs[v]].Name, value))

@@ -27,8 +27,15 @@ type finding struct {
 	value   interval.Interval // the term's value there
 }
 
-// maxWork limits one search's cells times its terms.
-const maxWork = 400_000
+// The effort of one search. Work is counted in terms evaluated: a cell takes each once for the slope in each input.
+const (
+	maxWork     = 400_000
+	cellWork    = 20           // what a cell costs besides its terms
+	maxOrder    = 3            // of a Taylor model: the sign on most cells is plain, and on the rest no order shows it
+	manyInputs  = 4            // from here on the work allows too few cells, and plain branch and bound is tried too
+	plainWork   = 30 * maxWork // its cells are about so much cheaper,
+	plainInputs = 7            // if they are counted as having at least so many inputs, since with fewer their models have a higher order
+)
 
 // prove shows that u > 0 on the box if strict, and otherwise that u ≥ 0.
 func (c *checker) prove(u formula.ID, strict bool) finding {
@@ -70,12 +77,13 @@ func (b cell) centre() []coordinate {
 
 // between returns the shortest decimal in the middle half of the range from lo to hi, or nil.
 func between(lo, hi coordinate) coordinate {
+	const float64Digits = 17
 	a, b := lo.near.Hi, hi.near.Lo
 	low, high := a+(b/4-a/4), b-(b/4-a/4)
 	if low <= 0 && 0 <= high && a < 0 && 0 < b {
 		return rational(new(big.Rat))
 	}
-	for digits := 0; digits < 17 && a < b && b-a < math.Inf(1); digits++ {
+	for digits := 0; digits < float64Digits && a < b && b-a < math.Inf(1); digits++ {
 		value, _ := new(big.Rat).SetString(strconv.FormatFloat(a/2+b/2, 'e', digits, 64))
 		if n := rational(value); low <= n.near.Lo && n.near.Hi <= high && a < n.near.Lo && n.near.Hi < b {
 			return n
@@ -84,6 +92,7 @@ func between(lo, hi coordinate) coordinate {
 	return nil
 }
 
+// search tries to show the sign of one term, in the inputs that it reads.
 type search struct {
 	*checker
 	term    formula.ID
@@ -106,13 +115,15 @@ func (c *checker) newSearch(u formula.ID, strict bool) *search {
 		}
 	}
 	var err error
-	if s.program, err = enclose.NewProgram(c.graph, []formula.ID{u}, s.inputs); err != nil {
+	s.program, err = enclose.NewProgram(c.graph, []formula.ID{u}, s.inputs)
+	if err != nil {
 		return nil
 	}
-	s.arena = taylor.NewArena(taylor.SpaceOf(len(s.inputs), min(enclose.Order(len(s.inputs)), 3)))
+	s.arena = taylor.NewArena(taylor.SpaceOf(len(s.inputs), min(enclose.Order(len(s.inputs)), maxOrder)))
 	return s
 }
 
+// enough reports whether a lower bound shows the sign.
 func (s *search) enough(lo float64) bool { return lo > 0 || !s.strict && lo == 0 }
 
 // run covers the box with cells on which the sign is shown. Where the term is monotone in a variable
@@ -121,8 +132,10 @@ func (s *search) run() finding {
 	whole := s.root.sides()
 	var doubt []coordinate
 	queue := []cell{s.root}
-	for work := 0; len(queue) > 0; queue, work = queue[1:], work+len(s.cone)*max(len(s.inputs), 1)+20 {
+	workPerCell := len(s.cone)*max(len(s.inputs), 1) + cellWork
+	for work := 0; len(queue) > 0; work += workPerCell {
 		b := queue[0]
+		queue = queue[1:]
 		sides := b.sides()
 		if s.enough(s.bound(sides).Lo) || s.signOn(b) {
 			continue
@@ -134,7 +147,7 @@ func (s *search) run() finding {
 			}
 		}
 		if work > maxWork || s.ctx.Err() != nil {
-			if len(s.inputs) > 3 && s.clearOfZero() {
+			if len(s.inputs) >= manyInputs && s.clearOfZero() {
 				return finding{verdict: holds}
 			}
 			return s.giveUp(centre)
@@ -145,7 +158,7 @@ func (s *search) run() finding {
 		}
 		for v := range sides {
 			if centre[v] == b.lo[v] {
-				sides[v] = interval.Interval{}
+				sides[v] = interval.Interval{} // no decimal fits inside, so this side cannot be split
 			}
 		}
 		if v, _ := enclose.Split(sides, whole, -1); v >= 0 {
@@ -170,7 +183,7 @@ func (s *search) clearOfZero() bool {
 	}
 	positive := interval.Interval{Lo: math.SmallestNonzeroFloat64, Hi: math.Inf(1)}
 	found, err := enclose.Range(s.ctx, s.graph, []enclose.Term{{ID: s.term, Weight: interval.One}}, over,
-		enclose.Goal{Within: &positive, MaxCells: 30 * maxWork / (len(s.cone) * max(len(s.inputs), 7))})
+		enclose.Goal{Within: &positive, MaxCells: plainWork / (len(s.cone) * max(len(s.inputs), plainInputs))})
 	return err == nil && found.Enclosure.Lo > 0
 }
 
@@ -186,6 +199,7 @@ func (s *search) bound(sides []interval.Interval) interval.Interval {
 	return root[0].Range
 }
 
+// lowestFace fixes each variable in which the term is monotone at the end where the term is least.
 func (s *search) lowestFace(b cell, sides []interval.Interval) (face cell, moved bool) {
 	face = cell{slices.Clone(b.lo), slices.Clone(b.hi)}
 	for v := range sides {
@@ -202,19 +216,22 @@ func (s *search) lowestFace(b cell, sides []interval.Interval) (face cell, moved
 	return face, moved
 }
 
-// slope encloses the term's derivative in one variable, on a cell.
+// slope encloses the term's derivative in one variable, on a cell. It is unbounded through an operation with no rule here.
 func (s *search) slope(sides []interval.Interval, variable int) interval.Interval {
 	values, slopes := map[formula.ID]interval.Interval{}, map[formula.ID]interval.Interval{s.inputs[variable]: interval.One}
 	for v, id := range s.inputs {
 		values[id] = sides[v]
 	}
 	for _, id := range s.cone[len(s.inputs):] {
-		node, args := &s.graph.Nodes[id], []interval.Interval(nil)
+		node := &s.graph.Nodes[id]
+		var args []interval.Interval
 		moves := false
 		for _, arg := range node.Args {
-			args, moves = append(args, values[arg]), moves || !slopes[arg].IsZero()
+			args = append(args, values[arg])
+			moves = moves || !slopes[arg].IsZero()
 		}
-		if values[id] = node.Enclose(args); !moves {
+		values[id] = node.Enclose(args)
+		if !moves {
 			continue
 		}
 		x, y := node.Args[0], node.Args[len(node.Args)-1]

@@ -34,7 +34,8 @@ func (p polynomial) add(m monomial, c *big.Rat) {
 	if old := p[m]; old != nil {
 		c = new(big.Rat).Add(c, old)
 	}
-	if p[m] = c; c.Sign() == 0 {
+	p[m] = c
+	if c.Sign() == 0 {
 		delete(p, m)
 	}
 }
@@ -99,7 +100,10 @@ func (c *checker) expand(u formula.ID) polynomial {
 	return expanded[u]
 }
 
-func (c *checker) isSumOfSquares(u formula.ID) bool { return c.neverNegative(c.expand(u), 2) }
+// maxFixed is the most factors that are put at the ends of their ranges. Each doubles the work.
+const maxFixed = 2
+
+func (c *checker) isSumOfSquares(u formula.ID) bool { return c.neverNegative(c.expand(u), maxFixed) }
 
 // neverNegative may first fix up to depth factors. A polynomial that is linear in a factor, such as the
 // cosine in a²+b²−2ab·cos γ, is least at an end of that factor's range.
@@ -147,11 +151,13 @@ func (p polynomial) completesSquares() bool {
 			continue
 		}
 		a := b[monomialOf(t)]
-		if delete(b, monomialOf(t)); a == nil || a.Sign() < 0 || slices.Contains(b.factors(), t) {
+		delete(b, monomialOf(t))
+		if a == nil || a.Sign() < 0 || slices.Contains(b.factors(), t) {
 			return false
 		}
 		scaled := polynomial{}.plusProduct(b, constant(new(big.Rat).Quo(big.NewRat(-1, 4), a)))
-		if p = rest.plusProduct(scaled, b); p == nil || scaled == nil {
+		p = rest.plusProduct(scaled, b)
+		if p == nil || scaled == nil {
 			return false
 		}
 	}

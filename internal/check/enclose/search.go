@@ -38,13 +38,29 @@ type Found struct {
 
 // Order returns a degree of Taylor model that suits so many variables.
 func Order(variables int) int {
-	if orders := []int{1, 6, 6, 5, 4, 3, 3}; variables < len(orders) {
+	if variables < len(orders) {
 		return orders[variables]
-	} else if variables <= 16 {
-		return 2
 	}
 	return 1
 }
+
+// orders falls with the number of variables, since a model of order k in n of them has (n+k)!/(n!·k!) coefficients.
+var orders = []int{1, 6, 6, 5, 4, 3, 3, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2}
+
+// These affect only the work and the tightness of a search.
+const (
+	refineParts = 24 // into which a cell's polynomial may be bisected alone
+	hintAspect  = 64 // a side that is this many times thinner than another is not halved again
+
+	// A target leaves room for rounding: so many widths of the enclosure at a point, and a share of the values.
+	pointWidths   = 64
+	roundingShare = 0x1p-46
+
+	// A model is all rounding if halving left most of its remainder, which is tiny beside its terms and is most of its bound.
+	stalledShare  = 0.95
+	tinyRemainder = 1e-11
+	flatWidth     = 2.5 // in remainders; a constant polynomial gives 2
+)
 
 // Range encloses a weighted sum of terms by branch and bound. However the work ends, the cells that were
 // accepted and those left over cover the variables' ranges, so the hull of their bounds is an enclosure.
@@ -53,55 +69,64 @@ func Range(ctx context.Context, g *formula.Graph, sum []Term, over []Variable, g
 	if err != nil {
 		return Found{}, err
 	}
-	type cell struct {
-		sides []interval.Interval
-		bound interval.Interval // inherited
-		err   float64           // the remainder of the parent's model
-	}
 	queue := []cell{{s.whole, interval.Entire(), math.Inf(1)}}
-	found := Found{Enclosure: none}
+	enclosure := interval.EmptyHull
 	for ; len(queue) > 0; queue = queue[1:] {
-		c := queue[0]
-		if found.Cells%64 == 0 && ctx.Err() != nil {
+		if s.cells%64 == 0 && ctx.Err() != nil { // asking takes a lock, so not for every cell
 			return Found{}, ctx.Err()
 		}
-		v, at := s.cutOf(c.sides)
-		if found.Cells >= max(goal.MaxCells, 1) {
-			v = -1
-		} else if v < 0 || len(over) > 1 && found.Cells == 0 {
-			found.Cells++
-			var defined bool
-			if c.bound, defined = s.bound(c.sides, c.bound); !defined {
-				continue
-			}
-			if s.target().Encloses(c.bound) {
-				v = -1
-			} else if s.blurred(c.err) {
-				v, s.conceded = -1, s.conceded.Hull(c.bound.Widen(s.last.Err/8))
-			} else if v < 0 {
-				v, at = s.splitOf(c.sides)
-			}
-			c.err = s.last.Err
-		} else if len(over) > 1 {
-			found.Cells++
-		}
+		c := queue[0]
+		v, at := s.visit(&c)
 		if v < 0 {
-			found.Enclosure = found.Enclosure.Hull(c.bound)
+			enclosure = enclosure.Hull(c.bound)
 			continue
 		}
-		below, above := slices.Clone(c.sides), slices.Clone(c.sides)
-		below[v].Hi, above[v].Lo = at, at
+		below, above := Halves(c.sides, v, at)
 		queue = append(queue, cell{below, c.bound, c.err}, cell{above, c.bound, c.err})
 	}
-	if !(found.Enclosure.Lo <= found.Enclosure.Hi) {
-		found.Enclosure = interval.Entire()
+	if !(enclosure.Lo <= enclosure.Hi) {
+		enclosure = interval.Entire()
 	}
-	found.Seen = s.seen
-	return found, nil
+	return Found{enclosure, s.seen, s.cells}, nil
 }
 
-// none is the start of a hull.
-var none = interval.Interval{Lo: math.Inf(1), Hi: math.Inf(-1)}
+// cell is a part of the variables' ranges. It starts with its parent's bound and remainder.
+type cell struct {
+	sides []interval.Interval
+	bound interval.Interval // contains the sum
+	err   float64           // the remainder of its model
+}
+
+// visit may tighten a cell's bound. It returns the variable to split and where, or −1 if the bound is to stand.
+func (s *search) visit(c *cell) (variable int, at float64) {
+	if s.cells >= max(s.goal.MaxCells, 1) {
+		return -1, 0
+	}
+	// A cell with a cut in it is split unseen. In one variable that is free, since n cuts make only n+1 cells.
+	// In more it counts as work, and the whole is looked at first in case that is enough.
+	variable, at = s.cutOf(c.sides)
+	if variable >= 0 && len(s.over) == 1 {
+		return variable, at
+	}
+	s.cells++
+	if variable >= 0 && s.cells > 1 {
+		return variable, at
+	}
+	var defined bool
+	c.bound, defined = s.bound(c.sides, c.bound)
+	switch {
+	case !defined || s.target().Encloses(c.bound):
+		return -1, 0
+	case s.isAllRounding(c.err):
+		s.roundingFloor = s.roundingFloor.Hull(c.bound.Widen(s.last.Err / 8)) // its neighbours' rounding differs a little
+		return -1, 0
+	}
+	c.err = s.last.Err
+	if variable >= 0 {
+		return variable, at
+	}
+	return s.splitOf(c.sides)
+}
 
 type search struct {
 	goal      Goal
@@ -113,14 +138,20 @@ type search struct {
 	variables []taylor.Model
 	terms     []taylor.Model
 	values    []interval.Interval
-	last      taylor.Model
-	seen      interval.Interval
-	conceded  interval.Interval // what rounding has forced into the result, so that other cells need do no better
-	noise     float64           // the least width of the sum's enclosure at a point, which no splitting can beat
+
+	cells         int
+	last          taylor.Model // of the sum on the last cell
+	seen          interval.Interval
+	roundingFloor interval.Interval // what rounding has forced into the result, so that other cells need do no better
+	pointWidth    float64           // the least width of the sum's enclosure at a point, which no splitting can beat
 }
 
 func newSearch(g *formula.Graph, sum []Term, over []Variable, goal Goal) (*search, error) {
-	s := &search{goal: goal, over: over, seen: none, conceded: none, arena: taylor.NewArena(taylor.SpaceOf(len(over), Order(len(over))))}
+	s := &search{
+		goal: goal, over: over, seen: interval.EmptyHull, roundingFloor: interval.EmptyHull,
+		arena:     taylor.NewArena(taylor.SpaceOf(len(over), Order(len(over)))),
+		variables: make([]taylor.Model, len(over)), terms: make([]taylor.Model, len(sum)), values: make([]interval.Interval, len(sum)),
+	}
 	var roots, variables []formula.ID
 	for _, term := range sum {
 		roots, s.weights = append(roots, term.ID), append(s.weights, term.Weight)
@@ -128,7 +159,6 @@ func newSearch(g *formula.Graph, sum []Term, over []Variable, goal Goal) (*searc
 	for _, v := range over {
 		variables, s.whole = append(variables, v.ID), append(s.whole, v.Range)
 	}
-	s.variables, s.terms, s.values = make([]taylor.Model, len(over)), make([]taylor.Model, len(sum)), make([]interval.Interval, len(sum))
 	var err error
 	s.program, err = NewProgram(g, roots, variables)
 	return s, err
@@ -136,7 +166,8 @@ func newSearch(g *formula.Graph, sum []Term, over []Variable, goal Goal) (*searc
 
 // target is what a cell's bound must lie in.
 func (s *search) target() interval.Interval {
-	margin := float64(s.goal.Tolerance*max(s.seen.Hi-s.seen.Lo, 0)) + float64(64*s.noise) + float64(0x1p-46*min(s.seen.Mag(), s.last.Range.Mag(), math.MaxFloat64))
+	margin := float64(s.goal.Tolerance*max(s.seen.Hi-s.seen.Lo, 0)) + float64(pointWidths*s.pointWidth) +
+		float64(roundingShare*min(s.seen.Mag(), s.last.Range.Mag(), math.MaxFloat64))
 	target := interval.Interval{Lo: s.seen.Lo - margin, Hi: s.seen.Hi + margin}
 	if within := s.goal.Within; within != nil {
 		if !(s.seen.Lo < within.Lo) {
@@ -146,13 +177,15 @@ func (s *search) target() interval.Interval {
 			target.Hi = within.Hi
 		}
 	}
-	return target.Hull(s.conceded)
+	return target.Hull(s.roundingFloor)
 }
 
+// see records a value that lies in the given interval, at the end that claims least.
 func (s *search) see(value interval.Interval) {
 	s.seen = interval.Interval{Lo: min(s.seen.Lo, value.Hi), Hi: max(s.seen.Hi, value.Lo)}
 }
 
+// bound encloses the sum on a cell. If it is defined nowhere there, the bound is empty.
 func (s *search) bound(sides []interval.Interval, inherited interval.Interval) (bound interval.Interval, defined bool) {
 	if s.holdsExactly(sides) {
 		return *s.goal.Within, true
@@ -162,13 +195,14 @@ func (s *search) bound(sides []interval.Interval, inherited interval.Interval) (
 		s.variables[v] = s.arena.Variable(v, side)
 	}
 	if !s.program.Models(s.arena, s.terms, s.variables) {
-		return none, false
+		return interval.EmptyHull, false
 	}
 	m := s.arena.Combine(interval.Interval{}, s.weights, s.terms).Within(inherited)
-	if s.last = m; s.goal.Within == nil {
-		s.probe(sides, m)
+	s.last = m
+	if s.goal.Within == nil {
+		s.seeCorners(sides, m)
 	}
-	bound, lowest, highest := s.arena.Refine(m, s.target(), 24)
+	bound, lowest, highest := s.arena.Refine(m, s.target(), refineParts)
 	s.see(bound)
 	s.see(interval.Point(lowest.Value).Widen(m.Err))
 	s.see(interval.Point(highest.Value).Widen(m.Err))
@@ -193,7 +227,7 @@ func (s *search) holdsExactly(sides []interval.Interval) bool {
 // sumOn encloses the sum by plain intervals, which keep an exact result exact.
 func (s *search) sumOn(sides []interval.Interval) (sum interval.Interval, defined bool) {
 	if !s.program.Intervals(s.values, sides) {
-		return none, false
+		return interval.EmptyHull, false
 	}
 	for k, value := range s.values {
 		sum = sum.Add(value.Mul(s.weights[k]))
@@ -201,27 +235,30 @@ func (s *search) sumOn(sides []interval.Interval) (sum interval.Interval, define
 	return sum, true
 }
 
-// blurred reports whether the last cell's model, in one variable, is all rounding, which halving does not shrink.
-func (s *search) blurred(parentErr float64) bool {
+// isAllRounding reports whether the last cell's model, in one variable, is all rounding, which halving does not shrink.
+func (s *search) isAllRounding(parentErr float64) bool {
 	size := 0.0
 	for k, term := range s.terms {
 		size += float64(term.Range.Mag() * s.weights[k].Mag())
 	}
-	return len(s.over) == 1 && s.last.Err > 0.95*parentErr && s.last.Err < 1e-11*size && s.last.Bound().Width() < 2.5*s.last.Err
+	err := s.last.Err
+	return len(s.over) == 1 && err > stalledShare*parentErr && err < tinyRemainder*size && s.last.Bound().Width() < flatWidth*err
 }
 
-// probe looks at the two corners to which the slope points, where a monotone term has its extremes.
-func (s *search) probe(sides []interval.Interval, m taylor.Model) {
+// seeCorners looks at the two corners to which the slope points, where a monotone term has its extremes.
+func (s *search) seeCorners(sides []interval.Interval, m taylor.Model) {
 	corner := make([]interval.Interval, len(sides))
 	for _, sign := range []float64{-1, 1} {
 		for v, side := range sides {
-			if corner[v] = interval.Point(side.Lo); sign*m.C[1+v] > 0 || m.C[1+v] == 0 && sign > 0 {
+			corner[v] = interval.Point(side.Lo)
+			if sign*m.C[1+v] > 0 || m.C[1+v] == 0 && sign > 0 {
 				corner[v] = interval.Point(side.Hi)
 			}
 		}
 		if sum, defined := s.sumOn(corner); defined {
-			if s.see(sum); sum.IsFinite() && (s.noise == 0 || sum.Width() < s.noise) {
-				s.noise = sum.Width()
+			s.see(sum)
+			if sum.IsFinite() && (s.pointWidth == 0 || sum.Width() < s.pointWidth) {
+				s.pointWidth = sum.Width()
 			}
 		}
 	}
@@ -242,6 +279,7 @@ func (s *search) cutOf(sides []interval.Interval) (variable int, at float64) {
 	return -1, 0
 }
 
+// splitOf prefers the variable with most curvature, if the model is accurate enough to show which that is.
 func (s *search) splitOf(sides []interval.Interval) (variable int, at float64) {
 	hint := -1
 	if len(sides) > 1 && s.last.Err < s.last.Range.Width()/4 {
@@ -268,8 +306,15 @@ func Split(sides, whole []interval.Interval, hint int) (variable int, at float64
 	if variable < 0 {
 		return -1, 0
 	}
-	if hint >= 0 && share(hint) > widest/64 {
+	if hint >= 0 && share(hint) > widest/hintAspect {
 		variable = hint
 	}
 	return variable, sides[variable].Mid()
+}
+
+// Halves returns the two parts of a cell that is cut in one variable.
+func Halves(sides []interval.Interval, variable int, at float64) (below, above []interval.Interval) {
+	below, above = slices.Clone(sides), slices.Clone(sides)
+	below[variable].Hi, above[variable].Lo = at, at
+	return below, above
 }

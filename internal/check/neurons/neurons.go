@@ -7,7 +7,6 @@ package neurons
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/num/interval"
@@ -16,27 +15,28 @@ import (
 )
 
 const (
-	maxWork  = 20_000_000 // interval products
-	maxCells = 4096
+	maxWork    = 20_000_000 // interval products
+	maxCells   = 4096       // more tighten the ranges little
+	neuronWork = 10         // of an activation, in interval products
 )
 
 // Sums returns, for each layer and neuron, an interval that contains its activation's argument at every point of
 // the box, in real arithmetic. known is nil, or has that shape and meaning. Each activation must have Hinges.
 func Sums(ctx context.Context, net *network.Network, box []interval.Interval, known [][]interval.Interval) ([][]interval.Interval, error) {
-	s := &survey{layers: net.Layers(), known: known, tracked: len(box)}
+	s := &propagation{layers: net.Layers(), known: known, tracked: len(box)}
 	size := net.Size()
-	work := size.Nonzeros + 10*size.Neurons + len(box)
+	work := size.Nonzeros + neuronWork*size.Neurons + len(box)
 	if work > maxWork/(s.tracked+1) {
 		s.tracked = 0
 	}
 	for _, layer := range s.layers {
-		s.hull = append(s.hull, slices.Repeat([]interval.Interval{{Lo: math.Inf(1), Hi: math.Inf(-1)}}, len(layer.Neurons)))
+		s.hull = append(s.hull, slices.Repeat([]interval.Interval{interval.EmptyHull}, len(layer.Neurons)))
 	}
 	cells := min(maxCells, maxWork/work/(s.tracked+1))
 	return s.hull, s.visit(ctx, slices.Clone(box), 0, cells)
 }
 
-type survey struct {
+type propagation struct {
 	layers      []network.Layer
 	known, hull [][]interval.Interval
 	tracked     int // the inputs that forms follow: all, or none if that would take too long
@@ -49,7 +49,7 @@ type form struct {
 }
 
 // visit halves the cell along each side in turn, into at most the given number of parts.
-func (s *survey) visit(ctx context.Context, cell []interval.Interval, side, parts int) error {
+func (s *propagation) visit(ctx context.Context, cell []interval.Interval, side, parts int) error {
 	if parts < 2 {
 		s.propagate(cell)
 		return ctx.Err()
@@ -66,7 +66,7 @@ func (s *survey) visit(ctx context.Context, cell []interval.Interval, side, part
 	return nil
 }
 
-func (s *survey) propagate(cell []interval.Interval) {
+func (s *propagation) propagate(cell []interval.Interval) {
 	values := s.zeros(len(cell))
 	for i, side := range cell {
 		values[i].rest, values[i].whole = side, side
@@ -89,7 +89,7 @@ func (s *survey) propagate(cell []interval.Interval) {
 	}
 }
 
-func (s *survey) zeros(n int) []form {
+func (s *propagation) zeros(n int) []form {
 	forms, slopes := make([]form, n), make([]interval.Interval, n*s.tracked)
 	for i := range forms {
 		forms[i].slopes = slopes[i*s.tracked:][:s.tracked]

@@ -54,10 +54,12 @@ func Check(ctx context.Context, p *formula.Problem, net *network.Network, w *wit
 	}
 	var bounds Bounds
 	exact := region{p, make([]float64, len(p.Box))}
-	if bounds.Error, bounds.Sums, err = proof.replay(ctx, exact, false); err != nil {
+	bounds.Error, bounds.Sums, err = proof.replay(ctx, exact, false)
+	if err != nil {
 		return nil, err
 	}
-	if bounds.RunError, err = proof.runError(ctx, bounds.Error); err != nil {
+	bounds.RunError, err = proof.runError(ctx, bounds.Error)
+	if err != nil {
 		return nil, err
 	}
 	return &bounds, nil

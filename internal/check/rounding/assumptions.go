@@ -16,7 +16,8 @@ func Assumptions(net *network.Network) []string {
 	precision := net.Precision()
 	sentences := []string{
 		fmt.Sprintf("The inputs are %v numbers in the box, or the box's ends once rounded.", precision),
-		fmt.Sprintf("Each neuron is a sum of products in IEEE 754 %v or better, rounded to nearest, in any order, with or without FMA.", precision),
+		fmt.Sprintf("Each neuron is a sum of products in IEEE 754 %v or better, rounded to nearest, "+
+			"in any order, with or without FMA.", precision),
 		"A result that underflows may become 0, but a subnormal input or weight is not read as 0.",
 		"No layer is merged with another, quantised, or run in a shorter format such as TF32 or bfloat16.",
 	}
@@ -41,5 +42,6 @@ func accuracyOf(f sigma.Func, precision network.Precision) string {
 	if measured {
 		source = "That is measured, not proved."
 	}
-	return fmt.Sprintf("Underflow aside, %.60v is off by at most (%v + %v*|value|) * 2^%d. %s", f, abs, rel, math.Ilogb(arith.Of(precision).Unit()), source)
+	return fmt.Sprintf("Underflow aside, %.60v is off by at most (%v + %v*|value|) * 2^%d. %s",
+		f, abs, rel, math.Ilogb(arith.Of(precision).Unit()), source)
 }

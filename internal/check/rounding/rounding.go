@@ -15,7 +15,8 @@ import (
 // Neuron bounds the rounding in one neuron's sum, given the ranges of what it reads.
 //
 // With n non-zero weights a term meets at most n+1 roundings, since zero weights add exact zeros. So the error is at most
-// γ·(P+N), where P and N total the positive and the negative terms: see arith.SumError. If the sum could overflow, both bounds are +Inf.
+// γ·(P+N), where P and N total the positive and the negative terms: see arith.SumError.
+// If the sum could overflow, both bounds are +Inf.
 //
 // The second bound is for a ReLU neuron's output. If N ≥ 2P and γ ≤ ⅓, the computed sum is at most
 // P − N + γ(P+N) ≤ 0 but for underflow, and both outputs are 0. Otherwise P+N < 3P.

@@ -19,9 +19,9 @@ func (x Interval) Exp() Interval { return x.rising(expAt) }
 // expAt uses eˣ = 2ᵏ·eʳ with r = x − k·ln 2.
 func expAt(x float64) Interval {
 	switch {
-	case x < -746:
+	case x < -746: // eˣ is below the least float
 		return Interval{0, math.SmallestNonzeroFloat64}
-	case x > 710:
+	case x > 710: // eˣ is above the largest
 		return Interval{math.MaxFloat64, math.Inf(1)}
 	}
 	k := math.Round(x / math.Ln2)
@@ -57,7 +57,7 @@ func logAt(x float64) Interval {
 		return positive
 	}
 	m, k := math.Frexp(x)
-	if m < 0.7071 {
+	if m < 0.7071 { // about √½, which centres m on 1
 		m, k = 2*m, k-1
 	}
 	near := twiceAtanh(Point(m).Shift(-1).Div(Point(m).Shift(1)))
@@ -72,7 +72,7 @@ func (x Interval) Log1p() Interval {
 		return Entire()
 	}
 	return x.rising(func(t float64) Interval {
-		if math.Abs(t) < 0.3 {
+		if math.Abs(t) < 0.3 { // (t/(t+2))² is within the series' limit
 			return twiceAtanh(Point(t).Div(Point(t).Shift(2)))
 		}
 		return Interval{AddDown(t, 1), AddUp(t, 1)}.rising(logAt)
@@ -147,6 +147,7 @@ func (x Interval) Erfc() Interval {
 	})
 }
 
+// erfTail is where the continued fraction takes over from the series.
 const erfTail = 2.5
 
 // erfAt uses erf t = (2/√π)·e^(−t²)·Σ t·(2t²)ᵏ/(2k+1)!!, whose terms are positive.
@@ -165,9 +166,9 @@ func erfAt(t float64) Interval {
 }
 
 // erfcTailAt uses Laplace's continued fraction √π·e^(t²)·erfc t = 1/(t + ½/(t + 1/(t + (3/2)/(t + …)))).
-// Whatever is cut off is at least t, so any depth gives an enclosure.
+// Whatever is cut off is at least t, so any depth gives an enclosure. This one makes it about as narrow as rounding allows.
 func erfcTailAt(t float64) Interval {
-	if t > 28 {
+	if t > 28 { // erfc t is below the least float
 		return Interval{0, math.SmallestNonzeroFloat64}
 	}
 	rest := Interval{t, math.Inf(1)}

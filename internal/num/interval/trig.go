@@ -14,21 +14,21 @@ var (
 )
 
 // Sin encloses sin x.
-func (x Interval) Sin() Interval { return x.wave(0) }
+func (x Interval) Sin() Interval { return x.shiftedSin(0) }
 
 // Cos encloses cos x.
-func (x Interval) Cos() Interval { return x.wave(1) }
+func (x Interval) Cos() Interval { return x.shiftedSin(1) }
 
-// wave encloses sin(x + phase·π/2): the values at the ends, and any crest or trough between them.
-func (x Interval) wave(phase int64) Interval {
-	if !(x.Mag() < 0x1p50 && x.Width() < 7) {
+// shiftedSin encloses sin(x + phase·π/2): the values at the ends, and any crest or trough between them.
+func (x Interval) shiftedSin(phase int64) Interval {
+	if !(x.Mag() < 0x1p50 && x.Width() < 7) { // quarter turns cannot be counted, or x holds a whole turn
 		return unit
 	}
-	y := waveAt(x.Lo, phase)
+	y := shiftedSinAt(x.Lo, phase)
 	if x.Lo == x.Hi {
 		return y
 	}
-	y = y.Hull(waveAt(x.Hi, phase))
+	y = y.Hull(shiftedSinAt(x.Hi, phase))
 	turns := x.Div(halfPi)
 	for k := int64(math.Ceil(turns.Lo)); float64(k) <= turns.Hi; k++ {
 		switch (k + phase) & 3 {
@@ -41,7 +41,7 @@ func (x Interval) wave(phase int64) Interval {
 	return y
 }
 
-func waveAt(x float64, phase int64) Interval {
+func shiftedSinAt(x float64, phase int64) Interval {
 	k := math.Round(x / (math.Pi / 2))
 	r := Point(x).Sub(Point(halfPiHead).Scale(k)).Sub(Point(halfPiNext).Scale(k)).Sub(halfPiTail.Scale(k))
 	quadrant := (int64(k) + phase) & 3
@@ -62,7 +62,7 @@ func (x Interval) Tan() Interval {
 	if x.Cos().Mig() == 0 {
 		return Entire()
 	}
-	return x.rising(func(t float64) Interval { return waveAt(t, 0).Div(waveAt(t, 1)) })
+	return x.rising(func(t float64) Interval { return shiftedSinAt(t, 0).Div(shiftedSinAt(t, 1)) })
 }
 
 // Atan encloses atan x.

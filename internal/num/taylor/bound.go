@@ -33,13 +33,14 @@ func (m Model) Bound() interval.Interval {
 		if s.order >= 2 {
 			c = m.C[s.squares[v]]
 		}
-		above, below, size = above+crest(b, c), below+crest(b, -c), size+b
+		above, below, size = above+parabolaMax(b, c), below+parabolaMax(b, -c), size+b
 	}
 	slack := interval.Inflate(float64(float64(len(m.C)+3)*unitRoundoff*size) + m.Err)
 	return interval.Point(m.C[0]).Add(interval.Interval{Lo: -below, Hi: above}).Widen(slack)
 }
 
-func crest(b, c float64) float64 {
+// parabolaMax is the greatest value of b·ξ + c·ξ² on [−1,1], for b ≥ 0.
+func parabolaMax(b, c float64) float64 {
 	if b < -2*c {
 		return float64(b * (b / -c) / 4)
 	}

@@ -64,8 +64,10 @@ type Table struct {
 }
 
 const (
-	tableReach               = 24
-	narrowStrips, wideStrips = 64, 8 // in a unit
+	tableReach               = 24      // the strips cover arguments up to this size, which few neurons pass
+	narrowStrips, wideStrips = 64, 8   // in a unit
+	stripOverlap             = 0x1p-30 // so that a kink between two strips is inside both
+	interpolantRounding      = 0x1p-42 // about the most that rounding costs an interpolant, as a share of the function's size
 )
 
 // NewTable returns a table of f for the arena's order.
@@ -92,8 +94,7 @@ func (t *Table) coefficient(x interval.Interval) float64 {
 	for k := int(math.Floor(x.Lo * t.perUnit)); float64(k) <= x.Hi*t.perUnit; k++ {
 		strip := &t.strips[k+len(t.strips)/2]
 		if *strip == 0 {
-			// The strips overlap, so that a kink between two of them is inside both.
-			*strip = direct(interval.Interval{Lo: float64(k), Hi: float64(k + 1)}.Scale(1 / t.perUnit).Widen(0x1p-30))
+			*strip = direct(interval.Interval{Lo: float64(k), Hi: float64(k + 1)}.Scale(1 / t.perUnit).Widen(stripOverlap))
 		}
 		most = max(most, *strip)
 	}
@@ -105,7 +106,7 @@ func (t *Table) coefficient(x interval.Interval) float64 {
 func (t *Table) interpolant(centre, radius, size float64) (p [MaxOrder + 1]float64, err float64, ok bool) {
 	g := grids()[t.order]
 	err = interval.MulUp(t.coefficient(interval.Point(centre).Widen(radius)), interval.Point(radius).PowInt(t.order+1).Hi)
-	if !(err > 0x1p-42*size && err <= math.MaxFloat64) {
+	if !(err > interpolantRounding*size && err <= math.MaxFloat64) {
 		return p, 0, false
 	}
 	// Each coefficient is a sum of n+1 products of midpoints. The radii and that sum's rounding go to err.
@@ -160,11 +161,12 @@ func (a *Arena) Interpolate(t *Table, x Model) Model {
 			y.shift(interval.Point(p[k]))
 		}
 	}
-	if y.Err = interval.AddUp(y.Err, err); !(y.Err < image.Rad()) {
+	y.Err = interval.AddUp(y.Err, err)
+	if !(y.Err < image.Rad()) {
 		a.used = mark
 		return a.Constant(image)
 	}
-	return a.keep(mark, y).settle(image)
+	return a.keep(mark, y).withRange(image)
 }
 
 // ridge returns p(t) for t = (x − x.C[0])/radius, where x is linear and radius exceeds its spread by Inflate's margin.
@@ -182,13 +184,13 @@ func (a *Arena) ridge(p []float64, x Model, radius float64) Model {
 		y.C[i] = float64(y.C[a.halves[i][0]] * y.C[a.halves[i][1]])
 	}
 	y.C[0] = p[0]
-	drift := x.Err/radius + 2*unitRoundoff
+	offBy := x.Err/radius + 2*unitRoundoff
 	for k := 1; k <= a.order; k++ {
 		for i := a.start[k]; i < a.start[k+1]; i++ {
 			y.C[i] = float64(float64(y.C[i]*a.multinomials[i]) * p[k])
 		}
 		// A spare u in each part covers any underflow that pₖ multiplies up.
-		y.Err += float64(math.Abs(p[k]) * (float64(float64(k)*drift) + float64(float64(k+2)*unitRoundoff)))
+		y.Err += float64(math.Abs(p[k]) * (float64(float64(k)*offBy) + float64(float64(k+2)*unitRoundoff)))
 	}
 	y.Err = interval.Inflate(y.Err)
 	return y

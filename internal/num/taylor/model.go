@@ -71,15 +71,16 @@ func (a *Arena) Variable(v int, x interval.Interval) Model {
 	return m
 }
 
-// settle sets the range from a plain enclosure and the polynomial, and drops a polynomial that has overflowed.
-func (m Model) settle(plain interval.Interval) Model {
+// withRange sets the range from a plain enclosure and the polynomial, and drops a polynomial that has overflowed.
+func (m Model) withRange(plain interval.Interval) Model {
 	m.Range = plain
 	if bound := m.Bound(); bound.IsFinite() {
 		m.Range = plain.Intersect(bound)
 		return m
 	}
 	clear(m.C)
-	if m.Err = math.Inf(1); plain.IsFinite() {
+	m.Err = math.Inf(1)
+	if plain.IsFinite() {
 		m.C[0], m.Err = plain.Mid(), plain.Rad()
 	}
 	return m
@@ -104,7 +105,7 @@ func (a *Arena) Combine(offset interval.Interval, weights []interval.Interval, t
 		plain = plain.Add(weights[k].Mul(term.Range))
 	}
 	sum.Err = interval.Inflate(sum.Err + float64(float64(len(terms)+1)*unitRoundoff*size))
-	return sum.settle(plain)
+	return sum.withRange(plain)
 }
 
 // norms returns the total size of the coefficients of each degree, and of all.
@@ -124,7 +125,7 @@ func sumOfSizes(coefficients []float64) (sum float64) {
 }
 
 // Mul returns x·y.
-func (a *Arena) Mul(x, y Model) Model { return a.multiply(x, y).settle(x.Range.Mul(y.Range)) }
+func (a *Arena) Mul(x, y Model) Model { return a.multiply(x, y).withRange(x.Range.Mul(y.Range)) }
 
 // multiply leaves the range unset. It is quickest when x has few terms.
 //
@@ -202,7 +203,7 @@ func (a *Arena) Compose(f Function, x Model) Model {
 		a.used = mark
 		return a.Constant(image)
 	}
-	return a.keep(mark, y).settle(image)
+	return a.keep(mark, y).withRange(image)
 }
 
 // Within returns m with its range narrowed by another enclosure of the same function.

@@ -9,22 +9,37 @@ import (
 	"github.com/epsnet/epsnet/internal/formula"
 )
 
-// scout looks for large errors in plain floating point. It proves nothing: the ledger certifies what it finds.
-type scout struct {
-	*ledger
+// counterexampleSearch looks for large errors in plain floating point. It proves nothing: state.certify checks what it finds.
+type counterexampleSearch struct {
+	*state
 	formula *formula.Evaluator
 	random  *rand.Rand
 }
 
-// surveyWork is the number of operations that the first look at the box may take.
-const surveyWork = 1.5e8
+// The effort of the search. A sweep is one trial step each way along every input, and a step is a share of half a side.
+const (
+	samplingWork   = 1.5e8 // the operations that the first look at the box may take
+	pointsPerInput = 3000  // and the most points that it may evaluate; a third are samples, and the rest go to climbs
+	minSamples     = 8
+	maxClimbs      = 4   // for each output and sign, each from its own part of the samples
+	sweepsPerClimb = 24  // about enough to reach a smooth peak
+	stepPerInput   = 0.1 // a climb's first step: samples lie further apart in more inputs
 
-func newScout(l *ledger) *scout {
-	return &scout{l, l.problem.Evaluator(), rand.New(rand.NewPCG(1, 2))}
+	// Branch and bound suggests points in every round. They are near a peak already, and get little work.
+	suggestionWork = samplingWork / 100
+	suggestionStep = 1e-3
+
+	// In so few inputs the samples soon meet every corner many times over, and the later ones keep more to the inside.
+	fewInputs        = 10
+	samplesPerCorner = 16
+)
+
+func newCounterexampleSearch(s *state) *counterexampleSearch {
+	return &counterexampleSearch{s, s.problem.Evaluator(), rand.New(rand.NewPCG(1, 2))}
 }
 
 // errors returns N − f at each point, row by row.
-func (s *scout) errors(points []float64) []float64 {
+func (s *counterexampleSearch) errors(points []float64) []float64 {
 	count := len(points) / s.inputs
 	errs, f := make([]float64, count*s.outputs), make([]float64, s.outputs)
 	_ = s.net.Eval(errs, points) // it fails only on wrong lengths
@@ -37,10 +52,12 @@ func (s *scout) errors(points []float64) []float64 {
 	return errs
 }
 
-func (s *scout) row(points []float64, p int) []float64 { return points[p*s.inputs : (p+1)*s.inputs] }
+func (s *counterexampleSearch) row(points []float64, p int) []float64 {
+	return points[p*s.inputs : (p+1)*s.inputs]
+}
 
 // best returns the row, among rows from to end, at which sign·error is greatest for an output.
-func (s *scout) best(errs []float64, from, end, output int, sign float64) (row int, value float64) {
+func (s *counterexampleSearch) best(errs []float64, from, end, output int, sign float64) (row int, value float64) {
 	row, value = from, math.Inf(-1)
 	for p := from; p < end; p++ {
 		if e := sign * errs[p*s.outputs+output]; e > value {
@@ -50,15 +67,15 @@ func (s *scout) best(errs []float64, from, end, output int, sign float64) (row i
 	return row, value
 }
 
-// survey samples the box, and climbs from the best samples of each output in each direction.
-func (s *scout) survey(ctx context.Context) error {
-	budget := min(surveyWork/s.work(), 3000*s.inputs)
-	samples := max(budget/3, 8)
+// sample samples the box, and climbs from the best samples of each output in each direction.
+func (s *counterexampleSearch) sample(ctx context.Context) error {
+	budget := min(samplingWork/s.work(), pointsPerInput*s.inputs)
+	samples := max(budget/3, minSamples)
 	points := s.centre()
 	for p := 1; p < samples; p++ {
 		// A quarter of the points are corners, and a quarter lie on faces.
 		onEnd := []float64{0, 1, 0, 0.5}[p%4]
-		if s.inputs < 10 && p > 16<<s.inputs {
+		if s.inputs < fewInputs && p > samplesPerCorner<<s.inputs {
 			onEnd = min(onEnd, 1-1/float64(s.inputs)) / 2
 		}
 		for i, side := range s.inner {
@@ -71,9 +88,9 @@ func (s *scout) survey(ctx context.Context) error {
 	}
 	errs := s.errors(points)
 
-	const sweepsPerClimb = 24
 	sweeps := (budget - samples) / (len(signs) * s.outputs * (2*s.inputs + 1))
-	starts := min(max(sweeps/sweepsPerClimb, 1), 4)
+	starts := min(max(sweeps/sweepsPerClimb, 1), maxClimbs)
+	step := min(stepPerInput*float64(s.inputs), 1)
 	for o := range s.outputs {
 		for k, sign := range signs {
 			if err := ctx.Err(); err != nil {
@@ -82,12 +99,12 @@ func (s *scout) survey(ctx context.Context) error {
 			top, topValue := s.row(points, 0), math.Inf(-1)
 			for part := range starts {
 				row, value := s.best(errs, part*samples/starts, (part+1)*samples/starts, o, sign)
-				point, value := s.climb(s.row(points, row), value, o, sign, min(sweeps/starts, 2*sweepsPerClimb), min(0.1*float64(s.inputs), 1))
+				point, value := s.climb(s.row(points, row), value, sign, step, o, min(sweeps/starts, 2*sweepsPerClimb))
 				if value > topValue {
 					top, topValue = point, value
 				}
 			}
-			if known := s.accounts[o].extremes[k].value; topValue > known.Hi || !known.IsFinite() {
+			if known := s.known[o].extremes[k].value; topValue > known.Hi || !known.IsFinite() {
 				s.certify(top)
 			}
 		}
@@ -95,19 +112,19 @@ func (s *scout) survey(ctx context.Context) error {
 	return nil
 }
 
-// follow climbs from any of the points that seems to beat the errors known, and has the result certified.
-func (s *scout) follow(ctx context.Context, points []float64) {
+// climbFrom climbs from any of the points that seems to beat the errors known, and has the result certified.
+func (s *counterexampleSearch) climbFrom(ctx context.Context, points []float64) {
 	if len(points) == 0 {
 		return
 	}
 	errs := s.errors(points)
-	sweeps := min(surveyWork/100/(s.work()*(2*s.inputs+1)), 24)
+	sweeps := min(suggestionWork/(s.work()*(2*s.inputs+1)), sweepsPerClimb)
 	for o := 0; o < s.outputs && ctx.Err() == nil; o++ {
 		for k, sign := range signs {
-			known := s.accounts[o].extremes[k].value
+			known := s.known[o].extremes[k].value
 			row, value := s.best(errs, 0, len(points)/s.inputs, o, sign)
 			if value > known.Hi || !known.IsFinite() && value > known.Lo {
-				point, _ := s.climb(s.row(points, row), value, o, sign, sweeps, 1e-3)
+				point, _ := s.climb(s.row(points, row), value, sign, suggestionStep, o, sweeps)
 				s.certify(point)
 			}
 		}
@@ -116,7 +133,7 @@ func (s *scout) follow(ctx context.Context, points []float64) {
 
 // climb tries a step each way along every input. It takes the best one, or all the good ones together,
 // which suits a sum of many terms. The step, a share of each side, shrinks when none is good.
-func (s *scout) climb(start []float64, value float64, output int, sign float64, sweeps int, step float64) ([]float64, float64) {
+func (s *counterexampleSearch) climb(start []float64, value, sign, step float64, output, sweeps int) ([]float64, float64) {
 	point := slices.Clone(start)
 	for range sweeps {
 		trials := slices.Repeat(point, 2*s.inputs)
@@ -136,7 +153,8 @@ func (s *scout) climb(start []float64, value float64, output int, sign float64, 
 				point[i] = s.row(trials, better)[i]
 			}
 		}
-		if value = sign * s.errors(point)[output]; !(value > reached) {
+		value = sign * s.errors(point)[output]
+		if !(value > reached) {
 			point, value = slices.Clone(s.row(trials, row)), reached
 		}
 	}
