@@ -39,7 +39,7 @@ var faults = []fault{
 	{"check/verify/version1.go", "an exceeded allowance is honoured", "case exceeded:", "case false:"},
 	{"sigma/run.go", "RePU cannot overflow early", "min(a.Moderate(), f.shape.reach(huge))", "max(a.Moderate(), f.shape.reach(huge))"},
 	{"formula/op.go", "log1p is defined down to −2", "above(-1, badLogarithm)", "above(-2, badLogarithm)"},
-	{"formula/op.go", "a constant divisor is a factor", "{1: span.Recip}", "{1: itself}"},
+	{"formula/op.go", "a constant divisor is a factor", "nil, span.Recip", "nil, itself"},
 	{"formula/node.go", "a sum's constant is dropped", "return interval.Point(n.Offset), terms", "return offset, terms"},
 
 	{"check/enclose/ranges.go", "the box is rounded inwards", "Lo: lo.Lo, Hi: hi.Hi", "Lo: lo.Hi, Hi: hi.Lo"},

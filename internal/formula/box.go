@@ -66,12 +66,13 @@ func (p *parser) side() Side {
 	}
 
 	// The checker compares the ends exactly. This catches the plain slips, while their place is known.
+	const roundingShare = 1e-12 // equal ends may differ by this much in plain floating point
 	lo, hi := p.graph.Value(side.Lo), p.graph.Value(side.Hi)
 	written := shorten(printable(p.text[first.span.Start:last.span.End]))
 	switch {
 	case !(math.Abs(lo) <= math.MaxFloat64 && math.Abs(hi) <= math.MaxFloat64):
 		p.fail(first, fmt.Sprintf("the range %s of %s is not finite", written, shorten(name.text)), "keep both ends within ±1e308")
-	case lo-hi > 1e-12*math.Abs(lo):
+	case lo-hi > roundingShare*math.Abs(lo):
 		p.fail(first, fmt.Sprintf("the range %s of %s runs backwards", written, shorten(name.text)), "put the lower end first")
 	}
 	return side

@@ -13,8 +13,8 @@ type Evaluator struct {
 type step struct {
 	slot        int
 	args        []int
-	first, last int                        // of args
-	apply       func(x, y float64) float64 // nil for a sum
+	first, last int      // of args
+	apply       onFloats // nil for a sum
 	weights     []float64
 	offset      float64
 }

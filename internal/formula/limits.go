@@ -22,7 +22,7 @@ func (g *Graph) excess() (cause, mend string) {
 	switch {
 	case len(g.Nodes) > maxTerms:
 		return fmt.Sprintf("by here there are more than %d distinct terms, which is the limit", maxTerms), "split the formula"
-	case g.exactBits/10*3 > maxExactDigits:
+	case g.exactBits/10*3 > maxExactDigits: // ten bits are three digits
 		return fmt.Sprintf("by here the exact numbers have more than %d digits in all, which is the limit", maxExactDigits),
 			"work out the constants, and write them with fewer digits"
 	}

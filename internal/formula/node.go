@@ -57,7 +57,7 @@ func (n *Node) Model(a *taylor.Arena, args []taylor.Model) taylor.Model {
 }
 
 // inFloats returns a node's operation in plain floating point, on its first and last argument. It is nil for a Sum.
-func (n *Node) inFloats() func(x, y float64) float64 {
+func (n *Node) inFloats() onFloats {
 	if n.Value != nil {
 		value, _ := n.Value.Float64()
 		switch {
@@ -92,7 +92,7 @@ func (n *Node) IsLinear(isConstant func(ID) bool) bool {
 
 // factor returns the place of a constant argument that only scales the other one, or −1.
 func (n *Node) factor(isConstant func(ID) bool) int {
-	for k, weight := range &ops[n.Op].weightBy {
+	for k, weight := range ops[n.Op].weightBy {
 		if weight != nil && isConstant(n.Args[k]) {
 			return k
 		}

@@ -53,9 +53,17 @@ const (
 	Unknown // stays last, so that a loop can visit every operation
 )
 
-type span = interval.Interval
+type (
+	span  = interval.Interval
+	arena = taylor.Arena
 
-// operation is one row of the table. In its functions, x is the first argument and y the last.
+	// An operation on its first argument x and its last argument y.
+	onFloats    func(x, y float64) float64
+	onIntervals func(x, y span) span
+	onModels    func(a *arena, x, y taylor.Model) taylor.Model
+)
+
+// operation is one row of the table.
 //
 // A pass may know more of an operation, as replay knows that max(a, b) = b + max(a−b, 0). Where it does not,
 // it must take the term as a whole and use only the row.
@@ -63,17 +71,17 @@ type operation struct {
 	name   string // in a witness; for a function of one argument, in a formula too
 	arity  int
 	domain Domain
-	value  func(x, y float64) float64 // in plain floating point
+	value  onFloats
 
 	// A function of one argument has its enclosure and its series here. Any other operation has the next two.
 	function taylor.Function
-	enclose  func(x, y span) span
-	model    func(a *taylor.Arena, x, y taylor.Model) taylor.Model // not needed if it has signs
+	enclose  onIntervals
+	model    onModels // not needed if it has signs
 
 	// If there are signs, the operation is Σ signs[k]·(argument k).
 	signs []float64
 	// If argument k is a constant c, and weightBy[k] is set, the operation is weightBy[k](c) times the other argument.
-	weightBy [2]func(c span) span
+	weightBy []func(c span) span
 }
 
 // ownConstructor is the arity of an operation that Apply cannot make. Its node holds data, such as an exponent,
@@ -110,43 +118,27 @@ var ops = [...]operation{
 	Abs:   unary("abs", math.Abs, taylor.Abs, allReals),
 	Erf:   unary("erf", math.Erf, taylor.Erf, allReals),
 
-	Neg: {
-		name: "neg", arity: 1, domain: allReals, value: func(x, _ float64) float64 { return -x },
-		enclose: func(x, _ span) span { return x.Neg() }, signs: []float64{-1},
-	},
-	Add: {
-		name: "add", arity: 2, domain: allReals, value: func(x, y float64) float64 { return x + y },
-		enclose: span.Add, signs: []float64{1, 1},
-	},
-	Sub: {
-		name: "sub", arity: 2, domain: allReals, value: func(x, y float64) float64 { return x - y },
-		enclose: span.Sub, signs: []float64{1, -1},
-	},
-	Mul: {
-		name: "mul", arity: 2, domain: allReals, value: func(x, y float64) float64 { return x * y },
-		enclose: span.Mul, model: (*taylor.Arena).Mul, weightBy: [2]func(span) span{itself, itself},
-	},
-	Div: {
-		name: "div", arity: 2, domain: divisor, value: func(x, y float64) float64 { return x / y },
-		enclose: span.Div, model: (*taylor.Arena).Div, weightBy: [2]func(span) span{1: span.Recip},
-	},
-	Pow: {
-		name: "pow", arity: 2, domain: powBase, value: func(x, y float64) float64 { return math.Pow(max(x, 0), y) },
-		enclose: span.Pow, model: (*taylor.Arena).Pow,
-	},
-	Atan2: {
-		// Adding 0 turns −0 into 0, so that the angle on the negative axis is π.
-		name: "atan2", arity: 2, domain: offBranchCut, value: func(y, x float64) float64 { return math.Atan2(y+0, x) },
-		enclose: interval.Atan2, model: (*taylor.Arena).Atan2,
-	},
-	Min: {
-		name: "min", arity: 2, domain: allReals, value: func(x, y float64) float64 { return min(x, y) },
-		enclose: span.Min, model: (*taylor.Arena).Min,
-	},
-	Max: {
-		name: "max", arity: 2, domain: allReals, value: func(x, y float64) float64 { return max(x, y) },
-		enclose: span.Max, model: (*taylor.Arena).Max,
-	},
+	Neg: linear("neg", func(x, _ float64) float64 { return -x }, func(x, _ span) span { return x.Neg() }, -1),
+	Add: linear("add", func(x, y float64) float64 { return x + y }, span.Add, 1, 1),
+	Sub: linear("sub", func(x, y float64) float64 { return x - y }, span.Sub, 1, -1),
+
+	Mul: nonlinear("mul", func(x, y float64) float64 { return x * y }, span.Mul, (*arena).Mul, allReals, itself, itself),
+	Div: nonlinear("div", func(x, y float64) float64 { return x / y }, span.Div, (*arena).Div, divisor, nil, span.Recip),
+	Pow: nonlinear("pow", func(x, y float64) float64 { return math.Pow(max(x, 0), y) }, span.Pow, (*arena).Pow, powBase),
+	Min: nonlinear("min", func(x, y float64) float64 { return min(x, y) }, span.Min, (*arena).Min, allReals),
+	Max: nonlinear("max", func(x, y float64) float64 { return max(x, y) }, span.Max, (*arena).Max, allReals),
+	// Adding 0 turns −0 into 0, so that the angle on the negative axis is π.
+	Atan2: nonlinear("atan2", func(y, x float64) float64 { return math.Atan2(y+0, x) }, interval.Atan2, (*arena).Atan2, offBranchCut),
+}
+
+// linear is the row of a sum of arguments with fixed signs.
+func linear(name string, value onFloats, enclose onIntervals, signs ...float64) operation {
+	return operation{name: name, arity: len(signs), domain: allReals, value: value, enclose: enclose, signs: signs}
+}
+
+// nonlinear is the row of any other operation on two arguments.
+func nonlinear(name string, value onFloats, enclose onIntervals, model onModels, domain Domain, weightBy ...func(span) span) operation {
+	return operation{name: name, arity: 2, domain: domain, value: value, enclose: enclose, model: model, weightBy: weightBy}
 }
 
 // unary is the row of a function of one argument. It must be continuous on its domain.

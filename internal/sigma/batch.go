@@ -9,9 +9,6 @@ import (
 // Apply replaces each z by σ(z), to within RunError.
 func (f Func) Apply(z []float64) { NewBatch[float64](f).Apply(z) }
 
-// Apply32 is Apply in float32.
-func (f Func) Apply32(z []float32) { NewBatch[float32](f).Apply(z) }
-
 // Batch is an activation that is ready to run on many slices in one precision.
 type Batch[T kernel.Float] struct {
 	f         Func

@@ -77,7 +77,7 @@ func TestBatchesKeepNaNAndTheirLength(t *testing.T) {
 				double, single := slices.Repeat([]float64{-3}, n+1), slices.Repeat([]float32{-3}, n+1)
 				double[n-1], single[n-1] = math.NaN(), float32(math.NaN())
 				f.Apply(double[:n])
-				f.Apply32(single[:n])
+				sigma.NewBatch[float32](f).Apply(single[:n])
 				if !math.IsNaN(double[n-1]) || !math.IsNaN(float64(single[n-1])) || double[n] != -3 || single[n] != -3 {
 					t.Errorf("%s, %v: NaN and the number after the end became %v and %v", set, f, double[n-1:], single[n-1:])
 				}

@@ -52,7 +52,8 @@ func Check(ctx context.Context, p *formula.Problem) error {
 			continue
 		}
 		if c.prove(c.graph.Apply(formula.Sub, side.Hi, side.Lo), false).verdict != holds {
-			return &Violation{"the range of " + side.Name, "runs backwards, or its ends are too close to tell", "", "put the lower end first"}
+			return &Violation{Term: "the range of " + side.Name, Cause: "runs backwards, or its ends are too close to tell",
+				Mend: "put the lower end first"}
 		}
 	}
 	return c.terms(c.graph.Cone(p.Outputs, nil))

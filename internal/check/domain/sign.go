@@ -188,12 +188,8 @@ func (s *search) clearOfZero() bool {
 }
 
 func (s *search) bound(sides []interval.Interval) interval.Interval {
-	s.arena.Reset()
-	variables, root := make([]taylor.Model, len(sides)), make([]taylor.Model, 1)
-	for v, side := range sides {
-		variables[v] = s.arena.Variable(v, side)
-	}
-	if !s.program.Models(s.arena, root, variables) {
+	root := make([]taylor.Model, 1)
+	if !s.program.ModelsOn(s.arena, root, sides) {
 		return interval.Entire()
 	}
 	return root[0].Range

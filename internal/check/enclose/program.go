@@ -159,6 +159,15 @@ func (p *Program) Models(a *taylor.Arena, dst, variables []taylor.Model) bool {
 	return true
 }
 
+// ModelsOn empties an arena that has the program's variables, and returns Models on a cell.
+func (p *Program) ModelsOn(a *taylor.Arena, dst []taylor.Model, cell []interval.Interval) bool {
+	a.Reset()
+	for v, side := range cell {
+		p.models[v] = a.Variable(v, side)
+	}
+	return p.Models(a, dst, p.models[:len(cell)])
+}
+
 func (p *Program) model(a *taylor.Arena, s *step, args []taylor.Model) taylor.Model {
 	switch {
 	case s.weights != nil:

@@ -129,15 +129,14 @@ func (s *search) visit(c *cell) (variable int, at float64) {
 }
 
 type search struct {
-	goal      Goal
-	over      []Variable
-	whole     []interval.Interval
-	weights   []interval.Interval
-	program   *Program
-	arena     *taylor.Arena
-	variables []taylor.Model
-	terms     []taylor.Model
-	values    []interval.Interval
+	goal    Goal
+	over    []Variable
+	whole   []interval.Interval
+	weights []interval.Interval
+	program *Program
+	arena   *taylor.Arena
+	terms   []taylor.Model
+	values  []interval.Interval
 
 	cells         int
 	last          taylor.Model // of the sum on the last cell
@@ -149,8 +148,8 @@ type search struct {
 func newSearch(g *formula.Graph, sum []Term, over []Variable, goal Goal) (*search, error) {
 	s := &search{
 		goal: goal, over: over, seen: interval.EmptyHull, roundingFloor: interval.EmptyHull,
-		arena:     taylor.NewArena(taylor.SpaceOf(len(over), Order(len(over)))),
-		variables: make([]taylor.Model, len(over)), terms: make([]taylor.Model, len(sum)), values: make([]interval.Interval, len(sum)),
+		arena: taylor.NewArena(taylor.SpaceOf(len(over), Order(len(over)))),
+		terms: make([]taylor.Model, len(sum)), values: make([]interval.Interval, len(sum)),
 	}
 	var roots, variables []formula.ID
 	for _, term := range sum {
@@ -190,11 +189,7 @@ func (s *search) bound(sides []interval.Interval, inherited interval.Interval) (
 	if s.holdsExactly(sides) {
 		return *s.goal.Within, true
 	}
-	s.arena.Reset()
-	for v, side := range sides {
-		s.variables[v] = s.arena.Variable(v, side)
-	}
-	if !s.program.Models(s.arena, s.terms, s.variables) {
+	if !s.program.ModelsOn(s.arena, s.terms, sides) {
 		return interval.EmptyHull, false
 	}
 	m := s.arena.Combine(interval.Interval{}, s.weights, s.terms).Within(inherited)
