@@ -62,7 +62,8 @@ func (s *structuralSearch) build(ctx context.Context, targets []float64) (*struc
 	return c, err
 }
 
-// propose hands a candidate to the driver. With a tolerance, even one that is too large is proved: it shows what size is needed, and can be pruned.
+// propose hands a candidate to the driver. With a tolerance, even one that is too large is proved:
+// it shows what size is needed, and can be pruned.
 func (s *structuralSearch) propose(ctx context.Context, built *structural.Candidate) (*driver.Result, error) {
 	c := driver.Candidate{Method: "structural", Network: built.Network, Witness: built.Witness, ProveOverLimits: s.Spec.HasTolerance()}
 	if !s.Spec.HasTolerance() {
@@ -178,8 +179,9 @@ func nextTarget(target, expected, bound, eps float64, mayShrink bool) float64 {
 // toSize bisects on the logarithm of the target, for the most accurate network within the limit on neurons.
 func (s *structuralSearch) toSize(ctx context.Context) error {
 	const (
-		first, coarsest = 10, 1e4 // the first target is the outputs' size over the one, and a target of the other times that size surely fits
-		descent         = 16      // the factor by which the target falls until one fails
+		first           = 10  // the first target is one such part of the outputs' size
+		coarsest        = 1e4 // a target of so many times that size surely fits
+		descent         = 16  // the factor by which the target falls until one fails
 		resolution      = 1.02
 		finestRoundings = 64
 		// A finer network whose bound is worse than the best by this factor shows that rounding has taken over.

@@ -4,7 +4,11 @@
 // is a constant and a row of measures.
 package cost
 
-import "github.com/epsnet/epsnet/network"
+import (
+	"fmt"
+
+	"github.com/epsnet/epsnet/network"
+)
 
 // Cost is a measure of size. The zero value is Neurons.
 type Cost int
@@ -37,6 +41,8 @@ type Shape struct {
 	Stages   []int // the neurons of each
 	Carriers int
 }
+
+func (s Shape) String() string { return fmt.Sprintf("stages %v, carriers %d", s.Stages, s.Carriers) }
 
 // Add puts the parts of another shape into this one.
 func (s *Shape) Add(other Shape) {

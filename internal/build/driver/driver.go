@@ -73,7 +73,7 @@ func (d *Driver) Propose(ctx context.Context, c Candidate) (*Result, error) {
 
 // rescale brings a candidate's weights within the limit, where that can be done without changing its function or losing its proof.
 func (d *Driver) rescale(c *Candidate) (err error) {
-	if d.AllowWeights(c.Network) || c.Witness == nil || !circuit.Rescalable(d.Activation) {
+	if d.AllowWeights(c.Network) || c.Witness == nil || !d.Activation.Rescalable() {
 		return nil
 	}
 	c.Network, c.Witness, err = circuit.LimitWeights(c.Network, c.Witness, d.Activation, d.MaxWeight)

@@ -154,7 +154,7 @@ func (m *blockMaker) elasticity(block *circuit.Block) float64 {
 func printBlocks(d *draft, w io.Writer) {
 	for i, c := range d.choices {
 		for _, block := range c.blocks {
-			fmt.Fprintf(w, "    n%d: %s, %+v, error %.3g\n", i, block.Kind, block.Shape(), block.TotalError())
+			fmt.Fprintf(w, "    n%d: %s: %v, error %.3g\n", i, block.Kind, block.Shape(), block.TotalError())
 		}
 	}
 }

@@ -69,7 +69,7 @@ func (b *Builder) emit(d *draft) (*Candidate, error) {
 
 func printLayout(d *draft, w io.Writer) {
 	for at, layer := range d.layout.Layers() {
-		fmt.Fprintf(w, "    layer %d: stages %v, carriers %d\n", at+1, layer.Stages, layer.Carriers)
+		fmt.Fprintf(w, "    layer %d: %v\n", at+1, layer)
 	}
 	fmt.Fprintf(w, "    cost %g\n", d.layout.Cost())
 }

@@ -31,11 +31,13 @@ type lowering struct {
 var errUnchanged = errors.New("it changes nothing")
 
 // lower gives a draft the plan of its strategy. That is made once, and serves every later tolerance.
-func (b *Builder) lower(ctx context.Context, d *draft) (err error) {
+func (b *Builder) lower(ctx context.Context, d *draft) error {
 	if b.plans[d.strategy] == nil {
-		if b.plans[d.strategy], err = newPlan(newRewriter(b.newRangeFinder(ctx, d.eps), d.strategy)); err != nil {
+		p, err := newPlan(newRewriter(b.newRangeFinder(ctx, d.eps), d.strategy))
+		if err != nil {
 			return err
 		}
+		b.plans[d.strategy] = p
 	}
 	d.plan = b.plans[d.strategy]
 	if d.strategy.rewritings != nil && !d.plan.changed {
@@ -87,7 +89,7 @@ func (l *lowering) lower(id formula.ID) *node {
 		return l.plan.add(&node{kind: sumNode, term: id}) // any node will do, since the plan is thrown away
 	case l.isInput(id):
 		n = l.plan.add(&node{kind: inputNode, term: id})
-	case l.isConstant(id) || l.graph.IsLinear(id):
+	case l.IsConstant(id) || l.IsLinear(id):
 		n = l.lowerSum(id)
 	case l.base(id) != id:
 		n = l.lowerFunction(id, l.base(id))
@@ -146,12 +148,12 @@ func (l *lowering) addSum(sum *node, f circuit.Fact) *node {
 	}
 	leaves := f.Over
 	if leaves == nil && f.Kind == witness.Algebra {
-		leaves = l.graph.Cone([]formula.ID{sum.term}, nil)
+		leaves = l.Cone([]formula.ID{sum.term}, nil)
 	}
 	for _, leaf := range leaves {
 		l.tightenIfLoose(leaf, bound.Mag())
 	}
-	if !l.isConstant(sum.term) {
+	if !l.IsConstant(sum.term) {
 		l.facts = append(l.facts, f)
 		l.ranges.Narrow(sum.term, bound)
 	}
@@ -173,6 +175,6 @@ func printNodes(d *draft, w io.Writer) {
 			fmt.Fprintf(w, " n%d", arg.index)
 		}
 		span := d.plan.ranges.Of(n.term)
-		fmt.Fprintf(w, ": %s, in [%.4g, %.4g]\n", d.plan.problem.Describe(n.term), span.Lo, span.Hi)
+		fmt.Fprintf(w, ": %s, in [%.4g, %.4g]\n", d.plan.spell(n.term, spelledDepth), span.Lo+0, span.Hi) // +0 turns −0 into 0
 	}
 }

@@ -22,8 +22,8 @@ func (l *lowering) lowerFunction(id, base formula.ID) *node {
 	}
 	arg := l.lower(base)
 	roots, variables := []formula.ID{id}, []formula.ID{base}
-	evaluator := l.graph.Evaluator(roots, variables)
-	program, _ := enclose.NewProgram(l.graph, roots, variables)
+	evaluator := l.Evaluator(roots, variables)
+	program, _ := enclose.NewProgram(l.Graph, roots, variables)
 	// The range must not reach towards a pole, or anywhere that the function is much larger than it really gets.
 	span := l.tighten(base, func(proved, seen interval.Interval) bool {
 		size := math.Abs(evaluator.First(seen.Lo)) + math.Abs(evaluator.First(seen.Mid())) + math.Abs(evaluator.First(seen.Hi))
@@ -59,8 +59,8 @@ func (t *terms) shape(id, base formula.ID, span interval.Interval) string {
 	var key strings.Builder
 	fmt.Fprint(&key, span)
 	place := map[formula.ID]int{base: -1}
-	for _, term := range t.graph.Cone([]formula.ID{id}, []formula.ID{base}) {
-		if n := t.graph.Nodes[term]; term != base {
+	for _, term := range t.Cone([]formula.ID{id}, []formula.ID{base}) {
+		if n := t.Nodes[term]; term != base {
 			place[term] = len(place)
 			fmt.Fprint(&key, ";", n.Op, n.Value, n.Weights, n.Offset, n.Activation)
 			for _, arg := range n.Args {
@@ -76,9 +76,9 @@ func (t *terms) shape(id, base formula.ID, span interval.Interval) string {
 func (t *terms) corners(term, base formula.ID, span interval.Interval) []float64 {
 	const maxCorners = 5000 // nesting can double them at each level
 	var kinked []formula.ID
-	for _, id := range t.graph.Cone([]formula.ID{term}, []formula.ID{base}) {
+	for _, id := range t.Cone([]formula.ID{term}, []formula.ID{base}) {
 		switch op := t.op(id); {
-		case id == base || t.isConstant(id) || t.graph.IsLinear(id):
+		case id == base || t.IsConstant(id) || t.IsLinear(id):
 		case op == formula.Abs || op == formula.Min || op == formula.Max:
 			kinked = append(kinked, id)
 		default:
@@ -87,7 +87,7 @@ func (t *terms) corners(term, base formula.ID, span interval.Interval) []float64
 	}
 	xs := []float64{span.Lo, span.Hi}
 	for _, id := range kinked {
-		evaluator := t.graph.Evaluator(t.args(id), []formula.ID{base})
+		evaluator := t.Evaluator(t.args(id), []formula.ID{base})
 		values := make([]float64, 2) // for abs, the second stays 0
 		gap := func(x float64) float64 {
 			evaluator.Eval(values, []float64{x})

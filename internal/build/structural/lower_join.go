@@ -10,15 +10,15 @@ import (
 
 // lowerJoin reduces an operation on several variables to sums, functions and products.
 func (l *lowering) lowerJoin(id formula.ID) *node {
-	g, args := l.graph, l.args(id)
+	args := l.args(id)
 	a, b := args[0], args[len(args)-1]
 	switch l.op(id) {
 	case formula.Min, formula.Max:
 		// With the excess max(a−b, 0), the larger is b + excess and the smaller is a − excess.
-		excess := g.Excess(a, b)
-		other := g.Apply(formula.Add, b, excess)
+		excess := l.Excess(a, b)
+		other := l.Apply(formula.Add, b, excess)
 		if l.op(id) == formula.Min {
-			other = g.Apply(formula.Sub, a, excess)
+			other = l.Apply(formula.Sub, a, excess)
 		}
 		return l.equate(id, 1, l.lower(other), byAlgebra(a, b, excess))
 	case formula.Power:
@@ -35,25 +35,25 @@ func (l *lowering) lowerJoin(id formula.ID) *node {
 	case formula.Pow:
 		exponent := l.tighten(b, func(proved, seen interval.Interval) bool { return proved.Lo > seen.Lo/2 || seen.Lo <= 0 })
 		if l.signed(a).Lo > 0 {
-			return l.lowerIdentical(id, g.PowByLog(a, b))
+			return l.lowerIdentical(id, l.PowByLog(a, b))
 		}
 		// The logarithm needs a positive base, so a is raised to a floor below which the power is negligible.
 		const leastFloor, greatestFloor = 1e-300, 0.5
 		level := math.Pow(l.negligible/max(l.ranges.Of(id).Mag(), 1), 1/math.Abs(exponent.Lo))
-		floor := g.Number(new(big.Rat).SetFloat64(min(max(level, leastFloor), greatestFloor)))
-		return l.lowerIdentical(id, g.PowByLog(g.Apply(formula.Max, a, floor), b), floor)
+		floor := l.Number(new(big.Rat).SetFloat64(min(max(level, leastFloor), greatestFloor)))
+		return l.lowerIdentical(id, l.PowByLog(l.Apply(formula.Max, a, floor), b), floor)
 	case formula.Atan2:
 		// The quotient is better behaved in the half-plane that the range lies deepest in.
 		up, across := l.signed(a), l.signed(b)
 		switch {
 		case up.Mig() > 0 && up.Mig() > across.Lo:
-			return l.lowerIdentical(id, g.UprightAngle(a, b, int64(math.Copysign(1, up.Lo))))
+			return l.lowerIdentical(id, l.UprightAngle(a, b, int64(math.Copysign(1, up.Lo))))
 		case across.Lo > 0:
-			return l.lowerIdentical(id, g.RightAngle(a, b))
+			return l.lowerIdentical(id, l.RightAngle(a, b))
 		case across.Hi < 0 && up.Lo >= 0:
-			return l.lowerIdentical(id, g.LeftAngle(a, b))
+			return l.lowerIdentical(id, l.LeftAngle(a, b))
 		}
-		return l.lowerIdentical(id, g.DoubledAngle(a, b))
+		return l.lowerIdentical(id, l.DoubledAngle(a, b))
 	}
 	return l.lowerProduct(id)
 }

@@ -1,6 +1,9 @@
 package structural
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/epsnet/epsnet/internal/build/structural/circuit"
 	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
@@ -63,3 +66,28 @@ func (p *plan) blocks() (count int) {
 	}
 	return count
 }
+
+// spell writes a term for a reader. One that the builder made has no text, so it is written out, down to the given depth.
+func (p *plan) spell(id formula.ID, depth int) string {
+	n := p.problem.Graph.Nodes[id]
+	if n.Span != (formula.Span{}) || n.Constant || n.Args == nil || depth == 0 {
+		return p.problem.Describe(id)
+	}
+	var args []string
+	for k, arg := range n.Args {
+		args = append(args, p.spell(arg, depth-1))
+		if n.Weights != nil {
+			args[k] = fmt.Sprintf("%.4g·(%s)", n.Weights[k], args[k])
+		}
+	}
+	if n.Offset != 0 {
+		args = append(args, fmt.Sprintf("%.4g", n.Offset))
+	}
+	if n.Value != nil {
+		args = append(args, n.Value.RatString())
+	}
+	return fmt.Sprintf("%v(%s)", n.Op, strings.Join(args, ", "))
+}
+
+// spelledDepth keeps a printed term short, however much of it is shared.
+const spelledDepth = 4

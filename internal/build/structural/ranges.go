@@ -68,7 +68,7 @@ func (b *Builder) newRangeFinder(ctx context.Context, eps []float64) *rangeFinde
 
 // inputsOf returns the inputs that a term depends on.
 func (r *rangeFinder) inputsOf(id formula.ID) []formula.ID {
-	cone := r.graph.Cone([]formula.ID{id}, nil)
+	cone := r.Cone([]formula.ID{id}, nil)
 	r.visited += len(cone)
 	return slices.DeleteFunc(cone, func(id formula.ID) bool { return !r.isInput(id) })
 }
@@ -80,7 +80,7 @@ func (r *rangeFinder) tighten(id formula.ID, enough func(proved, seen interval.I
 		looseFactor, looseFloor = 2, 1e-6 // a proved range within this factor of the seen, plus this share of negligible, will do
 		signRoom                = 4.0
 	)
-	if r.isInput(id) || r.isConstant(id) || r.ctx.Err() != nil {
+	if r.isInput(id) || r.IsConstant(id) || r.ctx.Err() != nil {
 		return r.ranges.Of(id)
 	}
 	over := []formula.ID{r.base(id)}
@@ -138,7 +138,7 @@ func (r *rangeFinder) isPositive(id formula.ID) bool {
 // searchByParts searches over a term's shared parts, taken as independent, where they are fewer than its inputs.
 // That settles a cancellation such as √(a²+c) − a in two variables, however many inputs a and c have.
 func (r *rangeFinder) searchByParts(id formula.ID) {
-	cone := r.graph.Cone([]formula.ID{id}, nil)
+	cone := r.Cone([]formula.ID{id}, nil)
 	readers := map[formula.ID]int{}
 	for _, term := range cone {
 		for _, arg := range r.args(term) {
@@ -197,7 +197,7 @@ func (r *rangeFinder) search(id formula.ID, over []formula.ID, goal enclose.Goal
 }
 
 func (r *rangeFinder) enclose(id formula.ID, variables []enclose.Variable, goal enclose.Goal) (enclose.Found, error) {
-	return enclose.Range(r.ctx, r.graph, []enclose.Term{{ID: id, Weight: interval.One}}, variables, goal)
+	return enclose.Range(r.ctx, r.Graph, []enclose.Term{{ID: id, Weight: interval.One}}, variables, goal)
 }
 
 // replayCells is ample work for the checker to repeat a search.

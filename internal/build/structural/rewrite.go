@@ -90,8 +90,7 @@ func (r *rewriter) asFinalSum(id formula.ID, offset float64, parts []part, reaso
 }
 
 func printRewrites(d *draft, w io.Writer) {
-	describe := d.plan.problem.Describe
 	for _, r := range d.plan.rewrites {
-		fmt.Fprintf(w, "    %s: %s = %s\n", r.rule, describe(r.from), describe(r.to))
+		fmt.Fprintf(w, "    %s: %s = %s\n", r.rule, d.plan.spell(r.from, spelledDepth), d.plan.spell(r.to, spelledDepth))
 	}
 }

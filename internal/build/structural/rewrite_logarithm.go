@@ -15,7 +15,7 @@ func (r *rewriter) splitLogarithm(id formula.ID) *rewrite {
 		return nil
 	}
 	arg := r.args(id)[0]
-	split, _ := r.graph.SplitLog(arg)
+	split, _ := r.SplitLog(arg)
 	// Until a sum is split, the strategy for sums only repeats the one before it.
 	r.changed = r.changed || !r.strategy.logsOfSums || r.op(arg) == formula.Add
 	return &rewrite{to: split, reason: byIdentity(split)}
@@ -26,7 +26,7 @@ func (r *rewriter) throughLogarithm(id formula.ID) *rewrite {
 	if r.op(id) == formula.Log || !r.needsOnlyLogarithms(id) {
 		return nil
 	}
-	exp := r.graph.ExpOfLog(id)
+	exp := r.ExpOfLog(id)
 	return &rewrite{to: exp, reason: byIdentity(exp), outermost: true}
 }
 
@@ -59,7 +59,7 @@ func (r *rewriter) splitsUnderLog(id formula.ID) bool {
 	}
 	baseOp := r.op(r.base(id))
 	isSum := op == formula.Add || baseOp == formula.Add
-	if r.isConstant(id) || isSum && !r.strategy.logsOfSums || !slices.Contains(splittable, baseOp) {
+	if r.IsConstant(id) || isSum && !r.strategy.logsOfSums || !slices.Contains(splittable, baseOp) {
 		return false
 	}
 	return !slices.ContainsFunc(mustBePositive, func(arg formula.ID) bool { return !r.isPositive(arg) })

@@ -15,7 +15,7 @@ import (
 
 // sumOfRidges returns nil if no polynomial part of the term is better as ridges.
 func (r *rewriter) sumOfRidges(id formula.ID) *rewrite {
-	if r.final[id] || r.isConstant(id) || !r.isPolynomialOp(id) || r.ofOneInput(id) {
+	if r.final[id] || r.IsConstant(id) || !r.isPolynomialOp(id) || r.ofOneInput(id) {
 		return nil
 	}
 	offset, parts := r.flatten(id)
@@ -46,14 +46,14 @@ func (r *rewriter) sumOfRidges(id formula.ID) *rewrite {
 }
 
 func (t *terms) isPolynomialOp(id formula.ID) bool {
-	return t.graph.IsLinear(id) || t.op(id) == formula.Mul || t.wholePower(id) > 0
+	return t.IsLinear(id) || t.op(id) == formula.Mul || t.wholePower(id) > 0
 }
 
 // atoms returns the terms in which a term is a polynomial, or the term itself if they are too many. A function
 // of one term that is no polynomial in it counts as one atom, since it takes one block.
 func (r *rewriter) atoms(id formula.ID) []formula.ID {
 	atoms, known := r.atomsOf[id]
-	if known || r.isConstant(id) {
+	if known || r.IsConstant(id) {
 		return atoms
 	}
 	if r.isPolynomialOp(id) {
@@ -110,9 +110,9 @@ func (t *terms) expand(id formula.ID, done map[formula.ID]polynomial) polynomial
 	switch args := t.args(id); {
 	case known:
 		return result
-	case t.isConstant(id):
+	case t.IsConstant(id):
 		result = polynomial{"": t.ranges.Of(id).Mid()}
-	case t.graph.IsLinear(id):
+	case t.IsLinear(id):
 		offset, terms := t.ranges.Linear(id)
 		result = polynomial{"": offset.Mid()}
 		for _, term := range terms {

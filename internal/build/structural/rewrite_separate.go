@@ -22,12 +22,12 @@ type separation struct {
 // It returns nil if that would change nothing, or write too much.
 func (r *rewriter) separate(id formula.ID) *rewrite {
 	s := &separation{terms: r.terms, sizes: map[formula.ID]float64{}}
-	if r.final[id] || r.isConstant(id) || r.base(id) != id && r.ofOneInput(id) || s.expansion(id) > maxExpansion {
+	if r.final[id] || r.IsConstant(id) || r.base(id) != id && r.ofOneInput(id) || s.expansion(id) > maxExpansion {
 		return nil
 	}
 	var parts []part
 	for _, m := range s.multiplyOut(id) {
-		term := r.graph.Integer(1)
+		term := r.Integer(1)
 		if len(m.factors) > 0 {
 			gathered := r.factorise(r.multiply(m.factors...))
 			m.weight *= gathered.weight
@@ -48,7 +48,7 @@ func (r *rewriter) separate(id formula.ID) *rewrite {
 // expansion bounds the number of monomials that the checker will make of a term.
 func (s *separation) expansion(id formula.ID) float64 {
 	size, known := s.sizes[id]
-	switch n := s.graph.Nodes[id]; {
+	switch n := s.Nodes[id]; {
 	case known:
 	case n.Constant:
 		size = 1
@@ -56,7 +56,7 @@ func (s *separation) expansion(id formula.ID) float64 {
 		size = maxExpansion + 1
 	case n.Op == formula.Mul:
 		size = s.expansion(n.Args[0]) * s.expansion(n.Args[1])
-	case s.graph.IsLinear(id) || n.Op == formula.Div || n.Op == formula.Min || n.Op == formula.Max:
+	case s.IsLinear(id) || n.Op == formula.Div || n.Op == formula.Min || n.Op == formula.Max:
 		for _, arg := range n.Args {
 			size += s.expansion(arg)
 		}
@@ -101,10 +101,10 @@ func (s *separation) byInput(id formula.ID) (gathered []part) {
 
 func (s *separation) multiplyOut(id formula.ID) (sum []monomial) {
 	switch {
-	case s.isConstant(id):
+	case s.IsConstant(id):
 		return []monomial{{weight: s.ranges.Of(id).Mid()}}
 	case s.ofOneInput(id):
-	case s.graph.IsLinear(id):
+	case s.IsLinear(id):
 		for _, part := range s.byInput(id) {
 			for _, m := range s.multiplyOut(part.term) {
 				sum = append(sum, monomial{part.weight * m.weight, m.factors})
@@ -128,7 +128,7 @@ func (s *separation) multiplyOut(id formula.ID) (sum []monomial) {
 		}
 		split := []formula.ID{id}
 		for _, exponent := range exponents {
-			split = append(split, s.graph.Apply(formula.Exp, s.sum(0, exponent)))
+			split = append(split, s.Apply(formula.Exp, s.sum(0, exponent)))
 		}
 		s.splits = append(s.splits, split)
 		s.changed = true

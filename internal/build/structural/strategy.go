@@ -38,7 +38,10 @@ var strategies = []*strategy{
 		worthTrying: func(s standing) bool { return s.coupled && s.size > ridgesAbove },
 	},
 	{name: "logarithms", rewritings: []rewriting{splitLogarithm, throughLogarithm}, worthTrying: logarithmsMayPay},
-	{name: "logarithms of sums", rewritings: []rewriting{splitLogarithm, throughLogarithm}, logsOfSums: true, worthTrying: logarithmsMayPay},
+	{
+		name: "logarithms of sums", rewritings: []rewriting{splitLogarithm, throughLogarithm}, logsOfSums: true,
+		worthTrying: logarithmsMayPay,
+	},
 	{
 		name: "stepwise", stepwise: true,
 		worthTrying: func(s standing) bool { return s.size > stepwiseAbovePerBlock*float64(max(s.blocks, 2)) },

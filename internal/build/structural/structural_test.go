@@ -10,21 +10,71 @@ import (
 
 	"github.com/epsnet/epsnet/internal/build/driver"
 	"github.com/epsnet/epsnet/internal/build/structural/circuit"
+	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/check/replay"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/sigma"
 )
 
-func build(t *testing.T, text, box, activation string, eps float64, maxDepth int) (*formula.Problem, *Candidate, error) {
+func newBuilder(t *testing.T, text, box, activation string, maxDepth int) *Builder {
 	t.Helper()
 	p, err := formula.Parse(text, box)
 	f, otherErr := sigma.Parse(activation)
 	if err != nil || otherErr != nil {
 		t.Fatal(err, otherErr)
 	}
-	c, err := NewBuilder(p, &circuit.Parts{Activation: f}, maxDepth, 0).Build(context.Background(), slices.Repeat([]float64{0.99 * eps}, len(p.Outputs)), eps)
-	return p, c, err
+	b := NewBuilder(p, &circuit.Parts{Activation: f}, maxDepth, 0)
+	b.ceiling = math.Inf(1)
+	return b
 }
+
+func build(t *testing.T, text, box, activation string, eps float64, maxDepth int) (*formula.Problem, *Candidate, error) {
+	t.Helper()
+	b := newBuilder(t, text, box, activation, maxDepth)
+	c, err := b.Build(t.Context(), slices.Repeat([]float64{0.99 * eps}, len(b.problem.Outputs)), eps)
+	return b.problem, c, err
+}
+
+// lowered returns a draft that has been through the lower pass, and its builder.
+func lowered(t *testing.T, text, box string, how *strategy, eps ...float64) (*Builder, *draft) {
+	t.Helper()
+	b := newBuilder(t, text, box, "relu", 0)
+	d := &draft{eps: eps, strategy: how, style: style{layerCarriers: 1, productShare: 1, centred: true}}
+	if err := b.lower(t.Context(), d); err != nil {
+		t.Fatal(err)
+	}
+	return b, d
+}
+
+func strategyNamed(name string) *strategy {
+	if at := slices.IndexFunc(strategies, func(s *strategy) bool { return s.name == name }); at >= 0 {
+		return strategies[at]
+	}
+	return fused
+}
+
+// samples returns the values of the terms at seeded points of the box.
+func samples(p *formula.Problem, ids ...formula.ID) (rows [][]float64) {
+	random := rand.New(rand.NewPCG(3, 4))
+	box, _ := enclose.Box(p)
+	var inputs []formula.ID
+	for i := range box {
+		inputs = append(inputs, formula.ID(i))
+	}
+	evaluator := p.Graph.Evaluator(ids, inputs)
+	for range 50 {
+		var x []float64
+		for _, side := range box {
+			x = append(x, side.Lo+side.Width()*random.Float64())
+		}
+		row := make([]float64, len(ids))
+		evaluator.Eval(row, x)
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func near(a, b float64) bool { return math.Abs(a-b) <= 1e-11*(1+math.Abs(a)) }
 
 // Each row needs the construction that it names to stay within its neurons, and its witness must prove it at the first try.
 func TestConstructions(t *testing.T) {
@@ -95,31 +145,6 @@ func TestTooSmallADepthIsDeclined(t *testing.T) {
 	_, _, err := build(t, "sin(x*y)", "x=0:1,y=0:1", "relu", 1e-3, 1)
 	if _, declined := errors.AsType[*driver.Unmet](err); !declined {
 		t.Errorf("got %v, want a refusal", err)
-	}
-}
-
-func TestFewestLinksStaysInItsTube(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 300 {
-		grid, slope, radius := []point{{}}, 0.0, 0.01+random.Float64()
-		for range 2 + random.IntN(200) {
-			last, step := grid[len(grid)-1], 0.01+random.Float64()
-			slope += random.NormFloat64()
-			grid = append(grid, point{last.x + step, last.y + slope*step})
-		}
-		path := fewestLinks(grid, radius)
-		if len(path) > len(grid) || path[0].x != 0 || path[len(path)-1].x != grid[len(grid)-1].x {
-			t.Fatalf("a path of %d points for a grid of %d, from %v to %v", len(path), len(grid), path[0], path[len(path)-1])
-		}
-		for _, pair := range [][2][]point{{grid, path}, {path, grid}} {
-			for _, p := range pair[0] {
-				i := max(slices.IndexFunc(pair[1], func(q point) bool { return q.x >= p.x }), 1)
-				a, b := pair[1][i-1], pair[1][i]
-				if gap := math.Abs(line{a, (b.y - a.y) / (b.x - a.x)}.at(p.x) - p.y); !(gap <= radius*(1+1e-6)) {
-					t.Fatalf("the path strays %v from the grid at %v, beyond %v", gap, p.x, radius)
-				}
-			}
-		}
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 
 // terms answers questions about the form of terms, and makes new ones in its own copy of the formula's graph.
 type terms struct {
+	*formula.Graph
 	problem *formula.Problem
-	graph   *formula.Graph
 	ranges  *enclose.Ranges
 	bases   map[formula.ID]formula.ID
 	degrees map[formula.ID]int
@@ -23,14 +23,13 @@ type terms struct {
 func newTerms(problem *formula.Problem) *terms {
 	g := problem.Graph.Clone()
 	return &terms{
-		problem: problem.WithGraph(g), graph: g, ranges: enclose.BoxRanges(problem, g),
+		problem: problem.WithGraph(g), Graph: g, ranges: enclose.BoxRanges(problem, g),
 		bases: map[formula.ID]formula.ID{}, degrees: map[formula.ID]int{},
 	}
 }
 
-func (t *terms) op(id formula.ID) formula.Op     { return t.graph.Nodes[id].Op }
-func (t *terms) args(id formula.ID) []formula.ID { return t.graph.Nodes[id].Args }
-func (t *terms) isConstant(id formula.ID) bool   { return t.graph.Nodes[id].Constant }
+func (t *terms) op(id formula.ID) formula.Op     { return t.Nodes[id].Op }
+func (t *terms) args(id formula.ID) []formula.ID { return t.Nodes[id].Args }
 func (t *terms) isInput(id formula.ID) bool      { return t.op(id) == formula.Input }
 func (t *terms) isMulOrDiv(id formula.ID) bool {
 	return t.op(id) == formula.Mul || t.op(id) == formula.Div
@@ -42,19 +41,19 @@ func (t *terms) ofOneInput(id formula.ID) bool { return t.isInput(t.base(id)) }
 
 // isProduct reports whether a term is a product or quotient that takes a product node.
 func (t *terms) isProduct(id formula.ID) bool {
-	return t.isMulOrDiv(id) && !t.graph.IsLinear(id) && t.base(id) == id && !t.isReserved(id)
+	return t.isMulOrDiv(id) && !t.IsLinear(id) && t.base(id) == id && !t.isReserved(id)
 }
 
 // couplesInputs reports whether the formula is more than a sum of functions of one input each.
 func (t *terms) couplesInputs() bool {
-	return slices.ContainsFunc(t.graph.Cone(t.problem.Outputs, nil), func(id formula.ID) bool {
-		return !t.isConstant(id) && !t.graph.IsLinear(id) && !t.ofOneInput(id)
+	return slices.ContainsFunc(t.Cone(t.problem.Outputs, nil), func(id formula.ID) bool {
+		return !t.IsConstant(id) && !t.IsLinear(id) && !t.ofOneInput(id)
 	})
 }
 
 // varying returns a term's arguments that are not constant.
 func (t *terms) varying(id formula.ID) []formula.ID {
-	return slices.DeleteFunc(slices.Clone(t.args(id)), t.isConstant)
+	return slices.DeleteFunc(slices.Clone(t.args(id)), t.IsConstant)
 }
 
 // base returns the innermost term of which id is a function. That of sin(x+y)·exp(x+y) is x+y, and x+y is its own.
@@ -68,7 +67,7 @@ func (t *terms) base(id formula.ID) formula.ID {
 	switch varying := t.varying(id); {
 	case len(varying) == 0 || t.stepwise && (len(varying) > 1 || t.wholePower(id) > 2):
 	case !t.isMulOrDiv(id) && t.isReserved(id): // whether a product is reserved depends on its base
-	case t.stepwise && !t.graph.IsLinear(id):
+	case t.stepwise && !t.IsLinear(id):
 		base = varying[0]
 	case !slices.ContainsFunc(varying, func(arg formula.ID) bool { return t.base(arg) != t.base(varying[0]) }):
 		base = t.base(varying[0])
@@ -83,7 +82,7 @@ const maxWholePower, maxDegree = 32, 64
 // wholePower returns n if the term is an n-th power for a small whole n > 0, and otherwise 0.
 func (t *terms) wholePower(id formula.ID) int {
 	if t.op(id) == formula.Power {
-		if n, ok := formula.SmallInteger(t.graph.Nodes[id].Value); ok && n > 0 && n <= maxWholePower {
+		if n, ok := formula.SmallInteger(t.Nodes[id].Value); ok && n > 0 && n <= maxWholePower {
 			return n
 		}
 	}
@@ -94,7 +93,7 @@ func (t *terms) wholePower(id formula.ID) int {
 func (t *terms) degree(id formula.ID) int {
 	degree, known := t.degrees[id]
 	switch {
-	case known || t.isConstant(id):
+	case known || t.IsConstant(id):
 	case t.isMulOrDiv(id) || t.op(id) == formula.Neg || t.wholePower(id) > 0:
 		for _, arg := range t.args(id) {
 			degree += t.degree(arg) * max(t.wholePower(id), 1)
@@ -116,27 +115,20 @@ type part struct {
 func (t *terms) flatten(id formula.ID) (offset float64, parts []part) {
 	const cancelled = 1e-15 // a weight this far below what went into it is only rounding
 	weights, sizes := map[formula.ID]float64{id: 1}, map[formula.ID]float64{id: 1}
-	// A node comes after its arguments, so taking the last first gathers each one's whole weight.
-	for pending := []formula.ID{id}; len(pending) > 0; {
-		top := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		switch weight := weights[top]; {
-		case t.isConstant(top):
-			offset += weight * t.ranges.Of(top).Mid()
-		case t.graph.IsLinear(top):
-			constant, terms := t.ranges.Linear(top)
-			offset += weight * constant.Mid()
-			for _, term := range terms {
-				if at, found := slices.BinarySearch(pending, term.ID); !found {
-					pending = slices.Insert(pending, at, term.ID)
-				}
+	for link := range t.ranges.LinearChain(id, nil) {
+		switch weight := weights[link.ID]; {
+		case t.IsConstant(link.ID):
+			offset += weight * t.ranges.Of(link.ID).Mid()
+		case !link.IsLeaf:
+			offset += weight * link.Offset.Mid()
+			for _, term := range link.Terms {
 				weights[term.ID] += weight * term.Weight.Mid()
 				sizes[term.ID] += math.Abs(weight * term.Weight.Mid())
 			}
-		case math.Abs(weight) > cancelled*sizes[top]:
-			parts = append(parts, part{top, weight})
+		case math.Abs(weight) > cancelled*sizes[link.ID]:
+			parts = append(parts, part{link.ID, weight})
 		default:
-			parts = append(parts, part{top, 0})
+			parts = append(parts, part{link.ID, 0})
 		}
 	}
 	slices.Reverse(parts)
@@ -150,7 +142,7 @@ func (t *terms) sum(offset float64, parts ...part) formula.ID {
 	for _, part := range parts {
 		weights, ids = append(weights, part.weight), append(ids, part.term)
 	}
-	return t.graph.Sum(offset, weights, ids)
+	return t.Sum(offset, weights, ids)
 }
 
 // grouping gathers parts under keys, and keeps the order in which the keys first came.

@@ -17,19 +17,19 @@ type monomial struct {
 func (t *terms) multiply(factors ...formula.ID) formula.ID {
 	product := factors[0]
 	for _, factor := range factors[1:] {
-		product = t.graph.Apply(formula.Mul, product, factor)
+		product = t.Apply(formula.Mul, product, factor)
 	}
 	return product
 }
 
 func (t *terms) power(id formula.ID, n int) formula.ID {
-	return t.graph.Power(id, big.NewRat(int64(n), 1))
+	return t.Power(id, big.NewRat(int64(n), 1))
 }
 
 // secondFactor returns b for a·b, and 1/b for a/b.
 func (t *terms) secondFactor(id formula.ID) formula.ID {
 	if t.op(id) == formula.Div {
-		return t.graph.Reciprocal(t.args(id)[1])
+		return t.Reciprocal(t.args(id)[1])
 	}
 	return t.args(id)[1]
 }
@@ -41,17 +41,17 @@ func (t *terms) factorise(whole formula.ID) monomial {
 	var walk func(id formula.ID)
 	walk = func(id formula.ID) {
 		switch op, args := t.op(id), t.args(id); {
-		case t.isConstant(id):
+		case t.IsConstant(id):
 			m.weight *= t.ranges.Of(id).Mid()
 		case id != whole && t.degree(id) > maxDegree:
 			m.factors = append(m.factors, id)
 		case op == formula.Neg:
 			m.weight = -m.weight
 			walk(args[0])
-		case op == formula.Div && t.graph.IsLinear(id):
+		case op == formula.Div && t.IsLinear(id):
 			m.weight /= t.ranges.Of(args[1]).Mid()
 			walk(args[0])
-		case op == formula.Mul && t.graph.IsLinear(id) || t.isProduct(id):
+		case op == formula.Mul && t.IsLinear(id) || t.isProduct(id):
 			walk(args[0])
 			walk(t.secondFactor(id))
 		default:
@@ -73,14 +73,14 @@ func (t *terms) leaves(products ...formula.ID) (leaves []formula.ID) {
 	var walk func(ids ...formula.ID)
 	walk = func(ids ...formula.ID) {
 		for _, id := range ids {
-			if seen[id] || t.isConstant(id) {
+			if seen[id] || t.IsConstant(id) {
 				continue
 			}
 			seen[id] = true
 			switch op := t.op(id); {
 			case t.degree(id) > maxDegree && !slices.Contains(products, id):
 				leaves = append(leaves, id)
-			case op == formula.Div && !t.graph.IsLinear(id):
+			case op == formula.Div && !t.IsLinear(id):
 				walk(t.args(id)[0])
 				walk(t.secondFactor(id))
 			case t.isMulOrDiv(id) || op == formula.Neg || t.wholePower(id) > 0:

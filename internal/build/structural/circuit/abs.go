@@ -28,61 +28,79 @@ const signReach = 1.0625
 //
 // One neuron may read as many of them as summed says.
 func (p *Parts) Magnitude(tolerance float64, summed int) *Magnitude {
+	const (
+		ownRoundings, roundingsPerSummand = 32, 16 // generous counts, for a difference of powers
+		signRoundings                     = 4      // of the argument of a sign
+		productPart                       = 10     // the product by the sign gets one such part of the tolerance
+	)
 	f := p.Activation
-	if f.Hinges() != nil {
+	if p.Hinged() {
 		return &Magnitude{}
 	}
 	u := arith.Of(p.Precision).Unit()
 	if p.Ideal {
-		u, summed = arith.Float64.Unit(), 0 // the rounding is the checker's
-	}
-	// The error is c/K, with c found at K = 1. K stops where the noise in t, which a sign multiplies by K, would take over.
-	steepness := func(gap func(z float64) float64, noise float64) (k, err float64) {
-		c := gap(0)
-		for z := 0x1p-12; z < 0x1p24; z *= 1.05 {
-			c = max(c, gap(z), gap(-z))
-		}
-		k = math.Exp2(min(max(math.Ceil(math.Log2(min(1.5*c/tolerance, math.Sqrt(c/noise)/2))), 0), 40))
-		return k, 1.1 * c / k
+		u = arith.Float64.Unit() // the rounding is the checker's
+		summed = 0
 	}
 	tails := f.Enclose(interval.Entire())
 	switch {
 	case math.IsInf(f.Lipschitz(), 1):
-		return powerMagnitude(int(math.Round(math.Log2(f.Value(2)))), tolerance, u*float64(32+16*summed))
+		return powerMagnitude(int(math.Round(math.Log2(f.Value(2)))), tolerance, u*float64(ownRoundings+roundingsPerSummand*summed))
 	case !tails.IsFinite():
-		k, err := steepness(func(z float64) float64 { return math.Abs(f.Value(z) + f.Value(-z) - math.Abs(z)) }, 0)
+		k, err := steepness(func(z float64) float64 { return f.Value(z) + f.Value(-z) }, tolerance, 0)
 		curve := Curve{Weights: []float64{1 / k, 1 / k}, Lipschitz: 2 * f.Lipschitz()}
-		return &Magnitude{stage: Stage{[]float64{k, -k}, []float64{0, 0}, []Curve{curve}}, error: err + 0x1p-48}
+		return &Magnitude{stage: Stage{[]float64{k, -k}, []float64{0, 0}, []Curve{curve}}, error: err + ExactError}
 	}
 	middle, half := tails.Mid(), tails.Width()/2
-	k, err := steepness(func(z float64) float64 { return math.Abs(z*(f.Value(z)-middle)/half - math.Abs(z)) }, 4*u*f.Lipschitz()/half)
+	k, err := steepness(func(z float64) float64 { return z * (f.Value(z) - middle) / half }, tolerance, signRoundings*u*f.Lipschitz()/half)
 	sign := Curve{Weights: []float64{1 / half}, Offset: -middle / half, Range: unit, Lipschitz: k * f.Lipschitz() / half}
-	return &Magnitude{Stage{[]float64{k}, []float64{0}, []Curve{sign}}, p.RegularSquare(tolerance / 10), err + 0x1p-48}
+	return &Magnitude{Stage{[]float64{k}, []float64{0}, []Curve{sign}}, p.RegularSquare(tolerance / productPart), err + ExactError}
+}
+
+// steepness returns a power of 2 for K, and the error of g(K·t)/K as |t|. That is c/K, where c is the most that g differs from |z|.
+// K stops where the noise in t, which a sign multiplies by K, would take over.
+func steepness(g func(z float64) float64, tolerance, noise float64) (k, err float64) {
+	const (
+		first, last, ratio = 0x1p-12, 0x1p24, 1.05 // of the samples for c
+		margin, room       = 1.1, 1.5              // for what they miss, and for the rest of the block's error
+		maxBits            = 40
+	)
+	c := math.Abs(g(0))
+	for z := first; z < last; z *= ratio {
+		c = max(c, math.Abs(g(z)-z), math.Abs(g(-z)-z))
+	}
+	k = math.Exp2(min(max(math.Ceil(math.Log2(min(room*c/tolerance, math.Sqrt(c/noise)/2))), 0), maxBits))
+	return k, margin * c / k
 }
 
 // powerMagnitude gives E|t + U|, where U sums k−1 uniform steps. That errs by at most U's standard deviation.
 // The step stops where the rounding u, which the difference magnifies, would take over.
 func powerMagnitude(k int, tolerance, u float64) *Magnitude {
-	spread, order := math.Sqrt(float64(k-1)/12), float64(k-1)
+	const margin = 1.05 // room for the proof
+	order := float64(k - 1)
+	spread := math.Sqrt(order / 12)
 	step := math.Exp2(min(max(math.Floor(math.Log2(tolerance/(2*spread))), math.Ceil(math.Log2(u)/float64(k))), -1))
 	weight := 2 / (math.Gamma(float64(k+1)) * math.Pow(step, order))
-	s, total := Stage{Curves: []Curve{{Linear: -1, Lipschitz: 1}}}, 0.0
+	s := Stage{Curves: []Curve{{Linear: -1, Lipschitz: 1}}}
+	total := 0.0
 	for j := range k {
 		s.Slopes, s.Biases = append(s.Slopes, 1), append(s.Biases, (order/2-float64(j))*step)
-		s.Curves[0].Weights, total = append(s.Curves[0].Weights, weight), total+math.Abs(weight)
+		s.Curves[0].Weights = append(s.Curves[0].Weights, weight)
+		total += math.Abs(weight)
 		weight *= -(order - float64(j)) / float64(j+1)
 	}
-	return &Magnitude{stage: s, error: 1.05*spread*step + 0x1p-48*total}
+	return &Magnitude{stage: s, error: margin*spread*step + ExactError*total}
 }
 
 // Abs returns |t|, for a t whose span lies within [−1,1] and has 0 inside.
 func (c *Circuit) Abs(m *Magnitude, t Value, span interval.Interval) Value {
 	target := c.Graph.Apply(formula.Abs, t.Term)
-	const cells = 2000
+	const cells = 2000 // ample work for the proof
 	if m.square == nil {
 		b := &Block{Stage: m.stage, Error: m.error, Cuts: []float64{0}, Cells: cells}
 		if len(m.stage.Slopes) == 0 {
-			b.Stage, b.Error = c.parts.Polylines([]float64{span.Lo, 0, span.Hi}, []float64{-span.Lo, 0, span.Hi}), 0x1p-48
+			b.Stage = c.parts.Polylines([]float64{span.Lo, 0, span.Hi}, []float64{-span.Lo, 0, span.Hi})
+			b.Error = ExactError
 		}
 		b.Stage.Curves = slices.Clone(b.Stage.Curves)
 		b.Stage.Curves[0].Range = span.Abs().Widen(b.Error)

@@ -26,12 +26,14 @@ type Circuit struct {
 	curves map[formula.ID]int // each curve term's wire
 }
 
+// wire is a value that the network holds: an input, or one curve of a group.
 type wire struct {
-	group, index int // group is −1 for an input
-	term, curve  formula.ID
+	group, index int               // group is −1 for an input
+	term, curve  formula.ID        // the value as computed, and as meant
 	span         interval.Interval // with room for its error
 }
 
+// group is a stage at work on an argument.
 type group struct {
 	arg   form
 	stage Stage
@@ -97,7 +99,8 @@ func (c *Circuit) Input(i int) Value {
 
 // Combine returns offset + Σ weights[k]·values[k].
 func (c *Circuit) Combine(offset float64, weights []float64, values []Value) Value {
-	sum, gathered := Value{form: form{offset: offset}}, map[int]float64{}
+	sum := Value{form: form{offset: offset}}
+	gathered := map[int]float64{}
 	var terms []formula.ID
 	for k, v := range values {
 		terms = append(terms, v.Term)
@@ -127,7 +130,8 @@ func (c *Circuit) apply(b *Block, arg Value, target formula.ID, before []int) Va
 	for _, fold := range b.Folds {
 		folded = c.stage(fold, folded)[0]
 	}
-	values, hasNeurons := c.stage(b.Stage, folded), len(b.Stage.Slopes) > 0
+	values := c.stage(b.Stage, folded)
+	hasNeurons := len(b.Stage.Slopes) > 0
 	if hasNeurons {
 		before = []int{len(c.groups) - 1}
 	}
@@ -156,7 +160,8 @@ func (c *Circuit) apply(b *Block, arg Value, target formula.ID, before []int) Va
 		parts = append(parts, c.apply(square.Block, values[k+1], terms[k+2], before))
 	}
 	result := c.Combine(0, weights, parts)
-	result.Term, result.Error = target, result.Error+b.Error+b.Rounding
+	result.Term = target
+	result.Error = result.Error + b.Error + b.Rounding
 	return result
 }
 
@@ -197,7 +202,9 @@ func (c *Circuit) Product(a, b Factor, plus, minus *Block) Value {
 	p := c.Combine(-a.Centre/a.Radius, []float64{1 / a.Radius}, []Value{x})
 	q := c.Combine(-b.Centre/b.Radius, []float64{1 / b.Radius}, []Value{y})
 	sum, difference := c.Combine(0, []float64{0.5, 0.5}, []Value{p, q}), c.Combine(0, []float64{0.5, -0.5}, []Value{p, q})
-	scaled, scale, at := c.Graph.Apply(formula.Mul, p.Term, q.Term), a.Radius*b.Radius, len(c.facts)
+	scaled := c.Graph.Apply(formula.Mul, p.Term, q.Term)
+	scale := a.Radius * b.Radius
+	at := len(c.facts)
 	c.State(Fact{Kind: witness.Product, Over: []formula.ID{x.Term, y.Term, a.Term, b.Term}})
 	// Two identities, since in one the square of a centre far from 0 would have to cancel.
 	if whole := c.Graph.Apply(formula.Mul, x.Term, y.Term); whole != scaled {
@@ -210,6 +217,7 @@ func (c *Circuit) Product(a, b Factor, plus, minus *Block) Value {
 		Kind: witness.Algebra, Term: c.square(sum.Term), Over: []formula.ID{p.Term, q.Term},
 		Terms: []formula.ID{c.square(difference.Term), scaled}, Weights: []float64{1, 1},
 	})
+	// These facts must come before whichever square is laid out first.
 	stated := len(c.facts)
 	first := len(c.groups)
 	above := c.Apply(plus, sum, c.square(sum.Term))

@@ -20,6 +20,7 @@ type port struct {
 	curve Curve
 }
 
+// emitter writes a network and its witness side by side, a layer at a time.
 type emitter struct {
 	*Circuit
 	witness witness.Witness
@@ -38,18 +39,21 @@ func (l *Layout) Emit() (*network.Network, *witness.Witness, error) {
 	}
 	due := make([][]Fact, len(l.layers)+1) // the facts before all layers, then before each
 	for _, f := range c.facts {
-		at := len(due)
+		at := 0
 		for _, g := range f.before {
-			at = min(at, l.layerOf[g]+1)
+			if at == 0 || l.layerOf[g] < at {
+				at = l.layerOf[g] + 1
+			}
 		}
-		due[at%len(due)] = append(due[at%len(due)], f.Fact)
+		due[at] = append(due[at], f.Fact)
 	}
 	e.state(due[0])
 
 	var layers []network.Layer
 	for at, layer := range l.layers {
 		e.state(due[at+1])
-		built, ports := network.Layer{Activation: activation.Activation(c.parts.Activation)}, map[int]port{}
+		built := network.Layer{Activation: activation.Activation(c.parts.Activation)}
+		ports := map[int]port{}
 		add := func(index int, s Stage, reads form, firstPort int, wires []witness.Wire) {
 			g := witness.Group{Layer: at, First: len(built.Neurons), Reads: e.form(reads), Slopes: s.Slopes, Biases: s.Biases, Wires: wires}
 			for k, curve := range s.Curves {
@@ -80,16 +84,18 @@ func (l *Layout) Emit() (*network.Network, *witness.Witness, error) {
 			for _, entry := range carried.entries {
 				span = span.Add(c.wires[entry.wire].span.Scale(entry.weight))
 			}
-			reads := layer.carriers[k]
+			wire := witness.Wire{Term: e.declare(witness.Term{Op: "wire"})}
 			e.witness.Groups = append(e.witness.Groups, witness.Group{})
-			add(len(e.witness.Groups)-1, c.parts.carrier(span), reads, len(c.wires)+k, []witness.Wire{{Term: e.declare(witness.Term{Op: "wire"})}})
+			add(len(e.witness.Groups)-1, c.parts.carrier(span), layer.carriers[k], len(c.wires)+k, []witness.Wire{wire})
 		}
-		layers, e.ports = append(layers, built), ports
+		layers = append(layers, built)
+		e.ports = ports
 	}
 
 	var last network.Layer
 	for _, f := range l.outputs {
-		last.Neurons, e.witness.Outputs = append(last.Neurons, e.row(f)), append(e.witness.Outputs, e.form(f))
+		last.Neurons = append(last.Neurons, e.row(f))
+		e.witness.Outputs = append(e.witness.Outputs, e.form(f))
 	}
 	net, err := network.New(c.inputs, c.parts.Precision, append(layers, last))
 	return net, &e.witness, err
@@ -97,7 +103,8 @@ func (l *Layout) Emit() (*network.Network, *witness.Witness, error) {
 
 // row spells a form of ports out in the neurons of the layer before.
 func (e *emitter) row(f form) network.Neuron {
-	neuron, weights := network.Neuron{Bias: f.offset}, map[int]float64{}
+	neuron := network.Neuron{Bias: f.offset}
+	weights := map[int]float64{}
 	for _, entry := range f.entries {
 		p := e.ports[entry.wire]
 		neuron.Bias += entry.weight * p.curve.Offset

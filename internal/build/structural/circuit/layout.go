@@ -2,11 +2,19 @@ package circuit
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/build/cost"
 )
+
+// A network here is a plain chain: a layer reads only the layer before. So a value that is needed later must be passed through
+// every layer between, by neurons called carriers. The layout decides which layer each group stands in, and what is carried.
+//
+// A layer offers ports to the next: one for each curve of its groups, and one for each carrier. A port of a curve gives only what
+// the neurons do, without the curve's linear part. All that the next layer reads is a linear form in wires. Once the layer's own
+// ports are taken out, the rest of each form is in earlier wires, and must be carried. Carrying each wire would be wasteful: ten
+// terms of one sum need one neuron, not ten. So the layer carries a basis of those rests, which is the fewest forms that can give
+// them all. Its carriers and its groups' arguments are then what the layer before must supply, and so on back to the inputs.
 
 // Layout places each group in a layer, and says what must be carried past each.
 type Layout struct {
@@ -53,18 +61,16 @@ func (l *Layout) Neurons() int { return int(l.measure(cost.Neurons)) }
 // Depth counts the hidden layers.
 func (l *Layout) Depth() int { return len(l.layers) }
 
-// Lay places the groups as early or as late as they can go, whichever is smaller. With effort > 0 it then
-// tries about that many other placements.
+// Lay places the groups as early or as late as they can go, whichever is cheaper. With effort > 0 it then
+// tries about that many other placements, moving one block at a time. The depth is always the least possible.
 func (c *Circuit) Lay(outputs []Value, effort int) *Layout {
-	early, depth := make([]int, len(c.groups)), 0
+	early := make([]int, len(c.groups))
 	c.pushLater(early)
-	late := make([]int, len(c.groups))
-	for g := range early {
-		depth = max(depth, early[g]+1)
+	depth := 0
+	for _, at := range early {
+		depth = max(depth, at+1)
 	}
-	for g := range late {
-		late[g] = depth - 1
-	}
+	late := slices.Repeat([]int{depth - 1}, len(c.groups))
 	c.pushEarlier(late)
 	best := c.place(early, depth, outputs)
 	least := best.Cost()
@@ -85,20 +91,20 @@ func (c *Circuit) Lay(outputs []Value, effort int) *Layout {
 		improved = false
 		for g := range c.groups {
 			for target := early[g]; target <= late[g] && effort > 0; target++ {
-				if from := best.layerOf[g]; target != from && c.opens(g) {
-					moved := slices.Clone(best.layerOf)
-					// The rest of the group's block follows it, since a waiting block is costly to carry.
-					for h := g; h == g || h < len(moved) && !c.opens(h); h++ {
-						moved[h] = min(max(moved[h]+target-from, early[h]), late[h])
-					}
-					if target > from {
-						c.pushLater(moved)
-					} else {
-						c.pushEarlier(moved)
-						c.pushLater(moved)
-					}
-					improved = try(moved) || improved
+				shift := target - best.layerOf[g]
+				if shift == 0 || !c.opens(g) {
+					continue
 				}
+				moved := slices.Clone(best.layerOf)
+				// The rest of the group's block follows it, since a waiting block is costly to carry.
+				for h := g; h == g || h < len(moved) && !c.opens(h); h++ {
+					moved[h] = min(max(moved[h]+shift, early[h]), late[h])
+				}
+				if shift < 0 {
+					c.pushEarlier(moved)
+				}
+				c.pushLater(moved)
+				improved = try(moved) || improved
 			}
 		}
 	}
@@ -133,14 +139,15 @@ func (c *Circuit) pushEarlier(layerOf []int) {
 	}
 }
 
-// place works from the outputs backwards. What a layer's readers need beyond its own groups' ports is a set
-// of linear forms in earlier wires. The layer carries a basis of them, which merges all running sums into one neuron.
+// place finds the carriers for one placement of the groups, from the outputs backwards.
 func (c *Circuit) place(layerOf []int, depth int, outputs []Value) *Layout {
-	l := &Layout{circuit: c, layerOf: layerOf, layers: make([]layer, depth), reads: make([]form, len(c.groups)), outputs: make([]form, len(outputs))}
+	l := &Layout{
+		circuit: c, layerOf: layerOf, layers: make([]layer, depth), reads: make([]form, len(c.groups)), outputs: make([]form, len(outputs)),
+	}
 	for g, at := range layerOf {
 		l.layers[at].groups = append(l.layers[at].groups, g)
 	}
-	var needs []*form
+	var needs []*form // what the next layer reads; each is turned from wires into ports
 	for o, v := range outputs {
 		l.outputs[o] = v.form
 		needs = append(needs, &l.outputs[o])
@@ -160,7 +167,8 @@ func (c *Circuit) place(layerOf []int, depth int, outputs []Value) *Layout {
 			needs[n].entries = append(needs[n].entries, b.express(rests[n])...)
 		}
 		layer.carried = b.take()
-		layer.carriers, needs = slices.Clone(layer.carried), nil
+		layer.carriers = slices.Clone(layer.carried)
+		needs = nil
 		for _, g := range layer.groups {
 			l.reads[g] = c.groups[g].arg
 			needs = append(needs, &l.reads[g])
@@ -192,88 +200,4 @@ func (l *Layout) split(b *basis, f form, at int) (ports form, rest []entry) {
 		}
 	}
 	return ports, b.gathered()
-}
-
-// basis is a set of forms in echelon shape, with a scratch sum for reducing another against them.
-type basis struct {
-	circuit *Circuit
-	forms   []form
-	pivots  []int       // each form's pivot wire, on which its weight is 1
-	owner   map[int]int // the inverse of pivots
-
-	sum, size []float64
-	touched   []int
-}
-
-func newBasis(c *Circuit) *basis {
-	return &basis{circuit: c, owner: map[int]int{}, sum: make([]float64, len(c.wires)), size: make([]float64, len(c.wires))}
-}
-
-func (b *basis) add(wire int, weight float64) {
-	if b.size[wire] == 0 && weight != 0 {
-		b.touched = append(b.touched, wire)
-	}
-	b.sum[wire] += weight
-	b.size[wire] += math.Abs(weight)
-}
-
-// alive reports whether a wire's sum is more than the rounding of what went into it.
-func (b *basis) alive(wire int) bool { return math.Abs(b.sum[wire]) > 2e-14*b.size[wire] }
-
-// gathered returns the scratch sum, and clears it.
-func (b *basis) gathered() (entries []entry) {
-	slices.Sort(b.touched)
-	for _, wire := range b.touched {
-		if b.alive(wire) {
-			entries = append(entries, entry{wire, b.sum[wire]})
-		}
-		b.sum[wire], b.size[wire] = 0, 0
-	}
-	b.touched = b.touched[:0]
-	return entries
-}
-
-// express returns a form in carriers, adding what is left of it to the basis.
-func (b *basis) express(entries []entry) (carriers []entry) {
-	var due []int // the basis forms to subtract, in rising order
-	add := func(entries []entry, factor float64, after int) {
-		for _, e := range entries {
-			b.add(e.wire, factor*e.weight)
-			if k, isPivot := b.owner[e.wire]; isPivot && k > after {
-				if at, found := slices.BinarySearch(due, k); !found {
-					due = slices.Insert(due, at, k)
-				}
-			}
-		}
-	}
-	add(entries, 1, -1)
-	for len(due) > 0 {
-		k := due[0]
-		due = due[1:]
-		if weight := b.sum[b.pivots[k]]; b.alive(b.pivots[k]) {
-			carriers = append(carriers, entry{len(b.sum) + k, weight})
-			add(b.forms[k].entries, -weight, k)
-		}
-	}
-	rest := b.gathered()
-	if len(rest) == 0 {
-		return carriers
-	}
-	// The pivot is the largest term, so that no later form is written as a difference of much larger ones.
-	reach := func(e entry) float64 { return math.Abs(e.weight) * b.circuit.wires[e.wire].span.Mag() }
-	pivot := slices.MaxFunc(rest, func(x, y entry) int { return cmp.Compare(reach(x), reach(y)) })
-	for k := range rest {
-		rest[k].weight /= pivot.weight
-	}
-	b.owner[pivot.wire] = len(b.forms)
-	b.forms, b.pivots = append(b.forms, form{entries: rest}), append(b.pivots, pivot.wire)
-	return append(carriers, entry{len(b.sum) + len(b.forms) - 1, pivot.weight})
-}
-
-// take returns the basis, and empties it.
-func (b *basis) take() []form {
-	forms := b.forms
-	b.forms, b.pivots = nil, nil
-	clear(b.owner)
-	return forms
 }

@@ -15,10 +15,10 @@ import (
 // MinWeightLimit is the least limit of LimitWeights. Below 1, each halving of the limit doubles the copies of a value.
 const MinWeightLimit = 1.0 / 64
 
-// Rescalable reports whether σ(c·z) = c·σ(z) for c > 0, with slopes that add up to at least 1: ReLU and leaky ReLU.
-func Rescalable(f sigma.Func) bool {
-	return f.Hinges() != nil && slices.Equal(f.Breaks(), []float64{0}) && f.Value(0) == 0 && f.Value(1)-f.Value(-1) >= 1
-}
+const (
+	maxScaleBits = 16   // a neuron with tiny weights is scaled up by no more than this power of 2
+	maxDoublings = 2000 // about the range of float64's exponent
+)
 
 // LimitWeights returns a network with the same function whose weights and biases are at most limit in size, and its
 // witness. Every hidden layer must have the activation f, which must be Rescalable. The witness may be nil.
@@ -29,8 +29,9 @@ func LimitWeights(net *network.Network, w *witness.Witness, f sigma.Func, limit 
 	switch {
 	case net.Size().Magnitude <= limit:
 		return net, w, nil
-	case !Rescalable(f):
-		return nil, nil, fmt.Errorf("only relu and leaky-relu can be rescaled to a weight limit, and the %v network has weights up to %.3g", f, net.Size().Magnitude)
+	case !f.Rescalable():
+		return nil, nil, fmt.Errorf("only relu and leaky-relu can be rescaled to a weight limit, and the %v network has weights up to %.3g",
+			f, net.Size().Magnitude)
 	case !(limit >= MinWeightLimit):
 		return nil, nil, fmt.Errorf("the weight limit %v is too small: give at least %v", limit, MinWeightLimit)
 	}
@@ -44,7 +45,8 @@ func LimitWeights(net *network.Network, w *witness.Witness, f sigma.Func, limit 
 			for k, weight := range neuron.Weights {
 				neuron.Weights[k].Value /= scales[l][weight.From]
 			}
-			if own = append(own, headroom(*neuron, limit)); l < last {
+			own = append(own, headroom(*neuron, limit))
+			if l < last {
 				*neuron = scaled(*neuron, own[i])
 			}
 		}
@@ -58,7 +60,7 @@ func LimitWeights(net *network.Network, w *witness.Witness, f sigma.Func, limit 
 		}
 	}
 	for slices.ContainsFunc(d.outputs, func(n network.Neuron) bool { return headroom(n, limit) < 1 }) {
-		if len(d.layers) > last+2000 {
+		if len(d.layers) > last+maxDoublings {
 			return nil, nil, fmt.Errorf("the weights overflow when they are rescaled to %v: raise the limit", limit)
 		}
 		d.addLayer()
@@ -67,13 +69,13 @@ func LimitWeights(net *network.Network, w *witness.Witness, f sigma.Func, limit 
 	return limited, d.witness, err
 }
 
-// headroom returns the largest power of 2, up to 2¹⁶, by which the neuron can be scaled within the limit.
+// headroom returns the largest power of 2 by which the neuron can be scaled within the limit.
 func headroom(n network.Neuron, limit float64) float64 {
 	largest := math.Abs(n.Bias)
 	for _, w := range n.Weights {
 		largest = max(largest, math.Abs(w.Value))
 	}
-	scale := math.Ldexp(1, min(math.Ilogb(limit/largest), 16))
+	scale := math.Ldexp(1, min(math.Ilogb(limit/largest), maxScaleBits))
 	if scale*largest > limit {
 		return scale / 2
 	}
@@ -88,6 +90,7 @@ func scaled(n network.Neuron, by float64) network.Neuron {
 	return n
 }
 
+// doubler adds layers to a network until its output weights are within the limit.
 type doubler struct {
 	f       sigma.Func
 	limit   float64
@@ -105,7 +108,9 @@ func (d *doubler) addLayer() {
 	for o, output := range d.outputs {
 		s := headroom(output, d.limit)
 		weight := 1 / (s * float64(copies) * (d.f.Value(1) - d.f.Value(-1)))
-		group := witness.Group{Layer: len(d.layers), First: len(layer.Neurons), Biases: make([]float64, 2*copies), Wires: make([]witness.Wire, 1)}
+		group := witness.Group{
+			Layer: len(d.layers), First: len(layer.Neurons), Biases: make([]float64, 2*copies), Wires: make([]witness.Wire, 1),
+		}
 		d.outputs[o] = network.Neuron{}
 		for k := range 2 * copies {
 			sign := float64(1 - k%2*2)

@@ -22,7 +22,7 @@ type Parts struct {
 	// Ideal says that the rounding of a run does not count.
 	Ideal bool
 
-	ladders map[[2]int][]gadget
+	stencils map[[2]int][]stencil // by power and pairs
 }
 
 // Hinged reports whether the activation is piecewise linear. If not, it is called smooth.
@@ -54,6 +54,10 @@ const MaxKnots = 200_000
 // The hinges point away from the piece on which the first curve is flattest. A steep end then needs no
 // large terms that cancel, and a flat piece needs no linear part.
 func (p *Parts) Polylines(xs []float64, ys ...[]float64) Stage {
+	const (
+		flat      = 0x1p-50 // a rise below this share of the value is rounding
+		overshoot = 1.5     // the argument may leave its range by half the width before it meets another break
+	)
 	slope := func(y []float64, i int) float64 { return (y[i+1] - y[i]) / (xs[i+1] - xs[i]) }
 	pieces, base := len(xs)-1, 0
 	for i := range pieces {
@@ -64,7 +68,7 @@ func (p *Parts) Polylines(xs []float64, ys ...[]float64) Stage {
 	var s Stage
 	for _, y := range ys {
 		c := Curve{Linear: slope(y, base), Range: interval.Interval{Lo: slices.Min(y), Hi: slices.Max(y)}}
-		if math.Abs(y[base+1]-y[base]) <= 0x1p-50*math.Abs(y[base]) {
+		if math.Abs(y[base+1]-y[base]) <= flat*math.Abs(y[base]) {
 			c.Linear = 0
 		}
 		anchor := base
@@ -79,73 +83,79 @@ func (p *Parts) Polylines(xs []float64, ys ...[]float64) Stage {
 	}
 
 	// Near its break a, σ(z) = σ(a) + left·(z−a) + jump·relu(z−a). The argument is scaled to stay near it.
-	at, left, jump, room := p.bestBreak()
+	b := p.bestBreak()
 	scale := 1.0
-	if width := xs[pieces] - xs[0]; !math.IsInf(room, 1) {
-		scale = math.Exp2(math.Floor(math.Log2(room / (1.5 * width))))
+	if width := xs[pieces] - xs[0]; !math.IsInf(b.room, 1) {
+		scale = math.Exp2(math.Floor(math.Log2(b.room / (overshoot * width))))
 	}
 	for i := 1; i < pieces; i++ {
 		direction := 1.0
 		if i <= base {
 			direction = -1
 		}
-		s.Slopes, s.Biases = append(s.Slopes, direction*scale), append(s.Biases, at-direction*scale*xs[i])
+		s.Slopes, s.Biases = append(s.Slopes, direction*scale), append(s.Biases, b.at-direction*scale*xs[i])
 		for k, y := range ys {
-			c, bend := &s.Curves[k], (slope(y, i)-slope(y, i-1))/jump
+			c := &s.Curves[k]
+			bend := (slope(y, i) - slope(y, i-1)) / b.jump
 			c.Weights = append(c.Weights, bend/scale)
-			c.Linear -= bend * left * direction
-			c.Offset += bend * (left*direction*xs[i] - p.Activation.Value(at)/scale)
+			c.Linear -= bend * b.left * direction
+			c.Offset += bend * (b.left*direction*xs[i] - p.Activation.Value(b.at)/scale)
 		}
 	}
 	return s
 }
 
+// hinge is a break of the activation: its place, the slope to its left, the change of slope, and the distance to the next break.
+type hinge struct{ at, left, jump, room float64 }
+
 // bestBreak returns the break with the largest change of slope for the room around it.
-func (p *Parts) bestBreak() (at, left, jump, room float64) {
+func (p *Parts) bestBreak() (best hinge) {
+	const ampleRoom = 1e6 // more is no better
 	h := p.Activation.Hinges()
-	slope, best := h.Slope.Mid(), 0.0
+	slope, bestMerit := h.Slope.Mid(), 0.0
 	for j, knot := range h.Knots {
-		gap := math.Inf(1)
+		room := math.Inf(1)
 		for k, other := range h.Knots {
 			if k != j && !h.Jumps[k].IsZero() {
-				gap = min(gap, math.Abs(other-knot))
+				room = min(room, math.Abs(other-knot))
 			}
 		}
-		if merit := h.Jumps[j].Mig() * min(gap, 1e6); merit > best {
-			at, left, jump, room, best = knot, slope, h.Jumps[j].Mid(), gap, merit
+		if merit := h.Jumps[j].Mig() * min(room, ampleRoom); merit > bestMerit {
+			best, bestMerit = hinge{knot, slope, h.Jumps[j].Mid(), room}, merit
 		}
 		slope += h.Jumps[j].Mid()
 	}
-	return at, left, jump, room
+	return best
 }
 
+// A carrier serves a little more than its span, since that is an estimate: one such part of its width, and this share of its size.
+const carrierMarginPart, carrierFloor = 16, 0x1p-20
+
 // carrier returns a stage whose one curve is t itself on the span, and has no linear part.
+// With hinges it is one neuron, shifted so that the whole span lies on the steeper side of a break.
 func (p *Parts) carrier(span interval.Interval) Stage {
 	if !p.Hinged() {
 		return p.smoothCarrier(span)
 	}
-	at, left, jump, room := p.bestBreak()
-	margin := span.Width()/16 + 0x1p-20*span.Mag()
+	b := p.bestBreak()
+	margin := span.Width()/carrierMarginPart + carrierFloor*span.Mag()
 	lo, hi := span.Lo-margin, span.Hi+margin
 	if span.Lo >= 0 && span.Lo <= span.Width() {
 		lo = 0
 	}
-	scale, slope := 1.0, left+jump
-	if !math.IsInf(room, 1) && hi > lo {
-		scale = math.Exp2(math.Floor(math.Log2(room / (hi - lo))))
+	scale, slope := 1.0, b.left+b.jump
+	if !math.IsInf(b.room, 1) && hi > lo {
+		scale = math.Exp2(math.Floor(math.Log2(b.room / (hi - lo))))
 	}
-	if math.Abs(left) > math.Abs(slope) {
-		scale, slope = -scale, left
+	if math.Abs(b.left) > math.Abs(slope) {
+		scale, slope = -scale, b.left
 	}
 	weight := 1 / (scale * slope)
 	return Stage{
-		Slopes: []float64{scale}, Biases: []float64{at - scale*lo},
-		Curves: []Curve{{Weights: []float64{weight}, Offset: lo - weight*p.Activation.Value(at)}},
+		Slopes: []float64{scale}, Biases: []float64{b.at - scale*lo},
+		Curves: []Curve{{Weights: []float64{weight}, Offset: lo - weight*p.Activation.Value(b.at)}},
 	}
 }
 
 // Break returns the argument at which the neurons of Polylines bend.
-func (p *Parts) Break() float64 {
-	at, _, _, _ := p.bestBreak()
-	return at
-}
+func (p *Parts) Break() float64 { return p.bestBreak().at }
