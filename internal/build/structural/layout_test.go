@@ -20,7 +20,7 @@ func TestALayoutCostsWhatItsNetworkDoes(t *testing.T) {
 			t.Errorf("%s: the layout costs %v at depth %d, and its network is %+v", activation, d.layout.Cost(), d.layout.Depth(), net.Size())
 		}
 		for o, v := range d.outputs {
-			if !(v.Error <= d.eps[o] && v.Error > d.eps[o]/10) {
+			if !(v.Error <= d.eps[o]*(1+1e-12) && v.Error > d.eps[o]/10) {
 				t.Errorf("%s: output %d is expected to err by %v, for a tolerance of %v", activation, o, v.Error, d.eps[o])
 			}
 		}

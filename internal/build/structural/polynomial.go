@@ -30,7 +30,7 @@ func (p polynomial) add(weight float64, q polynomial) {
 	}
 }
 
-// times returns nil if either factor is nil, or the product is too long.
+// times returns nil if either factor is nil, or the product is too long. Like terms seldom shrink it more than fourfold.
 func (p polynomial) times(q polynomial) polynomial {
 	if p == nil || q == nil || len(p)*len(q) > 4*maxPolynomialTerms {
 		return nil
