@@ -108,7 +108,7 @@ func firstFailure(packages []string, flags ...string) (string, error) {
 		args := slices.Concat([]string{"test", "-vet=off", "-failfast"}, flags, []string{"./internal/" + pkg})
 		output, err := exec.Command("go", args...).CombinedOutput()
 		if match := failedTest.FindSubmatch(output); match != nil {
-			return path.Base(pkg) + "." + string(match[1]), nil
+			return strings.Replace(path.Base(pkg), "..", "epsnet", 1) + "." + string(match[1]), nil
 		} else if err != nil {
 			return "", fmt.Errorf("testing %s: %w\n%.2000s", pkg, err, output)
 		}

@@ -179,6 +179,7 @@ var faults = []fault{
 	{"check/verify/certified.go", "a side that is not kept is certified", "certificate.Side = spec.Either", ""},
 	{"check/verify/certified.go", "the bound is certified as the run bound",
 		"model.Stated(output.RunBound(), eps)", "model.Stated(output.Bound(), eps)"},
-	{"check/verify/certified.go", "a weakened bound may be below the proved one", "max(output.Bound(), bound)", "bound"},
+	{"check/verify/certified.go", "a weakened bound may be below the proved one",
+		"max(output.Bound(), bound)", "min(output.Bound(), bound)"},
 	{"check/verify/certified.go", "a weakened tolerance may be below the bound", "max(claim.Bound, eps)", "eps"},
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/spec"
 )
 
@@ -83,5 +84,14 @@ func TestAClaimThatIsNotProvedIsNotCertified(t *testing.T) {
 	m.Certificate.Outputs[0].Attained = 0.2501
 	if report, err := Model(t.Context(), m, Request{}); err != nil || report.Verdict != check.Undecided || report.Certified.Model() != nil {
 		t.Errorf("got %v and %v, with the model %v", report.Verdict, err, report.Certified.Model())
+	}
+}
+
+func TestARunMustMeetItsToleranceOnBothSides(t *testing.T) {
+	r := spec.Requirement{Run: spec.Absolute(1)}
+	for _, err := range []interval.Interval{{Lo: -2}, {Hi: 2}, {Lo: math.NaN()}} {
+		if r.MetInRun(err) {
+			t.Errorf("%v meets a tolerance of 1", err)
+		}
 	}
 }
