@@ -149,6 +149,11 @@ func intercept(f sigma.Func, z float64) float64 {
 	return offset
 }
 
+// roundingSlack loosens the rows that close or fill a piece, as a share of the sum's range: some hundreds of roundings.
+// Once a sum is fixed, a binary's two rows leave just one point, and without the slack CBC's preprocessing can lose
+// that point to rounding and call the model infeasible. A slack near the solvers' tolerance does the same harm.
+const roundingSlack = 0x1p-44
+
 // addPieces models a sum that crosses knots, by how far it has gone along each piece from the first knot: piece 0
 // to the left, and the others to the right. Binary j says that the sum is past knot j, which opens piece j and
 // fills the one before. For ReLU these are the sum's negative and positive parts.
@@ -171,14 +176,15 @@ func (p *Program) addPieces(id string, f sigma.Func, span interval.Interval, kno
 		d := p.continuous(fmt.Sprintf("d%s.%d", id, j), 0, length)
 		parts, gains, lengths = append(parts, term{d, sign}), append(gains, term{d, sign * f.Slope(inside)}), append(lengths, length)
 	}
+	slack := roundingSlack * (span.Hi - span.Lo) / unit
 	for j := 1; j <= len(knots); j++ {
 		knot := fmt.Sprintf("%s.%d", id, j)
 		b, before := p.binary("b"+knot), term{parts[j-1].variable, 1}
 		p.require("open"+knot, atMost, 0, term{parts[j].variable, 1}, term{b, -lengths[j]})
 		if j == 1 {
-			p.require("close"+knot, atMost, lengths[0], before, term{b, lengths[0]})
+			p.require("close"+knot, atMost, lengths[0]+slack, before, term{b, lengths[0]})
 		} else {
-			p.require("fill"+knot, atLeast, 0, before, term{b, -lengths[j-1]})
+			p.require("fill"+knot, atLeast, -slack, before, term{b, -lengths[j-1]})
 		}
 	}
 	return parts, gains
