@@ -54,7 +54,7 @@ func TestWhatIsNotBalanced(t *testing.T) {
 	forged := vee(t, "relu", network.Float64, 1e-9, 1e9)
 	forged.Witness = &witness.Witness{Groups: []witness.Group{{Layer: 7}}}
 	// Balancing this one would take a weight past the largest that it has.
-	limited := vee(t, "relu", network.Float64, 1e4, 1e4)
+	limited := vee(t, "relu", network.Float64, 1e5, 1e5)
 	for _, c := range []struct {
 		model *model.Model
 		want  string
@@ -62,7 +62,7 @@ func TestWhatIsNotBalanced(t *testing.T) {
 		{vee(t, "relu", network.Float64, 100, 0.1), ""},
 		{vee(t, "tanh", network.Float64, 1e-9, 1e9), ""},
 		{forged, "could not be balanced"},
-		{limited, `divide "f" and its eps by 1e7`},
+		{limited, `divide "f" and its eps by 1e9`},
 	} {
 		got, warnings, err := prepared(t, c.model)
 		text := strings.Join(warnings, "\n")

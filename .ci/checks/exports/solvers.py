@@ -14,6 +14,10 @@ class Unread(Exception):
     """A solver could not read a file."""
 
 
+class Aborted(Exception):
+    """A solver stopped on an assertion of its own, and gave no answer."""
+
+
 def run_highs(solver: highspy.Highs) -> float:
     """Returns the optimum, or NaN if none is reported."""
     solver.setOptionValue("time_limit", SECONDS)
@@ -39,14 +43,16 @@ def log_and_solution(*command: str) -> tuple[str, str]:
     solution = Path("solution.txt")
     solution.write_text("")
     try:
-        log = subprocess.run([*command, solution], capture_output=True, text=True, timeout=SECONDS).stdout
+        result = subprocess.run([*command, solution], stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=SECONDS)
     except subprocess.TimeoutExpired:
         return "", ""
-    return log, solution.read_text() if solution.exists() else ""
+    if "Assertion" in result.stderr:
+        raise Aborted(result.stderr)
+    return result.stdout, solution.read_text() if solution.exists() else ""
 
 
-def cbc(path: str, *settings: str) -> float:
-    log, solution = log_and_solution("cbc", path, *settings, "solve", "solution")
+def cbc(path: str) -> float:
+    log, solution = log_and_solution("cbc", path, "solve", "solution")
     if re.search(r"errors on input|Current model not valid|###(?!.*does not appear in)|ERROR", log):  # an unused input is harmless
         raise Unread(log)
     found = re.match(r"Optimal - objective value (\S+)", solution)

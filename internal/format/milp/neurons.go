@@ -154,6 +154,12 @@ func intercept(f sigma.Func, z float64) float64 {
 // that point to rounding and call the model infeasible. A slack near the solvers' tolerance does the same harm.
 const roundingSlack = 0x1p-44
 
+// overhang lengthens the first and the last piece, as a share of the sum's range. It adds no feasible point.
+// Without it, a sum just inside the end of its range has a relaxed binary within the solvers' tolerance of a whole number,
+// which is accepted. Near an end of the box that befalls many neurons at once, and their errors add up. With it, the
+// relaxed binary is a hundred tolerances off, and the solver branches. A tenth of this share was not always enough.
+const overhang = 0x1p-10
+
 // addPieces models a sum that crosses knots, by how far it has gone along each piece from the first knot: piece 0
 // to the left, and the others to the right. Binary j says that the sum is past knot j, which opens piece j and
 // fills the one before. For ReLU these are the sum's negative and positive parts.
@@ -161,6 +167,7 @@ const roundingSlack = 0x1p-44
 // The sum is the first knot + unit·Σ parts, and the activation has risen by unit·Σ gains from there.
 func (p *Program) addPieces(id string, f sigma.Func, span interval.Interval, knots []float64, unit float64) (parts, gains []term) {
 	var lengths []float64
+	width := (span.Hi - span.Lo) / unit
 	for j := range len(knots) + 1 {
 		lo, hi, inside, sign := span.Lo, span.Hi, knots[0], -1.0 // Slope is from the left at a knot
 		if j > 0 {
@@ -171,12 +178,12 @@ func (p *Program) addPieces(id string, f sigma.Func, span interval.Interval, kno
 		}
 		length := interval.AddUp(hi, -lo) / unit
 		if j == 0 || j == len(knots) {
-			length = max(length, solverTolerance) // a solver would drop a smaller coefficient
+			length = max(length+float64(overhang*width), solverTolerance) // a solver would drop a smaller coefficient
 		}
 		d := p.continuous(fmt.Sprintf("d%s.%d", id, j), 0, length)
 		parts, gains, lengths = append(parts, term{d, sign}), append(gains, term{d, sign * f.Slope(inside)}), append(lengths, length)
 	}
-	slack := roundingSlack * (span.Hi - span.Lo) / unit
+	slack := float64(roundingSlack * width)
 	for j := 1; j <= len(knots); j++ {
 		knot := fmt.Sprintf("%s.%d", id, j)
 		b, before := p.binary("b"+knot), term{parts[j-1].variable, 1}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
@@ -21,7 +22,7 @@ func sensitivity(ctx context.Context, net *network.Network, box []interval.Inter
 	layers, random, largest := net.Layers(), rand.New(rand.NewPCG(1, 1)), 0.0
 	samples := min(maxSamples, maxSampledWeights/(1+net.Size().Nonzeros)/net.Outputs())
 	for ; samples > 0 && ctx.Err() == nil; samples-- {
-		slopes := slopesAt(layers, samplePoint(random, box))
+		slopes := slopesAt(layers, claim.SamplePoint(random, box))
 		derivatives := make([]float64, net.Outputs())
 		derivatives[output] = 1
 		for l := len(layers) - 1; l > 0; l-- {
@@ -40,17 +41,6 @@ func sensitivity(ctx context.Context, net *network.Network, box []interval.Inter
 		}
 	}
 	return largest
-}
-
-// samplePoint favours the ends of each side and 0, where functions tend to be steepest.
-func samplePoint(random *rand.Rand, box []interval.Interval) []float64 {
-	point := make([]float64, len(box))
-	for i, side := range box {
-		inside := side.Lo + float64(random.Float64()*(side.Hi-side.Lo))
-		choices := []float64{side.Lo, side.Hi, min(max(0, side.Lo), side.Hi), inside, inside, inside}
-		point[i] = choices[random.IntN(len(choices))]
-	}
-	return point
 }
 
 // slopesAt returns the slope of each neuron's activation at a point.

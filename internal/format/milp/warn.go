@@ -3,7 +3,6 @@ package milp
 import (
 	"context"
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/format/claim"
@@ -16,16 +15,17 @@ import (
 const (
 	solverTolerance  = 1e-6 // the violation of a constraint
 	integerTolerance = 1e-5 // a binary's distance from a whole number, in GLPK
-	absoluteGap      = 1e-5 // an improvement that is not sought, in CBC
 )
 
 // Inputs and outputs keep their units, so scaling cannot help past these. .ci/checks/exports/check_scales.py tests them.
 const (
-	leastInputWidth = 1e-3
+	leastInputWidth = 1e-4 // solvers lost constraints on inputs up to 2e-5 wide
 	leastInputShare = 1e-6 // the width, as a share of the input's size
 	mostSize        = 1e11
-	leastSlope      = 1e-8 // an output's width over an input's; solvers take a much smaller slope for 0
 )
+
+// mostStray is how many times eps the estimated effect of a binary may be. The errors seen were under half of the estimate.
+const mostStray = 2
 
 // maxWarnings limits the warnings on inputs, and those on outputs.
 const maxWarnings = 5
@@ -64,21 +64,18 @@ func (s subject) tooLarge() error {
 
 func (s subject) inputWarnings() []string {
 	var warnings []string
-	narrowest := math.Inf(1) // among the outputs, but for those so small that they have a warning of their own
-	for _, span := range s.outputRanges() {
-		if width := span.Hi - span.Lo; width >= leastInputWidth {
-			narrowest = min(narrowest, width)
-		}
-	}
 	for i, side := range s.box {
+		if len(warnings) == maxWarnings {
+			break
+		}
 		var fault string
 		switch width := side.Hi - side.Lo; {
-		case side.Mag() > mostSize || narrowest < leastSlope*width:
+		case side.Mag() > mostSize || claim.TooFlat(s.Model, s.box, s.outputRanges(), i):
 			fault = "wide"
 		case !claim.IsPoint(side) && width < max(leastInputWidth, leastInputShare*side.Mag()):
 			fault = "narrow"
 		}
-		if fault != "" && len(warnings) < maxWarnings {
+		if fault != "" {
 			warnings = append(warnings, fmt.Sprintf("the range of %.40q is too %s for solvers' tolerances, "+
 				"so an optimum may be wrong, above all with a constraint on it; %s",
 				s.Inputs[i], fault, claim.RescaleInput(s.Inputs[i], side)))
@@ -100,18 +97,19 @@ func (s subject) outputWarning(ctx context.Context, o int, isObjective, hasBinar
 	switch {
 	case span.Mag() > mostSize:
 		return fmt.Sprintf("%.40q is too large for solvers' tolerances, %s; %s", name, risk, rescale)
-	case eps < 2*absoluteGap && span.Hi-span.Lo < leastWidth:
+	case eps < 2*claim.LeastEps && span.Hi-span.Lo < leastWidth:
 		return fmt.Sprintf("%s solvers' usual tolerances, %s; %s", finer, risk, rescale)
-	case eps < absoluteGap:
+	case eps < claim.LeastEps:
 		return finer + " solvers' usual tolerances of 1e-6 to 1e-5; tighten those and the optimality gaps, or raise --eps"
 	case !hasBinaries:
 		return ""
 	case eps < claim.RelativeGap*span.Mag() && claim.IsOffset(span):
 		return fmt.Sprintf("%s solvers' relative gaps (1e-4 in HiGHS), %s; %s", finer, risk, rescale)
 	}
-	if stray := integerTolerance * sensitivity(ctx, s.Network, s.box, s.sums, o); stray > eps {
-		return fmt.Sprintf("%s what a binary that is off by 1e-5 can change (about %s), %s; "+
-			"tighten the solver's integer tolerance and gap, raise --eps, or keep the box away from where it is steep",
+	if stray := integerTolerance * sensitivity(ctx, s.Network, s.box, s.sums, o); stray > mostStray*eps {
+		return fmt.Sprintf("%s what a binary that is off by 1e-5 can change (about %s), %s, "+
+			"above all with a constraint where it is steep; "+
+			"tighten the solver's integer tolerance and gap, raise --eps, or keep the box away from there",
 			finer, decimal.Up(stray, 1), risk)
 	}
 	if isObjective && eps < claim.RelativeGap*span.Mag() {
