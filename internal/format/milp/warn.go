@@ -142,5 +142,5 @@ func (p *Program) MPSWarnings() []string {
 		return nil
 	}
 	return []string{"an .mps file maximises through OBJSENSE, which CBC ignores, so that it minimises, and which GLPK refuses; " +
-		"for those, write an .lp file, or add --negate (in Go, ExportOptions.Negate) to write the minimum of the output's negative"}
+		"for those, write an .lp file, or add ExportOptions.Negate to write the minimum of the output's negative"}
 }
