@@ -23,7 +23,7 @@ var rows = [][]string{
 	{"internal/export", "internal/show"},
 	{"."},
 	{"cmd/epsnet", "bench"},
-	{"internal/oracle"}, // last, so that only tests can import it
+	{"internal/num/oracle"}, // last, so that only tests can import it
 }
 
 // provers are the packages that decide a claim.
@@ -38,11 +38,14 @@ var banned = map[string][]string{
 	"internal/check":            {"internal/num/optimize"},
 }
 
-// rowOf returns a package's row, or −1.
+// rowOf returns the last row that covers a package, or −1.
 func rowOf(pkg string) int {
-	return slices.IndexFunc(rows, func(names []string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return isBelow(pkg, name) })
-	})
+	for row, names := range slices.Backward(rows) {
+		if slices.ContainsFunc(names, func(name string) bool { return isBelow(pkg, name) }) {
+			return row
+		}
+	}
+	return -1
 }
 
 func isBelow(pkg, folder string) bool { return pkg == folder || strings.HasPrefix(pkg, folder+"/") }

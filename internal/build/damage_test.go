@@ -10,7 +10,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/formula"
-	"github.com/epsnet/epsnet/internal/oracle"
+	"github.com/epsnet/epsnet/internal/num/oracle"
 	"github.com/epsnet/epsnet/internal/witness"
 	"github.com/epsnet/epsnet/network"
 )

@@ -14,7 +14,7 @@ import (
 	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/check/replay"
 	"github.com/epsnet/epsnet/internal/formula"
-	"github.com/epsnet/epsnet/internal/oracle"
+	"github.com/epsnet/epsnet/internal/num/oracle"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/internal/witness"

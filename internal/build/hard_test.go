@@ -13,7 +13,7 @@ import (
 	"github.com/epsnet/epsnet/internal/build/driver"
 	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/check/domain"
-	"github.com/epsnet/epsnet/internal/oracle"
+	"github.com/epsnet/epsnet/internal/num/oracle"
 	"github.com/epsnet/epsnet/internal/spec"
 )
 

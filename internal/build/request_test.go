@@ -13,7 +13,7 @@ import (
 	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/export"
 	"github.com/epsnet/epsnet/internal/format"
-	"github.com/epsnet/epsnet/internal/oracle"
+	"github.com/epsnet/epsnet/internal/num/oracle"
 	"github.com/epsnet/epsnet/internal/spec"
 )
 

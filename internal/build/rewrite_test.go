@@ -8,7 +8,7 @@ import (
 	"github.com/epsnet/epsnet/internal/build"
 	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/check/enclose"
-	"github.com/epsnet/epsnet/internal/oracle"
+	"github.com/epsnet/epsnet/internal/num/oracle"
 	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )

@@ -13,7 +13,7 @@ import (
 	"github.com/epsnet/epsnet/internal/check/domain"
 	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
-	"github.com/epsnet/epsnet/internal/oracle"
+	"github.com/epsnet/epsnet/internal/num/oracle"
 	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )

@@ -215,7 +215,7 @@ func (s *structuralSearch) toSize(ctx context.Context) error {
 		}
 	}
 	if s.Best() == nil {
-		return &driver.Unmet{Reason: fmt.Sprintf("no network of %d neurons was proved; raise --neurons", s.Neurons)}
+		return &driver.Unmet{Reason: fmt.Sprintf("no network of %d neurons was proved; raise Options.Neurons", s.Neurons)}
 	}
 	return nil
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/epsnet/epsnet/internal/num/interval"
-	"github.com/epsnet/epsnet/internal/oracle"
+	"github.com/epsnet/epsnet/internal/num/oracle"
 	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )

@@ -9,7 +9,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/num/kernel"
-	"github.com/epsnet/epsnet/internal/oracle"
+	"github.com/epsnet/epsnet/internal/num/oracle"
 	"github.com/epsnet/epsnet/internal/sigma"
 )
 

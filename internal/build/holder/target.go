@@ -35,7 +35,7 @@ type Target struct {
 
 func newTarget(p *formula.Problem, outputs int, alpha float64) (*Target, error) {
 	if !(alpha > 0 && alpha <= maxAlpha) {
-		return nil, fmt.Errorf("alpha is %v: the holder method needs an order of smoothness above 0 and at most %d, as in --alpha 3",
+		return nil, fmt.Errorf("alpha is %v: the holder method needs an order of smoothness above 0 and at most %d, as in Options.Alpha 3",
 			alpha, maxAlpha)
 	}
 	t := &Target{problem: p, alpha: alpha, outputs: outputs}

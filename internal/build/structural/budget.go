@@ -151,9 +151,9 @@ func (s *budgeting) choose(n *node, c *choice) error {
 }
 
 func (s *budgeting) tooLarge(n *node, tolerance float64) error {
-	remedy := "raise --eps or shrink the box"
+	remedy := "raise Options.Eps or shrink the box"
 	if s.maxDepth > 0 {
-		remedy = "raise --eps or --max-depth, or shrink the box"
+		remedy = "raise Options.Eps or Options.MaxDepth, or shrink the box"
 	}
 	return unmet("%s would have to be within %.2g, which no block of a workable size reaches; %s",
 		s.plan.problem.Describe(n.term), tolerance, remedy)

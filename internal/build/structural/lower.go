@@ -46,7 +46,7 @@ func (b *Builder) lower(ctx context.Context, d *draft) error {
 	for _, n := range d.plan.outputs {
 		if b.maxDepth > 0 && n.height > b.maxDepth {
 			return unmet("the formula nests %d functions and products, and each takes a layer, so the structural method "+
-				"cannot keep to --max-depth %d; allow at least %d", n.height, b.maxDepth, n.height)
+				"cannot keep to Options.MaxDepth %d; allow at least %d", n.height, b.maxDepth, n.height)
 		}
 	}
 	return nil

@@ -11,7 +11,7 @@ import (
 	"github.com/epsnet/epsnet/internal/check/domain"
 	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
-	"github.com/epsnet/epsnet/internal/oracle"
+	"github.com/epsnet/epsnet/internal/num/oracle"
 )
 
 func check(t *testing.T, text, box string) (*formula.Problem, error) {

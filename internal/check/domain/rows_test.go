@@ -8,7 +8,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
-	"github.com/epsnet/epsnet/internal/oracle"
+	"github.com/epsnet/epsnet/internal/num/oracle"
 )
 
 // This visits the table of operations itself, so a new row is tested with no change here.

@@ -8,7 +8,7 @@ import (
 	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
-	"github.com/epsnet/epsnet/internal/oracle"
+	"github.com/epsnet/epsnet/internal/num/oracle"
 )
 
 func parse(t *testing.T, text, box string) (*formula.Problem, []enclose.Variable) {

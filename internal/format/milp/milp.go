@@ -28,9 +28,9 @@ func (o Objective) Find(outputs []string) (int, error) {
 	if i := slices.Index(outputs, o.Output); i >= 0 || o.Output == "" && len(outputs) == 1 {
 		return max(i, 0), nil
 	}
-	flag, names := "--minimize", strings.Join(outputs[:min(len(outputs), 20)], ", ")
+	flag, names := "ExportOptions.Minimize", strings.Join(outputs[:min(len(outputs), 20)], ", ")
 	if o.Maximize {
-		flag = "--maximize"
+		flag = "ExportOptions.Maximize"
 	}
 	if o.Output == "" {
 		return 0, fmt.Errorf("the network has %d outputs (%s); name one, as in %s=%s", len(outputs), names, flag, outputs[0])
@@ -47,12 +47,14 @@ func Admit(layers []network.Layer) error {
 	for _, layer := range layers {
 		hinges := sigma.Func(layer.Activation).Hinges()
 		if hinges == nil {
-			return fmt.Errorf("a mixed-integer model holds only piecewise-linear activations, not %v; compile with --activation relu", layer.Activation)
+			return fmt.Errorf("a mixed-integer model holds only piecewise-linear activations, not %v; "+
+				"compile with Options.Activation relu", layer.Activation)
 		}
 		knots += len(layer.Neurons) * len(hinges.Knots)
 	}
 	if knots > maxKnots {
-		return fmt.Errorf("the neurons have %d knots in all, and the limit for a mixed-integer model is %d; use a smaller network", knots, maxKnots)
+		return fmt.Errorf("the neurons have %d knots in all, and the limit for a mixed-integer model is %d; "+
+			"use a smaller network", knots, maxKnots)
 	}
 	return nil
 }
@@ -91,8 +93,9 @@ func New(ctx context.Context, m *model.Model, ranges Ranges, objective *Objectiv
 			p.maximize, p.objective.weight = false, -1
 		}
 	}
+	title := fmt.Sprintf("A network written by epsnet. Hidden neurons: %d. Binary variables: %d.", m.Network.Size().Neurons, p.binaries())
 	p.comments = slices.Concat(
-		[]string{fmt.Sprintf("A network written by epsnet. Hidden neurons: %d. Binary variables: %d.", m.Network.Size().Neurons, p.binaries())},
+		[]string{title},
 		claim.Problem(m), legend("Input", inputs, m.Inputs), legend("Output", outputs, m.Outputs), band(m, outputs, objective, chosen),
 		[]string{
 			"Names with a dot are the network's own: a letter, then the layer and the neuron.",

@@ -10,7 +10,7 @@ import (
 	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/interval"
-	"github.com/epsnet/epsnet/internal/oracle"
+	"github.com/epsnet/epsnet/internal/num/oracle"
 	"github.com/epsnet/epsnet/network"
 )
 

@@ -100,7 +100,7 @@ func (s subject) outputWarning(ctx context.Context, o int, isObjective, hasBinar
 	case eps < 2*claim.LeastEps && span.Hi-span.Lo < leastWidth:
 		return fmt.Sprintf("%s solvers' usual tolerances, %s; %s", finer, risk, rescale)
 	case eps < claim.LeastEps:
-		return finer + " solvers' usual tolerances of 1e-6 to 1e-5; tighten those and the optimality gaps, or raise --eps"
+		return finer + " solvers' usual tolerances of 1e-6 to 1e-5; tighten those and the optimality gaps, or raise Options.Eps"
 	case !hasBinaries:
 		return ""
 	case eps < claim.RelativeGap*span.Mag() && claim.IsOffset(span):
@@ -109,7 +109,7 @@ func (s subject) outputWarning(ctx context.Context, o int, isObjective, hasBinar
 	if stray := integerTolerance * sensitivity(ctx, s.Network, s.box, s.sums, o); stray > mostStray*eps {
 		return fmt.Sprintf("%s what a binary that is off by 1e-5 can change (about %s), %s, "+
 			"above all with a constraint where it is steep; "+
-			"tighten the solver's integer tolerance and gap, raise --eps, or keep the box away from there",
+			"tighten the solver's integer tolerance and gap, raise Options.Eps, or keep the box away from there",
 			finer, decimal.Up(stray, 1), risk)
 	}
 	if isObjective && eps < claim.RelativeGap*span.Mag() {

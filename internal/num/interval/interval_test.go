@@ -7,7 +7,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/formula"
 	. "github.com/epsnet/epsnet/internal/num/interval"
-	"github.com/epsnet/epsnet/internal/oracle"
+	"github.com/epsnet/epsnet/internal/num/oracle"
 )
 
 func rat(x float64) *big.Rat { return new(big.Rat).SetFloat64(x) }

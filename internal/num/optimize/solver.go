@@ -173,8 +173,8 @@ const callWork = 60
 
 func largest(x []float64) (size float64) {
 	for _, v := range x {
-		if v = math.Abs(v); v > size || math.IsNaN(v) {
-			size = v
+		if math.Abs(v) > size || math.IsNaN(v) {
+			size = math.Abs(v)
 		}
 	}
 	return size

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/num/oracle"
 	"github.com/epsnet/epsnet/internal/num/taylor"
-	"github.com/epsnet/epsnet/internal/oracle"
 	"github.com/epsnet/epsnet/internal/sigma"
 )
 

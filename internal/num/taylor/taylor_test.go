@@ -9,8 +9,8 @@ import (
 	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/num/oracle"
 	"github.com/epsnet/epsnet/internal/num/taylor"
-	"github.com/epsnet/epsnet/internal/oracle"
 )
 
 // functionNodes has a node for each taylor.Function.

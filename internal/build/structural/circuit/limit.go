@@ -55,7 +55,8 @@ func LimitWeights(net *network.Network, w *witness.Witness, f sigma.Func, limit 
 	d := doubler{f: f, limit: limit, layers: layers[:last], outputs: layers[last].Neurons, inputs: net.Inputs()}
 	if w != nil {
 		var fits bool
-		if d.witness, fits = w.Scaled(scales[1:]); !fits {
+		d.witness, fits = w.Scaled(scales[1:])
+		if !fits {
 			return nil, nil, errors.New("the witness does not fit the network, so it cannot be rescaled")
 		}
 	}
