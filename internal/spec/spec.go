@@ -26,12 +26,6 @@ func Within(eps ...float64) Demand {
 	return d
 }
 
-// InRealArithmetic returns the demand with Ideal set as given.
-func (d Demand) InRealArithmetic(ideal bool) Demand {
-	d.Ideal = ideal
-	return d
-}
-
 // Spec is a Demand on one formula and box. It never changes.
 type Spec struct {
 	Problem      *formula.Problem

@@ -30,7 +30,9 @@ func posed(t *testing.T, text, box, activation string, a asked) Request {
 	if err != nil {
 		t.Fatal(err)
 	}
-	wanted, err := spec.New(problem, spec.Within(a.Eps...).InRealArithmetic(a.Ideal))
+	demand := spec.Within(a.Eps...)
+	demand.Ideal = a.Ideal
+	wanted, err := spec.New(problem, demand)
 	if err != nil {
 		t.Fatal(err)
 	}

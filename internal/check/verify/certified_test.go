@@ -30,15 +30,18 @@ func TestOnlyWhatIsMetIsCertified(t *testing.T) {
 	if !(found.Bound() < found.RunBound()) {
 		t.Fatalf("rounding adds nothing to %v", found.Bound())
 	}
+	ideal := func(eps float64) spec.Demand {
+		return spec.Demand{Tolerances: spec.Within(eps).Tolerances, Ideal: true}
+	}
 	for name, test := range map[string]struct {
 		demand        spec.Demand
 		meets, hasEps bool
 	}{
 		"a loose tolerance":            {spec.Within(0.3), true, true},
 		"a tight one":                  {spec.Within(0.2), false, false},
-		"a tight one, in the reals":    {spec.Within(0.2).InRealArithmetic(true), false, false},
+		"a tight one, in the reals":    {ideal(0.2), false, false},
 		"no room for rounding":         {spec.Within(found.Bound()), false, false},
-		"the same, in real arithmetic": {spec.Within(found.Bound()).InRealArithmetic(true), true, true},
+		"the same, in real arithmetic": {ideal(found.Bound()), true, true},
 		"the wrong side":               {spec.Demand{Tolerances: spec.Within(0.3).Tolerances, Side: spec.Under}, false, true},
 	} {
 		s, err := spec.New(c.subject.Problem, test.demand)
