@@ -168,6 +168,39 @@ func TestNoFalseClaimIsSaved(t *testing.T) {
 	}
 }
 
+func TestAVerifiedModelDoesNotFollowItsSource(t *testing.T) {
+	for name, change := range map[string]func(source, verified *epsnet.Model){
+		"order": func(source, verified *epsnet.Model) {
+			slices.Reverse(source.Inputs)
+			verified.Inputs = source.Inputs
+		},
+		"point": func(source, verified *epsnet.Model) {
+			source.Certificate.Outputs[0].At[0] = 7
+			verified.Certificate = source.Certificate
+		},
+	} {
+		source := product(t)
+		verified := must(epsnet.Verify(t.Context(), source, epsnet.VerifyOptions{})).Model
+		change(source, verified)
+		if verified.Save(filepath.Join(t.TempDir(), "net.json")) == nil {
+			t.Errorf("it was written with a changed %s", name)
+		}
+	}
+}
+
+func TestANetworkOverwrittenDuringItsProofIsNotSaved(t *testing.T) {
+	m := must(epsnet.Compile(t.Context(), "x^2", "x=0:1", epsnet.Options{Eps: 1e-2, Method: "fit"}))
+	overwrite := func(share float64) {
+		if share == 1 {
+			reflect.ValueOf(m.Network).Elem().Set(reflect.ValueOf(must(dense(1, 1))).Elem())
+		}
+	}
+	report := must(epsnet.Verify(t.Context(), m, epsnet.VerifyOptions{Progress: overwrite}))
+	if report.Model != nil && report.Model.Save(filepath.Join(t.TempDir(), "net.json")) == nil {
+		t.Error("it was written")
+	}
+}
+
 func TestALoadedClaimIsProvedBeforeItIsSaved(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "net.json")
 	m := product(t)

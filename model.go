@@ -105,12 +105,14 @@ func publishClaim(c model.Claim) Bounds {
 }
 
 // inner returns the model as the other packages take it, with whatever the caller has changed.
+// It shares no slice with the caller, whose later changes must not reach a model that has been proved.
 func (m *Model) inner() (*model.Model, error) {
 	if m == nil || m.Network.Inputs() == 0 {
 		return nil, errors.New("the model has no network: get one from Compile or Load, or set its Network")
 	}
 	inner := &model.Model{
-		Network: m.Network, Inputs: m.Inputs, Outputs: m.Outputs, Formula: m.Formula, Box: m.Box, Method: m.Method,
+		Network: m.Network, Inputs: slices.Clone(m.Inputs), Outputs: slices.Clone(m.Outputs),
+		Formula: m.Formula, Box: m.Box, Method: m.Method,
 	}
 	if m.Network == m.origin.Network {
 		inner.Witness, inner.Slack, inner.Fitted = m.origin.Witness, m.origin.Slack, m.origin.Fitted
@@ -121,7 +123,8 @@ func (m *Model) inner() (*model.Model, error) {
 		inner.Certificate.Version1 = m.Network == m.origin.Network && m.origin.Certificate != nil && m.origin.Certificate.Version1
 		for k, bounds := range c.Outputs {
 			eps := spec.Absolute(decimal.Written(bounds.Eps).Lo)
-			claim := model.Claim{Eps: eps, Bound: bounds.Bound, RunBound: bounds.RunBound, Attained: bounds.Attained, At: bounds.At}
+			claim := model.Claim{Eps: eps, Bound: bounds.Bound, RunBound: bounds.RunBound, Attained: bounds.Attained}
+			claim.At = slices.Clone(bounds.At)
 			if old := m.origin.Certificate; old != nil && k < len(old.Outputs) && old.Outputs[k].Eps.Float() == bounds.Eps {
 				claim.Eps = old.Outputs[k].Eps
 			}

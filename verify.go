@@ -75,6 +75,7 @@ func Verify(ctx context.Context, m *Model, o VerifyOptions) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	before := contentsOf(m.Network) // Progress runs the caller's code, which could overwrite the network once it is proved
 	found, err := verify.Model(ctx, inner, verify.Request{Formula: o.Formula, Box: o.Box, Tolerances: eps, Progress: o.Progress})
 	if err != nil {
 		return nil, classify(err)
@@ -90,6 +91,7 @@ func Verify(ctx context.Context, m *Model, o VerifyOptions) (*Report, error) {
 	}
 	if found.Certified.Model() != nil {
 		report.Model = publishCertified(found.Certified)
+		report.Model.proved = before
 	}
 	return report, nil
 }

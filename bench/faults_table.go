@@ -152,7 +152,7 @@ var faults = []fault{
 	{"spec/requirement.go", "an error that may be 0 is on the wrong side", "r.Side == Over && err.Hi < 0", "r.Side == Over && err.Lo < 0"},
 	{"spec/requirement.go", "an upper bound on the error refutes", "max(err.Lo, -err.Hi)", "err.Mag()"},
 	{"spec/tolerance.go", "a typed tolerance is rounded up", "Absolute(eps.Lo)", "Absolute(eps.Hi)"},
-	{"spec/tolerance.go", "a tolerance from Go is rounded up", "decimal.Written(eps).Lo", "decimal.Written(eps).Hi"},
+	{"spec/tolerance.go", "a tolerance from Go is rounded up", "Absolute(decimal.Written(eps).Lo)", "Absolute(decimal.Written(eps).Hi)"},
 	{"spec/tolerance.go", "a NaN meets a tolerance", "bound <= t.Limit()", "!(bound > t.Limit())"},
 	{"spec/tolerance.go", "an error below the decimal refutes it", "attained > interval.NextUp(t.absolute)", "attained > t.absolute"},
 	{"spec/tolerance.go", "the looser of two tolerances is taken", "min(t.Limit(), bound)", "max(t.Limit(), bound)"},

@@ -33,7 +33,7 @@ func toleranceOf(eps float64) tolerance { return tolerance(decimal.Written(eps).
 
 func (x tolerance) given() bool { return x <= math.MaxFloat64 }
 
-func (x tolerance) String() string { return spec.Absolute(float64(x)).String() }
+func (x tolerance) String() string { return decimal.Above(float64(x)) }
 
 // usualDigits is how many digits a bound has in text, unless more are needed to show its side of eps.
 const usualDigits = 4

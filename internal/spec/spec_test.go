@@ -24,6 +24,18 @@ func TestAToleranceIsItsExactDecimal(t *testing.T) {
 	}
 }
 
+func TestAToleranceIsNeverPrintedAsLessThanItsLimit(t *testing.T) {
+	for k := 1; k < 1000; k++ {
+		eps := float64(k) / 1000
+		if written, _ := Written(eps); written.Float() != eps {
+			t.Errorf("%v comes back as %v", eps, written.Float())
+		}
+		if printed, _ := Written(Absolute(eps).Float()); !printed.MetBy(eps) {
+			t.Errorf("the float %v is printed as %v, which is less", eps, printed)
+		}
+	}
+}
+
 func TestWhatMeetsAndRefutesARequirement(t *testing.T) {
 	one, nan := Absolute(1), math.NaN()
 	for _, c := range []struct {

@@ -76,9 +76,13 @@ func (t Tolerance) String() string {
 	return exact
 }
 
-// Float returns the float nearest to that decimal, which undoes Written.
+// Float returns the float nearest to that decimal, which undoes Written. If that float would be printed as less than the
+// limit, as for 0.10000000000000001, it returns the next: what meets the tolerance must meet the printed figure too.
 func (t Tolerance) Float() float64 {
 	eps, _ := strconv.ParseFloat(t.String(), 64) // String gives a number or +Inf
+	if decimal.Written(eps).Lo < t.Limit() && eps < math.MaxFloat64 {
+		return interval.NextUp(eps)
+	}
 	return eps
 }
 
