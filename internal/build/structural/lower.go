@@ -87,6 +87,8 @@ func (l *lowering) lower(id formula.ID) *node {
 		n = l.equate(id, 1, l.lower(rewritten.to), rewritten.reason)
 	case l.ctx.Err() != nil || l.err != nil:
 		return l.plan.add(&node{kind: sumNode, term: id}) // any node will do, since the plan is thrown away
+	case l.isHomogeneous(id):
+		n = l.lowerHomogeneous(id)
 	case l.isInput(id):
 		n = l.plan.add(&node{kind: inputNode, term: id})
 	case l.IsConstant(id) || l.IsLinear(id):

@@ -22,6 +22,7 @@ type rangeFinder struct {
 	ctx        context.Context
 	negligible float64 // an error that is small beside the tolerance
 	facts      []circuit.Fact
+	hinged     bool // the activation is piecewise linear
 
 	seen     map[formula.ID]interval.Interval
 	settled  map[formula.ID]bool // the search ended before its work ran out
@@ -60,7 +61,7 @@ var searchByPartsGoal = enclose.Goal{Tolerance: 1e-4, MaxCells: 2000}
 func (b *Builder) newRangeFinder(ctx context.Context, eps []float64) *rangeFinder {
 	const negligiblePart = 100
 	return &rangeFinder{
-		terms: newTerms(b.problem), ctx: ctx, negligible: slices.Min(eps) / negligiblePart,
+		terms: newTerms(b.problem), ctx: ctx, hinged: b.parts.Hinged(), negligible: slices.Min(eps) / negligiblePart,
 		seen: map[formula.ID]interval.Interval{}, settled: map[formula.ID]bool{},
 		searches: b.searches, original: len(b.problem.Graph.Nodes),
 	}

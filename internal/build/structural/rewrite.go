@@ -50,19 +50,24 @@ func byIdentity(ids ...formula.ID) circuit.Fact {
 type rewriter struct {
 	*rangeFinder
 	strategy *strategy
-	changed  bool                // see plan
-	final    map[formula.ID]bool // the terms that are not to be multiplied out or regrouped again
-	atomsOf  map[formula.ID][]formula.ID
+	homogeneity
+	changed bool                // see plan
+	final   map[formula.ID]bool // the terms that are not to be multiplied out or regrouped again
+	atomsOf map[formula.ID][]formula.ID
 }
 
 func newRewriter(ranges *rangeFinder, how *strategy) *rewriter {
 	r := &rewriter{rangeFinder: ranges, strategy: how, final: map[formula.ID]bool{}, atomsOf: map[formula.ID][]formula.ID{}}
 	r.stepwise = how.stepwise
 	r.reserved = func(id formula.ID) bool {
-		return slices.ContainsFunc(how.rewritings, func(rule rewriting) bool { return rule.reserves != nil && rule.reserves(r, id) })
+		reserves := func(rule rewriting) bool { return rule.reserves != nil && rule.reserves(r, id) }
+		return r.isHomogeneous(id) || slices.ContainsFunc(how.rewritings, reserves)
 	}
 	return r
 }
+
+// pick settles a question on how to build a term, which has so many answers. Answer 0 is the one that is most often best.
+func (r *rewriter) pick(_ formula.ID, _ string, _ int) int { return 0 }
 
 // rewrite returns the result of the first rewriting that applies to a term, or nil.
 func (r *rewriter) rewrite(id formula.ID) *rewrite {
