@@ -29,8 +29,8 @@ type Curve struct {
 //
 // to within Error, and each square is a block again.
 type Block struct {
-	Kind    string // the construction, for a reader
-	Folds   []Stage
+	Kind string // the construction, for a reader
+	Folding
 	Tilt    float64
 	Stage   Stage
 	Squares []Square

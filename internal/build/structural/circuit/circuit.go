@@ -126,10 +126,14 @@ func (c *Circuit) Apply(b *Block, arg Value, target formula.ID) Value {
 
 // apply is Apply, where the range of arg is not known until just before the given groups.
 func (c *Circuit) apply(b *Block, arg Value, target formula.ID, before []int) Value {
-	folded := arg
-	for _, fold := range b.Folds {
-		folded = c.stage(fold, folded)[0]
+	if len(b.Folds) > 0 {
+		return c.applyFolded(b, arg, target, before)
 	}
+	return c.applyStage(b, arg, arg, target, before)
+}
+
+// applyStage is apply for the part of a block that follows its folds, which have turned arg into folded.
+func (c *Circuit) applyStage(b *Block, arg, folded Value, target formula.ID, before []int) Value {
 	values := c.stage(b.Stage, folded)
 	hasNeurons := len(b.Stage.Slopes) > 0
 	if hasNeurons {
