@@ -1,6 +1,7 @@
 package structural
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -20,12 +21,17 @@ type symmetry struct {
 	tilt  float64
 	half  curve
 	err   float64
+	// stretches is their number, for a periodic function whose folds are proved one by one; else 0.
+	stretches int
 }
 
 // folded returns folds followed by a block for the stretch that they map onto.
 func folded(r blockRequest) *circuit.Block {
 	const asymmetryPart = 8 // the asymmetry may take at most one such part of the tolerance
 	c := r.resolve(r.tolerance)
+	if r.symmetry == nil {
+		r.symmetry = r.periodicSymmetry(r.tolerance)
+	}
 	if r.symmetry == nil {
 		r.symmetry = findSymmetry(c, r.image.Mag())
 	}
@@ -34,8 +40,13 @@ func folded(r blockRequest) *circuit.Block {
 		return nil
 	}
 	r.function = &function{curve: m.half}
-	r.tolerance -= 2 * m.err // it was only sampled
 	r.limits.Depth -= len(m.folds)
+	if m.stretches > 0 {
+		slack := m.foldSlack(r.tolerance)
+		r.tolerance -= slack
+		return m.aroundByFolds(r.parts, r.cheapest(foldableKinds), slack)
+	}
+	r.tolerance -= 2 * m.err // it was only sampled
 	return m.around(r.parts, r.cheapest(foldableKinds), len(c.points))
 }
 
@@ -85,38 +96,12 @@ func findSymmetry(c curve, size float64) *symmetry {
 	const noise = 1e-11 // as a share of the function's size
 	lo, hi := c.ends()
 	tolerance := noise * size
-	symmetric := func(axis, tilt float64) bool {
-		reach := min(axis-lo, hi-axis)
-		// The probes are irregular, so that no period hides an asymmetry from them all.
-		for _, share := range []float64{0.97, 0.71, 0.43, 0.19, 0.037} {
-			if t := share * reach; !(math.Abs(c.at(axis+t)-c.at(axis-t)-2*tilt*t) <= tolerance) {
-				return false
-			}
-		}
-		return reach > 0
-	}
-	var axes []float64
-	before, last := lo, c.at(lo)
-	rising := 0.0
-	for i, x := range c.points[1:] {
-		y := c.at(x)
-		if y == last {
-			continue
-		}
-		if (y-last)*rising < 0 {
-			if axis := turningPoint(c, before, x); symmetric(axis, 0) && (axes == nil || axis > axes[len(axes)-1]) {
-				axes = append(axes, axis)
-			}
-		}
-		rising = math.Copysign(1, y-last)
-		before, last = c.points[i], y
-	}
-	if m := foldAt(c, axes, 0); m.err <= tolerance {
+	if m := foldAt(c, slices.Collect(axesOf(c, tolerance)), 0); m.err <= tolerance {
 		return m
 	}
 	for _, axis := range []float64{0, lo/2 + hi/2} {
 		reach := min(axis-lo, hi-axis)
-		if tilt := (c.at(axis+reach) - c.at(axis-reach)) / (2 * reach); reach > 0 && symmetric(axis, tilt) {
+		if tilt := (c.at(axis+reach) - c.at(axis-reach)) / (2 * reach); reach > 0 && c.isSymmetric(axis, tilt, tolerance) {
 			if m := foldAt(c, []float64{axis}, tilt); m.err <= tolerance {
 				return m
 			}
@@ -125,18 +110,58 @@ func findSymmetry(c curve, size float64) *symmetry {
 	return &symmetry{}
 }
 
+// isSymmetric reports whether the curve, less the tilt, is the same on both sides of the axis.
+func (c curve) isSymmetric(axis, tilt, tolerance float64) bool {
+	lo, hi := c.ends()
+	reach := min(axis-lo, hi-axis)
+	// The probes are irregular, so that no period hides an asymmetry from them all.
+	for _, share := range []float64{0.97, 0.71, 0.43, 0.19, 0.037} {
+		if t := share * reach; !(math.Abs(c.at(axis+t)-c.at(axis-t)-2*tilt*t) <= tolerance) {
+			return false
+		}
+	}
+	return reach > 0
+}
+
+// axesOf yields, in rising order, the turning points about which the curve is symmetric.
+func axesOf(c curve, tolerance float64) iter.Seq[float64] {
+	return func(yield func(float64) bool) {
+		before, last := c.points[0], c.at(c.points[0])
+		rising, previous := 0.0, math.Inf(-1)
+		for i, x := range c.points[1:] {
+			y := c.at(x)
+			if y == last {
+				continue
+			}
+			if (y-last)*rising < 0 {
+				if axis := turningPoint(c, before, x); axis > previous && c.isSymmetric(axis, 0, tolerance) {
+					previous = axis
+					if !yield(axis) {
+						return
+					}
+				}
+			}
+			rising = math.Copysign(1, y-last)
+			before, last = c.points[i], y
+		}
+	}
+}
+
 // turningPoint finds the point between a and b at equal distances from which the curve is level.
 func turningPoint(c curve, a, b float64) float64 {
-	const (
-		edgePart         = 16           // at an end of the range, the distance is one such part of the bracket
-		resolution, zero = 1e-16, 1e-13 // as shares of the bracket
-	)
+	const edgePart = 16 // at an end of the range, the distance is one such part of the bracket
 	lo, hi := c.ends()
 	reach := min(b-a, a-lo, hi-b)
 	if reach <= 0 {
 		reach = (b - a) / edgePart
 		a, b = a+reach, b-reach
 	}
+	return levelPoint(c, a, b, reach)
+}
+
+// levelPoint bisects for a point between a and b where the curve has the same value at that reach on either side.
+func levelPoint(c curve, a, b, reach float64) float64 {
+	const resolution, zero = 1e-16, 1e-13 // as shares of the bracket
 	lean := func(t float64) bool { return c.at(t+reach) > c.at(t-reach) }
 	width := b - a
 	for start := lean(a); b-a > resolution*width && a < a/2+b/2 && a/2+b/2 < b; {

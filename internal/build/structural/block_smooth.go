@@ -26,8 +26,16 @@ func straightLine(r blockRequest) *circuit.Block {
 	return &circuit.Block{Stage: circuit.Stage{Curves: []circuit.Curve{line}}, Error: err + room, Cells: proofCells(0, len(c.points))}
 }
 
-// fittedLayer returns a one-layer block for a smooth activation: the nearest miss, if none is within the tolerance.
+// fittedLayer returns a fitted block for a smooth activation. It has one layer, unless the function has many periods.
 func fittedLayer(r blockRequest) *circuit.Block {
+	if block := foldedByCosines(r); block != nil {
+		return block
+	}
+	return oneLayer(r)
+}
+
+// oneLayer returns a block of one fitted layer: the nearest miss, if none is within the tolerance.
+func oneLayer(r blockRequest) *circuit.Block {
 	const (
 		errorMargin, slopeMargin = 1.015, 1.04 // for what the samples miss
 		// The checker's own arithmetic loses a small part of what a run would: in the block's proof, and in the rest of the chain.

@@ -25,6 +25,7 @@ type function struct {
 	symmetry *symmetry
 	built    attempts
 	fitter   *fit.Curve
+	cosines  map[int]*cosineFolds // by the limit on depth; an entry is nil if there are none
 }
 
 // curve is a function with points that resolve it, from one end of its range to the other.
