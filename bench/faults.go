@@ -25,7 +25,8 @@ type fault struct{ file, name, text, replacement string }
 // checkerPackages are those whose tests should catch a fault, from the lowest layer up. The last is the root package.
 var checkerPackages = []string{
 	"num/interval", "num/taylor", "num/arith", "sigma", "formula", "spec", "witness", "model",
-	"check/enclose", "check/rounding", "check/domain", "check/neurons", "check/replay", "check", "check/verify", "build", "..",
+	"check/enclose", "check/rounding", "check/domain", "check/neurons", "check/equality", "check/replay",
+	"check", "check/verify", "build", "..",
 }
 
 func benchFaults() error {
@@ -81,7 +82,7 @@ func (f fault) source() ([]byte, error) {
 		return nil, fmt.Errorf("%w; run this from the root of the repository", err)
 	}
 	if count := bytes.Count(source, []byte(f.text)); count != 1 {
-		return nil, fmt.Errorf("fault %q: %q stands %d times in %s, not once; update bench/faults_table.go", f.name, f.text, count, f.file)
+		return nil, fmt.Errorf("fault %q: %q stands %d times in %s, not once; update its row in bench/", f.name, f.text, count, f.file)
 	}
 	return bytes.Replace(source, []byte(f.text), []byte(f.replacement), 1), nil
 }

@@ -3,12 +3,14 @@ package replay
 import (
 	"errors"
 
+	"github.com/epsnet/epsnet/internal/check/equality"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/witness"
 )
 
-// identity derives that a term equals one of its known spellings. Both are defined on the box.
+// identity derives that a term equals one of its known spellings, or any term that exact algebra shows it to equal.
+// Both are defined on the box.
 // A floor η raises the base of pow(a, b) to at least η; that changes it only where both sides lie in [0, η^b].
 func (s *pass) identity(step *witness.IdentityStep) error {
 	g, id, other := s.graph, s.terms[step.Term], s.terms[step.Equal]
@@ -37,6 +39,9 @@ func (s *pass) identity(step *witness.IdentityStep) error {
 			holds = floor.Lo > 0 && s.ranges.Of(b).Lo > 0 && other == g.PowByLog(g.Apply(formula.Max, a, eta), b)
 			rest = interval.Symmetric(floor.Pow(s.ranges.Of(b)).Hi)
 		}
+	}
+	if !holds && step.Floor == nil {
+		holds = equality.Proves(s.problem.WithGraph(g), s.ranges, id, other)
 	}
 	if !holds {
 		return errors.New("the two terms are not known to be equal")
