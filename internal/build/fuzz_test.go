@@ -25,7 +25,9 @@ const witnessedEps = 0.05
 
 // witnessed returns small proved networks whose witnesses, between them, have every kind of step.
 func witnessed(t testing.TB) (subjects []check.Subject) {
-	unseen := []witness.Kind{witness.Neurons, witness.Search, witness.Algebra, witness.Identity, witness.Product, witness.Range}
+	unseen := []witness.Kind{
+		witness.Neurons, witness.Search, witness.Algebra, witness.Identity, witness.Product, witness.Range, witness.Ratio, witness.Homogeneous,
+	}
 	for k, c := range []struct {
 		text, box, activation string
 	}{
@@ -42,6 +44,9 @@ func witnessed(t testing.TB) (subjects []check.Subject) {
 		{"gelu(x)", "x=0:1", "elu:0.5"},
 		{"abs(x)+y^2", "x=-1:1,y=0:1", "repu"},
 		{"sin(x*y)", "x=0:1,y=0:1", "swish"},
+		{"x*log(x/y)", "x=0.5:4,y=0.5:4", "pwl:-1:0,0:0,6:6,7:6"},
+		{"x*z/y", "x=-1:3,y=1:4,z=1:3", "relu"},
+		{"100*sqrt(x)", "x=0:1", "relu"},
 	} {
 		f, err := sigma.Parse(c.activation)
 		if err != nil {
@@ -79,6 +84,10 @@ func fieldsOf(name string, v reflect.Value) []field {
 			fields = append(fields, fieldsOf(name+"."+v.Type().Field(i).Name, v.Field(i))...)
 		}
 		return fields
+	case reflect.Pointer:
+		if !v.IsNil() {
+			fields = fieldsOf(name, v.Elem())
+		}
 	case reflect.Slice:
 		for i := range v.Len() {
 			fields = append(fields, fieldsOf(name+"[]", v.Index(i))...)
@@ -96,6 +105,8 @@ func wildValues(v reflect.Value) (values []reflect.Value) {
 		return valuesOf(v.Type(), math.NaN(), math.Inf(1), math.Inf(-1), math.MaxFloat64, -math.MaxFloat64, 5e-324, 0)
 	case reflect.String:
 		return valuesOf(v.Type(), "", "1/0", "1e999999999", "1073741823", "-"+strings.Repeat("9", 5000), "unknown", "input", "pwl:0:0")
+	case reflect.Pointer:
+		return []reflect.Value{reflect.Zero(v.Type()), reflect.New(v.Type().Elem())}
 	}
 	return []reflect.Value{reflect.Zero(v.Type()), reflect.MakeSlice(v.Type(), 1, 1), reflect.MakeSlice(v.Type(), 300, 300)}
 }

@@ -64,6 +64,19 @@ type ProductStep struct {
 	Computed, Meant [2]int
 }
 
+// RatioStep shows that the ratio Term lies in Sector.
+type RatioStep struct {
+	sealed
+	Term   int
+	Sector interval.Interval
+}
+
+// HomogeneousStep bounds (Term − Form)/Scale, which depends on its one variable alone, by branch and bound.
+type HomogeneousStep struct {
+	SearchStep
+	Scale int
+}
+
 // UnknownStep is of a kind that this version does not know. The checker rejects it.
 type UnknownStep struct{ sealed }
 
@@ -87,8 +100,10 @@ func (s *Step) Typed() Inference {
 		if len(over) == 4 {
 			return &ProductStep{Computed: [2]int(over), Meant: [2]int(over[2:])}
 		}
-	case Search, Range:
-		if len(over) == 0 || len(over) > MaxVariables {
+	case Ratio:
+		return &RatioStep{Term: s.Term, Sector: interval.Interval{Lo: s.Lo, Hi: s.Hi}}
+	case Search, Range, Homogeneous:
+		if len(over) == 0 || len(over) > MaxVariables || s.Kind == Homogeneous && len(over) != 2 {
 			return nil
 		}
 		b := Bisection{Variables: over, Aim: interval.Interval{Lo: s.Lo, Hi: s.Hi}, MaxCells: s.Cells}
@@ -96,8 +111,12 @@ func (s *Step) Typed() Inference {
 		if len(s.Span) == 2 {
 			b.Span = &interval.Interval{Lo: s.Span[0], Hi: s.Span[1]}
 		}
-		if s.Kind == Range {
+		switch s.Kind {
+		case Range:
 			return &RangeStep{b, s.Term}
+		case Homogeneous:
+			b.Variables = over[:1]
+			return &HomogeneousStep{SearchStep{b, s.Term, s.Form}, over[1]}
 		}
 		return &SearchStep{b, s.Term, s.Form}
 	default:

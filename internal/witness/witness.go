@@ -21,7 +21,7 @@ type Form struct {
 }
 
 // Term is an operation of the formula language on earlier terms; a "sum" of them; a "wire", which a
-// group defines; or a "curve", the function of its argument that one wire of a group computes.
+// group defines; a "ratio" of two terms, which a step bounds; or a "curve", the function of its argument that one wire of a group computes.
 type Term struct {
 	Op      string    `json:"op"`
 	Args    []int     `json:"args,omitempty"`
@@ -40,6 +40,17 @@ type Group struct {
 	Slopes []float64 `json:"slopes"`
 	Biases []float64 `json:"biases"`
 	Wires  []Wire    `json:"wires"`
+
+	Perspective *Perspective `json:"perspective,omitempty"`
+}
+
+// Perspective gives a group a second value w, which scales its biases: neuron k is σ(Break + Slopes[k]·s + Biases[k]·w).
+// Each wire's Offset is then a multiple of w, and no part of its port. The wire follows Scale times its curve at Ratio.
+type Perspective struct {
+	Reads Form    `json:"reads"` // w, as the group's own Reads gives s
+	Scale int     `json:"scale"` // the term that w is meant to be
+	Ratio int     `json:"ratio"` // the term that s/w is meant to be
+	Break float64 `json:"break,omitempty"`
 }
 
 // Wire is a value that a group computes: its port, Offset + Σ Weights[k]·(neuron k), plus Linear·s.
@@ -56,12 +67,14 @@ type Kind string
 
 // The kinds of step.
 const (
-	Neurons  Kind = "neurons"
-	Search   Kind = "search"
-	Algebra  Kind = "algebra"
-	Identity Kind = "identity"
-	Product  Kind = "product"
-	Range    Kind = "range"
+	Neurons     Kind = "neurons"
+	Search      Kind = "search"
+	Algebra     Kind = "algebra"
+	Identity    Kind = "identity"
+	Product     Kind = "product"
+	Range       Kind = "range"
+	Ratio       Kind = "ratio"
+	Homogeneous Kind = "homogeneous"
 )
 
 // Step is an inference as it is saved: one record for all kinds. The checker reads it through Typed.

@@ -116,7 +116,7 @@ func (b *Builder) budget(ctx context.Context, d *draft) error {
 // weight is the elasticity by which a node gets its share.
 func (d *draft) weight(n *node) float64 {
 	switch n.kind {
-	case functionNode:
+	case functionNode, perspectiveNode:
 		return d.elasticity[n.index]
 	case productNode:
 		return d.elasticity[n.index] * d.style.productShare
@@ -142,10 +142,10 @@ func (s *budgeting) choose(n *node, c *choice) error {
 		}
 	case span.Rad() <= c.allowance:
 		s.spend(n, weight, span.Rad())
-	case n.kind == functionNode:
-		return s.chooseFunction(n, c, limits)
-	default:
+	case n.kind == productNode:
 		return s.chooseProduct(n, c, limits)
+	default:
+		return s.chooseFunction(n, c, limits)
 	}
 	return nil
 }
@@ -159,6 +159,7 @@ func (s *budgeting) tooLarge(n *node, tolerance float64) error {
 		s.plan.problem.Describe(n.term), tolerance, remedy)
 }
 
+// chooseFunction also serves a perspective, whose block is for a function of its ratio.
 func (s *budgeting) chooseFunction(n *node, c *choice, limits circuit.Limits) error {
 	const (
 		finest     = 0x1p-46                            // as a share of the function's size; its samples are no more accurate
@@ -166,14 +167,21 @@ func (s *budgeting) chooseFunction(n *node, c *choice, limits circuit.Limits) er
 		// A block that uses less than one such part of its tolerance is as good as exact, and next time gets next to nothing.
 		exactPart, exactElasticity = 100, 1e-3
 	)
-	tolerance := max(c.allowance, finest*n.function.image.Mag())
-	block := s.maker.block(n.function, tolerance, limits)
+	scale := s.plan.scaleOf(n).Hi
+	tolerance := max(c.allowance/scale, finest*n.function.image.Mag())
+	if n.kind == perspectiveNode {
+		limits.LayerCarriers += scaleCarriers
+	}
+	block := s.maker.blockFor(s.plan, n, tolerance, limits)
 	if block == nil {
-		return s.tooLarge(n, tolerance)
+		return s.tooLarge(n, tolerance*scale)
 	}
 	c.blocks = []*circuit.Block{block}
-	s.spend(n, s.weight(n), block.TotalError())
+	s.spend(n, s.weight(n), scale*block.TotalError())
 	s.passOn(n, n.args[0], max(block.Lipschitz(), leastSlope), block.Depth())
+	if n.kind == perspectiveNode {
+		s.passOn(n, n.args[1], max(block.ScaleLipschitz(), leastSlope), block.Depth())
+	}
 	s.elasticity[n.index] = s.maker.elasticity(block)
 	if block.TotalError() < tolerance/exactPart {
 		s.elasticity[n.index] = exactElasticity

@@ -40,6 +40,9 @@ func (b *Builder) layOut(_ context.Context, d *draft) error {
 			}
 		case n.kind == functionNode:
 			values[i] = c.Apply(choice.blocks[0], args[0], n.term)
+		case n.kind == perspectiveNode:
+			sector := circuit.Sector{Ratio: n.function.span, Scale: d.plan.scaleOf(n)}
+			values[i] = c.Perspective(choice.blocks[0], args[0], args[1], sector, n.term)
 		default:
 			choice.factors[0].Value, choice.factors[1].Value = args[0], args[1]
 			values[i] = c.Product(choice.factors[0], choice.factors[1], choice.blocks[0], choice.blocks[1])

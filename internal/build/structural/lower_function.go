@@ -47,11 +47,15 @@ func (l *lowering) lowerFunction(id, base formula.ID) *node {
 		l.functions[key] = f
 	}
 	if l.err == nil && (f == nil || !f.image.IsFinite()) {
-		l.err = unmet("%s cannot be bounded on this box: it overflows, or comes too near a pole; shrink the box or rescale the formula",
-			l.problem.Describe(id))
+		l.err = l.unbounded(id)
 	}
 	l.lowered[id] = l.plan.add(&node{kind: functionNode, term: id, args: []*node{arg}, function: f})
 	return l.lowered[id]
+}
+
+func (l *lowering) unbounded(id formula.ID) error {
+	return unmet("%s cannot be bounded on this box: it overflows, or comes too near a pole; shrink the box or rescale the formula",
+		l.problem.Describe(id))
 }
 
 // shape spells out a function and its range, whatever its variable is called.

@@ -60,11 +60,8 @@ func (l *lowering) lowerJoin(id formula.ID) *node {
 
 // signed lowers a term and returns its range, tight enough to show its sign if it has one.
 func (l *lowering) signed(id formula.ID) interval.Interval {
-	const touchesZero = 1e-12 // as a share of the term's size; no search would keep such a range off 0
 	l.lower(id)
-	return l.tighten(id, func(proved, seen interval.Interval) bool {
-		return proved.Mig() > 0 || seen.Mig() <= touchesZero*seen.Mag()
-	})
+	return l.withSign(id)
 }
 
 // lowerIdentical lowers a term as the first of the others, by one of the checker's identities.

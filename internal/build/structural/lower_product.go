@@ -10,6 +10,11 @@ import (
 
 // lowerProduct multiplies the factors that are ready first, which keeps the network shallow.
 func (l *lowering) lowerProduct(id formula.ID) *node {
+	if l.hinged {
+		if n := l.lowerMonomial(id); n != nil {
+			return n
+		}
+	}
 	m := l.factorise(id)
 	var factors []*node
 	for _, factor := range m.factors {

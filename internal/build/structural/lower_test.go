@@ -11,14 +11,17 @@ import (
 func TestNodesComputeTheirTermsWithinTheirRanges(t *testing.T) {
 	for _, c := range []struct {
 		strategy, formula   string
-		functions, products int
+		functions, products int // a perspective counts as a product
 	}{
 		{"fused", "2*x-y+1", 0, 0},
 		{"fused", "sin(x)*exp(x)+x^2", 1, 0},
 		{"fused", "sin(x+y)*exp(y+x)", 1, 0},
 		{"fused", "x*y+x*z", 0, 1},
 		{"fused", "x*y-y*x", 0, 0},
-		{"fused", "x/y", 1, 1},
+		{"fused", "x^2/y", 0, 1},
+		{"fused", "x*z/y", 0, 2},
+		{"fused", "x*y/(x+y)", 0, 1},
+		{"fused", "sqrt(x^2+y^2+z^2)", 0, 2},
 		{"fused", "max(x,y,z)", 2, 0},
 		{"fused", "x^y", 2, 1},
 		{"fused", "atan2(y,x)", 2, 1},
@@ -42,7 +45,7 @@ func TestNodesComputeTheirTermsWithinTheirRanges(t *testing.T) {
 				}
 			}
 		}
-		if count[functionNode] != c.functions || count[productNode] != c.products {
+		if count[functionNode] != c.functions || count[productNode]+count[perspectiveNode] != c.products {
 			t.Errorf("%s on %s: got %v, want %d functions and %d products", c.strategy, c.formula, count, c.functions, c.products)
 		}
 	}
@@ -57,6 +60,11 @@ func (n *node) valueAt(row []float64) float64 {
 		return n.function.at(row[1])
 	case productNode:
 		return row[1] * row[2]
+	case perspectiveNode:
+		if n.isSquare {
+			return row[1] * row[1] / row[2]
+		}
+		return row[2] * n.function.at(row[1]/row[2])
 	}
 	sum := n.offset
 	for k, weight := range n.weights {

@@ -7,9 +7,10 @@ import (
 	"github.com/epsnet/epsnet/internal/build/structural/circuit"
 	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
-// plan is a formula as a list of nodes: sums, functions of one node and products of two. It holds no neurons yet.
+// plan is a formula as a list of nodes: sums, functions of one node, and products and perspectives of two. It holds no neurons yet.
 type plan struct {
 	problem *formula.Problem // its graph has the terms that rewriting and lowering added
 	ranges  *enclose.Ranges
@@ -28,6 +29,8 @@ const (
 	sumNode      nodeKind = "sum"
 	functionNode nodeKind = "function"
 	productNode  nodeKind = "product"
+	// A perspective of two nodes s and w ≥ 0 is w times a function of s/w.
+	perspectiveNode nodeKind = "perspective"
 )
 
 // node computes one term.
@@ -38,12 +41,13 @@ type node struct {
 	args     []*node
 	weights  []float64 // of a sum
 	offset   float64
-	function *function
-	height   int // the most functions and products on a path that ends here
+	function *function // of a function node; of a perspective, that of its ratio
+	isSquare bool      // the function is t²
+	height   int       // the most nodes that take neurons on a path that ends here
 }
 
 // needsBlock reports whether the node takes neurons.
-func (n *node) needsBlock() bool { return n.kind == functionNode || n.kind == productNode }
+func (n *node) needsBlock() bool { return n.kind != inputNode && n.kind != sumNode }
 
 func (p *plan) add(n *node) *node {
 	for _, arg := range n.args {
@@ -65,6 +69,14 @@ func (p *plan) blocks() (count int) {
 		}
 	}
 	return count
+}
+
+// scaleOf returns the range of a perspective's w, or 1 for any other node.
+func (p *plan) scaleOf(n *node) interval.Interval {
+	if n.kind != perspectiveNode {
+		return interval.One
+	}
+	return p.ranges.Of(n.args[1].term).Max(interval.Interval{})
 }
 
 // spell writes a term for a reader. One that the builder made has no text, so it is written out, down to the given depth.

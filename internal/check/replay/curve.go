@@ -29,6 +29,9 @@ type curve interface {
 func (p *proof) curveOf(g *witness.Group, wire *witness.Wire) curve {
 	f := sigma.Func(p.layers[g.Layer].Activation)
 	if hinges := f.Hinges(); hinges != nil {
+		if g.Perspective != nil {
+			_, hinges, _ = atBreak(f, g.Perspective.Break)
+		}
 		return newPolyline(hinges, g, wire)
 	}
 	return &smoothCurve{f, g, *wire}

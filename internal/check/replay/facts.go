@@ -20,14 +20,20 @@ type searched struct {
 	enclosure interval.Interval
 }
 
-// bound encloses a sum of terms. Where the search proves the aim, the aim is the
-// result, so that a saved bound depends on the witness and not on the details of the search.
+// bound encloses a sum of terms, over the ranges of a step's variables.
 func (s *pass) bound(b *witness.Bisection, sum []enclose.Term, aim interval.Interval) (interval.Interval, error) {
-	variables := s.ids(b.Variables)
 	var over []enclose.Variable
-	for _, id := range variables {
+	for _, id := range s.ids(b.Variables) {
 		over = append(over, enclose.Variable{ID: id, Range: s.ranges.Of(id)})
 	}
+	return s.boundIn(s.graph, over, b, sum, aim)
+}
+
+// boundIn is bound in any graph. Where the search proves the aim, the aim is the
+// result, so that a saved bound depends on the witness and not on the details of the search.
+func (s *pass) boundIn(
+	g *formula.Graph, over []enclose.Variable, b *witness.Bisection, sum []enclose.Term, aim interval.Interval,
+) (interval.Interval, error) {
 	covers := func(a, b enclose.Variable) bool { return a.Range.Encloses(b.Range) }
 	if before, ok := s.searched[b]; ok && slices.EqualFunc(before.over, over, covers) {
 		return before.enclosure, nil
@@ -39,12 +45,15 @@ func (s *pass) bound(b *witness.Bisection, sum []enclose.Term, aim interval.Inte
 	for v := range min(len(b.Cuts), len(over)) {
 		over[v].Cuts = slices.Clone(b.Cuts[v])
 	}
-	var roots []formula.ID
+	var roots, variables []formula.ID
+	for _, v := range over {
+		variables = append(variables, v.ID)
+	}
 	for _, term := range sum {
 		roots = append(roots, term.ID)
 	}
-	for _, id := range s.graph.Cone(roots, variables) {
-		if node := &s.graph.Nodes[id]; node.Op == formula.Curve && node.Args[0] == first.ID {
+	for _, id := range g.Cone(roots, variables) {
+		if node := &g.Nodes[id]; node.Op == formula.Curve && node.Args[0] == first.ID {
 			first.Cuts = append(first.Cuts, node.Curve.(curve).cuts()...)
 		}
 	}
@@ -52,7 +61,7 @@ func (s *pass) bound(b *witness.Bisection, sum []enclose.Term, aim interval.Inte
 		slices.Sort(v.Cuts)
 	}
 	goal := enclose.Goal{Within: &aim, Tolerance: missedAimMargin, MaxCells: min(b.MaxCells, maxCellSides/len(over))}
-	found, err := enclose.Range(s.ctx, s.graph, sum, over, goal)
+	found, err := enclose.Range(s.ctx, g, sum, over, goal)
 	if err != nil {
 		return interval.Entire(), err
 	}

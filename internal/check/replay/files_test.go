@@ -46,7 +46,9 @@ func provedBy(t *testing.T, name string, m *model.Model, route string) verify.Re
 }
 
 func TestEachAcceptedFileIsProvedByItsKindOfStep(t *testing.T) {
-	kinds := []witness.Kind{witness.Neurons, witness.Search, witness.Range, witness.Algebra, witness.Identity, witness.Product}
+	kinds := []witness.Kind{
+		witness.Neurons, witness.Search, witness.Range, witness.Algebra, witness.Identity, witness.Product, witness.Ratio, witness.Homogeneous,
+	}
 	needAllSamples(t, "accepted", len(kinds))
 	for _, kind := range kinds {
 		m := open(t, "accepted", string(kind))
@@ -99,7 +101,8 @@ func TestTheSchemaHasARowForEveryField(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, object := range []any{witness.Witness{}, witness.Form{}, witness.Term{}, witness.Group{}, witness.Wire{}, witness.Step{}} {
+	objects := []any{witness.Witness{}, witness.Form{}, witness.Term{}, witness.Group{}, witness.Perspective{}, witness.Wire{}, witness.Step{}}
+	for _, object := range objects {
 		kind := reflect.TypeOf(object)
 		_, section, _ := strings.Cut(string(page), "\n## "+kind.Name()+"\n")
 		section, _, _ = strings.Cut(section, "\n## ")

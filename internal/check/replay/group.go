@@ -28,10 +28,18 @@ type row struct {
 	offset  interval.Interval
 }
 
+func newRow(weights map[int]interval.Interval, offset interval.Interval) row {
+	r := row{from: slices.Sorted(maps.Keys(weights)), offset: offset}
+	for _, j := range r.from {
+		r.weights = append(r.weights, weights[j])
+	}
+	return r
+}
+
 // read returns a form of ports twice: as terms, and written out in the values that the layer reads.
 func (s *pass) read(f witness.Form, layer int) (form, row, error) {
 	ports := form{rest: interval.Point(f.Offset)}
-	claimed := row{offset: ports.rest}
+	offset := ports.rest
 	weights := map[int]interval.Interval{}
 	for k, wire := range s.ids(f.Terms) {
 		p := s.ports[wire]
@@ -40,18 +48,26 @@ func (s *pass) read(f witness.Form, layer int) (form, row, error) {
 		}
 		c := interval.Point(f.Weights[k])
 		ports.terms = append(ports.terms, enclose.Term{ID: s.portIDs[wire], Weight: c})
-		claimed.offset = claimed.offset.Add(c.Scale(p.offset))
+		offset = offset.Add(c.Scale(p.offset))
 		for j, w := range p.weights {
 			if w != 0 {
 				weights[p.first+j] = weights[p.first+j].Add(c.Scale(w))
 			}
 		}
 	}
-	claimed.from = slices.Sorted(maps.Keys(weights))
-	for _, j := range claimed.from {
-		claimed.weights = append(claimed.weights, weights[j])
+	return ports, newRow(weights, offset), nil
+}
+
+// combined returns a·r + b·other.
+func (r row) combined(a float64, other row, b float64) row {
+	weights := map[int]interval.Interval{}
+	for k, from := range r.from {
+		weights[from] = r.weights[k].Scale(a)
 	}
-	return ports, claimed, nil
+	for k, from := range other.from {
+		weights[from] = weights[from].Add(other.weights[k].Scale(b))
+	}
+	return newRow(weights, r.offset.Scale(a).Add(other.offset.Scale(b)))
 }
 
 // defect encloses a saved neuron's sum less slope·row + bias, over the ranges of what it reads.
@@ -82,6 +98,9 @@ func (s *pass) defect(neuron network.Neuron, layer int, r row, slope, bias float
 // the wire is within J + e·max|φ′| of φ(t).
 func (s *pass) group(index int) error {
 	g := &s.witness.Groups[index]
+	if g.Perspective != nil {
+		return s.perspectiveGroup(index)
+	}
 	ports, claimed, err := s.read(g.Reads, g.Layer)
 	if err != nil {
 		return err
@@ -92,30 +111,28 @@ func (s *pass) group(index int) error {
 		if wire.Curve == 0 {
 			continue
 		}
-		k := wire.Curve - 2*len(s.problem.Box)
-		if terms := s.witness.Terms; k < 0 || terms[k].Op != formula.Curve.String() || terms[k].Group != index || terms[k].Wire != j {
-			return errors.New("a wire names a term that is not its curve")
+		curve, err := s.curveTerm(index, j)
+		if err != nil {
+			return err
 		}
-		t := s.graph.Nodes[s.terms[wire.Curve]].Args[0]
+		t := s.graph.Nodes[curve].Args[0]
 		if _, known := gaps[t]; !known {
 			gaps[t] = s.reduce(ports.minus(t), false)
 			span = span.Intersect(s.ranges.Of(t).Add(gaps[t]))
 		}
 	}
-	noise := s.match(g, claimed, span)
+	var noise []float64
+	for k, slope := range g.Slopes {
+		noise = append(noise, s.match(g, k, claimed, slope, g.Biases[k], span.Scale(slope).Shift(g.Biases[k])))
+	}
 
 	for j := range g.Wires {
 		wire := &g.Wires[j]
-		id := s.terms[wire.Term]
-		portID, isWire := s.portIDs[id]
-		if !isWire || s.ports[id] != nil {
-			return errors.New("a wire names a term that is not a new wire")
+		id, wireNoise, err := s.define(g, wire, wire.Offset, noise)
+		if err != nil {
+			return err
 		}
-		s.ports[id] = &port{layer: g.Layer + 1, first: g.First, weights: wire.Weights, offset: wire.Offset}
-		wireNoise := 0.0
-		for k, w := range wire.Weights {
-			wireNoise = interval.AddUp(wireNoise, interval.MulUp(max(w, -w), noise[k]))
-		}
+		portID := s.portIDs[id]
 
 		// port = wire − linear·s. A carrier's wire is s, to within its curve's distance from the identity.
 		if wire.Curve == 0 {
@@ -129,39 +146,57 @@ func (s *pass) group(index int) error {
 		curve, t := node.Curve.(curve), node.Args[0]
 		variation := curve.variation(s.ctx, span.Hull(s.ranges.Of(t)), gaps[t].Mag(), wireNoise)
 		s.learn(id, single(s.terms[wire.Curve]).plus(interval.Symmetric(wireNoise).Widen(variation).Widen(curve.slack())))
-		rule := ports.scaled(-wire.Linear)
-		rule.terms = append(rule.terms, enclose.Term{ID: id, Weight: interval.One})
-		s.learn(portID, rule)
+		s.learn(portID, ports.scaled(-wire.Linear).add(single(id)))
 	}
 	return nil
 }
 
-// match holds a group's saved neurons against what they should read, whose value lies in span.
-// It records their ranges, and bounds each one's distance from σ(slope·s + bias).
-//
-// The neuron's argument is within shift of slope·s + bias, by its defect and the rounding of its sum. The activation multiplies
-// that by at most its Lipschitz constant, and a run adds an error after it. A ReLU's rounding is bounded at its output.
-func (s *pass) match(g *witness.Group, claimed row, span interval.Interval) (noise []float64) {
-	f := sigma.Func(s.layers[g.Layer].Activation)
-	for k, slope := range g.Slopes {
-		neuron := s.layers[g.Layer].Neurons[g.First+k]
-		shift := s.defect(neuron, g.Layer, claimed, slope, g.Biases[k]).Mag()
-		after := 0.0
-		if s.running {
-			sum, rectified := rounding.Neuron(s.precision, neuron, s.neurons[g.Layer])
-			if f.IsReLU() {
-				after = rectified
-			} else {
-				shift = interval.AddUp(shift, sum)
-			}
-		}
-		z := span.Scale(slope).Shift(g.Biases[k]).Widen(shift)
-		if s.running {
-			after = interval.AddUp(after, rounding.Activation(s.precision, f, z))
-		}
-		s.sums[g.Layer][g.First+k] = z
-		s.neurons[g.Layer+1][g.First+k] = f.Enclose(z).Widen(after)
-		noise = append(noise, interval.AddUp(interval.MulUp(f.LipschitzOn(z), shift), after))
+// curveTerm returns the curve that a group's wire follows.
+func (s *pass) curveTerm(group, wire int) (formula.ID, error) {
+	number := s.witness.Groups[group].Wires[wire].Curve
+	k := number - 2*len(s.problem.Box)
+	if terms := s.witness.Terms; k < 0 || terms[k].Op != formula.Curve.String() || terms[k].Group != group || terms[k].Wire != wire {
+		return 0, errors.New("a wire names a term that is not its curve")
 	}
-	return noise
+	return s.terms[number], nil
+}
+
+// define records a wire's port, which has the given constant. It returns the wire's node, and what its neurons' noise adds up to.
+func (s *pass) define(g *witness.Group, wire *witness.Wire, offset float64, noise []float64) (id formula.ID, total float64, err error) {
+	id = s.terms[wire.Term]
+	if _, isWire := s.portIDs[id]; !isWire || s.ports[id] != nil {
+		return 0, 0, errors.New("a wire names a term that is not a new wire")
+	}
+	s.ports[id] = &port{layer: g.Layer + 1, first: g.First, weights: wire.Weights, offset: offset}
+	for k, w := range wire.Weights {
+		total = interval.AddUp(total, interval.MulUp(max(w, -w), noise[k]))
+	}
+	return id, total, nil
+}
+
+// match holds the saved neuron k of a group against its claimed argument slope·row + bias, which lies in z.
+// It records the neuron's range, and bounds its distance from σ of that argument.
+//
+// The neuron's own argument is within shift of the claimed one, by its defect and the rounding of its sum. The activation
+// multiplies that by at most its Lipschitz constant, and a run adds an error after it. A ReLU's rounding is bounded at its output.
+func (s *pass) match(g *witness.Group, k int, claimed row, slope, bias float64, z interval.Interval) (noise float64) {
+	f := sigma.Func(s.layers[g.Layer].Activation)
+	neuron := s.layers[g.Layer].Neurons[g.First+k]
+	shift := s.defect(neuron, g.Layer, claimed, slope, bias).Mag()
+	after := 0.0
+	if s.running {
+		sum, rectified := rounding.Neuron(s.precision, neuron, s.neurons[g.Layer])
+		if f.IsReLU() {
+			after = rectified
+		} else {
+			shift = interval.AddUp(shift, sum)
+		}
+	}
+	z = z.Widen(shift)
+	if s.running {
+		after = interval.AddUp(after, rounding.Activation(s.precision, f, z))
+	}
+	s.sums[g.Layer][g.First+k] = z
+	s.neurons[g.Layer+1][g.First+k] = f.Enclose(z).Widen(after)
+	return interval.AddUp(interval.MulUp(f.LipschitzOn(z), shift), after)
 }

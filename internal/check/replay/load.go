@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"math/big"
 	"slices"
@@ -31,16 +32,19 @@ type proof struct {
 	terms    []formula.ID              // the node of each of the witness's terms
 	portIDs  map[formula.ID]formula.ID // for each wire, the node of its port
 	isPort   map[formula.ID]bool
-	rank     []int // of each node: see order
+	ratios   map[formula.ID]quotient // for each ratio, what it is the ratio of
+	rank     []int                   // of each node: see order
 	curves   map[*witness.Wire]curve
 	searched map[*witness.Bisection]searched // so that a later pass can reuse what it can
 }
+
+type quotient struct{ s, w formula.ID }
 
 func load(ctx context.Context, problem *formula.Problem, net *network.Network, w *witness.Witness) (*proof, error) {
 	p := &proof{
 		problem: problem, layers: net.Layers(), precision: net.Precision(), witness: w, graph: problem.Graph.Clone(),
 		portIDs: map[formula.ID]formula.ID{}, isPort: map[formula.ID]bool{}, searched: map[*witness.Bisection]searched{},
-		curves: map[*witness.Wire]curve{},
+		curves: map[*witness.Wire]curve{}, ratios: map[formula.ID]quotient{},
 	}
 	if err := p.validate(net.Widths()[1:len(p.layers)]); err != nil {
 		return nil, fmt.Errorf("witness: %w", err)
@@ -98,6 +102,10 @@ func (p *proof) validate(hiddenWidths []int) error {
 		for _, wire := range g.Wires {
 			ok = ok && finite(wire.Weights...) && finite(wire.Linear, wire.Offset) && within(terms, wire.Term, wire.Curve)
 		}
+		if scaled := g.Perspective; ok && scaled != nil {
+			hinged := sigma.Func(p.layers[g.Layer].Activation).Hinges() != nil
+			ok = hinged && finite(scaled.Break) && within(terms, scaled.Ratio, scaled.Scale) && !malformed(scaled.Reads)
+		}
 		if !ok {
 			return fmt.Errorf("group %d is malformed, or does not fit the network", i+1)
 		}
@@ -135,16 +143,20 @@ func (p *proof) enter(t *witness.Term) (formula.ID, error) {
 	switch op, known := formula.OpNamed(t.Op); {
 	case t.Op == "wire":
 		return p.newWire(), nil
+	case t.Op == "ratio" && len(args) == 2:
+		tau := p.graph.Unknown()
+		p.ratios[tau] = quotient{args[0], args[1]}
+		return tau, nil
 	case !known:
 	case op.Arity() == len(args):
 		return p.graph.Apply(op, args...), nil
 	case op == formula.Sum && len(t.Weights) == len(args) && finite(t.Weights...) && finite(t.Offset):
 		return p.graph.Sum(t.Offset, t.Weights, args), nil
-	case op == formula.Number && ratio(t.Value) != nil:
-		return p.graph.Number(ratio(t.Value)), nil
+	case op == formula.Number && fraction(t.Value) != nil:
+		return p.graph.Number(fraction(t.Value)), nil
 	case len(args) != 1:
-	case op == formula.Power && ratio(t.Value) != nil:
-		return p.graph.Power(args[0], ratio(t.Value)), nil
+	case op == formula.Power && fraction(t.Value) != nil:
+		return p.graph.Power(args[0], fraction(t.Value)), nil
 	case op == formula.Activation:
 		f, err := sigma.Parse(t.Value)
 		return p.graph.Activate(f, args[0]), err
@@ -160,8 +172,8 @@ func (p *proof) enter(t *witness.Term) (formula.ID, error) {
 	return 0, fmt.Errorf("the operation %.20q is unknown or malformed", t.Op)
 }
 
-// ratio reads a fraction p/q, or returns nil. It takes no exponent, with which a short text could spell a huge number.
-func ratio(text string) *big.Rat {
+// fraction reads p/q, or returns nil. It takes no exponent, with which a short text could spell a huge number.
+func fraction(text string) *big.Rat {
 	const maxLength = 20_000 // several times that of any number in a formula
 	if len(text) > maxLength || strings.Trim(text, "-/0123456789") != "" {
 		return nil
@@ -195,11 +207,22 @@ func (p *proof) order() {
 	for wire, port := range p.portIDs {
 		link(port, wire)
 	}
+	for _, tau := range slices.Sorted(maps.Keys(p.ratios)) {
+		link(p.graph.Apply(formula.Mul, p.ratios[tau].w, tau), p.ratios[tau].s)
+	}
 	for _, g := range p.witness.Groups {
+		if scaled := g.Perspective; scaled != nil {
+			link(p.productOf([2]int{scaled.Scale, scaled.Ratio})) // this only gives the node a rank
+		}
 		for _, wire := range g.Wires {
 			if port, ok := p.portIDs[p.terms[wire.Term]]; ok {
-				link(p.terms[wire.Term], p.terms[wire.Curve])
-				for _, source := range p.ids(g.Reads.Terms) {
+				meant, reads := p.terms[wire.Curve], g.Reads.Terms
+				if scaled := g.Perspective; scaled != nil {
+					meant = p.productOf([2]int{scaled.Scale, wire.Curve})
+					reads = slices.Concat(reads, scaled.Reads.Terms)
+				}
+				link(p.terms[wire.Term], meant)
+				for _, source := range p.ids(reads) {
 					link(port, p.portIDs[source])
 				}
 			}
@@ -208,6 +231,8 @@ func (p *proof) order() {
 	for _, step := range p.steps {
 		switch step := step.(type) {
 		case *witness.SearchStep:
+			link(p.terms[step.Term], p.ids(step.Form.Terms)...)
+		case *witness.HomogeneousStep:
 			link(p.terms[step.Term], p.ids(step.Form.Terms)...)
 		case *witness.AlgebraStep:
 			link(p.terms[step.Term], p.ids(step.Form.Terms)...)

@@ -20,6 +20,8 @@ func single(id formula.ID) form { return form{terms: []enclose.Term{{ID: id, Wei
 
 func (f form) plus(x interval.Interval) form { return form{f.terms, f.rest.Add(x)} }
 
+func (f form) add(g form) form { return form{slices.Concat(f.terms, g.terms), f.rest.Add(g.rest)} }
+
 func (f form) minus(id formula.ID) form {
 	return form{append(slices.Clip(f.terms), enclose.Term{ID: id, Weight: interval.One.Neg()}), f.rest}
 }

@@ -14,7 +14,8 @@
 // The checker keeps two kinds of fact, both true at every point of the box: a range for each of those functions, and rules
 // "p = Σ c·q + r", in which each c and r lies in a known interval. The steps of the witness say which facts to derive, never
 // what is true. A neurons step ties a group's wires to their curves, from the saved weights (group.go). The other steps
-// tie curves to terms, and terms to one another (facts.go, algebra.go).
+// tie curves to terms, and terms to one another (facts.go, algebra.go, identity.go). A group may also read a second
+// value that scales its biases (perspective.go).
 //
 // At the end each output is a form of ports. Its formula is subtracted, and the rules are substituted until all cancels
 // but their remainders (reduce.go). Their sum encloses the error. A wrong witness gives a wide interval or an error.
@@ -73,6 +74,7 @@ type pass struct {
 	ranges  *enclose.Ranges
 	rules   map[formula.ID]form
 	ports   map[formula.ID]*port // by wire
+	bounded map[formula.ID]bool  // the ratios that have had their step
 	// neurons[l] holds the range of each value that layer l reads; it is unbounded until a group claims it.
 	neurons [][]interval.Interval
 	sums    [][]interval.Interval // as in Bounds
@@ -81,7 +83,7 @@ type pass struct {
 func (p *proof) replay(ctx context.Context, on region, running bool) (errs []interval.Interval, sums [][]interval.Interval, err error) {
 	s := &pass{
 		proof: p, ctx: ctx, running: running, ranges: enclose.BoxRanges(on.problem, p.graph),
-		rules: map[formula.ID]form{}, ports: map[formula.ID]*port{},
+		rules: map[formula.ID]form{}, ports: map[formula.ID]*port{}, bounded: map[formula.ID]bool{},
 	}
 	s.receiveInputs(on.gaps)
 	for i, step := range p.steps {
@@ -126,6 +128,10 @@ func (s *pass) infer(step witness.Inference) error {
 		return s.algebra(step)
 	case *witness.IdentityStep:
 		return s.identity(step)
+	case *witness.RatioStep:
+		return s.ratio(step)
+	case *witness.HomogeneousStep:
+		return s.homogeneous(step)
 	case *witness.ProductStep:
 		s.product(step)
 		return nil

@@ -21,6 +21,7 @@ type Curve struct {
 	Linear, Offset float64
 	Range          interval.Interval // about its values on the range that it was made for
 	Lipschitz      float64
+	Intercept      float64 // the largest value that one of its pieces would have at 0
 }
 
 // Block computes a function f of one value t. With u the result of the folds on t,
@@ -34,6 +35,7 @@ type Block struct {
 	Tilt    float64
 	Stage   Stage
 	Squares []Square
+	Tail    *Tail // if set, it takes the place of all but Tilt and Stage
 
 	Error    float64
 	Rounding float64            // an estimate, where it is too large to neglect
@@ -54,16 +56,30 @@ func (b *Block) TotalError() float64 {
 	for _, square := range b.Squares {
 		total += square.Block.TotalError()
 	}
+	if b.Tail != nil {
+		total += math.Abs(b.Tail.Weight) * b.Tail.Scale * b.Tail.Block.TotalError()
+	}
 	return total
 }
 
 // Lipschitz is the factor by which the checker passes on an error in t.
-func (b *Block) Lipschitz() float64 {
-	slope := b.Stage.Curves[0].Lipschitz
-	for k, square := range b.Squares {
-		slope += square.Block.Lipschitz() * b.Stage.Curves[k+1].Lipschitz
+func (b *Block) Lipschitz() float64 { return b.passOn(1, 0) }
+
+// ScaleLipschitz is the same for an error in the scale w, where the block runs as a perspective. Lipschitz is then that for s.
+func (b *Block) ScaleLipschitz() float64 { return b.passOn(0, 1) }
+
+// passOn returns the error of the block's result that comes of errors in its argument and its scale.
+func (b *Block) passOn(arg, scale float64) float64 {
+	ofCurve := func(k int) float64 { return b.Stage.Curves[k].Lipschitz*arg + b.Stage.Curves[k].Intercept*scale }
+	total := math.Abs(b.Tilt) * arg
+	if tail := b.Tail; tail != nil {
+		return total + math.Abs(tail.Offset)*scale + math.Abs(tail.Weight)*tail.Block.passOn(ofCurve(0), ofCurve(1))
 	}
-	return slope + math.Abs(b.Tilt)
+	total += ofCurve(0)
+	for k, square := range b.Squares {
+		total += square.Block.passOn(ofCurve(k+1), scale)
+	}
+	return total
 }
 
 // Depth counts the block's layers.
@@ -71,6 +87,9 @@ func (b *Block) Depth() int {
 	below := 0
 	for _, square := range b.Squares {
 		below = max(below, square.Block.Depth())
+	}
+	if b.Tail != nil {
+		below = b.Tail.Block.Depth()
 	}
 	return len(b.Folds) + min(len(b.Stage.Slopes), 1) + below
 }
@@ -88,6 +107,10 @@ func (b *Block) Shape() (shape cost.Shape) {
 	}
 	for _, square := range b.Squares {
 		shape.Add(square.Block.Shape())
+	}
+	if b.Tail != nil {
+		shape.Add(b.Tail.Block.Shape())
+		shape.Carriers += b.Tail.Carriers
 	}
 	return shape
 }

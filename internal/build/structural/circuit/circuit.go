@@ -23,7 +23,8 @@ type Circuit struct {
 	wires  []wire // the inputs first
 	groups []group
 	facts  []fact
-	curves map[formula.ID]int // each curve term's wire
+	curves map[formula.ID]int          // each curve term's wire
+	ratios map[formula.ID][]formula.ID // the s and w of each ratio
 }
 
 // wire is a value that the network holds: an input, or one curve of a group.
@@ -37,7 +38,17 @@ type wire struct {
 type group struct {
 	arg   form
 	stage Stage
-	first int // its first wire
+	first int        // its first wire
+	frame *frame     // set for a perspective group
+	ratio formula.ID // then, the argument's term in that frame
+}
+
+// sources returns the wires that the group reads.
+func (g *group) sources() []entry {
+	if g.frame == nil {
+		return g.arg.entries
+	}
+	return slices.Concat(g.arg.entries, g.frame.scale.form.entries)
 }
 
 // form is offset + Σ weight·wire, with the wires in rising order.
@@ -56,6 +67,7 @@ type Value struct {
 	Term  formula.ID
 	Error float64
 	form  form
+	frame *frame // if set, the form and the error are those of its scale times Term
 }
 
 // Fact is a step of the witness, on terms of the circuit's graph.
@@ -82,7 +94,7 @@ type fact struct {
 
 // New returns an empty circuit over a copy of the graph, whose inputs have the given ranges.
 func New(g *formula.Graph, box []interval.Interval, parts *Parts) *Circuit {
-	c := &Circuit{Graph: g.Clone(), parts: parts, inputs: len(box), curves: map[formula.ID]int{}}
+	c := &Circuit{Graph: g.Clone(), parts: parts, inputs: len(box), curves: map[formula.ID]int{}, ratios: map[formula.ID][]formula.ID{}}
 	for _, side := range box {
 		c.wires = append(c.wires, wire{group: -1, term: c.Graph.Unknown(), span: side})
 	}
@@ -126,6 +138,9 @@ func (c *Circuit) Apply(b *Block, arg Value, target formula.ID) Value {
 
 // apply is Apply, where the range of arg is not known until just before the given groups.
 func (c *Circuit) apply(b *Block, arg Value, target formula.ID, before []int) Value {
+	if b.Tail != nil {
+		return c.applyTail(b, arg, target)
+	}
 	if len(b.Folds) > 0 {
 		return c.applyFolded(b, arg, target, before)
 	}
@@ -141,14 +156,16 @@ func (c *Circuit) applyStage(b *Block, arg, folded Value, target formula.ID, bef
 	}
 
 	// The fact is target = Σ weights·terms. It becomes the rule of the stage's own curve, if it has one.
-	terms, weights := []formula.ID{values[0].Term, arg.Term}, []float64{1, b.Tilt}
+	parts := []Value{c.held(values[0]), c.held(arg)}
+	terms, weights := []formula.ID{parts[0].Term, parts[1].Term}, []float64{1, b.Tilt}
 	for k, square := range b.Squares {
-		terms, weights = append(terms, c.square(values[k+1].Term)), append(weights, square.Sign)
+		terms, weights = append(terms, c.scaled(arg.frame, c.square(values[k+1].Term))), append(weights, square.Sign)
 	}
 	f := Fact{
-		Kind: witness.Search, Term: target, Terms: slices.Clone(terms), Weights: slices.Clone(weights),
-		Over: []formula.ID{arg.Term}, Aim: interval.Symmetric(b.Error), Span: b.Span, Cuts: b.Cuts, Cells: b.Cells,
+		Term: target, Terms: slices.Clone(terms), Weights: slices.Clone(weights),
+		Aim: interval.Symmetric(b.Error), Span: b.Span, Cuts: b.Cuts, Cells: b.Cells,
 	}
+	f.Kind, f.Over = arg.search()
 	if hasNeurons {
 		f.Term, f.Terms[0] = terms[0], target
 		for k := 1; k < len(weights); k++ {
@@ -159,13 +176,12 @@ func (c *Circuit) applyStage(b *Block, arg, folded Value, target formula.ID, bef
 		c.facts = append(c.facts, fact{f, before})
 	}
 
-	parts := []Value{values[0], arg}
 	for k, square := range b.Squares {
 		parts = append(parts, c.apply(square.Block, values[k+1], terms[k+2], before))
 	}
 	result := c.Combine(0, weights, parts)
 	result.Term = target
-	result.Error = result.Error + b.Error + b.Rounding
+	result.Error = result.Error + b.Error*arg.scaleSize() + b.Rounding
 	return result
 }
 
@@ -176,15 +192,24 @@ func (c *Circuit) stage(s Stage, arg Value) []Value {
 	var values []Value
 	if len(s.Slopes) == 0 {
 		for _, curve := range s.Curves {
-			values = append(values, c.Combine(curve.Offset, []float64{curve.Linear}, []Value{arg}))
+			values = append(values, c.affine(curve.Offset, curve.Linear, arg))
 		}
 		return values
 	}
-	c.groups = append(c.groups, group{arg.form, s, len(c.wires)})
+	if arg.frame != nil {
+		s = c.parts.inPerspective(s, arg.frame.span.Hi)
+	}
+	c.groups = append(c.groups, group{arg.form, s, len(c.wires), arg.frame, arg.Term})
 	for k, curve := range s.Curves {
-		v := Value{Term: c.Graph.Curve(nil, arg.Term), Error: curve.Lipschitz * arg.Error, form: form{entries: []entry{{len(c.wires), 1}}}}
+		v := Value{Term: c.Graph.Curve(nil, arg.Term), Error: curve.Lipschitz * arg.Error, frame: arg.frame}
+		v.form.entries = []entry{{len(c.wires), 1}}
+		span := curve.Range
+		if arg.frame != nil {
+			v.Error += curve.Intercept * arg.frame.scale.Error
+			span = span.Mul(arg.frame.span)
+		}
 		c.curves[v.Term] = len(c.wires)
-		c.wires = append(c.wires, wire{len(c.groups) - 1, k, c.Graph.Unknown(), v.Term, curve.Range.Widen(v.Error)})
+		c.wires = append(c.wires, wire{len(c.groups) - 1, k, c.Graph.Unknown(), v.Term, span.Widen(v.Error)})
 		values = append(values, v)
 	}
 	return values

@@ -26,6 +26,7 @@ type emitter struct {
 	witness witness.Witness
 	numbers map[formula.ID]int
 	ports   map[int]port // of the layer before
+	offered map[int]port // of the layer being written
 }
 
 // Emit returns the network and its witness.
@@ -53,31 +54,22 @@ func (l *Layout) Emit() (*network.Network, *witness.Witness, error) {
 	for at, layer := range l.layers {
 		e.state(due[at+1])
 		built := network.Layer{Activation: activation.Activation(c.parts.Activation)}
-		ports := map[int]port{}
-		add := func(index int, s Stage, reads form, firstPort int, wires []witness.Wire) {
-			g := witness.Group{Layer: at, First: len(built.Neurons), Reads: e.form(reads), Slopes: s.Slopes, Biases: s.Biases, Wires: wires}
-			for k, curve := range s.Curves {
-				wires[k].Weights, wires[k].Linear, wires[k].Offset = curve.Weights, curve.Linear, curve.Offset
-				ports[firstPort+k] = port{wires[k].Term, g.First, curve}
-			}
-			row := e.row(reads)
-			for k, slope := range s.Slopes {
-				neuron := network.Neuron{Bias: slope*row.Bias + s.Biases[k], Weights: slices.Clone(row.Weights)}
-				for j := range neuron.Weights {
-					neuron.Weights[j].Value *= slope
-				}
-				built.Neurons = append(built.Neurons, neuron)
-			}
-			e.witness.Groups[index] = g
-			e.witness.Steps = append(e.witness.Steps, witness.Step{Kind: witness.Neurons, Group: index})
-		}
+		e.offered = map[int]port{}
 		for _, index := range layer.groups {
 			g := c.groups[index]
 			var wires []witness.Wire
 			for _, w := range c.wires[g.first:][:len(g.stage.Curves)] {
 				wires = append(wires, witness.Wire{Term: e.number(w.term), Curve: e.number(w.curve)})
 			}
-			add(index, g.stage, l.reads[index], g.first, wires)
+			e.witness.Groups[index] = witness.Group{Layer: at, Reads: e.form(l.reads[index]), Wires: wires}
+			var scale *network.Neuron
+			if g.frame != nil {
+				e.witness.Groups[index].Perspective = &witness.Perspective{
+					Reads: e.form(l.scales[index]), Scale: e.number(g.frame.scale.Term), Ratio: e.number(g.ratio), Break: c.parts.Break(),
+				}
+				scale = new(e.row(l.scales[index]))
+			}
+			e.addGroup(&built, index, g.stage, e.row(l.reads[index]), scale, g.first)
 		}
 		for k, carried := range layer.carried {
 			var span interval.Interval
@@ -85,11 +77,11 @@ func (l *Layout) Emit() (*network.Network, *witness.Witness, error) {
 				span = span.Add(c.wires[entry.wire].span.Scale(entry.weight))
 			}
 			wire := witness.Wire{Term: e.declare(witness.Term{Op: "wire"})}
-			e.witness.Groups = append(e.witness.Groups, witness.Group{})
-			add(len(e.witness.Groups)-1, c.parts.carrier(span), layer.carriers[k], len(c.wires)+k, []witness.Wire{wire})
+			e.witness.Groups = append(e.witness.Groups, witness.Group{Layer: at, Reads: e.form(layer.carriers[k]), Wires: []witness.Wire{wire}})
+			e.addGroup(&built, len(e.witness.Groups)-1, c.parts.carrier(span), e.row(layer.carriers[k]), nil, len(c.wires)+k)
 		}
 		layers = append(layers, built)
-		e.ports = ports
+		e.ports = e.offered
 	}
 
 	var last network.Layer
@@ -99,6 +91,45 @@ func (l *Layout) Emit() (*network.Network, *witness.Witness, error) {
 	}
 	net, err := network.New(c.inputs, c.parts.Precision, append(layers, last))
 	return net, &e.witness, err
+}
+
+// addGroup adds a stage's neurons to a layer, and completes their group in the witness. They read one row, and in a perspective
+// group a second, which is otherwise nil.
+func (e *emitter) addGroup(layer *network.Layer, index int, s Stage, reads network.Neuron, scale *network.Neuron, firstPort int) {
+	g := &e.witness.Groups[index]
+	g.First, g.Slopes, g.Biases = len(layer.Neurons), s.Slopes, s.Biases
+	for k, curve := range s.Curves {
+		wire := &g.Wires[k]
+		wire.Weights, wire.Linear, wire.Offset = curve.Weights, curve.Linear, curve.Offset
+		if scale != nil {
+			curve.Offset = 0 // it is a multiple of the scale, which no port gives
+		}
+		e.offered[firstPort+k] = port{wire.Term, g.First, curve}
+	}
+	for k, slope := range s.Slopes {
+		neuron := network.Neuron{Bias: slope*reads.Bias + s.Biases[k], Weights: slices.Clone(reads.Weights)}
+		for j := range neuron.Weights {
+			neuron.Weights[j].Value *= slope
+		}
+		if scale != nil {
+			neuron.Bias = g.Perspective.Break + slope*reads.Bias + s.Biases[k]*scale.Bias
+			neuron.Weights = plusMultiple(neuron.Weights, s.Biases[k], scale.Weights)
+		}
+		layer.Neurons = append(layer.Neurons, neuron)
+	}
+	e.witness.Steps = append(e.witness.Steps, witness.Step{Kind: witness.Neurons, Group: index})
+}
+
+// plusMultiple returns a + factor·b, in rising order. It may change a.
+func plusMultiple(a []network.Weight, factor float64, b []network.Weight) []network.Weight {
+	for _, w := range b {
+		at, found := slices.BinarySearchFunc(a, w.From, func(x network.Weight, from int) int { return x.From - from })
+		if !found {
+			a = slices.Insert(a, at, network.Weight{From: w.From})
+		}
+		a[at].Value += factor * w.Value
+	}
+	return a
 }
 
 // row spells a form of ports out in the neurons of the layer before.
@@ -171,6 +202,9 @@ func (e *emitter) number(id formula.ID) int {
 	switch node.Op {
 	case formula.Unknown:
 		t.Op = "wire"
+		if of, isRatio := e.ratios[id]; isRatio {
+			t.Op, t.Args = "ratio", e.numbered(of)
+		}
 	case formula.Number, formula.Power:
 		t.Value = node.Value.RatString()
 	case formula.Activation:

@@ -22,6 +22,7 @@ type Layout struct {
 	layerOf []int
 	layers  []layer
 	reads   []form // for each group, its argument in ports
+	scales  []form // the same of a perspective group's scale
 	outputs []form // in ports
 }
 
@@ -111,16 +112,22 @@ func (c *Circuit) Lay(outputs []Value, effort int) *Layout {
 	return best
 }
 
-// opens reports whether a group starts a block, as opposed to squaring a curve of an earlier stage.
+// opens reports whether a group starts a block, as opposed to going on from the curves of an earlier stage.
 func (c *Circuit) opens(g int) bool {
 	arg := c.groups[g].arg.entries
-	return len(arg) != 1 || c.wires[arg[0].wire].index == 0
+	return len(arg) != 1 || c.wires[arg[0].wire].index == 0 && !c.isTail(g)
+}
+
+// isTail reports whether a group reads two curves of one stage, as its argument and its scale.
+func (c *Circuit) isTail(g int) bool {
+	sources := c.groups[g].sources()
+	return len(sources) == 2 && c.wires[sources[0].wire].group >= 0 && c.wires[sources[0].wire].group == c.wires[sources[1].wire].group
 }
 
 // pushLater moves each group after those that it reads.
 func (c *Circuit) pushLater(layerOf []int) {
 	for g, group := range c.groups {
-		for _, e := range group.arg.entries {
+		for _, e := range group.sources() {
 			if source := c.wires[e.wire].group; source >= 0 {
 				layerOf[g] = max(layerOf[g], layerOf[source]+1)
 			}
@@ -131,7 +138,7 @@ func (c *Circuit) pushLater(layerOf []int) {
 // pushEarlier moves each group before those that read it.
 func (c *Circuit) pushEarlier(layerOf []int) {
 	for g, group := range slices.Backward(c.groups) {
-		for _, e := range group.arg.entries {
+		for _, e := range group.sources() {
 			if source := c.wires[e.wire].group; source >= 0 {
 				layerOf[source] = min(layerOf[source], layerOf[g]-1)
 			}
@@ -142,7 +149,8 @@ func (c *Circuit) pushEarlier(layerOf []int) {
 // place finds the carriers for one placement of the groups, from the outputs backwards.
 func (c *Circuit) place(layerOf []int, depth int, outputs []Value) *Layout {
 	l := &Layout{
-		circuit: c, layerOf: layerOf, layers: make([]layer, depth), reads: make([]form, len(c.groups)), outputs: make([]form, len(outputs)),
+		circuit: c, layerOf: layerOf, layers: make([]layer, depth),
+		reads: make([]form, len(c.groups)), scales: make([]form, len(c.groups)), outputs: make([]form, len(outputs)),
 	}
 	for g, at := range layerOf {
 		l.layers[at].groups = append(l.layers[at].groups, g)
@@ -172,6 +180,10 @@ func (c *Circuit) place(layerOf []int, depth int, outputs []Value) *Layout {
 		for _, g := range layer.groups {
 			l.reads[g] = c.groups[g].arg
 			needs = append(needs, &l.reads[g])
+			if frame := c.groups[g].frame; frame != nil {
+				l.scales[g] = frame.scale.form
+				needs = append(needs, &l.scales[g])
+			}
 		}
 		for k := range layer.carriers {
 			needs = append(needs, &layer.carriers[k])
@@ -184,6 +196,12 @@ func (c *Circuit) place(layerOf []int, depth int, outputs []Value) *Layout {
 func (l *Layout) split(b *basis, f form, at int) (ports form, rest []entry) {
 	c := l.circuit
 	ports.offset = f.offset
+	pass := func(around form, weight float64) { // the part of a wire that goes round its group
+		ports.offset += weight * around.offset
+		for _, source := range around.entries {
+			b.add(source.wire, weight*source.weight)
+		}
+	}
 	for _, e := range f.entries {
 		w := c.wires[e.wire]
 		if w.group < 0 || l.layerOf[w.group] != at {
@@ -191,12 +209,12 @@ func (l *Layout) split(b *basis, f form, at int) (ports form, rest []entry) {
 			continue
 		}
 		ports.entries = append(ports.entries, e)
-		if linear := e.weight * c.groups[w.group].stage.Curves[w.index].Linear; linear != 0 {
-			arg := c.groups[w.group].arg
-			ports.offset += linear * arg.offset
-			for _, source := range arg.entries {
-				b.add(source.wire, linear*source.weight)
-			}
+		g := &c.groups[w.group]
+		curve := &g.stage.Curves[w.index]
+		pass(g.arg, e.weight*curve.Linear)
+		if g.frame != nil {
+			pass(g.frame.scale.form, e.weight*curve.Offset)
+			ports.offset -= e.weight * c.parts.atBreak(curve)
 		}
 	}
 	return ports, b.gathered()

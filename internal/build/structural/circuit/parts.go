@@ -78,6 +78,7 @@ func (p *Parts) Polylines(xs []float64, ys ...[]float64) Stage {
 		c.Offset = y[anchor] - c.Linear*xs[anchor]
 		for i := range pieces {
 			c.Lipschitz = max(c.Lipschitz, math.Abs(slope(y, i)))
+			c.Intercept = max(c.Intercept, math.Abs(y[i]-slope(y, i)*xs[i]))
 		}
 		s.Curves = append(s.Curves, c)
 	}

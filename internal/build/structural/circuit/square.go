@@ -34,11 +34,18 @@ func (p *Parts) Square(span interval.Interval, tolerance float64, limits Limits)
 	if !p.Hinged() {
 		return p.smoothSquare(span, tolerance)
 	}
-	pieces := max(piecesFor(span, tolerance), 2)
-	var best []int
+	radices := p.Radices(piecesFor(span, tolerance), limits)
+	if radices == nil {
+		return nil
+	}
+	return p.sawTooth(span, radices)
+}
+
+// Radices returns the cheapest way to cut a range into at least so many pieces, level by level, or nil if there is none.
+func (p *Parts) Radices(pieces float64, limits Limits) (best []int) {
 	least := math.Inf(1)
 	for levels := 1; levels <= min(limits.Depth, maxLevels); levels++ {
-		radices := balancedRadices(pieces, levels)
+		radices := balancedRadices(max(pieces, 2), levels)
 		price := p.Cost.OfDepth(levels, limits.LayerCarriers)
 		for _, r := range radices {
 			price += p.Cost.Of(cost.Shape{Stages: []int{r - 1}, Carriers: 1})
@@ -46,11 +53,11 @@ func (p *Parts) Square(span interval.Interval, tolerance float64, limits Limits)
 		if radices != nil && (price < least || price == least && product(radices) > product(best)) {
 			best, least = radices, price
 		}
+		if radices != nil && slices.Max(radices) == 2 {
+			break // more levels would only add pieces
+		}
 	}
-	if best == nil {
-		return nil
-	}
-	return p.sawTooth(span, best)
+	return best
 }
 
 // RegularSquare is like Square on [−1,1], but its saw-tooth always cuts in four, so that only its depth grows with the accuracy.
