@@ -60,6 +60,13 @@ func unshare(v reflect.Value) {
 		for i := range v.NumField() {
 			unshare(v.Field(i))
 		}
+	case reflect.Pointer:
+		if !v.IsNil() {
+			copied := reflect.New(v.Type().Elem())
+			copied.Elem().Set(v.Elem())
+			v.Set(copied)
+			unshare(v.Elem())
+		}
 	case reflect.Slice:
 		v.Set(reflect.AppendSlice(reflect.Zero(v.Type()), v))
 		for i := range v.Len() {
@@ -80,6 +87,8 @@ func damageValue(r oracle.Random, v reflect.Value) (done bool) {
 	switch v.Kind() {
 	case reflect.Struct:
 		return damageValue(r, v.Field(r.IntN(v.NumField())))
+	case reflect.Pointer:
+		return !v.IsNil() && damageValue(r, v.Elem())
 	case reflect.Slice:
 		if v.Len() == 0 {
 			v.Set(reflect.MakeSlice(v.Type(), r.IntN(20)/19, 1))
@@ -101,7 +110,8 @@ func damageValue(r oracle.Random, v reflect.Value) (done bool) {
 	case reflect.Int:
 		v.SetInt(oracle.Pick(r, v.Int()+1, v.Int()-1, 0, r.Int64N(20)))
 	case reflect.String:
-		v.SetString(oracle.Pick(r, "sin", "mul", "div", "max", "sum", "wire", "curve", "1/3", "-1", "2", "search", "range", "algebra", "product", "identity", "neurons"))
+		v.SetString(oracle.Pick(r, "sin", "mul", "div", "max", "sum", "wire", "curve", "1/3", "-1", "2", "search", "range", "algebra", "product", "identity", "neurons",
+			"ratio", "homogeneous"))
 	default:
 		return false
 	}

@@ -23,11 +23,13 @@ import (
 
 const witnessedEps = 0.05
 
+var stepKinds = []witness.Kind{
+	witness.Neurons, witness.Search, witness.Algebra, witness.Identity, witness.Product, witness.Range, witness.Ratio, witness.Homogeneous,
+}
+
 // witnessed returns small proved networks whose witnesses, between them, have every kind of step.
 func witnessed(t testing.TB) (subjects []check.Subject) {
-	unseen := []witness.Kind{
-		witness.Neurons, witness.Search, witness.Algebra, witness.Identity, witness.Product, witness.Range, witness.Ratio, witness.Homogeneous,
-	}
+	unseen := slices.Clone(stepKinds)
 	for k, c := range []struct {
 		text, box, activation string
 	}{
@@ -165,7 +167,7 @@ func addStep(r oracle.Random, s check.Subject) check.Subject {
 		}
 		return some
 	}
-	kind := oracle.Pick(r, witness.Neurons, witness.Search, witness.Algebra, witness.Identity, witness.Product, witness.Range)
+	kind := oracle.Pick(r, stepKinds...)
 	step := witness.Step{
 		Kind: kind, Group: r.IntN(len(w.Groups) + 1), Term: terms(1)[0], Over: terms(1 + r.IntN(2)), Lo: -r.Float64(), Hi: r.Float64(), Cells: r.IntN(50),
 		Form: witness.Form{Terms: terms(2), Weights: []float64{1, oracle.Pick(r, 0, -1, r.Number())}},
@@ -173,6 +175,8 @@ func addStep(r oracle.Random, s check.Subject) check.Subject {
 	switch {
 	case kind == witness.Product:
 		step.Over = terms(4)
+	case kind == witness.Homogeneous:
+		step.Over = terms(2)
 	case kind == witness.Algebra && r.IntN(2) == 0:
 		step.Splits = [][]int{terms(2 + r.IntN(2))}
 	case kind != witness.Identity && r.IntN(2) == 0:

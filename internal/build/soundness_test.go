@@ -21,21 +21,53 @@ import (
 // families has ReLU four times, since it is what most people compile to. The count is odd, so that each meets both precisions.
 var families = append(oracle.Families(), "relu", "relu", "relu")
 
-// randomRequest draws a formula that is defined on its box, and a tolerance that suits its range.
-// Seeds take the activations and the precisions in turn.
+// A population is a kind of request: its formulas with their boxes, and the families of its activations.
+type population struct {
+	draw     func(oracle.Random) (text, box string)
+	families []string
+}
+
+func anyFormula(r oracle.Random) (text, box string) {
+	inputs := 1 + r.IntN(3)
+	text = r.Formula(inputs, 1+r.IntN(3))
+	if r.IntN(5) == 0 {
+		text += ";" + r.Formula(inputs, 1+r.IntN(2))
+	}
+	return text, r.Box(inputs)
+}
+
+// formulaOfRatios draws what perspectives are built for: a homogeneous formula, a quotient, a root or a norm.
+func formulaOfRatios(r oracle.Random) (text, box string) {
+	operand := func(input string) string {
+		return fmt.Sprintf(oracle.Pick(r, "%s", "%s", "%s", "%s", "(2-%s)", "(-%s)", "exp(%s)"), input)
+	}
+	x, y, z := operand("x"), operand("y"), operand("z")
+	switch r.IntN(4) {
+	case 0:
+		return r.Homogeneous(x, "1.5", 1), r.Box(1)
+	case 1:
+		shape := oracle.Pick(r, "%s*%s/%s", "%s/(%s*%s)", "%s^2/(%s+%s)", "sqrt(%s*%s*%s)", "sqrt(%s/%s)*%s", "log(%s*%s)*%s",
+			"sqrt(%s^2+%s^2+2*%s^2)", "%s/sqrt(%s^2+%s^2+0.1)", "(%s^2+%s^2)^1.5+%s", "%[1]s*%s*%s/(%[1]s*%[3]s^2)")
+		return fmt.Sprintf(shape, x, y, z), r.Box(3)
+	}
+	return r.Homogeneous(x, y, 1+r.IntN(2)), r.Box(2)
+}
+
 func randomRequest(t *testing.T, r oracle.Random, seed int) (*formula.Problem, build.Options) {
+	return population{anyFormula, families}.request(t, r, seed)
+}
+
+// request draws a formula that is defined on its box, and a tolerance that suits its range.
+// Seeds take the activations and the precisions in turn.
+func (from population) request(t *testing.T, r oracle.Random, seed int) (*formula.Problem, build.Options) {
 	for {
-		inputs := 1 + r.IntN(3)
-		text := r.Formula(inputs, 1+r.IntN(3))
-		if r.IntN(5) == 0 {
-			text += ";" + r.Formula(inputs, 1+r.IntN(2))
-		}
-		p := mustParse(t, text, r.Box(inputs))
+		text, box := from.draw(r)
+		p := mustParse(t, text, box)
 		if domain.Check(context.Background(), p) != nil {
 			continue
 		}
 		options := build.Options{
-			Method: "structural", Activation: r.Activation(families[seed%len(families)]), Precision: []network.Precision{network.Float64, network.Float32}[seed%2],
+			Method: "structural", Activation: r.Activation(from.families[seed%len(from.families)]), Precision: []network.Precision{network.Float64, network.Float32}[seed%2],
 			Limits: driver.Limits{MaxDepth: oracle.Pick(r, 0, 0, 0, 0, 0, 2, 4)},
 		}
 		options.Demand.Ideal = r.IntN(4) == 0
@@ -62,8 +94,19 @@ func recheck(ctx context.Context, r oracle.Random, s check.Subject, goal check.G
 	return result, audit(r, s, goal, result)
 }
 
-// A case is one run of the checker, with all its figures audited. A seed gives a compiled network, and one copy for each kind of damage.
-func TestNoFalseProof(t *testing.T) {
+func TestNoFalseProof(t *testing.T) { population{anyFormula, families}.audit(t, 2*len(families)) }
+
+func TestNoFalseProofOfPerspectives(t *testing.T) {
+	const usual = 36
+	tally := population{formulaOfRatios, []string{"relu", "leaky-relu", "pwl"}}.audit(t, usual)
+	if tally.Count("cases compiled") >= usual/2 && tally.Count("steps of kind homogeneous") == 0 {
+		t.Error("no network had a perspective")
+	}
+}
+
+// audit tries some seeds. A seed gives a compiled network, and one copy for each kind of damage.
+// Each is a case: one run of the checker, with all its figures audited.
+func (from population) audit(t *testing.T, usualSeeds int) *oracle.Tally {
 	var tally oracle.Tally
 	count := func(kind string, s check.Subject, result check.Result) {
 		tally.Add(append(oracle.Labels(s.Network), "cases", "cases "+kind, "verdict "+result.Verdict.String())...)
@@ -71,9 +114,9 @@ func TestNoFalseProof(t *testing.T) {
 			tally.Add("finite bound by " + result.Route)
 		}
 	}
-	seeds := oracle.Seeds(t, 2*len(families), func(t *testing.T, seed int) {
+	seeds := oracle.Seeds(t, usualSeeds, func(t *testing.T, seed int) {
 		r := oracle.NewRandom(seed)
-		p, options := randomRequest(t, r, seed)
+		p, options := from.request(t, r, seed)
 		name := fmt.Sprintf("seed %d: '%s' on %s within %g, %v in %v", seed, p.Text, p.BoxText, epsOf(options), options.Activation, options.Precision)
 		subject, result, err := compiled(p, options)
 		goal := check.Goal{Requirements: require(epsOf(options), nil, spec.Either)}
@@ -111,6 +154,7 @@ func TestNoFalseProof(t *testing.T) {
 	if seeds >= len(families) && (tally.Count("cases compiled") < seeds*3/4 || tally.Count("verdict proved") == 0 || tally.Count("verdict refuted") == 0) {
 		t.Error("too few cases reached the checker")
 	}
+	return &tally
 }
 
 // In each of these, rounding inside the network is most of the error.

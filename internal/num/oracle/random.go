@@ -158,3 +158,18 @@ func (r Random) Formula(inputs, depth int) string {
 
 var functionNames = strings.Fields(`sin cos tan asin acos atan sinh cosh tanh exp expm1 log log1p log2 log10 sqrt cbrt abs erf
 	sin cos exp abs sqrt relu leaky_relu sigmoid isru soft_clipping softplus swish repu elu isrlu softsign sqnl gelu`)
+
+// Homogeneous returns the text of a formula that has degree 1 in two terms, nested at most depth deep. It may be undefined in places.
+func (r Random) Homogeneous(u, v string, depth int) string {
+	if depth == 0 {
+		return Pick(r, u, v)
+	}
+	a, b := r.Homogeneous(u, v, r.IntN(depth)), r.Homogeneous(u, v, depth-1)
+	if depth == 1 && r.IntN(8) > 0 {
+		a, b = u, v
+	}
+	shape := Pick(r, "A+B", "A-0.3*B", "max(A,B)", "min(A,-B)", "abs(A-B)", "A^2/B", "A*B/(A+2*B)", "A^3/(A^2+B^2)", "A^-1*B^2",
+		"sqrt(A*B)", "sqrt(A^2+3*B^2)", "sqrt(A^2+A*B+B^2)", "hypot(A,B)", "cbrt(A*B^2)", "A^0.3*B^0.7", "(A^4+B^4)^0.25",
+		"A*log(A/B)", "B*sin(A/B)", "B*atan2(A,B)")
+	return "(" + strings.NewReplacer("A", a, "B", b).Replace(shape) + ")"
+}
