@@ -75,6 +75,8 @@ func TestARejectedWitnessOpensAndIsLeftToBranchAndBound(t *testing.T) {
 		"wire-defined-twice":        "not a new wire",
 		"form-of-unequal-lengths":   "outputs are malformed",
 		"output-skips-a-layer":      "the layer before has not defined",
+		"ratio-outside-its-sector":  "not known to lie between its ends",
+		"term-of-degree-two":        "not seen to be homogeneous of degree 1",
 	}
 	needAllSamples(t, "rejected", len(reasons))
 	for name, reason := range reasons {
