@@ -50,10 +50,24 @@ type prover struct {
 	summed map[formula.ID]bool      // the sums that have been taken apart within a larger one
 	named  map[string]*atom
 	work   int
+	depth  int // of the terms that are being given their values, within one another
 }
 
 // maxWork limits a proof to a fraction of a second. A unit is about one factor, or one machine word of a number.
 const maxWork = 1_000_000
+
+// maxDepth keeps the recursion within the stack. A witness can nest a million terms.
+const maxDepth = 10_000
+
+// descend counts one more level of terms, and gives up past the limit. Each call is paired with one of ascend.
+func (p *prover) descend() {
+	p.depth++
+	if p.depth > maxDepth {
+		p.giveUp()
+	}
+}
+
+func (p *prover) ascend() { p.depth-- }
 
 // gaveUp reports whether the work has run out. From then on the values mean nothing, and the proof fails.
 func (p *prover) gaveUp() bool { return p.work > maxWork }
@@ -93,7 +107,9 @@ func (p *prover) value(id formula.ID) polynomial {
 		return value
 	}
 	p.work++
+	p.descend()
 	value = p.evaluate(id)
+	p.ascend()
 	key := p.roughly(id)
 	for _, earlier := range p.alike[key] {
 		if p.equal(value, earlier) {
@@ -188,7 +204,9 @@ func (p *prover) collect(dst polynomial, weight *big.Rat, sum formula.Node) {
 		arg := p.problem.Graph.Nodes[id]
 		if (arg.Op == formula.Add || arg.Op == formula.Sub) && !p.summed[id] && p.charge(share) {
 			p.summed[id] = true
+			p.descend()
 			p.collect(dst, share, arg)
+			p.ascend()
 		} else {
 			p.add(dst, share, p.value(id))
 		}

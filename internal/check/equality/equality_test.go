@@ -114,6 +114,21 @@ func TestWorkIsLimited(t *testing.T) {
 	}
 }
 
+// Each of these chains equals its first term. Without a limit, a million links would overflow the stack.
+func TestDepthIsLimited(t *testing.T) {
+	for links, want := range map[int]bool{2_000: true, 20_000: false} {
+		p := parse(t, "p")
+		g, first := p.Graph, p.Outputs[0]
+		functions, sums := first, first
+		for range links {
+			functions, sums = g.Apply(formula.Abs, functions), g.Apply(formula.Add, sums, g.Integer(0))
+		}
+		if proves(p, first, functions) != want || proves(p, first, sums) != want {
+			t.Errorf("a chain of %d links: want a result of %v", links, want)
+		}
+	}
+}
+
 func TestALongSumTakesLinearWork(t *testing.T) {
 	var forwards, backwards []string
 	for i := range 1000 {

@@ -23,7 +23,8 @@ const (
 	// The limits on one algebra step, so that a short witness cannot ask for much time or memory.
 	maxDegree       = 1024
 	maxProducts     = 2_000_000
-	bytesPerProduct = 32 // a long monomial counts as one more product for each so many bytes
+	maxNesting      = 10_000 // of products within one another, which take stack
+	bytesPerProduct = 32     // a long monomial counts as one more product for each so many bytes
 )
 
 // algebra derives term = form + r by expanding their difference, and bounding what does not cancel by its range.
@@ -64,8 +65,9 @@ func atom(id formula.ID) polynomial {
 // expander multiplies terms out, and remembers each result.
 type expander struct {
 	*pass
-	done map[formula.ID]polynomial
-	work int
+	done  map[formula.ID]polynomial
+	work  int
+	depth int
 }
 
 func (e *expander) add(dst polynomial, weight interval.Interval, p polynomial) {
@@ -134,8 +136,12 @@ func (e *expander) split(exponentials []formula.ID) error {
 
 func (e *expander) expand(id formula.ID) polynomial {
 	p, ok := e.done[id]
-	if !ok {
+	if !ok && e.depth >= maxNesting {
+		e.work = maxProducts + 1
+	} else if !ok {
+		e.depth++
 		p = e.expandNode(id)
+		e.depth--
 		e.done[id] = p
 	}
 	return p

@@ -207,6 +207,21 @@ func TestAlgebraNeverLosesATerm(t *testing.T) {
 	}
 }
 
+// Each link is a first power, so the degree stays 1. Without a limit, a million links would overflow the stack.
+func TestAlgebraLimitsItsNesting(t *testing.T) {
+	for links, want := range map[int]bool{2_000: true, 20_000: false} {
+		e, _ := nothing(t, "x=1:2,y=1:2", "x")
+		last := inputX
+		for range links {
+			last = e.term(witness.Term{Op: "power", Args: []int{last}, Value: "1"})
+		}
+		e.Steps = []witness.Step{{Kind: witness.Algebra, Term: last}}
+		if _, err := e.check(t); (err == nil) != want {
+			t.Errorf("a chain of %d links gives %v", links, err)
+		}
+	}
+}
+
 // On a box of one point, the least slip in a rule shows.
 func TestAnyStepsGiveTrueBounds(t *testing.T) {
 	var tally oracle.Tally
