@@ -102,17 +102,17 @@ func TestAHomogeneousStepKeepsItsConditions(t *testing.T) {
 	e.mustBeRejected(t, "a scale of either sign", wrongScale)
 }
 
-// The first output is −y, so its error shows what the steps made of the scale's range.
+// The error is −y, so it shows what the steps made of the scale's range.
 func TestAHomogeneousStepNarrowsItsScaleOnlyTruly(t *testing.T) {
 	for _, form := range []witness.Form{{}, one(inputY)} {
-		e, roots := nothing(t, "x=1:2,y=1:2", "y", "3*y")
+		e, roots := nothing(t, "x=1:2,y=1:16", "y", "3*y")
 		step := homogeneousStep(roots[1], inputX, inputY)
 		step.Form, step.Lo, step.Hi = form, 2, 3
 		if len(form.Terms) > 0 {
 			step.Hi = 2
 		}
 		e.Steps = []witness.Step{step}
-		if got, _ := e.bounds(t); !got.Encloses(interval.Interval{Lo: -2, Hi: -1}) {
+		if got, _ := e.bounds(t); !got.Encloses(interval.Interval{Lo: -16, Hi: -1}) {
 			t.Errorf("against %v, −y is put in %v", form, got)
 		}
 	}
