@@ -31,34 +31,85 @@ const (
 	finerShare, finerRounds = 0.7, 4
 )
 
-// auto builds by structure, prunes the result, and tries a fit where one can win. The driver keeps the best of the three.
+// auto builds by structure, and then prunes the result and tries a fit, where those can win. The driver keeps the best of the three.
 func (s *search) auto(ctx context.Context) error {
 	err := s.structural(ctx)
 	unmet, missed := errors.AsType[*driver.Unmet](err)
 	if err != nil && !missed {
 		return err
 	}
-	built := s.Best()
-	rival, worthTrying := s.rivalOf(built)
-	if s.Spec.HasTolerance() {
-		s.prune(ctx, unmet)
-	} else {
-		s.pruneAtSize(ctx)
-	}
-	if pruned := s.Best(); pruned != built {
-		rival.ToBeat = pruned.Worst()
-		if s.Spec.HasTolerance() {
-			// A fit does best by growing an eighth past its size and shrinking back.
-			rival.Neurons = min(rival.Neurons, pruned.Network.Size().Neurons*9/8)
-		}
-	}
-	if worthTrying && ctx.Err() == nil {
-		_, _ = fit.Network(ctx, rival) // a rival that fails just does not win
+	switch {
+	case !s.Spec.HasTolerance():
+		s.improveAtSize(ctx)
+	case s.Best() == nil:
+		s.replaceMiss(ctx, unmet)
+	default:
+		s.improveSize(ctx)
 	}
 	if s.Best() == nil && ctx.Err() != nil {
 		return fmt.Errorf("%w, in a fit that was tried after this: %v", ctx.Err(), err)
 	}
 	return err
+}
+
+// improveSize looks for a smaller network than the structural one, which meets the tolerance.
+//
+// Pruning seldom saves half of the neurons, and its cost rises with the structural size. A fit costs little if it is to be
+// small, and a few neurons show whether it will be. So the fit goes first, for as long as it looks to save half. If it
+// does not, pruning has its turn, and the fit goes on only if it may beat that.
+func (s *search) improveSize(ctx context.Context) {
+	built := s.Best()
+	size := built.Network.Size().Neurons
+	request, worthFitting := s.rivalOf(built)
+	if !worthFitting && !s.prunable() {
+		return
+	}
+	fitting, pruning := fit.NewRival(ctx, request), fit.NewRival(ctx, s.pruningRequest())
+	if worthFitting && s.prunable() {
+		fitting.Grow(size / 2)
+		if fitting.Prove() != nil {
+			return
+		}
+	}
+	if s.prunable() {
+		pruning.Prune(built.Network)
+	}
+	pruned := pruning.Neurons(size)
+	if worthFitting {
+		fitting.Grow(min(size-1, withRoomToShrink(pruned)))
+	}
+	if fitting.Neurons(size) < pruned {
+		fitting.Prove()
+	}
+	notePruning(pruning.Prove(), built)
+	fitting.Prove() // if it was the larger, and the pruned network was not proved
+}
+
+// withRoomToShrink returns the size to which a fit may grow if it is to beat so many neurons.
+// A fit does best by growing an eighth past its size and shrinking back.
+func withRoomToShrink(neurons int) int { return neurons * 9 / 8 }
+
+// replaceMiss looks for a network that meets the tolerance, where the structural builder has found none within the limits.
+func (s *search) replaceMiss(ctx context.Context, unmet *driver.Unmet) {
+	request, worthTrying := s.rivalOf(nil)
+	if s.prune(ctx, unmet.Nearest) != nil {
+		request.Neurons = min(request.Neurons, withRoomToShrink(s.Best().Network.Size().Neurons))
+	}
+	if worthTrying && ctx.Err() == nil {
+		_, _ = fit.Network(ctx, request) // a rival that fails just does not win
+	}
+}
+
+// improveAtSize looks for a smaller error than the structural network's, within the limit on neurons.
+func (s *search) improveAtSize(ctx context.Context) {
+	request, worthTrying := s.rivalOf(s.Best())
+	s.pruneAtSize(ctx)
+	if s.Best() != nil {
+		request.ToBeat = s.Best().Worst()
+	}
+	if worthTrying && ctx.Err() == nil {
+		_, _ = fit.Network(ctx, request) // a rival that fails just does not win
+	}
 }
 
 // rivalOf returns the fit that could beat a structural network, which may be nil, and reports whether it is worth trying.
@@ -81,7 +132,7 @@ func (s *search) rivalOf(built *driver.Result) (fit.Request, bool) {
 		return rival, false
 	}
 	if !s.Spec.HasTolerance() {
-		rival.Work, rival.ToBeat = givenSizeWork, built.Worst()
+		rival.Work = givenSizeWork
 		return rival, size.Neurons > 0
 	}
 	rival.Neurons = size.Neurons - 1
@@ -108,27 +159,30 @@ func (s *search) prunable() bool {
 	return inputs > 1 && inputs <= maxTrainedInputs
 }
 
-// prune removes neurons from the structural network: the best, or else one that met the tolerance but not the limits.
-// It returns the smaller network, or nil. unmet is why there is no best.
-func (s *search) prune(ctx context.Context, unmet *driver.Unmet) *driver.Result {
-	built := s.Best()
-	if built == nil {
-		built = unmet.Nearest
-	}
+// prune removes neurons from a structural network, which may be nil or over the limits. It returns the smaller network, or nil.
+func (s *search) prune(ctx context.Context, built *driver.Result) *driver.Result {
 	if built == nil || !built.Proved() || !s.prunable() {
 		return nil
 	}
+	pruned, _ := fit.Prune(ctx, s.pruningRequest(), built.Network) // a failure leaves the best as it was
+	notePruning(pruned, built)
+	return pruned
+}
+
+func (s *search) pruningRequest() fit.Request {
 	request := fit.NewRequest(s.Driver)
 	request.Rival, request.Work = true, pruningWork
 	if !s.piecewiseLinear() {
 		request.Work = smoothPruningWork
 	}
-	pruned, err := fit.Prune(ctx, request, built.Network)
-	if err != nil {
-		return nil
+	return request
+}
+
+// notePruning says where a pruned network, which may be nil, came from.
+func notePruning(pruned, built *driver.Result) {
+	if pruned != nil {
+		pruned.Notes = []string{fmt.Sprintf("pruned from a structural network of %d neurons", built.Network.Size().Neurons)}
 	}
-	pruned.Notes = []string{fmt.Sprintf("pruned from a structural network of %d neurons", built.Network.Size().Neurons)}
-	return pruned
 }
 
 // pruneAtSize builds ever more accurate networks, for as long as pruning brings them down to the limit on neurons.
@@ -144,7 +198,11 @@ func (s *search) pruneAtSize(ctx context.Context) {
 		if err != nil && !missed {
 			return
 		}
-		pruned := finer.prune(ctx, unmet)
+		built := finer.Best()
+		if built == nil {
+			built = unmet.Nearest
+		}
+		pruned := finer.prune(ctx, built)
 		if pruned == nil {
 			return
 		}

@@ -102,7 +102,8 @@ func TestADeadlineKeepsTheBestNetworkSoFar(t *testing.T) {
 		stage   string // the deadline passes at the first stage with this start that follows a stage starting with after
 		after   string
 	}{
-		"pruning":            {build.Options{Demand: spec.Within(eps...)}, "pruning", "proving"},
+		"pruning":            {build.Options{Demand: spec.Within(0.002)}, "pruning", "proving"},
+		"a rival fit":        {build.Options{Demand: spec.Within(eps...)}, "fitting", "proving"},
 		"fitting":            {build.Options{Demand: spec.Within(eps...), Method: "fit"}, "fitting", "proving"},
 		"structural at size": {build.Options{Limits: driver.Limits{Neurons: 30}}, "trying", "proving"},
 		"fitting at size":    {build.Options{Limits: driver.Limits{Neurons: 30}, Method: "fit"}, "fitting 3", "fitting"},

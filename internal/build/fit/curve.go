@@ -39,8 +39,7 @@ type Curve struct {
 	neuronKind
 	breaks []float64 // the activation's
 	spread float64   // half the range of F
-	batch  sigma.Batch[float64]
-	known  samples // an even grid, and the request's Points
+	known  samples   // an even grid, and the request's Points
 	random *rand.Rand
 
 	best  map[int]*candidate // by the number of neurons
@@ -64,7 +63,6 @@ func NewCurve(request CurveRequest) *Curve {
 		CurveRequest: request,
 		neuronKind:   kindOf(request.Activation, request.Precision),
 		breaks:       request.Activation.Breaks(),
-		batch:        sigma.NewBatch[float64](request.Activation),
 		random:       rand.New(rand.NewPCG(request.Seed, 1)),
 		best:         map[int]*candidate{}, tried: map[int]float64{},
 	}

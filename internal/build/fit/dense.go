@@ -10,27 +10,40 @@ import (
 	"github.com/epsnet/epsnet/internal/num/optimize"
 )
 
-// denseModel is the optimize.Model whose terms are the neurons of the last hidden layer, and a constant.
+// denseModel is the optimize.Factored model whose terms are the neurons of the last hidden layer, and a constant.
 type denseModel struct {
 	*task
 	shape  hidden
-	free   []int  // the shape's entries that are parameters
-	inputs matrix // a row for each input, then a row of ones
+	free   []int           // the shape's entries that are parameters
+	pairs  []optimize.Pair // by parameter, once they are needed
+	inputs matrix          // a row for each input, then a row of ones
+}
 
+// pass holds the values of the last run of any of a task's models. They share it, to spare the allocator.
+type pass struct {
+	owner        *denseModel
+	ran          []float64 // the owner's parameters in that run
 	sums, values []matrix  // of each layer, before and after the activation; values end in a row of ones
 	rates        []matrix  // the derivatives of an output by each layer's sums
-	ran          []float64 // the parameters that sums and values are for
+	slopes       matrix
 }
 
 func (t *task) model(shape hidden, inputs matrix) *denseModel {
-	m := &denseModel{task: t, shape: shape, free: t.free(shape), inputs: inputs}
-	for _, layer := range shape {
-		values := optimize.NewMatrix(layer.Rows+1, inputs.Cols)
-		copy(values.Row(layer.Rows), inputs.Row(inputs.Rows-1))
-		m.sums = append(m.sums, optimize.NewMatrix(layer.Rows, inputs.Cols))
-		m.values = append(m.values, values)
+	return &denseModel{task: t, shape: shape, free: t.free(shape), inputs: inputs}
+}
+
+// takePass gives the shared pass the model's shape.
+func (m *denseModel) takePass() {
+	m.owner = m
+	for l, layer := range m.shape {
+		if l == len(m.sums) {
+			m.sums, m.values, m.rates = append(m.sums, matrix{}), append(m.values, matrix{}), append(m.rates, matrix{})
+		}
+		optimize.Resize(&m.sums[l], layer.Rows, m.inputs.Cols)
+		optimize.Resize(&m.values[l], layer.Rows+1, m.inputs.Cols)
+		optimize.Resize(&m.rates[l], layer.Rows+1, m.inputs.Cols)
+		copy(m.values[l].Row(layer.Rows), m.inputs.Row(m.inputs.Rows-1))
 	}
-	return m
 }
 
 // free lists the entries that training may move: all, or in a sparse task the biases and the weights that are not 0.
@@ -64,7 +77,7 @@ func (m *denseModel) at(params []float64) hidden {
 	return m.limited(m.shape.with(entries))
 }
 
-// source returns what layer l reads.
+// source returns what layer l read in the last run, which must have been this model's.
 func (m *denseModel) source(l int) matrix {
 	if l == 0 {
 		return m.inputs
@@ -72,13 +85,17 @@ func (m *denseModel) source(l int) matrix {
 	return m.values[l-1]
 }
 
-// forward runs layers of the model's shape, and returns the last one's values.
+// forward runs layers of the model's shape, and returns the last one's values. They last until the next run of any model.
 func (m *denseModel) forward(layers hidden) matrix {
+	if m.owner != m {
+		m.takePass()
+	}
+	m.ran = m.ran[:0]
 	for l, layer := range layers {
 		kernel.Mul(m.sums[l], layer, m.source(l))
 		values := m.values[l].Data[:len(m.sums[l].Data)]
 		copy(values, m.sums[l].Data)
-		m.Activation.Apply(values)
+		m.batch.Apply(values)
 	}
 	return m.source(len(layers))
 }
@@ -86,7 +103,7 @@ func (m *denseModel) forward(layers hidden) matrix {
 // run returns the layers for the parameters, and runs them forward unless that was the last thing done.
 func (m *denseModel) run(params []float64) hidden {
 	layers := m.at(params)
-	if !slices.Equal(params, m.ran) {
+	if m.owner != m || !slices.Equal(params, m.ran) {
 		m.forward(layers)
 		m.ran = append(m.ran[:0], params...)
 	}
@@ -126,9 +143,6 @@ func (m *denseModel) Terms(params []float64, values matrix, penalties []float64)
 // backward is back-propagation, at all points at once. It sets rates to those of Σ coefficients[k]·term k by each
 // layer's sums. If influence is not nil, it adds to it the squares of the rates by each layer's values.
 func (m *denseModel) backward(layers hidden, coefficients []float64, influence []matrix) {
-	for _, values := range m.values[len(m.rates):] {
-		m.rates = append(m.rates, optimize.NewMatrix(values.Rows, values.Cols))
-	}
 	kernel.Mul(m.rates[len(layers)-1], kernel.View(len(coefficients), 1, coefficients), asRow(m.inputs.Row(m.inputs.Rows-1)))
 	for l, layer := range slices.Backward(layers) {
 		rates := kernel.View(layer.Rows, m.inputs.Cols, m.rates[l].Data) // less the row that stands for the ones
@@ -142,16 +156,32 @@ func (m *denseModel) backward(layers hidden, coefficients []float64, influence [
 	}
 }
 
-func (m *denseModel) Derivative(params, coefficients []float64, dst matrix) {
+func (m *denseModel) Factors(params, coefficients []float64) optimize.Factors {
 	layers := m.run(params)
 	m.backward(layers, coefficients, nil)
-	next, start := 0, 0
+	var f optimize.Factors
+	next, start := len(m.pairs), 0
 	for l, layer := range layers {
 		for ; next < len(m.free) && m.free[next] < start+len(layer.Data); next++ {
 			k := m.free[next] - start
-			multiply(dst.Row(next), m.rates[l].Row(k/layer.Cols), m.source(l).Row(k%layer.Cols))
+			m.pairs = append(m.pairs, optimize.Pair{Rate: len(f.Rates) + k/layer.Cols, Source: len(f.Sources) + k%layer.Cols})
 		}
 		start += len(layer.Data)
+		for i := range layer.Rows {
+			f.Rates = append(f.Rates, m.rates[l].Row(i))
+		}
+		for j := range layer.Cols {
+			f.Sources = append(f.Sources, m.source(l).Row(j))
+		}
+	}
+	f.Pairs = m.pairs
+	return f
+}
+
+func (m *denseModel) Derivative(params, coefficients []float64, dst matrix) {
+	f := m.Factors(params, coefficients)
+	for j, pair := range f.Pairs {
+		kernel.Times(dst.Row(j), f.Rates[pair.Rate], f.Sources[pair.Source])
 	}
 }
 
@@ -164,9 +194,9 @@ func (m *denseModel) passBack(rates, sums []float64) {
 		}
 		return
 	}
-	for p, z := range sums {
-		rates[p] *= m.Activation.Slope(z)
-	}
+	optimize.Resize(&m.slopes, 2, len(sums))
+	m.slopesAt(m.slopes.Row(0), sums, m.slopes.Row(1))
+	kernel.Times(rates, rates, m.slopes.Row(0))
 }
 
 func (m *denseModel) Work() float64 {

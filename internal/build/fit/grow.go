@@ -28,6 +28,7 @@ func (t *task) grow(layers hidden, n int) hidden {
 			}
 		}
 		if len(layers) > 1 || added%(1+layers[0].Rows/wideLayer) == 0 {
+			m.release()
 			m = t.newFit(layers, set)
 		}
 		source := m.source(l)
@@ -36,7 +37,7 @@ func (t *task) grow(layers hidden, n int) hidden {
 		for range choices {
 			row := t.randomNeuron(source, t.highErrorPoint(m.Fit().Residuals))
 			values := product(asRow(row), source).Data
-			t.Activation.Apply(values)
+			t.batch.Apply(values)
 			t.budget.Used += float64(source.Cols) * (activationWork + 4*float64(source.Rows))
 			if gain := m.Gain(values, t.regularisation+t.weightPenalty); best == nil || gain > bestGain {
 				best, bestGain = row, gain
@@ -44,6 +45,7 @@ func (t *task) grow(layers hidden, n int) hidden {
 		}
 		layers = layers.adding(l, best)
 	}
+	m.release()
 	return layers
 }
 

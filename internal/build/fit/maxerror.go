@@ -3,74 +3,142 @@ package fit
 import (
 	"math"
 	"slices"
+
+	"github.com/epsnet/epsnet/internal/num/kernel"
+	"github.com/epsnet/epsnet/internal/num/optimize"
 )
 
-// errorsAt returns the largest error of any output at each sample.
-func (t *task) errorsAt(net trained, samples []sample) []float64 {
-	const batch = 192 // points whose values stay in the cache
-	set := t.trainingSetOf(samples[:min(len(samples), batch)])
-	m := t.model(net.hidden, set.inputs)
-	errors := make([]float64, 0, len(samples))
-	for chunk := range slices.Chunk(samples, batch) {
-		set.fill(chunk)
-		outputs := product(net.output, m.forward(net.hidden))
-		t.budget.Used += m.Work()
-		for p, s := range chunk {
-			worst := 0.0
-			for o, target := range s.targets {
-				worst = max(worst, math.Abs(outputs.Row(o)[p]-target))
-			}
-			errors = append(errors, worst)
+// batchPoints is the number of points that are run together: few enough that their values stay in the cache.
+const batchPoints = 192
+
+// errorGauge measures one network's error, a batch of points at a time.
+type errorGauge struct {
+	*denseModel
+	net     trained
+	batch   trainingSet // for samples that are not laid out yet
+	outputs matrix
+}
+
+func (t *task) gaugeFor(net trained) *errorGauge {
+	batch := t.emptySet(batchPoints)
+	return &errorGauge{&denseModel{task: t, shape: net.hidden, inputs: batch.inputs}, net, batch, optimize.NewMatrix(len(t.base), batchPoints)}
+}
+
+// appendErrors appends the largest error of any output at each point of a batch.
+func (g *errorGauge) appendErrors(errors []float64, batch trainingSet) []float64 {
+	g.inputs = batch.inputs
+	kernel.Mul(g.outputs, g.net.output, g.forward(g.net.hidden))
+	kernel.Axpy(-1, batch.targets.Data, g.outputs.Data)
+	g.budget.Used += g.Work()
+	first := len(errors)
+	errors = append(errors, make([]float64, batchPoints)...)
+	for o := range g.outputs.Rows {
+		for p, e := range g.outputs.Row(o) {
+			errors[first+p] = max(errors[first+p], math.Abs(e))
 		}
 	}
 	return errors
 }
 
-// sampledMaxError returns the largest error that it can find.
+// appendErrorsAt is appendErrors for any number of samples.
+func (g *errorGauge) appendErrorsAt(errors []float64, samples []sample) []float64 {
+	for chunk := range slices.Chunk(samples, batchPoints) {
+		g.batch.fill(chunk)
+		errors = g.appendErrors(errors, g.batch)[:len(errors)+len(chunk)]
+	}
+	return errors
+}
+
+// peak is a sample at which the error is higher than nearby.
+type peak struct {
+	sample
+	height float64
+}
+
+// searchEffort says how hard findPeaks looks.
+type searchEffort struct {
+	points int // the even samples that it starts from
+	peaks  int
+	climbs int // the steps from each start
+}
+
+// These searches are for a network that trains on so many even samples. A rough one steers growth, and a usual one feeds
+// levelling. A thorough one comes before a proof, which costs far more if it is refuted.
+func roughSearch(size int) searchEffort    { return searchEffort{3 * size, size / 40, 6} }
+func usualSearch(size int) searchEffort    { return searchEffort{10 * size, size / 12, 7} }
+func thoroughSearch(size int) searchEffort { return searchEffort{24 * size, size / 6, 16} }
+
+// findPeaks returns the highest peaks of the error that it can find, the highest last.
 //
-// It evaluates so many even samples, and the hard ones. The worst of them would all lie on one peak, so it splits them
-// into groups and starts from the worst of each. From there it climbs, by random steps in opposite pairs that get
-// ever shorter. The peaks that end above the threshold become hard samples, the highest last.
-func (t *task) sampledMaxError(net trained, points, groups int, threshold float64) float64 {
-	const rounds, stepDecay = 12, 0.82 // the step falls from the samples' spacing to a tenth of it
-	type peak struct {
-		sample
-		height float64
+// It evaluates the even samples and the extra ones. The worst of them would all lie on one peak, so it splits them
+// into groups and starts from the worst of each. From there it climbs, by random steps in opposite pairs that get ever shorter.
+func (t *task) findPeaks(net trained, extra []sample, effort searchEffort) []peak {
+	const lastStep = 0.1 // of the first, which is the samples' spacing
+	gauge := t.gaugeFor(net)
+	batches := t.evenBatches(effort.points)
+	errors := make([]float64, 0, (len(batches)+1)*batchPoints+len(extra))
+	for _, batch := range batches {
+		errors = gauge.appendErrors(errors, batch)
 	}
-	samples := slices.Concat(t.evenSamples(points), t.hard)
-	errors := t.errorsAt(net, samples)
-	var peaks []peak
-	for k := range groups {
-		first, end := k*len(samples)/groups, (k+1)*len(samples)/groups
+	even := t.evenSamples(len(errors))
+	errors = gauge.appendErrorsAt(errors, extra)
+
+	peaks := make([]peak, effort.peaks)
+	for k := range peaks {
+		first, end := k*len(errors)/len(peaks), (k+1)*len(errors)/len(peaks)
 		p := first + argMax(errors[first:end])
-		peaks = append(peaks, peak{samples[p], errors[p]})
+		if p < len(even) {
+			peaks[k] = peak{even[p].clone(), errors[p]}
+		} else {
+			peaks[k] = peak{extra[p-len(even)].clone(), errors[p]}
+		}
 	}
-	step := 2 * math.Pow(float64(points), -1/float64(len(t.used)))
-	for range rounds {
-		var trials []sample
-		for _, top := range peaks {
-			ahead, behind := slices.Clone(top.inputs), slices.Clone(top.inputs)
-			for k := range ahead {
+
+	trials := make([]sample, 2*len(peaks))
+	for k := range trials {
+		trials[k] = even[0].clone()
+	}
+	spacing := 2 * math.Pow(float64(len(even)), -1/float64(len(t.used)))
+	for climb := range effort.climbs {
+		step := spacing * math.Pow(lastStep, float64(climb)/float64(effort.climbs))
+		for k, top := range peaks {
+			ahead, behind := trials[2*k], trials[2*k+1]
+			for i, x := range top.inputs {
 				move := step * t.random.NormFloat64()
-				ahead[k] += move
-				behind[k] -= move
+				ahead.inputs[i], behind.inputs[i] = x+move, x-move
 			}
-			trials = append(trials, t.sampleAt(ahead), t.sampleAt(behind))
+			t.evaluate(ahead)
+			t.evaluate(behind)
 		}
-		for p, height := range t.errorsAt(net, trials) {
-			if height > peaks[p/2].height {
-				peaks[p/2] = peak{trials[p], height}
+		for p, height := range gauge.appendErrorsAt(errors[:0], trials) {
+			if top := &peaks[p/2]; height > top.height {
+				top.height = height
+				top.sample, trials[p] = trials[p], top.sample
 			}
 		}
-		step *= stepDecay
 	}
 	sortBy(peaks, func(p peak) float64 { return p.height })
-	worst := 0.0
+	return peaks
+}
+
+// confirmedPeaks is findPeaks with the hard samples. If the error seems to be within the goal, it makes a thorough search too.
+func (t *task) confirmedPeaks(net trained, effort searchEffort, goal float64) []peak {
+	peaks := t.findPeaks(net, t.hard, effort)
+	if highest(peaks) <= goal {
+		return t.findPeaks(net, above(peaks, -1), thoroughSearch(t.pointsFor(net.hidden)))
+	}
+	return peaks
+}
+
+// highest returns the height of the last of findPeaks' peaks.
+func highest(peaks []peak) float64 { return peaks[len(peaks)-1].height }
+
+// above returns the samples of the peaks that are higher than the threshold.
+func above(peaks []peak, threshold float64) (samples []sample) {
 	for _, top := range peaks {
-		worst = max(worst, top.height)
 		if top.height > threshold {
-			t.hard = append(t.hard, top.sample)
+			samples = append(samples, top.sample)
 		}
 	}
-	return worst
+	return samples
 }

@@ -45,8 +45,7 @@ func Network(ctx context.Context, request Request) (*driver.Result, error) {
 	return runSearch(ctx, request, (*sizeSearch).minimiseError)
 }
 
-// runSearch runs one kind of search, and returns what it proved.
-func runSearch(ctx context.Context, request Request, search func(*sizeSearch)) (*driver.Result, error) {
+func newSizeSearch(ctx context.Context, request Request) (*sizeSearch, error) {
 	inputs, outputs := len(UsedInputs(request.Spec.Problem)), len(request.Spec.Problem.Outputs)
 	if inputs == 0 || inputs > MaxInputs || outputs > MaxOutputs {
 		return nil, &driver.Unmet{Reason: fmt.Sprintf("fitting takes 1 to %d varying inputs and up to %d outputs, not %d and %d",
@@ -57,6 +56,15 @@ func runSearch(ctx context.Context, request Request, search func(*sizeSearch)) (
 	s := &sizeSearch{task: newTask(ctx, request), goal: firstGoal}
 	if !(s.spread < huge) {
 		return nil, &driver.Unmet{Reason: "the formula's values are too large beside eps for a fit"}
+	}
+	return s, nil
+}
+
+// runSearch runs one kind of search, and returns what it proved.
+func runSearch(ctx context.Context, request Request, search func(*sizeSearch)) (*driver.Result, error) {
+	s, err := newSizeSearch(ctx, request)
+	if err != nil {
+		return nil, err
 	}
 	search(s)
 	switch {

@@ -95,7 +95,8 @@ func TestANetworkAboveTheSizeIsNeverKept(t *testing.T) {
 	request := posed(t, "x*y", "x=0:1,y=0:1", "relu", asked{Neurons: 4, Eps: []float64{0.2}})
 	c := &sizeSearch{task: newTask(t.Context(), request), goal: firstGoal}
 	net := c.improve(c.randomLayers([]int{5}), c.goal)
-	if net.worst > c.goal || c.closest.hidden != nil || c.prove(&net) {
+	c.note(net)
+	if net.worst > c.goal || c.closest.hidden != nil || c.accept(&net) {
 		t.Errorf("5 neurons with an error of %v were kept, or are no candidate", net.worst)
 	}
 }

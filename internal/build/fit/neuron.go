@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/epsnet/epsnet/internal/num/arith"
+	"github.com/epsnet/epsnet/internal/num/kernel"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
@@ -12,7 +15,8 @@ import (
 // neuronKind is what both fitters need to know about their neurons: their scale, their rounding, and the penalties
 // on their output weights. A penalty is the error that is counted for each unit of such a weight.
 type neuronKind struct {
-	bend float64 // the distance over which the activation bends
+	batch sigma.Batch[float64]
+	bend  float64 // the distance over which the activation bends
 
 	arithmetic         arith.Arithmetic
 	roundoff           float64 // the relative error of one rounding
@@ -39,5 +43,23 @@ func kindOf(f sigma.Func, precision network.Precision) neuronKind {
 	square, _ := f.Expansion()
 	a := arith.Of(precision)
 	abs, rel := f.RunError(a)
-	return neuronKind{bend: cmp.Or(math.Abs(square), 1), arithmetic: a, roundoff: a.Unit(), absError: abs, relError: rel}
+	return neuronKind{
+		batch: sigma.NewBatch[float64](f), bend: cmp.Or(math.Abs(square), 1),
+		arithmetic: a, roundoff: a.Unit(), absError: abs, relError: rel,
+	}
+}
+
+// slopesAt writes the activation's slope at each z to dst, as a central difference. That has some ten digits, and is many
+// times as fast as the exact slope, since only the values have a vector path. dst may be z, and the scratch has the same length.
+func (k *neuronKind) slopesAt(dst, z, scratch []float64) {
+	const stepShare = 0x1p-17 // of the bend: the cube root of the rounding
+	step := stepShare * k.bend
+	dst, scratch = dst[:len(z)], scratch[:len(z)]
+	for i, at := range z {
+		dst[i], scratch[i] = at+step, at-step
+	}
+	k.batch.Apply(dst)
+	k.batch.Apply(scratch)
+	kernel.Axpy(-1, scratch, dst)
+	floats.Scale(1/(2*step), dst)
 }

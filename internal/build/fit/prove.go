@@ -43,14 +43,43 @@ func (s *sizeSearch) check(layers []network.Layer, aim []spec.Requirement) *driv
 	return result
 }
 
-// prove reports whether the network seems to meet the tolerances and the checker agrees.
+// accept reports whether a network is the smallest so far to meet the tolerances.
+//
+// Most such networks are soon beaten by a smaller one, so their sampled error is believed, and proveSmallest proves the last.
+// But while the driver has no network at all, the proof comes at once: a deadline must find an answer, and growth must
+// not end on a network that has missed a spike.
+func (s *sizeSearch) accept(net *trained) bool {
+	if !s.Spec.HasTolerance() || !(net.worst <= s.goal) || net.neurons() >= s.sizeToBeat() {
+		return false
+	}
+	if s.driver.Best() == nil {
+		return s.prove(net)
+	}
+	s.unproved = append(s.unproved, *net)
+	return true
+}
+
+// proveSmallest proves the smallest of the accepted networks that it can, of those that beat the driver's best.
+func (s *sizeSearch) proveSmallest() {
+	const repairWork = 8 * probeWork // for training on counterexamples, even if the search has used all its own
+	s.budget.Limit = max(s.Work, s.budget.Used+repairWork)
+	nets := s.unproved
+	s.unproved = nil
+	for _, net := range slices.Backward(nets) {
+		if s.done() || net.neurons() >= s.driver.Best().Network.Size().Neurons || s.prove(&net) {
+			return
+		}
+	}
+}
+
+// prove reports whether the checker agrees that a network meets the tolerances.
 // A point that refutes it is trained on, and the network changes.
 func (s *sizeSearch) prove(net *trained) bool {
 	const (
 		tries      = 4
 		tightening = 0.8 // of the goal: more room under the tolerance makes a proof cheaper, and leaves room for rounding
 	)
-	for try := 0; try < tries && s.Spec.HasTolerance() && net.worst <= s.goal && net.neurons() < s.sizeToBeat(); try++ {
+	for try := 0; try < tries && net.worst <= s.goal; try++ {
 		result := s.check(s.export(*net), nil)
 		switch {
 		case result == nil:
@@ -71,7 +100,8 @@ func (s *sizeSearch) prove(net *trained) bool {
 		if s.done() {
 			break
 		}
-		*net = s.train(net.hidden, 0, s.goal)
+		net.worst = inf
+		*net = s.level(*net, s.goal)
 	}
 	return false
 }

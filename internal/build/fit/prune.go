@@ -20,25 +20,29 @@ import (
 // parameters few enough for Levenberg-Marquardt.
 func Prune(ctx context.Context, request Request, built *network.Network) (*driver.Result, error) {
 	return runSearch(ctx, request, func(s *sizeSearch) {
-		if !s.prunable(built.Size()) {
-			return
-		}
-		s.sparse = true
-		whole := s.hiddenOf(built)
-		net := s.prune(whole)
-		// A small network can afford to have all its weights trained, and to be pruned again that way.
-		const fewEntries = 150
-		s.sparse = false
-		if s.proved == nil || len(net.entries()) > fewEntries {
-			return
-		}
-		if len(whole.entries()) <= fewEntries {
-			if other := s.prune(whole); other.hidden != nil {
-				net = other
-			}
-		}
-		s.polish(net)
+		s.pruneAndPolish(built)
+		s.proveSmallest()
 	})
+}
+
+func (s *sizeSearch) pruneAndPolish(built *network.Network) {
+	const fewEntries = 150 // a network so small can afford to have all its weights trained, and to be pruned again that way
+	if !s.prunable(built.Size()) {
+		return
+	}
+	s.sparse = true
+	whole := s.hiddenOf(built)
+	net := s.prune(whole)
+	if net.hidden == nil || len(net.entries()) > fewEntries {
+		return
+	}
+	s.sparse = false
+	if len(whole.entries()) <= fewEntries {
+		if other := s.prune(whole); other.hidden != nil {
+			net = other
+		}
+	}
+	s.polish(net)
 }
 
 // prunable reports whether training and proving a network of this size look affordable. A piecewise-linear
@@ -49,23 +53,24 @@ func (s *sizeSearch) prunable(size network.Size) bool {
 	return size.Neurons > size.Depth && size.Nonzeros <= mostWeights && (!s.piecewiseLinear || pieces <= mostPieces)
 }
 
-// prune searches for the fewest neurons, in two phases. It returns the smallest network that it proved.
+// prune searches for the fewest neurons, in two phases. It returns the smallest network that it accepted.
 //
 // The first phase is quick, since it uses least squares alone. It removes neurons, fewer at a time as the cost rises, until
-// the cost is what a fit that just meets the tolerance would have. The second trains by the worst error and proves. It keeps
+// the cost is what a fit that just meets the tolerance would have. The second trains by the worst error. It keeps
 // a size that is too small and one that is enough, and tries the size between them that the last error predicts.
 // Every network on the way is kept, so that each new size can be made from the nearest larger one.
 func (s *sizeSearch) prune(whole hidden) (smallest trained) {
 	const (
-		costAtTolerance       = 0.23  // the cost of a minimax fit whose worst error is 1, as a rule
+		costAtTolerance       = 0.3   // the cost of a levelled fit whose worst error is 1, as a rule
 		firstPhaseShare       = 0.6   // of the work
 		largestDrop           = 0.15  // of the neurons at once: the rest cannot make up for more in a few steps
-		leastDrop             = 24    // after a proof, at least one neuron in so many goes, since proofs are dear
-		quickSteps, fullSteps = 6, 10 // the weights start near a minimum
+		leastDrop             = 24    // after a success, at least one neuron in so many goes
+		quickSteps, lastSteps = 6, 10 // the weights start near a minimum
 	)
 	var kept []trained
 	keep := func(layers hidden) trained {
-		net, _ := s.leastSquares(layers, quickSteps, 0)
+		net, m := s.leastSquares(layers, quickSteps, 0)
+		m.release()
 		kept = append(kept, net)
 		return net
 	}
@@ -97,8 +102,9 @@ func (s *sizeSearch) prune(whole hidden) (smallest trained) {
 	n = min(n, enough-1)
 	for tooFew < n && n < enough && !s.done() && s.undecided == 0 {
 		s.Report("pruning to %d neurons", n)
-		net := s.train(ofSize(n).hidden, fullSteps, s.goal)
-		if s.prove(&net) {
+		net := s.train(ofSize(n).hidden, lastSteps, s.goal)
+		s.note(net)
+		if s.accept(&net) {
 			enough, smallest = n, net
 			kept = append(kept, net)
 			n = min(int(s.predictSize(n, net.worst)), n-1-n/leastDrop)

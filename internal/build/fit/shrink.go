@@ -27,11 +27,14 @@ func (t *task) shrink(layers hidden, n int) hidden {
 			best, least = layers.without(len(layers)-1, k, nil), math.Sqrt(fit.Cost*fit.Cost+losses[k])
 		}
 		removals := m.removals(fit.Coefficients)
+		m.release()
 		for _, r := range removals[:min(len(removals), trials)] {
 			smaller := layers.without(r.layer, r.neuron, r.replacement)
-			if cost := t.newFit(smaller, set).Fit().Cost; best == nil || cost < least {
+			trial := t.newFit(smaller, set)
+			if cost := trial.Fit().Cost; best == nil || cost < least {
 				best, least = smaller, cost
 			}
+			trial.release()
 		}
 		layers = best
 	}

@@ -12,13 +12,16 @@ import (
 	"github.com/epsnet/epsnet/network"
 )
 
-// task is a Request in scaled terms: the inputs that matter run from −1 to 1, and an error of 1 meets each tolerance.
+// task is a setting, with what one goroutine needs to train in it.
 type task struct {
+	setting
+	workspace
+}
+
+// setting is a Request in scaled terms: the inputs that matter run from −1 to 1, and an error of 1 meets each tolerance.
+type setting struct {
 	Request
-	budget  *optimize.Budget
-	random  *rand.Rand
 	problem *formula.Problem
-	formula *formula.Evaluator
 
 	used           []int     // the inputs that vary and that the formula reads
 	centre, radius []float64 // of every input
@@ -30,24 +33,42 @@ type task struct {
 	sparse          bool // weights that are 0 stay so
 
 	neuronKind
+}
 
-	even []sample // evenly spread, and so is each prefix
-	hard []sample // where fits have been at their worst
+// workspace is what training changes.
+type workspace struct {
+	budget  *optimize.Budget
+	random  *rand.Rand
+	formula *formula.Evaluator
+	point   []float64 // scratch for evaluate
+	pass
+
+	even    []sample      // evenly spread, and so is each prefix
+	batches []trainingSet // the same, laid out
+	hard    []sample      // where fits have been at their worst
+
+	copies []*task // for sideBySide
 }
 
 type sample struct{ inputs, targets []float64 }
+
+func (s sample) clone() sample {
+	both := slices.Concat(s.inputs, s.targets)
+	return sample{both[:len(s.inputs)], both[len(s.inputs):]}
+}
 
 func newTask(ctx context.Context, request Request) *task {
 	// With no tolerance to scale them by, the regularisation is slight, and the error is taken to be this fraction of the spread.
 	const slightRegularisation, spreadPerError = 1e-9, 30
 	problem := request.Spec.Problem
-	t := &task{
-		Request: request, problem: problem, formula: problem.Evaluator(), used: UsedInputs(problem),
-		budget:          &optimize.Budget{Context: ctx, Limit: request.Work},
-		random:          rand.New(rand.NewPCG(request.Seed, 2)),
+	t := &task{setting: setting{
+		Request: request, problem: problem, used: UsedInputs(problem),
 		piecewiseLinear: request.Activation.Hinges() != nil,
 		neuronKind:      kindOf(request.Activation, request.Precision),
-	}
+	}}
+	t.workspace = t.newWorkspace()
+	t.budget.Context, t.budget.Limit = ctx, request.Work
+	t.random = rand.New(rand.NewPCG(request.Seed, 2))
 	lo, hi := problem.Ranges()
 	for i := range lo {
 		t.centre = append(t.centre, lo[i]/2+hi[i]/2)
@@ -101,36 +122,58 @@ func UsedInputs(problem *formula.Problem) (used []int) {
 	return used
 }
 
-// sampleAt evaluates the targets at scaled inputs, which it first pulls into the box.
+// sampleAt returns the sample at scaled inputs, which it first pulls into the box.
 func (t *task) sampleAt(inputs []float64) sample {
-	point, targets := slices.Clone(t.centre), make([]float64, len(t.base))
+	s := sample{inputs, make([]float64, len(t.base))}
+	t.evaluate(s)
+	return s
+}
+
+// evaluate pulls a sample's inputs into the box, and sets its targets.
+func (t *task) evaluate(s sample) {
+	const callWork, nodeWork = 500, 100
+	t.point = append(t.point[:0], t.centre...)
 	for k, i := range t.used {
-		inputs[k] = clamp(inputs[k], -1, 1)
-		point[i] += t.radius[i] * inputs[k]
+		s.inputs[k] = clamp(s.inputs[k], -1, 1)
+		t.point[i] += t.radius[i] * s.inputs[k]
 	}
-	t.formula.Eval(targets, point)
-	for o, value := range targets {
-		targets[o] = (value - t.base[o]) / t.scale[o]
+	t.formula.Eval(s.targets, t.point)
+	for o, value := range s.targets {
+		s.targets[o] = (value - t.base[o]) / t.scale[o]
 	}
-	const callWork, nodeWork = 1500, 100
 	t.budget.Used += callWork + nodeWork*float64(len(t.problem.Graph.Nodes))
-	return sample{inputs, targets}
+}
+
+// evenBatches returns at least n even samples, laid out in batches.
+func (t *task) evenBatches(n int) []trainingSet {
+	count := (n + batchPoints - 1) / batchPoints
+	for k := len(t.batches); k < count; k++ {
+		t.batches = append(t.batches, t.trainingSetOf(t.evenSamples((k + 1) * batchPoints)[k*batchPoints:]))
+	}
+	return t.batches[:count]
 }
 
 // evenSamples returns the first n of an endless list: the corners, and then Roberts' low-discrepancy sequence.
 // That steps along axis k by φ⁻ᵏ, modulo 1, where φᵈ⁺¹ = φ + 1. It is stretched so that some points land on the faces.
 func (t *task) evenSamples(n int) []sample {
 	const iterations, stretchPerInput = 40, 0.03
+	if n <= len(t.even) {
+		return t.even[:n]
+	}
 	d := len(t.used)
 	phi := 2.0
 	for range iterations {
 		phi = math.Pow(1+phi, 1/float64(d+1))
 	}
 	stretch := 1 + stretchPerInput*float64(d)
+	strides := make([]float64, d)
+	for k := range strides {
+		strides[k] = math.Pow(phi, -float64(k+1))
+	}
 	for p := len(t.even); p < n; p++ {
 		inputs := make([]float64, d)
 		for k := range inputs {
-			_, share := math.Modf(0.5 + float64(p)*math.Pow(phi, -float64(k+1)))
+			_, share := math.Modf(0.5 + float64(p)*strides[k])
 			inputs[k] = stretch * (2*share - 1)
 			if p < 1<<d {
 				inputs[k] = float64(p>>k&1)*2 - 1

@@ -10,21 +10,31 @@ import (
 // trainingSet lays samples out with a column for each. A row of ones follows the inputs, for the biases.
 type trainingSet struct{ inputs, targets matrix }
 
+// emptySet returns a set of so many points, all at the centre with targets of 0.
+func (t *task) emptySet(points int) trainingSet {
+	set := trainingSet{optimize.NewMatrix(len(t.used)+1, points), optimize.NewMatrix(len(t.base), points)}
+	copy(set.inputs.Row(len(t.used)), ones(points))
+	return set
+}
+
 func (t *task) trainingSetOf(samples []sample) trainingSet {
-	set := trainingSet{optimize.NewMatrix(len(t.used)+1, len(samples)), optimize.NewMatrix(len(t.base), len(samples))}
+	set := t.emptySet(len(samples))
 	set.fill(samples)
 	return set
 }
 
 // fill overwrites the first columns.
 func (set trainingSet) fill(samples []sample) {
-	for p, s := range samples {
-		for k, x := range s.inputs {
-			set.inputs.Row(k)[p] = x
+	for k := range set.inputs.Rows - 1 {
+		row := set.inputs.Row(k)
+		for p, s := range samples {
+			row[p] = s.inputs[k]
 		}
-		set.inputs.Row(len(s.inputs))[p] = 1
-		for o, y := range s.targets {
-			set.targets.Row(o)[p] = y
+	}
+	for o := range set.targets.Rows {
+		row := set.targets.Row(o)
+		for p, s := range samples {
+			row[p] = s.targets[o]
 		}
 	}
 }
@@ -67,12 +77,19 @@ func (t *task) newFit(layers hidden, set trainingSet) denseFit {
 	return denseFit{m, solver}
 }
 
+// release ends the use of a fit, which may be the zero value.
+func (m denseFit) release() {
+	if m.Solver != nil {
+		m.Release()
+	}
+}
+
 // trained is a whole network: hidden layers, and the output layer that was solved for them.
 type trained struct {
 	hidden
 	output matrix
 	worst  float64 // the largest error found, with the estimated rounding
-	cost   float64 // the root mean square error of an output, before any minimax rounds
+	cost   float64 // the root mean square error of an output, before any levelling
 }
 
 // clearlyBeats reports whether the worst error is less by more than the noise of sampling.
@@ -82,55 +99,65 @@ func (net trained) clearlyBeats(other trained) bool { return net.worst < 0.98*ot
 func (t *task) leastSquares(layers hidden, steps int, goal float64) (trained, denseFit) {
 	m := t.newFit(layers, t.trainingSetFor(layers))
 	fit := m.Descend(steps, goal)
-	return trained{hidden: m.at(fit.Params), cost: fit.Cost / math.Sqrt(float64(len(t.base)))}, m
+	return trained{hidden: m.at(fit.Params), worst: inf, cost: fit.Cost / math.Sqrt(float64(len(t.base)))}, m
 }
 
+// fullSteps is enough least-squares steps for a network to converge after it has grown or shrunk.
+const fullSteps = 32
+
 // train fits the layers by least squares and then, if the goal is in reach, by their worst error.
-//
-// A minimax fit pushes its error into the gaps between the training points. So each round searches for the peaks of the
-// error, adds them to the training set, and goes on from the weights that the even samples had reached.
 func (t *task) train(layers hidden, steps int, goal float64) trained {
-	const (
-		rounds, lawsonRounds = 6, 16
-		// Lawson's rounds take the worst error to about three times the cost, or else down by a little over half.
-		sureCost, likelyCost, likelyWorst = 0.3, 0.6, 2.5
-		// The aim on the training points is under the goal, and more so each round, to allow for the gaps.
-		firstAim, aimStep = 0.97, 0.01
-		// A round is given up if even the training points miss the goal by this factor, which also falls.
-		firstSlack, slackStep = 1.3, 0.1
-	)
-	start, m := t.leastSquares(layers, steps, goal)
-	fit, cost, size := m.Fit(), start.cost, t.pointsFor(layers)
-	best := trained{hidden: layers, worst: inf, cost: cost}
-	inReach := goal == leastError || cost < sureCost*goal || cost < likelyCost*goal && fit.Worst < likelyWorst*goal
-	for round := 0.0; round < rounds && !fit.Failed(); round++ {
-		if inReach {
-			fit = m.Minimax(lawsonRounds, goal*(firstAim-aimStep*round))
-		}
-		net := trained{hidden: m.at(fit.Params), output: fit.Coefficients, cost: cost}
-		seen := magnitude(fit.Residuals.Data)
-		net.worst = fit.Worst - seen // the rounding
-		if inReach {
-			// A candidate gets a thorough search, which also keeps the peaks that are nearly the highest.
-			net.worst += t.sampledMaxError(net, 8*size, size/12, 0.9*seen)
-		} else {
-			// Any other needs only a rough figure, to steer its growth.
-			net.worst += t.sampledMaxError(net, 3*size, size/40, seen)
-		}
-		giveUp := fit.Worst > goal*(firstSlack-slackStep*round)
-		if goal == leastError {
-			giveUp = !net.clearlyBeats(best)
-		}
-		if net.worst < best.worst {
-			best = net
-		}
-		if !inReach || giveUp || best.worst <= goal || t.budget.Spent() {
-			break
-		}
-		weights := m.Weights()[:size]
-		m = t.newFit(net.hidden, t.trainingSetFor(layers))
-		m.Resume(weights)
-		fit = m.Fit()
+	net := t.descend(layers, steps, goal)
+	if net.inReach(goal) {
+		return t.level(net, goal)
 	}
-	return best
+	return net
+}
+
+// descend fits the layers by least squares. The worst error is only a rough figure, unless it meets the goal.
+func (t *task) descend(layers hidden, steps int, goal float64) trained {
+	net, m := t.leastSquares(layers, steps, goal)
+	fit := m.Fit()
+	m.release()
+	if fit.Failed() {
+		return net
+	}
+	net.output = fit.Coefficients
+	seen := magnitude(fit.Residuals.Data)
+	rounding := fit.Worst - seen
+	peaks := t.confirmedPeaks(net, roughSearch(t.pointsFor(layers)), goal-rounding)
+	t.hard = append(t.hard, above(peaks, seen)...)
+	net.worst = max(highest(peaks), seen) + rounding
+	return net
+}
+
+// bestStart returns the layers or a random start of their size, whichever does better in a few steps.
+// Small networks stick in poor minima, and are cheap. Larger ones are returned as they are.
+func (t *task) bestStart(layers hidden) hidden {
+	const fewParams, trialSteps = 120, 12
+	if len(layers.entries()) >= fewParams {
+		return layers
+	}
+	set := t.trainingSetFor(layers)
+	starts := []hidden{layers, t.randomLayers(evenWidths(layers.neurons(), len(layers)))}
+	least := inf
+	for _, start := range starts {
+		m := t.newFit(start, set)
+		if fit := m.Descend(trialSteps, 0); fit.Cost < least {
+			layers, least = m.at(fit.Params), fit.Cost
+		}
+		m.release()
+	}
+	return layers
+}
+
+// improve trains the layers in full, from the best start.
+func (t *task) improve(layers hidden, goal float64) trained {
+	return t.train(t.bestStart(layers), fullSteps, goal)
+}
+
+// inReach reports whether levelling may bring the worst error to the goal.
+func (net trained) inReach(goal float64) bool {
+	const leastWorstPerCost = 2 // that levelling leaves, as a rule
+	return net.worst < inf && (goal == leastError || leastWorstPerCost*net.cost < goal)
 }

@@ -49,6 +49,7 @@ type curveFit struct {
 	start       []unit
 	points      []float64
 	regularised bool
+	roughSlopes bool // differences are accurate enough
 }
 
 // freeFit starts a fit in which the units move.
@@ -58,7 +59,9 @@ func (s *curveSearch) freeFit(start []unit, grid samples) *curveFit {
 
 // newFit starts a fit to the grid. With no parameters, the units are fixed.
 func (s *curveSearch) newFit(start []unit, grid samples, params []float64, regularised bool) *curveFit {
+	const roughTolerance = 1e-7 // of the spread: a thousand times the error of a difference
 	m := &curveFit{Curve: s.Curve, start: start, points: grid.points, regularised: regularised}
+	m.roughSlopes = s.tolerance > roughTolerance*s.spread && len(s.breaks) == 0
 	m.Solver = optimize.NewSolver(m, len(start)+1, params, asRow(grid.values), s.budget)
 	return m
 }
@@ -108,11 +111,25 @@ func (m *curveFit) Derivative(params, coefficients []float64, dst matrix) {
 	for k := range m.start {
 		u := m.unit(params, k)
 		bySlope, byShift := dst.Row(2*k), dst.Row(2*k+1)
+		m.slopesOf(byShift, u, bySlope)
 		for i, t := range m.points {
-			run := u.slope * (t - u.anchor)
-			rate := coefficients[k] * m.Activation.Slope(run+u.shift)
-			bySlope[i], byShift[i] = rate*run, rate*m.bend
+			rate := coefficients[k] * byShift[i]
+			bySlope[i], byShift[i] = rate*u.slope*(t-u.anchor), rate*m.bend
 		}
+	}
+}
+
+// slopesOf writes the activation's slope in a unit at each point to dst. The scratch has the same length.
+func (m *curveFit) slopesOf(dst []float64, u unit, scratch []float64) {
+	for i, t := range m.points {
+		dst[i] = u.at(t)
+	}
+	if m.roughSlopes {
+		m.slopesAt(dst, dst, scratch)
+		return
+	}
+	for i, z := range dst {
+		dst[i] = m.Activation.Slope(z)
 	}
 }
 

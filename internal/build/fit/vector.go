@@ -57,14 +57,3 @@ func magnitude(x []float64) float64 {
 func sortBy[T any](items []T, key func(T) float64) {
 	slices.SortStableFunc(items, func(a, b T) int { return cmp.Compare(key(a), key(b)) })
 }
-
-// multiply sets dst to the products of x and y. It is unrolled, since training spends much of its time here.
-func multiply(dst, x, y []float64) {
-	for len(dst) >= 4 && len(x) >= 4 && len(y) >= 4 {
-		dst[0], dst[1], dst[2], dst[3] = x[0]*y[0], x[1]*y[1], x[2]*y[2], x[3]*y[3]
-		dst, x, y = dst[4:], x[4:], y[4:]
-	}
-	for p := range dst {
-		dst[p] = x[p] * y[p]
-	}
-}

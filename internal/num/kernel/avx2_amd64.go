@@ -13,6 +13,8 @@ var avx2 = instructionSet{
 		wideSparse:   avx2Sparse12F64,
 		dot:          avx2DotF64,
 		axpy:         avx2AxpyF64,
+		dots:         avx2DotsF64,
+		times:        avx2TimesF64,
 		curves: []curve[float64]{
 			{"relu", 4, avx2ReluF64},
 			{"leaky-relu", 4, avx2LeakyreluF64},
@@ -41,6 +43,8 @@ var avx2 = instructionSet{
 		wideSparse:   avx2Sparse12F32,
 		dot:          avx2DotF32,
 		axpy:         avx2AxpyF32,
+		dots:         avx2DotsF32,
+		times:        avx2TimesF32,
 		curves: []curve[float32]{
 			{"relu", 4, avx2ReluF32},
 			{"leaky-relu", 4, avx2LeakyreluF32},
@@ -63,7 +67,6 @@ var avx2 = instructionSet{
 	adam:    avx2AdamF32,
 	spin:    avx2SpinF64,
 	addRows: avx2AddRowsF32,
-	scale:   avx2ScaleF32,
 }
 
 func avx2Panel4x1F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
@@ -87,6 +90,10 @@ func avx2Sparse12F64(dst []float64, src []float64, bias []float64, weights []flo
 func avx2DotF64(x []float64, y []float64) (sum float64)
 
 func avx2AxpyF64(a float64, x []float64, y []float64)
+
+func avx2DotsF64(sums []float64, lanes []float64, x0 []float64, x1 []float64, x2 []float64, y0 []float64, y1 []float64, y2 []float64, y3 []float64)
+
+func avx2TimesF64(dst []float64, x []float64, y []float64)
 
 func avx2ReluF64(z []float64, a float64)
 
@@ -142,6 +149,10 @@ func avx2DotF32(x []float32, y []float32) (sum float32)
 
 func avx2AxpyF32(a float32, x []float32, y []float32)
 
+func avx2DotsF32(sums []float32, lanes []float32, x0 []float32, x1 []float32, x2 []float32, y0 []float32, y1 []float32, y2 []float32, y3 []float32)
+
+func avx2TimesF32(dst []float32, x []float32, y []float32)
+
 func avx2ReluF32(z []float32, a float32)
 
 func avx2LeakyreluF32(z []float32, a float32)
@@ -179,5 +190,3 @@ func avx2AdamF32(w []float32, g []float32, m []float32, v []float32, mask []floa
 func avx2SpinF64(rounds int)
 
 func avx2AddRowsF32(dst []float32, src []float32, terms []RowTerm, width int, dstStride int, srcStride int)
-
-func avx2ScaleF32(x []float32, y []float32)

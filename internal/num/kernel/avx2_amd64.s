@@ -1403,6 +1403,214 @@ run_done:
 	VZEROUPPER
 	RET
 
+// func avx2DotsF64(sums []float64, lanes []float64, x0 []float64, x1 []float64, x2 []float64, y0 []float64, y1 []float64, y2 []float64, y3 []float64)
+// Requires: AVX, FMA3
+TEXT ·avx2DotsF64(SB), NOSPLIT, $0-216
+	MOVQ         x0_base+48(FP), AX
+	MOVQ         x1_base+72(FP), CX
+	MOVQ         x2_base+96(FP), DX
+	MOVQ         y0_base+120(FP), BX
+	MOVQ         y1_base+144(FP), SI
+	MOVQ         y2_base+168(FP), DI
+	MOVQ         y3_base+192(FP), R8
+	MOVQ         lanes_base+24(FP), R9
+	VBROADCASTSD f64_0<>+0(SB), Y0
+	VMOVUPD      Y0, Y1
+	VMOVUPD      Y0, Y2
+	VMOVUPD      Y0, Y3
+	VMOVUPD      Y0, Y4
+	VMOVUPD      Y0, Y5
+	VMOVUPD      Y0, Y6
+	VMOVUPD      Y0, Y7
+	VMOVUPD      Y0, Y8
+	VMOVUPD      Y0, Y9
+	VMOVUPD      Y0, Y10
+	VMOVUPD      Y0, Y11
+	MOVQ         $0x00000000, R10
+	MOVQ         x0_len+56(FP), R11
+	TESTQ        R11, R11
+	JZ           line0_done
+
+line0:
+	VMOVUPD     (AX)(R10*1), Y12
+	VMOVUPD     (CX)(R10*1), Y13
+	VMOVUPD     (DX)(R10*1), Y14
+	VMOVUPD     (BX)(R10*1), Y15
+	VFMADD231PD Y12, Y15, Y0
+	VFMADD231PD Y13, Y15, Y4
+	VFMADD231PD Y14, Y15, Y8
+	VMOVUPD     (SI)(R10*1), Y15
+	VFMADD231PD Y12, Y15, Y1
+	VFMADD231PD Y13, Y15, Y5
+	VFMADD231PD Y14, Y15, Y9
+	VMOVUPD     (DI)(R10*1), Y15
+	VFMADD231PD Y12, Y15, Y2
+	VFMADD231PD Y13, Y15, Y6
+	VFMADD231PD Y14, Y15, Y10
+	VMOVUPD     (R8)(R10*1), Y15
+	VFMADD231PD Y12, Y15, Y3
+	VFMADD231PD Y13, Y15, Y7
+	VFMADD231PD Y14, Y15, Y11
+	ADDQ        $0x00000040, R10
+	SUBQ        $0x00000008, R11
+	JG          line0
+
+line0_done:
+	VMOVUPD      Y0, (R9)
+	VMOVUPD      Y1, 64(R9)
+	VMOVUPD      Y2, 128(R9)
+	VMOVUPD      Y3, 192(R9)
+	VMOVUPD      Y4, 256(R9)
+	VMOVUPD      Y5, 320(R9)
+	VMOVUPD      Y6, 384(R9)
+	VMOVUPD      Y7, 448(R9)
+	VMOVUPD      Y8, 512(R9)
+	VMOVUPD      Y9, 576(R9)
+	VMOVUPD      Y10, 640(R9)
+	VMOVUPD      Y11, 704(R9)
+	VBROADCASTSD f64_0<>+0(SB), Y0
+	VMOVUPD      Y0, Y1
+	VMOVUPD      Y0, Y2
+	VMOVUPD      Y0, Y3
+	VMOVUPD      Y0, Y4
+	VMOVUPD      Y0, Y5
+	VMOVUPD      Y0, Y6
+	VMOVUPD      Y0, Y7
+	VMOVUPD      Y0, Y8
+	VMOVUPD      Y0, Y9
+	VMOVUPD      Y0, Y10
+	VMOVUPD      Y0, Y11
+	MOVQ         $0x00000020, R10
+	MOVQ         x0_len+56(FP), R11
+	TESTQ        R11, R11
+	JZ           line32_done
+
+line32:
+	VMOVUPD     (AX)(R10*1), Y12
+	VMOVUPD     (CX)(R10*1), Y13
+	VMOVUPD     (DX)(R10*1), Y14
+	VMOVUPD     (BX)(R10*1), Y15
+	VFMADD231PD Y12, Y15, Y0
+	VFMADD231PD Y13, Y15, Y4
+	VFMADD231PD Y14, Y15, Y8
+	VMOVUPD     (SI)(R10*1), Y15
+	VFMADD231PD Y12, Y15, Y1
+	VFMADD231PD Y13, Y15, Y5
+	VFMADD231PD Y14, Y15, Y9
+	VMOVUPD     (DI)(R10*1), Y15
+	VFMADD231PD Y12, Y15, Y2
+	VFMADD231PD Y13, Y15, Y6
+	VFMADD231PD Y14, Y15, Y10
+	VMOVUPD     (R8)(R10*1), Y15
+	VFMADD231PD Y12, Y15, Y3
+	VFMADD231PD Y13, Y15, Y7
+	VFMADD231PD Y14, Y15, Y11
+	ADDQ        $0x00000040, R10
+	SUBQ        $0x00000008, R11
+	JG          line32
+
+line32_done:
+	VMOVUPD      Y0, 32(R9)
+	VMOVUPD      Y1, 96(R9)
+	VMOVUPD      Y2, 160(R9)
+	VMOVUPD      Y3, 224(R9)
+	VMOVUPD      Y4, 288(R9)
+	VMOVUPD      Y5, 352(R9)
+	VMOVUPD      Y6, 416(R9)
+	VMOVUPD      Y7, 480(R9)
+	VMOVUPD      Y8, 544(R9)
+	VMOVUPD      Y9, 608(R9)
+	VMOVUPD      Y10, 672(R9)
+	VMOVUPD      Y11, 736(R9)
+	MOVQ         sums_base+0(FP), AX
+	VMOVUPD      (R9), Y0
+	VADDPD       32(R9), Y0, Y0
+	VMOVUPD      64(R9), Y1
+	VADDPD       96(R9), Y1, Y1
+	VMOVUPD      128(R9), Y2
+	VADDPD       160(R9), Y2, Y2
+	VMOVUPD      192(R9), Y3
+	VADDPD       224(R9), Y3, Y3
+	VHADDPD      Y1, Y0, Y0
+	VHADDPD      Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X1
+	VMOVUPD      X1, (AX)
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X2, X0, X0
+	VMOVUPD      X0, 16(AX)
+	VMOVUPD      256(R9), Y0
+	VADDPD       288(R9), Y0, Y0
+	VMOVUPD      320(R9), Y1
+	VADDPD       352(R9), Y1, Y1
+	VMOVUPD      384(R9), Y2
+	VADDPD       416(R9), Y2, Y2
+	VMOVUPD      448(R9), Y3
+	VADDPD       480(R9), Y3, Y3
+	VHADDPD      Y1, Y0, Y0
+	VHADDPD      Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X1
+	VMOVUPD      X1, 32(AX)
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X2, X0, X0
+	VMOVUPD      X0, 48(AX)
+	VMOVUPD      512(R9), Y0
+	VADDPD       544(R9), Y0, Y0
+	VMOVUPD      576(R9), Y1
+	VADDPD       608(R9), Y1, Y1
+	VMOVUPD      640(R9), Y2
+	VADDPD       672(R9), Y2, Y2
+	VMOVUPD      704(R9), Y3
+	VADDPD       736(R9), Y3, Y3
+	VHADDPD      Y1, Y0, Y0
+	VHADDPD      Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X1
+	VMOVUPD      X1, 64(AX)
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X2, X0, X0
+	VMOVUPD      X0, 80(AX)
+	VZEROUPPER
+	RET
+
+// func avx2TimesF64(dst []float64, x []float64, y []float64)
+// Requires: AVX
+TEXT ·avx2TimesF64(SB), NOSPLIT, $0-72
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  x_base+24(FP), CX
+	MOVQ  y_base+48(FP), DX
+	MOVQ  x_len+32(FP), BX
+	TESTQ BX, BX
+	JZ    run_done
+
+run:
+	VMOVUPD (DX), Y0
+	VMOVUPD 32(DX), Y1
+	VMOVUPD 64(DX), Y2
+	VMOVUPD 96(DX), Y3
+	VMOVUPD (CX), Y4
+	VMOVUPD 32(CX), Y5
+	VMOVUPD 64(CX), Y6
+	VMOVUPD 96(CX), Y7
+	VMULPD  Y4, Y0, Y0
+	VMULPD  Y5, Y1, Y1
+	VMULPD  Y6, Y2, Y2
+	VMULPD  Y7, Y3, Y3
+	VMOVUPD Y0, (AX)
+	VMOVUPD Y1, 32(AX)
+	VMOVUPD Y2, 64(AX)
+	VMOVUPD Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x00000010, BX
+	JG      run
+
+run_done:
+	VZEROUPPER
+	RET
+
 // func avx2ReluF64(z []float64, a float64)
 // Requires: AVX
 TEXT ·avx2ReluF64(SB), NOSPLIT, $0-32
@@ -4588,6 +4796,208 @@ run_done:
 	VZEROUPPER
 	RET
 
+// func avx2DotsF32(sums []float32, lanes []float32, x0 []float32, x1 []float32, x2 []float32, y0 []float32, y1 []float32, y2 []float32, y3 []float32)
+// Requires: AVX, FMA3
+TEXT ·avx2DotsF32(SB), NOSPLIT, $0-216
+	MOVQ         x0_base+48(FP), AX
+	MOVQ         x1_base+72(FP), CX
+	MOVQ         x2_base+96(FP), DX
+	MOVQ         y0_base+120(FP), BX
+	MOVQ         y1_base+144(FP), SI
+	MOVQ         y2_base+168(FP), DI
+	MOVQ         y3_base+192(FP), R8
+	MOVQ         lanes_base+24(FP), R9
+	VBROADCASTSS f32_0<>+0(SB), Y0
+	VMOVUPS      Y0, Y1
+	VMOVUPS      Y0, Y2
+	VMOVUPS      Y0, Y3
+	VMOVUPS      Y0, Y4
+	VMOVUPS      Y0, Y5
+	VMOVUPS      Y0, Y6
+	VMOVUPS      Y0, Y7
+	VMOVUPS      Y0, Y8
+	VMOVUPS      Y0, Y9
+	VMOVUPS      Y0, Y10
+	VMOVUPS      Y0, Y11
+	MOVQ         $0x00000000, R10
+	MOVQ         x0_len+56(FP), R11
+	TESTQ        R11, R11
+	JZ           line0_done
+
+line0:
+	VMOVUPS     (AX)(R10*1), Y12
+	VMOVUPS     (CX)(R10*1), Y13
+	VMOVUPS     (DX)(R10*1), Y14
+	VMOVUPS     (BX)(R10*1), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y13, Y15, Y4
+	VFMADD231PS Y14, Y15, Y8
+	VMOVUPS     (SI)(R10*1), Y15
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y13, Y15, Y5
+	VFMADD231PS Y14, Y15, Y9
+	VMOVUPS     (DI)(R10*1), Y15
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y13, Y15, Y6
+	VFMADD231PS Y14, Y15, Y10
+	VMOVUPS     (R8)(R10*1), Y15
+	VFMADD231PS Y12, Y15, Y3
+	VFMADD231PS Y13, Y15, Y7
+	VFMADD231PS Y14, Y15, Y11
+	ADDQ        $0x00000040, R10
+	SUBQ        $0x00000010, R11
+	JG          line0
+
+line0_done:
+	VMOVUPS      Y0, (R9)
+	VMOVUPS      Y1, 64(R9)
+	VMOVUPS      Y2, 128(R9)
+	VMOVUPS      Y3, 192(R9)
+	VMOVUPS      Y4, 256(R9)
+	VMOVUPS      Y5, 320(R9)
+	VMOVUPS      Y6, 384(R9)
+	VMOVUPS      Y7, 448(R9)
+	VMOVUPS      Y8, 512(R9)
+	VMOVUPS      Y9, 576(R9)
+	VMOVUPS      Y10, 640(R9)
+	VMOVUPS      Y11, 704(R9)
+	VBROADCASTSS f32_0<>+0(SB), Y0
+	VMOVUPS      Y0, Y1
+	VMOVUPS      Y0, Y2
+	VMOVUPS      Y0, Y3
+	VMOVUPS      Y0, Y4
+	VMOVUPS      Y0, Y5
+	VMOVUPS      Y0, Y6
+	VMOVUPS      Y0, Y7
+	VMOVUPS      Y0, Y8
+	VMOVUPS      Y0, Y9
+	VMOVUPS      Y0, Y10
+	VMOVUPS      Y0, Y11
+	MOVQ         $0x00000020, R10
+	MOVQ         x0_len+56(FP), R11
+	TESTQ        R11, R11
+	JZ           line32_done
+
+line32:
+	VMOVUPS     (AX)(R10*1), Y12
+	VMOVUPS     (CX)(R10*1), Y13
+	VMOVUPS     (DX)(R10*1), Y14
+	VMOVUPS     (BX)(R10*1), Y15
+	VFMADD231PS Y12, Y15, Y0
+	VFMADD231PS Y13, Y15, Y4
+	VFMADD231PS Y14, Y15, Y8
+	VMOVUPS     (SI)(R10*1), Y15
+	VFMADD231PS Y12, Y15, Y1
+	VFMADD231PS Y13, Y15, Y5
+	VFMADD231PS Y14, Y15, Y9
+	VMOVUPS     (DI)(R10*1), Y15
+	VFMADD231PS Y12, Y15, Y2
+	VFMADD231PS Y13, Y15, Y6
+	VFMADD231PS Y14, Y15, Y10
+	VMOVUPS     (R8)(R10*1), Y15
+	VFMADD231PS Y12, Y15, Y3
+	VFMADD231PS Y13, Y15, Y7
+	VFMADD231PS Y14, Y15, Y11
+	ADDQ        $0x00000040, R10
+	SUBQ        $0x00000010, R11
+	JG          line32
+
+line32_done:
+	VMOVUPS      Y0, 32(R9)
+	VMOVUPS      Y1, 96(R9)
+	VMOVUPS      Y2, 160(R9)
+	VMOVUPS      Y3, 224(R9)
+	VMOVUPS      Y4, 288(R9)
+	VMOVUPS      Y5, 352(R9)
+	VMOVUPS      Y6, 416(R9)
+	VMOVUPS      Y7, 480(R9)
+	VMOVUPS      Y8, 544(R9)
+	VMOVUPS      Y9, 608(R9)
+	VMOVUPS      Y10, 672(R9)
+	VMOVUPS      Y11, 736(R9)
+	MOVQ         sums_base+0(FP), AX
+	VMOVUPS      (R9), Y0
+	VADDPS       32(R9), Y0, Y0
+	VMOVUPS      64(R9), Y1
+	VADDPS       96(R9), Y1, Y1
+	VMOVUPS      128(R9), Y2
+	VADDPS       160(R9), Y2, Y2
+	VMOVUPS      192(R9), Y3
+	VADDPS       224(R9), Y3, Y3
+	VHADDPS      Y1, Y0, Y0
+	VHADDPS      Y3, Y2, Y2
+	VHADDPS      Y2, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X0, X1, X1
+	VMOVUPS      X1, (AX)
+	VMOVUPS      256(R9), Y0
+	VADDPS       288(R9), Y0, Y0
+	VMOVUPS      320(R9), Y1
+	VADDPS       352(R9), Y1, Y1
+	VMOVUPS      384(R9), Y2
+	VADDPS       416(R9), Y2, Y2
+	VMOVUPS      448(R9), Y3
+	VADDPS       480(R9), Y3, Y3
+	VHADDPS      Y1, Y0, Y0
+	VHADDPS      Y3, Y2, Y2
+	VHADDPS      Y2, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X0, X1, X1
+	VMOVUPS      X1, 16(AX)
+	VMOVUPS      512(R9), Y0
+	VADDPS       544(R9), Y0, Y0
+	VMOVUPS      576(R9), Y1
+	VADDPS       608(R9), Y1, Y1
+	VMOVUPS      640(R9), Y2
+	VADDPS       672(R9), Y2, Y2
+	VMOVUPS      704(R9), Y3
+	VADDPS       736(R9), Y3, Y3
+	VHADDPS      Y1, Y0, Y0
+	VHADDPS      Y3, Y2, Y2
+	VHADDPS      Y2, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X0, X1, X1
+	VMOVUPS      X1, 32(AX)
+	VZEROUPPER
+	RET
+
+// func avx2TimesF32(dst []float32, x []float32, y []float32)
+// Requires: AVX
+TEXT ·avx2TimesF32(SB), NOSPLIT, $0-72
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  x_base+24(FP), CX
+	MOVQ  y_base+48(FP), DX
+	MOVQ  x_len+32(FP), BX
+	TESTQ BX, BX
+	JZ    run_done
+
+run:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS (CX), Y4
+	VMOVUPS 32(CX), Y5
+	VMOVUPS 64(CX), Y6
+	VMOVUPS 96(CX), Y7
+	VMULPS  Y4, Y0, Y0
+	VMULPS  Y5, Y1, Y1
+	VMULPS  Y6, Y2, Y2
+	VMULPS  Y7, Y3, Y3
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x00000020, BX
+	JG      run
+
+run_done:
+	VZEROUPPER
+	RET
+
 // func avx2ReluF32(z []float32, a float32)
 // Requires: AVX
 TEXT ·avx2ReluF32(SB), NOSPLIT, $0-28
@@ -6184,40 +6594,5 @@ run_done:
 	JG   term
 
 term_done:
-	VZEROUPPER
-	RET
-
-// func avx2ScaleF32(x []float32, y []float32)
-// Requires: AVX
-TEXT ·avx2ScaleF32(SB), NOSPLIT, $0-48
-	MOVQ  x_base+0(FP), AX
-	MOVQ  y_base+24(FP), CX
-	MOVQ  x_len+8(FP), DX
-	TESTQ DX, DX
-	JZ    run_done
-
-run:
-	VMOVUPS (CX), Y0
-	VMOVUPS 32(CX), Y1
-	VMOVUPS 64(CX), Y2
-	VMOVUPS 96(CX), Y3
-	VMOVUPS (AX), Y4
-	VMOVUPS 32(AX), Y5
-	VMOVUPS 64(AX), Y6
-	VMOVUPS 96(AX), Y7
-	VMULPS  Y4, Y0, Y0
-	VMULPS  Y5, Y1, Y1
-	VMULPS  Y6, Y2, Y2
-	VMULPS  Y7, Y3, Y3
-	VMOVUPS Y0, (CX)
-	VMOVUPS Y1, 32(CX)
-	VMOVUPS Y2, 64(CX)
-	VMOVUPS Y3, 96(CX)
-	ADDQ    $0x00000080, AX
-	ADDQ    $0x00000080, CX
-	SUBQ    $0x00000020, DX
-	JG      run
-
-run_done:
 	VZEROUPPER
 	RET

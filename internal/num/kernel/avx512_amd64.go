@@ -13,6 +13,8 @@ var avx512 = instructionSet{
 		wideSparse:   avx512Sparse12F64,
 		dot:          avx512DotF64,
 		axpy:         avx512AxpyF64,
+		dots:         avx512DotsF64,
+		times:        avx512TimesF64,
 		curves: []curve[float64]{
 			{"relu", 4, avx512ReluF64},
 			{"leaky-relu", 4, avx512LeakyreluF64},
@@ -41,6 +43,8 @@ var avx512 = instructionSet{
 		wideSparse:   avx512Sparse12F32,
 		dot:          avx512DotF32,
 		axpy:         avx512AxpyF32,
+		dots:         avx512DotsF32,
+		times:        avx512TimesF32,
 		curves: []curve[float32]{
 			{"relu", 4, avx512ReluF32},
 			{"leaky-relu", 4, avx512LeakyreluF32},
@@ -63,7 +67,6 @@ var avx512 = instructionSet{
 	adam:    avx512AdamF32,
 	spin:    avx512SpinF64,
 	addRows: avx512AddRowsF32,
-	scale:   avx512ScaleF32,
 }
 
 func avx512Panel4x1F64(c []float64, a []float64, b []float64, bias []float64, rows int, cols int, depth int, cStride int, aRow int, aColumn int, bStride int, floor float64)
@@ -87,6 +90,10 @@ func avx512Sparse12F64(dst []float64, src []float64, bias []float64, weights []f
 func avx512DotF64(x []float64, y []float64) (sum float64)
 
 func avx512AxpyF64(a float64, x []float64, y []float64)
+
+func avx512DotsF64(sums []float64, lanes []float64, x0 []float64, x1 []float64, x2 []float64, y0 []float64, y1 []float64, y2 []float64, y3 []float64)
+
+func avx512TimesF64(dst []float64, x []float64, y []float64)
 
 func avx512ReluF64(z []float64, a float64)
 
@@ -142,6 +149,10 @@ func avx512DotF32(x []float32, y []float32) (sum float32)
 
 func avx512AxpyF32(a float32, x []float32, y []float32)
 
+func avx512DotsF32(sums []float32, lanes []float32, x0 []float32, x1 []float32, x2 []float32, y0 []float32, y1 []float32, y2 []float32, y3 []float32)
+
+func avx512TimesF32(dst []float32, x []float32, y []float32)
+
 func avx512ReluF32(z []float32, a float32)
 
 func avx512LeakyreluF32(z []float32, a float32)
@@ -179,5 +190,3 @@ func avx512AdamF32(w []float32, g []float32, m []float32, v []float32, mask []fl
 func avx512SpinF64(rounds int)
 
 func avx512AddRowsF32(dst []float32, src []float32, terms []RowTerm, width int, dstStride int, srcStride int)
-
-func avx512ScaleF32(x []float32, y []float32)

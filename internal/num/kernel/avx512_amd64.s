@@ -1389,6 +1389,152 @@ run_done:
 	VZEROUPPER
 	RET
 
+// func avx512DotsF64(sums []float64, lanes []float64, x0 []float64, x1 []float64, x2 []float64, y0 []float64, y1 []float64, y2 []float64, y3 []float64)
+// Requires: AVX, AVX512F
+TEXT ·avx512DotsF64(SB), NOSPLIT, $0-216
+	MOVQ         x0_base+48(FP), AX
+	MOVQ         x1_base+72(FP), CX
+	MOVQ         x2_base+96(FP), DX
+	MOVQ         y0_base+120(FP), BX
+	MOVQ         y1_base+144(FP), SI
+	MOVQ         y2_base+168(FP), DI
+	MOVQ         y3_base+192(FP), R8
+	MOVQ         lanes_base+24(FP), R9
+	VBROADCASTSD f64_0<>+0(SB), Z0
+	VMOVUPD      Z0, Z1
+	VMOVUPD      Z0, Z2
+	VMOVUPD      Z0, Z3
+	VMOVUPD      Z0, Z4
+	VMOVUPD      Z0, Z5
+	VMOVUPD      Z0, Z6
+	VMOVUPD      Z0, Z7
+	VMOVUPD      Z0, Z8
+	VMOVUPD      Z0, Z9
+	VMOVUPD      Z0, Z10
+	VMOVUPD      Z0, Z11
+	MOVQ         $0x00000000, R10
+	MOVQ         x0_len+56(FP), R11
+	TESTQ        R11, R11
+	JZ           line0_done
+
+line0:
+	VMOVUPD     (AX)(R10*1), Z12
+	VMOVUPD     (CX)(R10*1), Z13
+	VMOVUPD     (DX)(R10*1), Z14
+	VMOVUPD     (BX)(R10*1), Z15
+	VFMADD231PD Z12, Z15, Z0
+	VFMADD231PD Z13, Z15, Z4
+	VFMADD231PD Z14, Z15, Z8
+	VMOVUPD     (SI)(R10*1), Z15
+	VFMADD231PD Z12, Z15, Z1
+	VFMADD231PD Z13, Z15, Z5
+	VFMADD231PD Z14, Z15, Z9
+	VMOVUPD     (DI)(R10*1), Z15
+	VFMADD231PD Z12, Z15, Z2
+	VFMADD231PD Z13, Z15, Z6
+	VFMADD231PD Z14, Z15, Z10
+	VMOVUPD     (R8)(R10*1), Z15
+	VFMADD231PD Z12, Z15, Z3
+	VFMADD231PD Z13, Z15, Z7
+	VFMADD231PD Z14, Z15, Z11
+	ADDQ        $0x00000040, R10
+	SUBQ        $0x00000008, R11
+	JG          line0
+
+line0_done:
+	VMOVUPD      Z0, (R9)
+	VMOVUPD      Z1, 64(R9)
+	VMOVUPD      Z2, 128(R9)
+	VMOVUPD      Z3, 192(R9)
+	VMOVUPD      Z4, 256(R9)
+	VMOVUPD      Z5, 320(R9)
+	VMOVUPD      Z6, 384(R9)
+	VMOVUPD      Z7, 448(R9)
+	VMOVUPD      Z8, 512(R9)
+	VMOVUPD      Z9, 576(R9)
+	VMOVUPD      Z10, 640(R9)
+	VMOVUPD      Z11, 704(R9)
+	MOVQ         sums_base+0(FP), AX
+	VMOVUPD      (R9), Y0
+	VADDPD       32(R9), Y0, Y0
+	VMOVUPD      64(R9), Y1
+	VADDPD       96(R9), Y1, Y1
+	VMOVUPD      128(R9), Y2
+	VADDPD       160(R9), Y2, Y2
+	VMOVUPD      192(R9), Y3
+	VADDPD       224(R9), Y3, Y3
+	VHADDPD      Y1, Y0, Y0
+	VHADDPD      Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X1
+	VMOVUPD      X1, (AX)
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X2, X0, X0
+	VMOVUPD      X0, 16(AX)
+	VMOVUPD      256(R9), Y0
+	VADDPD       288(R9), Y0, Y0
+	VMOVUPD      320(R9), Y1
+	VADDPD       352(R9), Y1, Y1
+	VMOVUPD      384(R9), Y2
+	VADDPD       416(R9), Y2, Y2
+	VMOVUPD      448(R9), Y3
+	VADDPD       480(R9), Y3, Y3
+	VHADDPD      Y1, Y0, Y0
+	VHADDPD      Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X1
+	VMOVUPD      X1, 32(AX)
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X2, X0, X0
+	VMOVUPD      X0, 48(AX)
+	VMOVUPD      512(R9), Y0
+	VADDPD       544(R9), Y0, Y0
+	VMOVUPD      576(R9), Y1
+	VADDPD       608(R9), Y1, Y1
+	VMOVUPD      640(R9), Y2
+	VADDPD       672(R9), Y2, Y2
+	VMOVUPD      704(R9), Y3
+	VADDPD       736(R9), Y3, Y3
+	VHADDPD      Y1, Y0, Y0
+	VHADDPD      Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X1
+	VMOVUPD      X1, 64(AX)
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPD       X2, X0, X0
+	VMOVUPD      X0, 80(AX)
+	VZEROUPPER
+	RET
+
+// func avx512TimesF64(dst []float64, x []float64, y []float64)
+// Requires: AVX, AVX512F
+TEXT ·avx512TimesF64(SB), NOSPLIT, $0-72
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  x_base+24(FP), CX
+	MOVQ  y_base+48(FP), DX
+	MOVQ  x_len+32(FP), BX
+	TESTQ BX, BX
+	JZ    run_done
+
+run:
+	VMOVUPD (DX), Z0
+	VMOVUPD 64(DX), Z1
+	VMOVUPD (CX), Z2
+	VMOVUPD 64(CX), Z3
+	VMULPD  Z2, Z0, Z0
+	VMULPD  Z3, Z1, Z1
+	VMOVUPD Z0, (AX)
+	VMOVUPD Z1, 64(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x00000010, BX
+	JG      run
+
+run_done:
+	VZEROUPPER
+	RET
+
 // func avx512ReluF64(z []float64, a float64)
 // Requires: AVX, AVX512F
 TEXT ·avx512ReluF64(SB), NOSPLIT, $0-32
@@ -4560,6 +4706,146 @@ run_done:
 	VZEROUPPER
 	RET
 
+// func avx512DotsF32(sums []float32, lanes []float32, x0 []float32, x1 []float32, x2 []float32, y0 []float32, y1 []float32, y2 []float32, y3 []float32)
+// Requires: AVX, AVX512F
+TEXT ·avx512DotsF32(SB), NOSPLIT, $0-216
+	MOVQ         x0_base+48(FP), AX
+	MOVQ         x1_base+72(FP), CX
+	MOVQ         x2_base+96(FP), DX
+	MOVQ         y0_base+120(FP), BX
+	MOVQ         y1_base+144(FP), SI
+	MOVQ         y2_base+168(FP), DI
+	MOVQ         y3_base+192(FP), R8
+	MOVQ         lanes_base+24(FP), R9
+	VBROADCASTSS f32_0<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z2
+	VMOVUPS      Z0, Z3
+	VMOVUPS      Z0, Z4
+	VMOVUPS      Z0, Z5
+	VMOVUPS      Z0, Z6
+	VMOVUPS      Z0, Z7
+	VMOVUPS      Z0, Z8
+	VMOVUPS      Z0, Z9
+	VMOVUPS      Z0, Z10
+	VMOVUPS      Z0, Z11
+	MOVQ         $0x00000000, R10
+	MOVQ         x0_len+56(FP), R11
+	TESTQ        R11, R11
+	JZ           line0_done
+
+line0:
+	VMOVUPS     (AX)(R10*1), Z12
+	VMOVUPS     (CX)(R10*1), Z13
+	VMOVUPS     (DX)(R10*1), Z14
+	VMOVUPS     (BX)(R10*1), Z15
+	VFMADD231PS Z12, Z15, Z0
+	VFMADD231PS Z13, Z15, Z4
+	VFMADD231PS Z14, Z15, Z8
+	VMOVUPS     (SI)(R10*1), Z15
+	VFMADD231PS Z12, Z15, Z1
+	VFMADD231PS Z13, Z15, Z5
+	VFMADD231PS Z14, Z15, Z9
+	VMOVUPS     (DI)(R10*1), Z15
+	VFMADD231PS Z12, Z15, Z2
+	VFMADD231PS Z13, Z15, Z6
+	VFMADD231PS Z14, Z15, Z10
+	VMOVUPS     (R8)(R10*1), Z15
+	VFMADD231PS Z12, Z15, Z3
+	VFMADD231PS Z13, Z15, Z7
+	VFMADD231PS Z14, Z15, Z11
+	ADDQ        $0x00000040, R10
+	SUBQ        $0x00000010, R11
+	JG          line0
+
+line0_done:
+	VMOVUPS      Z0, (R9)
+	VMOVUPS      Z1, 64(R9)
+	VMOVUPS      Z2, 128(R9)
+	VMOVUPS      Z3, 192(R9)
+	VMOVUPS      Z4, 256(R9)
+	VMOVUPS      Z5, 320(R9)
+	VMOVUPS      Z6, 384(R9)
+	VMOVUPS      Z7, 448(R9)
+	VMOVUPS      Z8, 512(R9)
+	VMOVUPS      Z9, 576(R9)
+	VMOVUPS      Z10, 640(R9)
+	VMOVUPS      Z11, 704(R9)
+	MOVQ         sums_base+0(FP), AX
+	VMOVUPS      (R9), Y0
+	VADDPS       32(R9), Y0, Y0
+	VMOVUPS      64(R9), Y1
+	VADDPS       96(R9), Y1, Y1
+	VMOVUPS      128(R9), Y2
+	VADDPS       160(R9), Y2, Y2
+	VMOVUPS      192(R9), Y3
+	VADDPS       224(R9), Y3, Y3
+	VHADDPS      Y1, Y0, Y0
+	VHADDPS      Y3, Y2, Y2
+	VHADDPS      Y2, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X0, X1, X1
+	VMOVUPS      X1, (AX)
+	VMOVUPS      256(R9), Y0
+	VADDPS       288(R9), Y0, Y0
+	VMOVUPS      320(R9), Y1
+	VADDPS       352(R9), Y1, Y1
+	VMOVUPS      384(R9), Y2
+	VADDPS       416(R9), Y2, Y2
+	VMOVUPS      448(R9), Y3
+	VADDPS       480(R9), Y3, Y3
+	VHADDPS      Y1, Y0, Y0
+	VHADDPS      Y3, Y2, Y2
+	VHADDPS      Y2, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X0, X1, X1
+	VMOVUPS      X1, 16(AX)
+	VMOVUPS      512(R9), Y0
+	VADDPS       544(R9), Y0, Y0
+	VMOVUPS      576(R9), Y1
+	VADDPS       608(R9), Y1, Y1
+	VMOVUPS      640(R9), Y2
+	VADDPS       672(R9), Y2, Y2
+	VMOVUPS      704(R9), Y3
+	VADDPS       736(R9), Y3, Y3
+	VHADDPS      Y1, Y0, Y0
+	VHADDPS      Y3, Y2, Y2
+	VHADDPS      Y2, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X0, X1, X1
+	VMOVUPS      X1, 32(AX)
+	VZEROUPPER
+	RET
+
+// func avx512TimesF32(dst []float32, x []float32, y []float32)
+// Requires: AVX, AVX512F
+TEXT ·avx512TimesF32(SB), NOSPLIT, $0-72
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  x_base+24(FP), CX
+	MOVQ  y_base+48(FP), DX
+	MOVQ  x_len+32(FP), BX
+	TESTQ BX, BX
+	JZ    run_done
+
+run:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS (CX), Z2
+	VMOVUPS 64(CX), Z3
+	VMULPS  Z2, Z0, Z0
+	VMULPS  Z3, Z1, Z1
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x00000020, BX
+	JG      run
+
+run_done:
+	VZEROUPPER
+	RET
+
 // func avx512ReluF32(z []float32, a float32)
 // Requires: AVX, AVX512F
 TEXT ·avx512ReluF32(SB), NOSPLIT, $0-28
@@ -6153,32 +6439,5 @@ run_done:
 	JG   term
 
 term_done:
-	VZEROUPPER
-	RET
-
-// func avx512ScaleF32(x []float32, y []float32)
-// Requires: AVX, AVX512F
-TEXT ·avx512ScaleF32(SB), NOSPLIT, $0-48
-	MOVQ  x_base+0(FP), AX
-	MOVQ  y_base+24(FP), CX
-	MOVQ  x_len+8(FP), DX
-	TESTQ DX, DX
-	JZ    run_done
-
-run:
-	VMOVUPS (CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS (AX), Z2
-	VMOVUPS 64(AX), Z3
-	VMULPS  Z2, Z0, Z0
-	VMULPS  Z3, Z1, Z1
-	VMOVUPS Z0, (CX)
-	VMOVUPS Z1, 64(CX)
-	ADDQ    $0x00000080, AX
-	ADDQ    $0x00000080, CX
-	SUBQ    $0x00000020, DX
-	JG      run
-
-run_done:
 	VZEROUPPER
 	RET

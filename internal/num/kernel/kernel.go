@@ -23,7 +23,7 @@ const (
 	panelVectors = 3             // the widest panel of columns
 	bundleRows   = 3             // the most rows of a sparse map that are summed together
 	tileVectors  = 12            // a wide tile's row
-	runBytes     = 128           // dot and axpy take whole runs
+	runBytes     = 128           // dot, axpy and times take whole runs
 )
 
 // The routines check nothing: their callers in this package answer for every length.
@@ -54,6 +54,8 @@ type routines[T Float] struct {
 	narrowSparse, wideSparse sparseFunc[T]
 	dot                      func(x, y []T) T
 	axpy                     func(a T, x, y []T)
+	dots                     dotsFunc[T]
+	times                    func(dst, x, y []T)
 	curves                   []curve[T] // in the same order in every set that has them
 }
 
@@ -64,9 +66,8 @@ type instructionSet struct {
 	addRows func(dst, src []float32, terms []RowTerm, width, dstStride, srcStride int)
 	spin    func(rounds int) // does tileVectors multiply-adds of vectors in each round
 
-	// These two take whole runs.
-	scale func(x, y []float32)
-	adam  func(w, g, m, v, mask []float32, gain1, gain2, shrink, rate, epsilon, limit, nudge float32)
+	// adam takes whole runs.
+	adam func(w, g, m, v, mask []float32, gain1, gain2, shrink, rate, epsilon, limit, nudge float32)
 }
 
 var (

@@ -3,7 +3,7 @@ package kernel
 // plain is the twin of the vector sets. It has no curves: their twins are the activations' own scalar values.
 var plain = instructionSet{
 	name: "go", float64: plainRoutines[float64](), float32: plainRoutines[float32](), adam: plainAdam,
-	addRows: plainAddRows, scale: plainScale,
+	addRows: plainAddRows,
 }
 
 // plainLanes sums are independent, and so overlap in the processor.
@@ -14,7 +14,7 @@ func plainRoutines[T Float]() routines[T] {
 	return routines[T]{
 		lanes: plainLanes, blockPanels: panels, rowPanels: panels, tallPanel: plainPanel[T],
 		narrowSparse: plainSparse[T](1), wideSparse: plainSparse[T](tileVectors),
-		dot: plainDot[T], axpy: plainAxpy[T],
+		dot: plainDot[T], axpy: plainAxpy[T], dots: plainDots[T], times: plainTimes[T],
 	}
 }
 
@@ -66,5 +66,11 @@ func plainDot[T Float](x, y []T) (sum T) {
 func plainAxpy[T Float](a T, x, y []T) {
 	for i := range x {
 		y[i] += a * x[i]
+	}
+}
+
+func plainTimes[T Float](dst, x, y []T) {
+	for i := range x {
+		dst[i] = x[i] * y[i]
 	}
 }

@@ -35,15 +35,4 @@ func plainAddRows(dst, src []float32, terms []RowTerm, width, dstStride, srcStri
 }
 
 // Scale multiplies each y[i] by x[i]. y must be at least as long as x.
-func Scale(x, y []float32) {
-	n := wholeRuns(x, y)
-	active.scale(x[:n], y[:n])
-	plainScale(x[n:], y[n:])
-}
-
-func plainScale(x, y []float32) {
-	y = y[:len(x)]
-	for i, factor := range x {
-		y[i] *= factor
-	}
-}
+func Scale(x, y []float32) { Times(y, x, y) }

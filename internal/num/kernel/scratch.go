@@ -21,8 +21,7 @@ func Borrow[T Float](n int) *Scratch[T] {
 		s = new(Scratch[T])
 	}
 	if cap(s.Data) < n {
-		data := make([]T, n+lineBytes/sizeOf[T]())
-		s.Data = data[int(-uintptr(unsafe.Pointer(&data[0]))%lineBytes)/sizeOf[T]():]
+		s.Data = Aligned[T](n)
 	}
 	s.Data = s.Data[:n]
 	return s
@@ -30,3 +29,9 @@ func Borrow[T Float](n int) *Scratch[T] {
 
 // Return gives the scratch back. It must not be used again.
 func (s *Scratch[T]) Return() { scratchPools[sizeOf[T]()/8].Put(s) }
+
+// Aligned returns n zeros that start on a cache line.
+func Aligned[T Float](n int) []T {
+	data := make([]T, n+lineBytes/sizeOf[T]())
+	return data[int(-uintptr(unsafe.Pointer(&data[0]))%lineBytes)/sizeOf[T]():][:n]
+}

@@ -39,6 +39,10 @@ func tryRoutines[T Float]() (bits []uint64) {
 	x, y := trialNumbers[T](trialPoints), trialNumbers[T](trialPoints+1)
 	Axpy(0.3, x, y)
 	bits = appendBits(bits, append(y, Dot(x, y))...)
+	Times(y, x, y)
+	g := NewMatrix[float64](dotsDown, dotsDown)
+	AddRowGram(g, View(dotsDown, trialPoints/dotsDown, y))
+	bits = appendBits(bits, g.Data...)
 	for i := range activeRoutines[T]().curves {
 		copy(y, x)
 		Curve[T]{i + 1}.Apply(y[:trialPoints], 0.5)

@@ -15,6 +15,13 @@ func Axpy[T Float](a T, x, y []T) {
 	plainAxpy(a, x[n:], y[n:])
 }
 
+// Times sets dst[i] = x[i]·y[i]. dst and y must be at least as long as x, and dst may be either of the others.
+func Times[T Float](dst, x, y []T) {
+	n := min(wholeRuns(x, y), wholeRuns(x, dst))
+	activeRoutines[T]().times(dst[:n], x[:n], y[:n])
+	plainTimes(dst[n:], x[n:], y[n:])
+}
+
 func wholeRuns[T Float](x, y []T) int {
 	if len(y) < len(x) {
 		panic("kernel: the second vector is too short")

@@ -14,11 +14,11 @@ type Matrix = kernel.Matrix[float64]
 // NewMatrix returns a matrix of zeros.
 func NewMatrix(rows, cols int) Matrix { return kernel.NewMatrix[float64](rows, cols) }
 
-// resize gives m a shape, and leaves its entries arbitrary. New storage has room to spare, since fits grow.
-func resize[T kernel.Float](m *kernel.Matrix[T], rows, cols int) {
+// Resize gives m a shape, and leaves its entries arbitrary. New storage has room to spare, since fits grow.
+func Resize[T kernel.Float](m *kernel.Matrix[T], rows, cols int) {
 	size := rows * cols
 	if cap(m.Data) < size {
-		m.Data = make([]T, size+size/4)
+		m.Data = kernel.Aligned[T](size + size/2)
 	}
 	*m = kernel.View(rows, cols, m.Data[:size])
 }
@@ -95,11 +95,11 @@ func (f *qr) divide(dst, terms Matrix) {
 func (w *workspace) solveDamped(damping float64, x []float64) bool {
 	const panel = 8 // rows that take all earlier ones off in one product
 	n := w.gram.Rows
-	resize(&w.cholesky, n, n)
+	Resize(&w.cholesky, n, n)
 	u := w.cholesky
 	for first := 0; first < n; first += panel {
 		rows := min(panel, n-first)
-		resize(&w.panel, rows, n-first)
+		Resize(&w.panel, rows, n-first)
 		earlier := Matrix{Rows: first, Cols: n - first, Stride: n, Data: u.Data[first:]}
 		abovePanel := earlier
 		abovePanel.Cols = rows

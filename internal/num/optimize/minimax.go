@@ -1,6 +1,10 @@
 package optimize
 
-import "math"
+import (
+	"math"
+
+	"github.com/epsnet/epsnet/internal/num/kernel"
+)
 
 // Minimax runs up to the given number of Lawson's rounds, and returns the fit with the least worst error.
 // It stops once that is within the goal. A positive goal also ends the rounds when it is out of reach: the cost is a
@@ -29,7 +33,8 @@ func (s *Solver) reweigh() {
 		errorFloor = 0.1  // of the worst error: added to each, so that a point where the error crosses 0 survives the round
 		evenShare  = 0.01 // of the weight: spread over all points
 	)
-	weights := s.Weights()
+	weights := make([]float64, len(s.rootWeights))
+	kernel.Times(weights, s.rootWeights, s.rootWeights)
 	for i := range weights {
 		worst := 0.0
 		for o := range s.targets.Rows {
@@ -40,30 +45,6 @@ func (s *Solver) reweigh() {
 	total := sum(weights)
 	for i, weight := range weights {
 		s.rootWeights[i] = math.Sqrt((1-evenShare)*weight/total + evenShare/float64(len(weights)))
-	}
-	s.project(s.current)
-}
-
-// Weights returns the points' present weights, which total 1.
-func (s *Solver) Weights() []float64 {
-	weights := make([]float64, len(s.rootWeights))
-	for i, root := range s.rootWeights {
-		weights[i] = root * root
-	}
-	return weights
-}
-
-// Resume gives the first points the weights that an earlier solver reached, and shares what is left among the rest.
-func (s *Solver) Resume(weights []float64) {
-	const leastRest = 0.1 // the new points are where the fit was worst, so they must count at once
-	total := sum(weights)
-	rest := max(1-total, leastRest)
-	for i := range s.rootWeights {
-		weight := rest / float64(len(s.rootWeights)-len(weights))
-		if i < len(weights) {
-			weight = weights[i] / total * (1 - rest)
-		}
-		s.rootWeights[i] = math.Sqrt(weight)
 	}
 	s.project(s.current)
 }

@@ -1,127 +1,148 @@
 package optimize
 
 import (
-	"slices"
-
 	"github.com/epsnet/epsnet/internal/num/kernel"
 )
 
-// workspace holds the large matrices of one step.
+// A step needs the normal equations of the projected problem: JᵀJ and Jᵀr. There are two ways to form them.
+//
+// The careful way projects each row of the weighted derivative D, by the reflections of the terms' factorisation.
+//
+// The quick way projects nothing. With Q an orthonormal basis of the weighted terms, JᵀJ = DᵀD − (QᵀD)ᵀ(QᵀD). The residual r is
+// already orthogonal to the terms, so Jᵀr = Dᵀr. One Gram matrix, of r, Q and D together, therefore holds all that is needed.
+// The subtraction loses digits, so this serves only while the damping is large beside that loss.
+
+// workspace holds the large matrices of one step. Of gram, only the upper triangle is set.
 type workspace struct {
-	derivative, jacobian, gram, cholesky, basis, panel Matrix
-	rows32, gram32                                     kernel.Matrix[float32]
+	derivative, gram, joint, cholesky, basis, panel Matrix
+	double                                          jacobian[float64]
+	single                                          jacobian[float32]
+	spare                                           []*state // of solvers that were released
 }
 
-// linearise sets gram to JᵀJ for the projected problem, and returns Jᵀr.
+// linearise sets gram to JᵀJ, and returns Jᵀr.
 func (s *Solver) linearise() []float64 {
-	at := s.current
-	n, m, p := len(at.penalties), s.targets.Cols, len(at.Params)
-	resize(&s.derivative, p, m)
-	resize(&s.gram, p, p)
-	s.budget.Used += float64(s.targets.Rows) * (s.model.Work() + float64(p*(m+callWork))*float64(4*n+p/2+40))
-	gradient := make([]float64, p)
-	if s.LowPrecision {
-		s.linearise32(gradient, n, m, p)
+	const (
+		// The quick way errs by these shares of the diagonal of DᵀD.
+		singleNoise, doubleNoise = 2e-6, 4e-15
+	)
+	p := len(s.current.Params)
+	Resize(&s.gram, p, p)
+	model, factored := s.model.(Factored)
+	if factored && s.LowPrecision {
+		gradient, _ := lineariseQuickly(s, &s.single, model, singleNoise)
 		return gradient
 	}
-	resize(&s.jacobian, s.targets.Rows*m, p)
-	column, points := make([]float64, m+n), make([]int, m)
-	for i := range points {
-		points[i] = i
+	if factored && !s.careful {
+		gradient, noise := lineariseQuickly(s, &s.double, model, doubleNoise)
+		s.careful = !(noise < s.damping)
+		if !s.careful {
+			return gradient
+		}
 	}
+	return s.lineariseCarefully()
+}
+
+func (s *Solver) lineariseCarefully() []float64 {
+	at := s.current
+	n, m, p := len(at.penalties), s.targets.Cols, len(at.Params)
+	Resize(&s.derivative, p, m)
+	projected := &s.double.rows
+	Resize(projected, p, kernel.Padded[float64](m))
+	s.budget.Used += float64(s.targets.Rows) * (s.model.Work() + float64(p*(m+callWork))*float64(4*n+p/2+40))
+	clear(s.gram.Data)
+	gradient, column := make([]float64, p), make([]float64, m+n)
 	for o := range s.targets.Rows {
 		s.model.Derivative(at.Params, at.Coefficients.Row(o), s.derivative)
 		for j := range p {
-			projected := s.unexplained(column, s.derivative.Row(j))
-			gradient[j] += kernel.Dot(projected, at.rotated.Row(o)[n:])
-			copy(s.derivative.Row(j), projected)
+			row := s.unexplained(column, s.derivative.Row(j))
+			gradient[j] += kernel.Dot(row, at.rotated.Row(o)[n:])
+			copy(projected.Row(j), row)
+			clear(projected.Row(j)[m:])
 		}
-		transpose(s.jacobian.Data[o*m*p:], p, s.derivative, points, slices.Repeat([]float64{1}, m))
+		kernel.AddRowGram(s.gram, *projected)
 	}
-	kernel.Gram(s.gram, s.jacobian)
 	return gradient
 }
 
-// linearise32 does the work of linearise in float32, for n terms, m points and p parameters.
-//
-// It projects nothing. One product gives the Gram matrix of the weighted derivatives D together with an orthonormal
-// basis Q of the terms, and then JᵀJ = DᵀD − (QᵀD)ᵀ(QᵀD). The gradient stays in float64, so the fit has the same minima.
-func (s *Solver) linearise32(gradient []float64, n, m, p int) {
-	const (
-		negligible = 0.03 // of the mean weight: such a point hardly affects the cost
-		noise      = 2e-6 // of the diagonal: enough to keep the matrix definite after rounding
-	)
-	at := s.current
-	var points []int
-	var roots []float64
-	for i, root := range s.rootWeights {
-		if root*root*float64(m) > negligible {
-			points, roots = append(points, i), append(roots, root)
-		}
-	}
-	resize(&s.basis, n, m)
-	at.factors.divide(s.basis, at.terms)
-	width := (p + n + 7) / 8 * 8 // whole vectors
-	resize(&s.rows32, len(points), width)
-	resize(&s.gram32, width, width)
-	for i := range points {
-		clear(s.rows32.Row(i)[p+n:])
-	}
-	transpose(s.rows32.Data[p:], width, s.basis, points, roots)
-
-	clear(s.gram.Data)
-	weightedResiduals := make([]float64, m)
-	overlaps := NewMatrix(n*s.targets.Rows, p)
-	for o := range s.targets.Rows {
-		s.model.Derivative(at.Params, at.Coefficients.Row(o), s.derivative)
-		for i, root := range s.rootWeights {
-			weightedResiduals[i] = root * root * at.Residuals.Row(o)[i]
-		}
-		for j := range p {
-			gradient[j] += kernel.Dot(s.derivative.Row(j), weightedResiduals)
-		}
-		transpose(s.rows32.Data, width, s.derivative, points, roots)
-		kernel.Gram(s.gram32, s.rows32)
-		for k := range n {
-			for j, v := range s.gram32.Row(p + k)[:p] {
-				overlaps.Row(o*n + k)[j] = float64(v)
-			}
-		}
-		for j := range p {
-			row := s.gram.Row(j)
-			for k, v := range s.gram32.Row(j)[:p] {
-				row[k] += float64(v)
-			}
-		}
-	}
-	for j := range p {
-		s.gram.Row(j)[j] *= 1 + noise
-	}
-	resize(&s.cholesky, p, p) // free until the step is solved
-	kernel.Gram(s.cholesky, overlaps)
-	kernel.Axpy(-1, s.cholesky.Data, s.gram.Data)
+// jacobian holds the rows of one Gram matrix, in the precision in which it is formed.
+type jacobian[T kernel.Float] struct {
+	rows, rates, sources kernel.Matrix[T]
 }
 
-// transpose writes the chosen columns of a, each times its scale, as rows of dst that are a stride apart.
-// It works in tiles that stay in the cache, and on four rows at a time, so that it writes whole runs.
-func transpose[T kernel.Float](dst []T, stride int, a Matrix, chosen []int, scales []float64) {
-	const tile = 64
-	for first := 0; first < len(chosen); first += tile {
-		chosen := chosen[first:min(first+tile, len(chosen))]
-		scales := scales[first:][:len(chosen)]
-		j := 0
-		for ; j+4 <= a.Rows; j += 4 {
-			w := a.Row(j)
-			x, y, z := a.Row(j + 1)[:len(w)], a.Row(j + 2)[:len(w)], a.Row(j + 3)[:len(w)]
-			for i, from := range chosen {
-				run, scale := dst[(first+i)*stride+j:][:4], scales[i]
-				run[0], run[1], run[2], run[3] = T(scale*w[from]), T(scale*x[from]), T(scale*y[from]), T(scale*z[from])
+// lineariseQuickly is the quick way. It adds its relative noise to the diagonal, which keeps the matrix definite,
+// and also returns the most that it added.
+func lineariseQuickly[T kernel.Float](s *Solver, j *jacobian[T], model Factored, noise float64) (gradient []float64, added float64) {
+	at := s.current
+	n, p := len(at.penalties), len(at.Params)
+	roots := s.rootWeights
+	length, first := kernel.Padded[T](len(roots)), 1+n // the rows of D come after r and Q
+	Resize(&j.rows, first+p, length)
+	Resize(&s.joint, first+p, first+p)
+	Resize(&s.cholesky, p, p) // free until the step is solved
+	Resize(&s.basis, n, s.targets.Cols)
+	at.factors.divide(s.basis, at.terms)
+	for k := range n {
+		convertScaled(j.rows.Row(1+k), s.basis.Row(k), roots)
+	}
+
+	clear(s.gram.Data)
+	gradient = make([]float64, p)
+	for o := range s.targets.Rows {
+		convertScaled(j.rows.Row(0), at.Residuals.Row(o), roots)
+		factors := model.Factors(at.Params, at.Coefficients.Row(o))
+		Resize(&j.rates, len(factors.Rates), length)
+		for k, rates := range factors.Rates {
+			convertScaled(j.rates.Row(k), rates, roots)
+		}
+		if o == 0 {
+			Resize(&j.sources, len(factors.Sources), length)
+			for k, sources := range factors.Sources {
+				convert(j.sources.Row(k), sources)
 			}
 		}
-		for ; j < a.Rows; j++ {
-			for i, from := range chosen {
-				dst[(first+i)*stride+j] = T(scales[i] * a.Row(j)[from])
-			}
+		for k, pair := range factors.Pairs {
+			kernel.Times(j.rows.Row(first+k), j.rates.Row(pair.Rate), j.sources.Row(pair.Source))
 		}
+		clear(s.joint.Data)
+		kernel.AddRowGram(s.joint, j.rows)
+
+		kernel.Axpy(1, s.joint.Row(0)[first:], gradient)
+		overlaps := Matrix{Rows: n, Cols: p, Stride: s.joint.Stride, Data: s.joint.Data[s.joint.Stride+first:]}
+		kernel.MulAT(s.cholesky, overlaps, overlaps)
+		for k := range p {
+			row, whole := s.gram.Row(k)[k:], s.joint.Row(first + k)[first+k:]
+			kernel.Axpy(1, whole, row)
+			kernel.Axpy(-1, s.cholesky.Row(k)[k:], row)
+			row[0] += noise * whole[0]
+			added = max(added, noise*whole[0])
+		}
+		s.budget.Used += s.model.Work() + quickWork[T](first+p, len(factors.Rates)+len(factors.Sources)+n, length)
+	}
+	return gradient, added
+}
+
+// quickWork is the measured cost of the quick way for one target, by the rows of its Gram matrix, those converted, and their length.
+func quickWork[T kernel.Float](rows, converted, length int) float64 {
+	const perProduct, perEntry, perConverted = 3, 30, 12 // the first is for a whole run of the vector kernels
+	runs := length / kernel.Padded[T](1)
+	return float64(rows*rows*(perProduct*runs*2+perEntry) + perConverted*converted*length)
+}
+
+// convert writes the values to dst, and zeros after them.
+func convert[T kernel.Float](dst []T, values []float64) {
+	clear(dst[len(values):])
+	dst = dst[:len(values)]
+	for i, value := range values {
+		dst[i] = T(value)
+	}
+}
+
+// convertScaled is convert with each value times its scale.
+func convertScaled[T kernel.Float](dst []T, values, scales []float64) {
+	clear(dst[len(values):])
+	dst, scales = dst[:len(values)], scales[:len(values)]
+	for i, value := range values {
+		dst[i] = T(scales[i] * value)
 	}
 }

@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/epsnet/epsnet/internal/num/kernel"
 )
 
@@ -14,19 +12,19 @@ import (
 func (b *Budget) Project(values Matrix, chosen []int, target int, weights []float64) (coefficients []float64, distance float64) {
 	const ridge = 1e-6 // of the mean diagonal entry
 	w, n := &b.workspace, len(chosen)
-	resize(&w.gram, n, n)
-	resize(&w.panel, 1, values.Cols)
+	Resize(&w.gram, n, n)
+	Resize(&w.panel, 1, values.Cols)
 	weighted, overlaps := w.panel.Data, make([]float64, n)
 	trace := 0.0
 	for j, row := range chosen {
-		floats.MulTo(weighted, values.Row(row), weights)
+		kernel.Times(weighted, values.Row(row), weights)
 		for k := j; k < n; k++ {
 			w.gram.Row(j)[k] = kernel.Dot(weighted, values.Row(chosen[k]))
 		}
 		overlaps[j] = kernel.Dot(weighted, values.Row(target))
 		trace += w.gram.Row(j)[j]
 	}
-	floats.MulTo(weighted, values.Row(target), weights)
+	kernel.Times(weighted, values.Row(target), weights)
 	distance = kernel.Dot(weighted, values.Row(target))
 	coefficients = slices.Clone(overlaps)
 	b.Used += float64((n + 1) * (values.Cols + callWork) * (n + 20))

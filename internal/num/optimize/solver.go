@@ -31,6 +31,7 @@
 // repeats. The weight gathers on the peaks of the error until they are equally high, which marks the minimax fit.
 // The weights total 1, so the least weighted root mean square is a lower bound on any fit's largest error.
 // Here each round takes one Levenberg-Marquardt step, and does not wait for convergence.
+// That suits a function of one variable. A network of several inputs does better by [Levelling].
 package optimize
 
 import (
@@ -52,6 +53,23 @@ type Model interface {
 	// Work returns the cost of a call of either method.
 	Work() float64
 }
+
+// Factored is a Model whose derivative by each parameter is a product of two rows, of which there are few in all.
+// A network is one: the derivative by a weight is the rate by its neuron's sum, times the value that the weight reads.
+type Factored interface {
+	Model
+	// Factors returns what Derivative would, in factors. They last until the model's next call.
+	Factors(params, coefficients []float64) Factors
+}
+
+// Factors is a derivative in factors. Only the rates may depend on the coefficients.
+type Factors struct {
+	Rates, Sources [][]float64 // each has an entry for each point
+	Pairs          []Pair      // by parameter
+}
+
+// Pair names the two factors of one parameter's derivative.
+type Pair struct{ Rate, Source int }
 
 // Budget counts work, in units of about one floating-point operation of the vector kernels.
 type Budget struct {
@@ -87,15 +105,17 @@ type state struct {
 
 // Solver improves one fit of several targets, which share the terms.
 type Solver struct {
-	// LowPrecision forms the steps in float32, twice as fast. It suits a model that is not to be fitted to many digits.
+	// LowPrecision forms a Factored model's steps in float32, twice as fast. It suits one that is not to be fitted to many digits.
 	LowPrecision bool
 
 	model          Model
 	targets        Matrix
 	budget         *Budget
-	rootWeights    []float64 // the square rootWeights of the points' weights, which total 1
+	rootWeights    []float64 // the square roots of the points' weights, which total 1
 	current, trial *state
 	damping        float64
+	ridgeShare     float64 // scales the squared penalties in the cost
+	careful        bool    // the quick way to form a step has proved too coarse
 
 	*workspace
 }
@@ -103,13 +123,28 @@ type Solver struct {
 // NewSolver starts at the given parameters. The targets have a row each, and a column for each point.
 func NewSolver(model Model, terms int, params []float64, targets Matrix, budget *Budget) *Solver {
 	s := &Solver{
-		model: model, targets: targets, budget: budget, workspace: &budget.workspace,
+		model: model, targets: targets, budget: budget, workspace: &budget.workspace, ridgeShare: 1,
 		rootWeights: slices.Repeat([]float64{1 / math.Sqrt(float64(targets.Cols))}, targets.Cols),
-		current:     &state{penalties: make([]float64, terms)},
-		trial:       &state{penalties: make([]float64, terms)},
 	}
+	s.current, s.trial = s.newState(terms), s.newState(terms)
 	s.evaluate(s.current, slices.Clone(params))
 	return s
+}
+
+// newState returns a state for so many terms, with the storage of a released one if there is any.
+func (w *workspace) newState(terms int) *state {
+	at := &state{}
+	if last := len(w.spare) - 1; last >= 0 {
+		at, w.spare = w.spare[last], w.spare[:last]
+	}
+	at.penalties = make([]float64, terms)
+	return at
+}
+
+// Release hands the solver's storage to later ones on the same budget. It must not be used again, but its fits may.
+func (s *Solver) Release() {
+	s.spare = append(s.spare, s.trial, s.current)
+	s.current, s.trial = nil, nil
 }
 
 // Fit returns the present fit, which later steps do not change.
@@ -117,7 +152,7 @@ func (s *Solver) Fit() Fit { return s.current.Fit }
 
 func (s *Solver) evaluate(at *state, params []float64) {
 	at.Params = params
-	resize(&at.terms, len(at.penalties), s.targets.Cols)
+	Resize(&at.terms, len(at.penalties), s.targets.Cols)
 	s.model.Terms(params, at.terms, at.penalties)
 	s.budget.Used += s.model.Work()
 	s.project(at)
@@ -125,9 +160,7 @@ func (s *Solver) evaluate(at *state, params []float64) {
 
 // weigh writes the weighted values to dst, and zeros after them.
 func (s *Solver) weigh(dst, values []float64) {
-	for i, root := range s.rootWeights {
-		dst[i] = root * values[i]
-	}
+	kernel.Times(dst, s.rootWeights, values)
 	clear(dst[len(s.rootWeights):])
 }
 
@@ -135,18 +168,18 @@ func (s *Solver) weigh(dst, values []float64) {
 // n·Σ(c·penalty)², and the ridge is half of that.
 func (s *Solver) project(at *state) {
 	n, m, targets := len(at.penalties), s.targets.Cols, s.targets.Rows
-	resize(&at.factors.columns, n, m+n)
-	resize(&at.rotated, targets, m+n)
+	Resize(&at.factors.columns, n, m+n)
+	Resize(&at.rotated, targets, m+n)
 	for k, penalty := range at.penalties {
 		column := at.factors.columns.Row(k)
 		s.weigh(column, at.terms.Row(k))
-		column[m+k] = penalty * math.Sqrt(float64(n)/2)
+		column[m+k] = penalty * math.Sqrt(s.ridgeShare*float64(n)/2)
 	}
 	at.factors.factorise()
 	s.budget.Used += float64(n*(m+callWork)) * float64(2*n+6*targets+20)
 
 	at.Coefficients, at.Residuals = NewMatrix(targets, n), NewMatrix(targets, m)
-	at.Worst, at.Cost = 0, 0
+	at.Cost = 0
 	for o := range targets {
 		y, coefficients, residuals := at.rotated.Row(o), at.Coefficients.Row(o), at.Residuals.Row(o)
 		s.weigh(y, s.targets.Row(o))
@@ -155,17 +188,36 @@ func (s *Solver) project(at *state) {
 		copy(coefficients, y)
 		at.factors.backSubstitute(coefficients)
 		copy(residuals, s.targets.Row(o))
-		penalty := 0.0
 		for k, c := range coefficients {
 			kernel.Axpy(-c, at.terms.Row(k), residuals)
-			penalty += math.Abs(c) * at.penalties[k]
 		}
-		at.Worst = max(at.Worst, penalty+largest(residuals))
 	}
+	at.Worst = worstOf(at.Fit, at.penalties)
 	at.Cost = math.Sqrt(at.Cost)
 	if math.IsNaN(at.Cost + at.Worst) {
 		at.Cost, at.Worst = math.Inf(1), math.Inf(1)
 	}
+}
+
+// worstOf returns what a fit's Worst should be.
+func worstOf(fit Fit, penalties []float64) (worst float64) {
+	for o := range fit.Residuals.Rows {
+		penalty := 0.0
+		for k, c := range fit.Coefficients.Row(o) {
+			penalty += math.Abs(c) * penalties[k]
+		}
+		worst = max(worst, penalty+largest(fit.Residuals.Row(o)))
+	}
+	return worst
+}
+
+// ridgeOf returns what the penalties add to a fit's squared cost.
+func ridgeOf(fit Fit, penalties []float64) (total float64) {
+	n := len(penalties)
+	for k, c := range fit.Coefficients.Data {
+		total += power(c*penalties[k%n], 2)
+	}
+	return total * float64(n) / 2
 }
 
 // callWork is the overhead of a kernel call, as a length of vector.
@@ -183,30 +235,24 @@ func largest(x []float64) (size float64) {
 // step takes one Levenberg-Marquardt step, and reports whether it found a lower cost.
 func (s *Solver) step() bool {
 	const (
-		tries       = 8
-		longestMove = 2 // in any parameter: the linear model says nothing about a longer one
+		tries = 8
 		// The damping grows by one factor if there was no usable step, and by another if the step raised the cost.
 		afterNoStep, afterBadStep = 8, 4
 		fastestDecay              = 0.2 // of the damping, after a step that went as predicted
 	)
-	p := len(s.current.Params)
-	if p == 0 || math.IsInf(s.current.Cost, 1) {
+	if len(s.current.Params) == 0 || math.IsInf(s.current.Cost, 1) {
 		return false
 	}
-	gradient := s.linearise()
 	if s.damping == 0 {
 		s.damping = s.current.Cost * s.current.Cost
 	}
+	gradient := s.linearise()
 	for range tries {
-		move := slices.Clone(gradient)
-		s.budget.Used += float64(p*p) * float64(p/3+callWork)
-		if !s.solveDamped(s.damping, move) || !(largest(move) <= longestMove) {
+		predicted, moved := s.tryMove(gradient)
+		if !moved {
 			s.damping *= afterNoStep
 			continue
 		}
-		predicted := kernel.Dot(move, gradient) + s.damping*kernel.Dot(move, move)
-		kernel.Axpy(1, s.current.Params, move)
-		s.evaluate(s.trial, move)
 		if gain := (s.current.Cost*s.current.Cost - s.trial.Cost*s.trial.Cost) / predicted; gain > 0 {
 			s.current, s.trial = s.trial, s.current
 			s.damping *= max(fastestDecay, 1-math.Pow(2*gain-1, 3)) // Nielsen's rule
@@ -216,6 +262,21 @@ func (s *Solver) step() bool {
 	}
 	s.damping = 0
 	return false
+}
+
+// tryMove solves for the damped step and, if that is usable, evaluates the trial there.
+// It returns the fall in the squared cost that the linear model predicts.
+func (s *Solver) tryMove(gradient []float64) (predicted float64, moved bool) {
+	const longestMove = 2 // in any parameter: the linear model says nothing about a longer one
+	move, p := slices.Clone(gradient), len(gradient)
+	s.budget.Used += float64(p*p) * float64(p/3+callWork)
+	if !s.solveDamped(s.damping, move) || !(largest(move) <= longestMove) {
+		return 0, false
+	}
+	predicted = kernel.Dot(move, gradient) + s.damping*kernel.Dot(move, move)
+	kernel.Axpy(1, s.current.Params, move)
+	s.evaluate(s.trial, move)
+	return predicted, true
 }
 
 // Descend takes up to the given number of least-squares steps. It stops once the worst error is within

@@ -32,6 +32,18 @@ func (d decays) Derivative(rates, coefficients []float64, dst Matrix) {
 
 func (decays) Work() float64 { return 1 }
 
+// factoredDecays is decays as a Factored model.
+type factoredDecays struct{ decays }
+
+func (d factoredDecays) Factors(rates, coefficients []float64) Factors {
+	f := Factors{Sources: [][]float64{d.decays}}
+	for k, rate := range rates {
+		f.Rates = append(f.Rates, tabulate(d.decays, func(t float64) float64 { return -coefficients[k] * math.Exp(-rate*t) }).Data)
+		f.Pairs = append(f.Pairs, Pair{Rate: k})
+	}
+	return f
+}
+
 type fixedTerms struct {
 	terms   Matrix
 	penalty float64
@@ -73,12 +85,12 @@ func TestDescendRecoversSharedRates(t *testing.T) {
 	targets := tabulate(points,
 		func(t float64) float64 { return 2*math.Exp(-0.5*t) - 3*math.Exp(-4*t) },
 		func(t float64) float64 { return math.Exp(-0.5*t) + math.Exp(-4*t) })
-	for _, low := range []bool{false, true} {
-		s := NewSolver(decays(points), 2, []float64{1, 2}, targets, ample(t))
-		s.LowPrecision = low
+	for name, model := range map[string]Model{"careful": decays(points), "quick": factoredDecays{points}, "float32": factoredDecays{points}} {
+		s := NewSolver(model, 2, []float64{1, 2}, targets, ample(t))
+		s.LowPrecision = name == "float32"
 		fit := s.Descend(20, 1e-11)
 		if !(math.Abs(fit.Params[0]-0.5)+math.Abs(fit.Params[1]-4)+math.Abs(fit.Coefficients.Row(0)[1]+3) < 1e-8) {
-			t.Errorf("low precision %v: rates %v and coefficients %v", low, fit.Params, fit.Coefficients.Data)
+			t.Errorf("%s: rates %v and coefficients %v", name, fit.Params, fit.Coefficients.Data)
 		}
 	}
 }

@@ -39,7 +39,7 @@ func generate(directory string, set instructionSet) error {
 	table := fmt.Sprintf("var %s = instructionSet{\nname: %[1]q,\n", set.name)
 	double, single := newEmitter(context, set, 8), newEmitter(context, set, 4)
 	table += routines(double) + routines(single) + fmt.Sprintf("adam: %s,\nspin: %s,\n", single.adam(), double.spin())
-	table += fmt.Sprintf("addRows: %s,\nscale: %s,\n", single.addRows(), single.scale())
+	table += fmt.Sprintf("addRows: %s,\n", single.addRows())
 	file, err := context.Result()
 	if err != nil {
 		return err
@@ -93,6 +93,7 @@ func routines(e *emitter) string {
 	fmt.Fprintf(&t, "tallPanel: %s,\n", e.panel(tallRows, 1))
 	fmt.Fprintf(&t, "narrowSparse: %s,\nwideSparse: %s,\n", e.sparse(1), e.sparse(tileVectors))
 	fmt.Fprintf(&t, "dot: %s,\naxpy: %s,\n", e.dot(), e.axpy())
+	fmt.Fprintf(&t, "dots: %s,\ntimes: %s,\n", e.dots(), e.times())
 	fmt.Fprintf(&t, "curves: []curve[%s]{\n", e.float())
 	for _, c := range curves {
 		fmt.Fprintf(&t, "{%q, %d, %s},\n", c.name, c.inFlight, e.curve(c))

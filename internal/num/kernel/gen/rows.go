@@ -40,15 +40,3 @@ func (e *emitter) addRows() string {
 	e.end()
 	return name
 }
-
-func (e *emitter) scale() string {
-	name := e.begin("Scale", "x, y []T")
-	x, y := e.pointer("x"), e.pointer("y")
-	e.repeat("run", e.length("x"), runBytes/e.size, func() {
-		e.store(e.value(y, runBytes/e.width).mul(e.value(x, runBytes/e.width)).registers, y)
-		e.advance(x, runBytes)
-		e.advance(y, runBytes)
-	})
-	e.end()
-	return name
-}
