@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/build/structural/circuit"
+	"github.com/epsnet/epsnet/internal/build/structural/normal"
+	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/witness"
 	"github.com/epsnet/epsnet/network"
@@ -16,23 +18,32 @@ import (
 
 // Builder builds networks for one problem, at any tolerance. It remembers its plans and blocks between calls.
 type Builder struct {
-	// Trace, if set, is sent the result of each pass, for the best draft of each strategy.
+	// Trace, if set, is sent the cost of each strategy, and the result of each pass for the best draft.
 	Trace io.Writer
 
 	blockMaker
-	problem  *formula.Problem
+	problem  *formula.Problem // on a copy of the graph, which all plans extend, so that a term has one name in all of them
+	original int              // the number of terms in the formula itself
 	maxDepth int
-	plans    map[*strategy]*plan
-	searches searchCache
-	missed   bool // a candidate was not proved
-	avoided  map[*strategy]bool
+
+	plans     []*plan
+	speller   *normal.Speller
+	sampler   *rangeSampler
+	functions map[string]*function
+	searches  *searchCache
+
+	missed  bool // a candidate was not proved
+	avoided map[*plan]bool
 }
 
 // NewBuilder returns a builder. The formula must be defined on its box. A maxDepth of 0 means no limit.
 func NewBuilder(problem *formula.Problem, parts *circuit.Parts, maxDepth int, seed uint64) *Builder {
+	problem = problem.WithGraph(problem.Graph.Clone())
+	sampler := newRangeSampler(problem)
 	return &Builder{
-		blockMaker: blockMaker{parts: parts, seed: seed}, problem: problem, maxDepth: maxDepth,
-		plans: map[*strategy]*plan{}, searches: searchCache{}, avoided: map[*strategy]bool{},
+		blockMaker: blockMaker{parts: parts, seed: seed}, problem: problem, original: len(problem.Graph.Nodes), maxDepth: maxDepth,
+		speller: newSpeller(problem, sampler), sampler: sampler,
+		functions: map[string]*function{}, searches: &searchCache{found: map[searchKey]enclose.Found{}}, avoided: map[*plan]bool{},
 	}
 }
 
@@ -41,18 +52,18 @@ type Candidate struct {
 	Network  *network.Network
 	Witness  *witness.Witness
 	Expected []float64 // for each output, the bound that the builder expects, without carriers
-	strategy *strategy
+	plan     *plan
 }
 
 // Missed tells the builder by what factor a candidate's proved bound exceeded the tolerance.
 func (b *Builder) Missed(c *Candidate, factor float64) {
 	const (
 		clearMiss = 1.3 // a smaller one is mended by a smaller target
-		hopeless  = 100 // with hinges, which round little, such a miss is the fault of the strategy
+		hopeless  = 100 // with hinges, which round little, such a miss is the fault of the plan
 	)
 	b.missed = b.missed || factor > clearMiss
 	if factor > hopeless && b.parts.Hinged() {
-		b.avoided[c.strategy] = true
+		b.avoided[c.plan] = true
 	}
 }
 
@@ -61,34 +72,91 @@ func (b *Builder) Missed(c *Candidate, factor float64) {
 func (b *Builder) Build(ctx context.Context, eps []float64, relative float64) (*Candidate, error) {
 	const carriersPerTolerance = 200 // so many smooth carriers would use up the tolerance, in which they have no share
 	b.parts.CarrierError = relative / carriersPerTolerance
-	b.ceiling = math.Inf(1)
-	best, err := b.bestDraft(ctx, fused, eps)
-	known := standing{coupled: newTerms(b.problem).couplesInputs(), missed: b.missed}
-	if p := b.plans[fused]; p != nil {
-		known.blocks = p.blocks()
-	}
-	for _, how := range strategies {
-		if err == nil {
-			b.ceiling = best.layout.Cost()
-			known.size = b.parts.Cost.InNeurons(b.ceiling)
-			if b.avoided[how] || !how.worthTrying(known) {
-				continue
-			}
-		}
-		other, otherErr := b.bestDraft(ctx, how, eps)
-		if otherErr == nil && (err != nil || b.score(other) < b.score(best)) {
-			best, err = other, nil
-		}
-	}
+	best, err := b.bestDraft(ctx, b.searchStrategies(ctx, eps))
 	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
+	}
+	if b.Trace != nil {
+		b.trace("strategy %s wins, for errors of %.3g, in style %+v\n", best.plan.describe(), eps, best.style)
+		best.print(b.Trace)
 	}
 	return b.emit(best)
 }
 
+// bestDraft finishes the most promising trials: it proves the ranges that they guessed, and tries other styles.
+func (b *Builder) bestDraft(ctx context.Context, trials []*trial) (best *draft, err error) {
+	const (
+		maxFinished   = 3
+		maxStyleGain  = 1.3       // no style brings a draft down by much more than this factor
+		maxSearchWork = 1_000_000 // about a second of searches for ranges, after which a further trial must promise a clear gain
+		clearGain     = 1.3
+		maxDeclined   = 4 // the formula as written is finished however many fail, since its terms are those that the user knows
+	)
+	b.ceiling = math.Inf(1)
+	finished, declined, workBefore := 0, 0, b.searches.work
+	for _, t := range trials {
+		isAsWritten := t.plan.decisions.follow(everywhere(asWritten))
+		if best == nil && declined >= maxDeclined && !isAsWritten {
+			continue
+		}
+		if best != nil {
+			toBeat := b.score(best)
+			switch {
+			case t.plan.guessed && b.searches.work-workBefore > maxSearchWork:
+				toBeat /= clearGain
+			case !t.plan.guessed || finished == 1:
+				toBeat *= maxStyleGain
+			}
+			if finished+declined >= maxFinished+maxDeclined || finished >= maxFinished || t.score >= toBeat {
+				continue
+			}
+		}
+		d, reason := b.finish(ctx, t)
+		if reason != nil {
+			b.trace("strategy %s is declined: %v\n", t.plan.describe(), reason)
+			declined++
+			if err == nil || isAsWritten {
+				err = reason
+			}
+			continue
+		}
+		finished++
+		if best == nil || b.score(d) < b.score(best) {
+			best = d
+			b.ceiling = ceilingFactor * d.layout.Cost()
+		}
+	}
+	if best == nil {
+		return nil, err
+	}
+	return best, nil
+}
+
+// finish returns a trial's best draft, on ranges that are proved.
+func (b *Builder) finish(ctx context.Context, t *trial) (d *draft, err error) {
+	if t.err != nil && !t.plan.guessed {
+		return nil, t.err
+	}
+	if err := t.plan.checkDomain(ctx); err != nil {
+		return nil, err
+	}
+	d = t.draft
+	if t.plan.guessed {
+		d, err = b.runPasses(ctx, draft{eps: t.eps, strategy: t.strategy, style: b.firstStyle()})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return b.bestStyle(ctx, d), nil
+}
+
 // score is a draft's cost. With a smooth activation each layer magnifies the rounding of the last, so after a miss depth counts too.
 func (b *Builder) score(d *draft) float64 {
-	if b.parts.Hinged() || !b.missed {
+	const avoidedFactor = 1e6 // such a plan wins only if there is no other
+	switch {
+	case b.avoided[d.plan]:
+		return avoidedFactor * (d.layout.Cost() + 1)
+	case b.parts.Hinged() || !b.missed:
 		return d.layout.Cost()
 	}
 	return d.layout.Cost() * float64(d.layout.Depth()*d.layout.Depth())
@@ -118,20 +186,15 @@ func (b *Builder) variations(p *plan) []func(*style) {
 	return changes
 }
 
-// bestDraft varies the style one trade-off at a time, and keeps each change that lowers the cost.
-func (b *Builder) bestDraft(ctx context.Context, how *strategy, eps []float64) (*draft, error) {
-	const (
-		maxVariedNeurons = 20_000 // larger drafts are too slow to make again
-		maxGain          = 1.5    // no style brings a draft down by more than this factor
-	)
-	first := style{layerCarriers: 1, productShare: 1, centred: b.parts.Hinged()}
-	best, err := b.runPasses(ctx, draft{eps: eps, strategy: how, style: first})
-	if err != nil {
-		b.trace("strategy %s is declined: %v\n", how.name, err)
-		return nil, err
-	}
+func (b *Builder) firstStyle() style {
+	return style{layerCarriers: 1, productShare: 1, centred: b.parts.Hinged()}
+}
+
+// bestStyle varies a draft's style one trade-off at a time, and keeps each change that lowers the cost.
+func (b *Builder) bestStyle(ctx context.Context, best *draft) *draft {
+	const maxVariedNeurons = 20_000 // larger drafts are too slow to make again
 	for _, change := range b.variations(best.plan) {
-		if best.layout.Neurons() > maxVariedNeurons || best.layout.Cost() > maxGain*b.ceiling {
+		if best.layout.Neurons() > maxVariedNeurons {
 			break
 		}
 		varied := *best
@@ -141,11 +204,7 @@ func (b *Builder) bestDraft(ctx context.Context, how *strategy, eps []float64) (
 			best = other
 		}
 	}
-	if b.Trace != nil {
-		b.trace("strategy %s, for errors of %.3g, in style %+v\n", how.name, eps, best.style)
-		best.print(b.Trace)
-	}
-	return best, ctx.Err()
+	return best
 }
 
 func (b *Builder) trace(format string, args ...any) {

@@ -10,7 +10,7 @@ import (
 // within its tolerance of its middle, or if the formula is affine, since Build makes that exactly and with no neurons.
 func (b *Builder) Constant(ctx context.Context, eps []float64) *Candidate {
 	r := b.newRangeFinder(ctx, eps)
-	d := &draft{strategy: fused, plan: &plan{problem: r.problem, ranges: r.ranges}}
+	d := &draft{plan: &plan{problem: r.problem, ranges: r.ranges}}
 	affine := true
 	for o, id := range b.problem.Outputs {
 		_, parts := r.flatten(id)

@@ -58,8 +58,8 @@ func (b *Builder) layOut(_ context.Context, d *draft) error {
 func (b *Builder) emit(d *draft) (*Candidate, error) {
 	const work, maxPlacements = 400_000, 400 // trying one placement takes about neurons × depth of the work
 	layout := d.circuit.Lay(d.outputs, min(work/(d.layout.Neurons()+1)/(d.layout.Depth()+1), maxPlacements))
-	b.trace("strategy %s wins, at a cost of %g once it is laid out with care\n", d.strategy.name, layout.Cost())
-	c := &Candidate{strategy: d.strategy}
+	b.trace("it costs %g once it is laid out with care\n", layout.Cost())
+	c := &Candidate{plan: d.plan}
 	for _, v := range d.outputs {
 		c.Expected = append(c.Expected, v.Error)
 	}

@@ -8,7 +8,7 @@ import (
 func TestALayoutCostsWhatItsNetworkDoes(t *testing.T) {
 	for _, activation := range []string{"relu", "softplus"} {
 		b := newBuilder(t, "sin(x)*y+x; exp(x*y)", "x=0:2,y=0:1", activation, 0)
-		d, err := b.bestDraft(t.Context(), fused, []float64{1e-2, 1e-3})
+		d, err := b.runPasses(t.Context(), draft{eps: []float64{1e-2, 1e-3}, strategy: fused, style: b.firstStyle()})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -28,7 +28,7 @@ func TestALayoutCostsWhatItsNetworkDoes(t *testing.T) {
 }
 
 func TestEachPassPrintsItsResult(t *testing.T) {
-	b := newBuilder(t, "x*exp(x+y)", "x=0:2,y=0:1", "relu", 0)
+	b := newBuilder(t, "x*(x+y)*y/(y+x)", "x=0:2,y=1:2", "relu", 0)
 	var trace strings.Builder
 	b.Trace = &trace
 	if _, err := b.Build(t.Context(), []float64{1e-3}, 1e-3); err != nil {
@@ -36,13 +36,13 @@ func TestEachPassPrintsItsResult(t *testing.T) {
 	}
 	rest := trace.String()
 	for _, want := range []string{
-		"strategy fused", "strategy separated",
-		"  rewrite\n", "separate the inputs: x*exp(x+y) = ", "mul(x, exp(x))",
+		"strategy {} costs about", "strategy {keep as written} costs about", "wins",
+		"  rewrite\n", "respell: x*(x+y)*y/(y+x) = ",
 		"  lower\n", "n0 = input: x, in [0, 2]",
 		"  budget\n", "may err by",
 		"  block\n", "saw-tooth: stages [",
 		"  lay out\n", "layer 1: stages [",
-		"strategy ridges is declined: it changes nothing", "wins",
+		"laid out with care",
 	} {
 		var found bool
 		if _, rest, found = strings.Cut(rest, want); !found {

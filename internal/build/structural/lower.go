@@ -3,9 +3,9 @@ package structural
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/epsnet/epsnet/internal/build/driver"
 	"github.com/epsnet/epsnet/internal/build/structural/circuit"
@@ -24,24 +24,15 @@ type lowering struct {
 	plan      plan
 	lowered   map[formula.ID]*node
 	products  map[[2]formula.ID]*node
-	functions map[string]*function // by shape
+	functions map[string]*function // by shape; all plans share them
 	err       error
 }
 
-var errUnchanged = errors.New("it changes nothing")
-
-// lower gives a draft the plan of its strategy. That is made once, and serves every later tolerance.
+// lower gives a draft the plan of its strategy.
 func (b *Builder) lower(ctx context.Context, d *draft) error {
-	if b.plans[d.strategy] == nil {
-		p, err := newPlan(newRewriter(b.newRangeFinder(ctx, d.eps), d.strategy))
-		if err != nil {
-			return err
-		}
-		b.plans[d.strategy] = p
-	}
-	d.plan = b.plans[d.strategy]
-	if d.strategy.rewritings != nil && !d.plan.changed {
-		return errUnchanged
+	d.plan = b.planFor(ctx, d)
+	if d.plan.err != nil {
+		return d.plan.err
 	}
 	for _, n := range d.plan.outputs {
 		if b.maxDepth > 0 && n.height > b.maxDepth {
@@ -56,20 +47,38 @@ func unmet(format string, args ...any) error {
 	return &driver.Unmet{Reason: fmt.Sprintf(format, args...)}
 }
 
-func newPlan(r *rewriter) (*plan, error) {
+// planFor returns the plan of a draft's strategy. That is made once, and serves every later tolerance.
+func (b *Builder) planFor(ctx context.Context, d *draft) *plan {
+	for _, p := range slices.Backward(b.plans) { // a proved plan comes after its guess
+		if p.decisions.follow(d.strategy) && (d.mayGuess || !p.guessed) {
+			return p
+		}
+	}
+	r := newRewriter(b.newRangeFinder(ctx, d.eps), d.strategy)
+	r.mayGuess = d.mayGuess
 	l := &lowering{
 		rewriter: r, plan: plan{problem: r.problem, ranges: r.ranges},
-		lowered: map[formula.ID]*node{}, products: map[[2]formula.ID]*node{}, functions: map[string]*function{},
+		lowered: map[formula.ID]*node{}, products: map[[2]formula.ID]*node{}, functions: b.functions,
 	}
-	for _, id := range r.problem.Outputs {
-		l.plan.outputs = append(l.plan.outputs, l.lower(id))
+	chains := r.respell(b.speller)
+	for _, chain := range chains {
+		l.plan.outputs = append(l.plan.outputs, l.lower(chain[len(chain)-1]))
 	}
-	if err := cmp.Or(r.ctx.Err(), l.err); err != nil {
-		return nil, err
+	for o, chain := range chains {
+		if l.err == nil {
+			l.plan.outputs[o] = l.tie(chain, l.plan.outputs[o])
+		}
 	}
-	l.plan.facts, l.plan.changed = r.facts, r.changed
-	return &l.plan, nil
+	l.plan.facts, l.plan.decisions, l.plan.guessed = r.facts, r.decisions, r.guessed
+	l.plan.err = cmp.Or(ctx.Err(), l.err)
+	if ctx.Err() == nil {
+		b.plans = append(b.plans, &l.plan)
+	}
+	return &l.plan
 }
+
+// fail records why the plan cannot be finished, unless there is an earlier reason.
+func (l *lowering) fail(err error) { l.err = cmp.Or(l.err, err) }
 
 // lower returns the node that computes a term.
 func (l *lowering) lower(id formula.ID) *node {
@@ -81,9 +90,6 @@ func (l *lowering) lower(id formula.ID) *node {
 	switch {
 	case rewritten != nil:
 		l.plan.rewrites = append(l.plan.rewrites, rewritten)
-		if rewritten.outermost {
-			l.lowerFunction(rewritten.to, l.args(rewritten.to)[0])
-		}
 		n = l.equate(id, 1, l.lower(rewritten.to), rewritten.reason)
 	case l.ctx.Err() != nil || l.err != nil:
 		return l.plan.add(&node{kind: sumNode, term: id}) // any node will do, since the plan is thrown away

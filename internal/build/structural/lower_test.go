@@ -31,7 +31,7 @@ func TestNodesComputeTheirTermsWithinTheirRanges(t *testing.T) {
 		{"ridges", "x^2+2*x*y+y^2", 1, 0},
 		{"logarithms", "x*y/z", 4, 0},
 	} {
-		_, d := lowered(t, c.formula, "x=1:2,y=1:3,z=2:3", strategyNamed(c.strategy), 1e-3)
+		_, d := lowered(t, c.formula, "x=1:2,y=1:3,z=2:3", strategyNamed[c.strategy], 1e-3)
 		count := map[nodeKind]int{}
 		for _, n := range d.plan.nodes {
 			count[n.kind]++

@@ -38,8 +38,9 @@ var passes = []pass{
 // draft is one run of the passes: what they are given, and what each has made.
 type draft struct {
 	eps      []float64 // by output
-	strategy *strategy
+	strategy strategy
 	style    style
+	mayGuess bool // ranges in several variables may be sampled, which is enough to estimate the cost
 
 	plan *plan // from rewrite and lower
 

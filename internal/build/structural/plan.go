@@ -18,8 +18,10 @@ type plan struct {
 	outputs []*node
 	facts   []circuit.Fact // the steps of the witness that tie the nodes to the formula, and prove their ranges
 
-	rewrites []*rewrite
-	changed  bool // the rewrites make it differ from the plans of earlier strategies
+	rewrites  []*rewrite
+	decisions decisions
+	guessed   bool  // some ranges are only sampled, so it cannot be proved
+	err       error // why it could not be finished
 }
 
 type nodeKind string

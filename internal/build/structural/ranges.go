@@ -2,6 +2,8 @@ package structural
 
 import (
 	"context"
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/build/structural/circuit"
@@ -24,19 +26,26 @@ type rangeFinder struct {
 	facts      []circuit.Fact
 	hinged     bool // the activation is piecewise linear
 
-	seen     map[formula.ID]interval.Interval
-	settled  map[formula.ID]bool // the search ended before its work ran out
-	searches searchCache
-	original int // the number of terms in the formula itself
-	visited  int // see maxVisited
+	seen              map[formula.ID]interval.Interval
+	settled           map[formula.ID]bool // the search ended before its work ran out
+	searches          *searchCache
+	sampler           *rangeSampler
+	mayGuess, guessed bool // see draft and plan
+	original          int  // the number of terms in the formula itself
+	visited           int  // see maxVisited
 }
 
-// searchCache holds the searches for the ranges of the formula's own terms, over its inputs. All strategies share it.
-type searchCache map[searchKey]enclose.Found
+// searchCache holds the results of searches, which all plans share.
+type searchCache struct {
+	found map[searchKey]enclose.Found
+	work  int // the cells in several variables so far, each times the terms that it read
+}
 
 type searchKey struct {
-	term formula.ID
-	goal enclose.Goal
+	term      formula.ID
+	variables string // with their ranges
+	goal      enclose.Goal
+	within    interval.Interval // in place of the goal's pointer
 }
 
 // The limits on the work of searches. They are empirical, and affect only size and time.
@@ -63,7 +72,7 @@ func (b *Builder) newRangeFinder(ctx context.Context, eps []float64) *rangeFinde
 	return &rangeFinder{
 		terms: newTerms(b.problem), ctx: ctx, hinged: b.parts.Hinged(), negligible: slices.Min(eps) / negligiblePart,
 		seen: map[formula.ID]interval.Interval{}, settled: map[formula.ID]bool{},
-		searches: b.searches, original: len(b.problem.Graph.Nodes),
+		searches: b.searches, sampler: b.sampler, original: b.original,
 	}
 }
 
@@ -93,8 +102,14 @@ func (r *rangeFinder) tighten(id formula.ID, enough func(proved, seen interval.I
 	default:
 		over = r.inputsOf(id)
 	}
+	if _, searched := r.seen[id]; !searched && r.base(id) == id {
+		r.fromIndependentParts(id)
+	}
 	if len(over) > maxSearchedInputs {
 		return r.ranges.Of(id)
+	}
+	if _, searched := r.seen[id]; !searched && len(over) > 1 {
+		r.fromSamples(id)
 	}
 	if _, searched := r.seen[id]; !searched && len(over) > fewVariables {
 		r.searchByParts(id)
@@ -103,21 +118,24 @@ func (r *rangeFinder) tighten(id formula.ID, enough func(proved, seen interval.I
 		seen, searched := r.seen[id]
 		proved := r.ranges.Of(id)
 		tight := round == 0 || r.settled[id] || proved.Width() <= looseFactor*seen.Width()+looseFloor*r.negligible
-		if searched && proved.IsFinite() && tight && (enough == nil || enough(proved, seen)) {
+		overflows := math.IsInf(seen.Lo, 1) || math.IsInf(seen.Hi, -1) || seen.Mag() >= math.MaxFloat64
+		if searched && (overflows || proved.IsFinite() && tight && (enough == nil || enough(proved, seen))) {
 			break
 		}
 		if round > 0 || !searched {
 			r.search(id, over, goal)
 		}
 		// The base's own range may be what is loose, so the next round goes back to the inputs.
-		if round > 0 && enough != nil && r.base(id) != id {
+		if round > 0 && enough != nil && r.base(id) != id && !r.isExact(r.base(id)) {
 			if inputs := r.inputsOf(id); len(inputs) <= maxSearchedInputs {
 				over = inputs
 			}
 		}
 	}
 	// A last search aims only to keep the range off 0, which takes far fewer cells than making it tight.
-	if seen, proved := r.seen[id], r.ranges.Of(id); enough != nil && seen.Mig() > 0 && proved.Mig() == 0 && !enough(proved, seen) {
+	seen, proved := r.seen[id], r.ranges.Of(id)
+	hasSign := isClearOfZero(seen) || len(over) == 1 && seen.Mig() > 0
+	if enough != nil && hasSign && proved.Mig() == 0 && !enough(proved, seen) {
 		aim := seen.Scale(1 / signRoom).Hull(seen.Scale(signRoom))
 		r.search(id, over, enclose.Goal{Within: &aim, MaxCells: signCells})
 	}
@@ -134,6 +152,64 @@ func (r *rangeFinder) tightenIfLoose(id formula.ID, size float64) {
 
 func (r *rangeFinder) isPositive(id formula.ID) bool {
 	return r.ranges.Of(id).Lo > 0 || r.tighten(id, nil).Lo > 0
+}
+
+// isExact reports whether a term is known to take about all the values of its range, so that no search could narrow that.
+func (r *rangeFinder) isExact(id formula.ID) bool {
+	const rounding = 1e-9 // as a share of each end
+	seen, searched := r.seen[id]
+	proved := r.ranges.Of(id)
+	isNear := func(a, b float64) bool { return math.Abs(a-b) <= rounding*math.Abs(b) }
+	return r.isInput(id) || searched && isNear(proved.Lo, seen.Lo) && isNear(proved.Hi, seen.Hi)
+}
+
+// fromSamples spares a search where samples show that plain intervals are tight already.
+func (r *rangeFinder) fromSamples(id formula.ID) {
+	if r.sampler.guess(id).Encloses(r.ranges.Of(id)) && r.ranges.Of(id).IsFinite() {
+		r.seen[id] = r.sampler.of(id)
+	}
+}
+
+// fromIndependentParts finds the range of a sum or product whose parts share no input. Each part then takes all its values whatever
+// the others do, so plain intervals on the parts' own ranges are exact, and no search in many variables is needed.
+func (r *rangeFinder) fromIndependentParts(id formula.ID) {
+	const (
+		maxParts = 16
+		cells    = 100 // the checker needs one
+	)
+	parts := r.independentParts(id)
+	if len(parts) < 2 || len(parts) > maxParts {
+		return
+	}
+	var proved, seen []interval.Interval
+	for _, part := range parts {
+		span := r.tighten(part, nil)
+		values, searched := r.seen[part]
+		if !searched {
+			values = span
+		}
+		proved, seen = append(proved, span), append(seen, values)
+	}
+	program, _ := enclose.NewProgram(r.Graph, []formula.ID{id}, parts)
+	image := make([]interval.Interval, 2)
+	if program.Intervals(image[:1], proved) && program.Intervals(image[1:], seen) && image[0].IsFinite() {
+		r.seen[id] = image[1]
+		r.narrow(id, parts, image[0], cells)
+	}
+}
+
+// independentParts returns a term's arguments if no two share an input, and otherwise nil.
+func (r *rangeFinder) independentParts(id formula.ID) []formula.ID {
+	parts := r.varying(id)
+	var inputs []formula.ID
+	for _, part := range parts {
+		inputs = append(inputs, r.inputsOf(part)...)
+	}
+	slices.Sort(inputs)
+	if count := len(inputs); len(slices.Compact(inputs)) < count {
+		return nil
+	}
+	return parts
 }
 
 // searchByParts searches over a term's shared parts, taken as independent, where they are fewer than its inputs.
@@ -159,7 +235,7 @@ func (r *rangeFinder) searchByParts(id formula.ID) {
 			}
 		}
 	}
-	if len(parts) == 0 || len(parts) > fewVariables {
+	if len(parts) == 0 || len(parts) > fewVariables || r.mayGuess {
 		return
 	}
 	var variables []enclose.Variable
@@ -172,6 +248,12 @@ func (r *rangeFinder) searchByParts(id formula.ID) {
 }
 
 func (r *rangeFinder) search(id formula.ID, over []formula.ID, goal enclose.Goal) {
+	if r.mayGuess && len(over) > 1 {
+		r.guessed = true
+		r.seen[id], r.settled[id] = r.sampler.of(id), true
+		r.ranges.Narrow(id, r.sampler.guess(id))
+		return
+	}
 	var variables []enclose.Variable
 	for _, v := range over {
 		variables = append(variables, enclose.Variable{ID: v, Range: r.ranges.Of(v)})
@@ -181,16 +263,9 @@ func (r *rangeFinder) search(id formula.ID, over []formula.ID, goal enclose.Goal
 	} else if len(over) >= manyVariables && goal.Within == nil {
 		goal.MaxCells = min(goal.MaxCells, maxManyVariableCells)
 	}
-	key := searchKey{id, goal}
-	found, done := r.searches[key]
-	if shared := int(id) < r.original && len(over) > 1; !done || !shared {
-		var err error
-		if found, err = r.enclose(id, variables, goal); err != nil {
-			return
-		}
-		if shared {
-			r.searches[key] = found
-		}
+	found, err := r.enclose(id, variables, goal)
+	if err != nil {
+		return
 	}
 	r.seen[id] = found.Seen.Hull(interval.Interval{Lo: found.Seen.Hi, Hi: found.Seen.Lo})
 	r.settled[id] = found.Cells < goal.MaxCells
@@ -198,7 +273,21 @@ func (r *rangeFinder) search(id formula.ID, over []formula.ID, goal enclose.Goal
 }
 
 func (r *rangeFinder) enclose(id formula.ID, variables []enclose.Variable, goal enclose.Goal) (enclose.Found, error) {
-	return enclose.Range(r.ctx, r.Graph, []enclose.Term{{ID: id, Weight: interval.One}}, variables, goal)
+	key := searchKey{term: id, variables: fmt.Sprint(variables), goal: goal}
+	if goal.Within != nil {
+		key.goal.Within, key.within = nil, *goal.Within
+	}
+	if found, done := r.searches.found[key]; done {
+		return found, nil
+	}
+	found, err := enclose.Range(r.ctx, r.Graph, []enclose.Term{{ID: id, Weight: interval.One}}, variables, goal)
+	if err == nil {
+		r.searches.found[key] = found
+	}
+	if len(variables) > 1 {
+		r.searches.work += found.Cells * len(r.Cone([]formula.ID{id}, nil))
+	}
+	return found, err
 }
 
 // replayCells is ample work for the checker to repeat a search.

@@ -3,7 +3,6 @@ package structural
 import (
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/epsnet/epsnet/internal/build/structural/circuit"
 	"github.com/epsnet/epsnet/internal/formula"
@@ -12,28 +11,22 @@ import (
 
 // The rewrite pass replaces a term by an equal one that may be cheaper to build. It makes terms, and no nodes.
 
-// rewriting is a rule. Each has a file rewrite_*.go, and strategies list those that they apply.
-type rewriting struct {
-	name string
-	// apply returns nil for a term that the rule leaves alone. It sets the rewriter's changed.
+// rewritings are the rules, in the order of trying. Each has a file rewrite_*.go. It returns nil for a term that it leaves alone,
+// and where it applies it asks whether it should.
+var rewritings = []struct {
+	name  string
 	apply func(*rewriter, formula.ID) *rewrite
-	// reserves, if set, picks the terms that must reach apply whole: they are not fused into a function or split into factors.
-	reserves func(*rewriter, formula.ID) bool
+}{
+	{splitLogarithm, (*rewriter).splitLogarithm},
+	{asRidges, (*rewriter).sumOfRidges},
+	{separate, (*rewriter).separate},
 }
-
-var (
-	splitLogarithm   = rewriting{name: "split a logarithm", apply: (*rewriter).splitLogarithm}
-	throughLogarithm = rewriting{"go through the logarithm", (*rewriter).throughLogarithm, (*rewriter).needsOnlyLogarithms}
-	separate         = rewriting{name: "separate the inputs", apply: (*rewriter).separate}
-	sumOfRidges      = rewriting{name: "write as ridges", apply: (*rewriter).sumOfRidges}
-)
 
 // rewrite says that one term equals another.
 type rewrite struct {
-	rule      string
-	from, to  formula.ID
-	reason    circuit.Fact // the kind of step by which the checker can see it
-	outermost bool         // the last operation of to must be a block of its own
+	rule     string
+	from, to formula.ID
+	reason   circuit.Fact // the kind of step by which the checker can see it
 }
 
 // byAlgebra is the reason for an equality that shows when both sides are expanded as polynomials in the atoms.
@@ -46,32 +39,31 @@ func byIdentity(ids ...formula.ID) circuit.Fact {
 	return circuit.Fact{Kind: witness.Identity, Over: ids}
 }
 
-// rewriter applies a strategy's rewritings.
+// rewriter applies the rewritings that a strategy agrees to.
 type rewriter struct {
 	*rangeFinder
-	strategy *strategy
+	*picker
 	homogeneity
-	changed bool                // see plan
 	final   map[formula.ID]bool // the terms that are not to be multiplied out or regrouped again
 	atomsOf map[formula.ID][]formula.ID
 }
 
-func newRewriter(ranges *rangeFinder, how *strategy) *rewriter {
-	r := &rewriter{rangeFinder: ranges, strategy: how, final: map[formula.ID]bool{}, atomsOf: map[formula.ID][]formula.ID{}}
-	r.stepwise = how.stepwise
-	r.reserved = func(id formula.ID) bool {
-		reserves := func(rule rewriting) bool { return rule.reserves != nil && rule.reserves(r, id) }
-		return r.isHomogeneous(id) || slices.ContainsFunc(how.rewritings, reserves)
+func newRewriter(ranges *rangeFinder, how strategy) *rewriter {
+	r := &rewriter{
+		rangeFinder: ranges, picker: &picker{strategy: how, asked: map[question]bool{}},
+		final: map[formula.ID]bool{}, atomsOf: map[formula.ID][]formula.ID{},
 	}
+	r.stepwise = r.agrees(everyTerm, stepwise)
+	r.reserved = func(id formula.ID) bool { return r.isHomogeneous(id) || !r.stepwise && r.isSplitLogarithm(id) }
 	return r
 }
 
-// pick settles a question on how to build a term, which has so many answers. Answer 0 is the one that is most often best.
-func (r *rewriter) pick(_ formula.ID, _ string, _ int) int { return 0 }
-
 // rewrite returns the result of the first rewriting that applies to a term, or nil.
 func (r *rewriter) rewrite(id formula.ID) *rewrite {
-	for _, rule := range r.strategy.rewritings {
+	if r.stepwise {
+		return nil // the rules gather the functions of one term, which would only be taken apart again
+	}
+	for _, rule := range rewritings {
 		if found := rule.apply(r, id); found != nil {
 			found.rule, found.from = rule.name, id
 			return found
@@ -83,7 +75,6 @@ func (r *rewriter) rewrite(id formula.ID) *rewrite {
 // asFinalSum rewrites a term as a sum that is not rewritten again.
 func (r *rewriter) asFinalSum(id formula.ID, offset float64, parts []part, reason circuit.Fact) *rewrite {
 	sum := r.sum(offset, parts...)
-	r.changed = true
 	r.final[id], r.final[sum] = true, true
 	for _, part := range parts {
 		r.final[part.term] = true

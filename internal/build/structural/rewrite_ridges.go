@@ -29,7 +29,7 @@ func (r *rewriter) sumOfRidges(id formula.ID) *rewrite {
 	var atoms []formula.ID
 	changed := false
 	for _, c := range r.clusters(parts) {
-		ridges, constant := r.ridgesOf(c, hasBlock)
+		ridges, constant := r.ridgesOf(id, c, hasBlock)
 		if ridges == nil {
 			ridges = c.parts
 		} else {
@@ -134,8 +134,8 @@ func (t *terms) expand(id formula.ID, done map[formula.ID]polynomial) polynomial
 	return result
 }
 
-// ridgesOf rewrites a cluster as parts plus a constant. It returns nil if that cannot be done, or saves nothing.
-func (r *rewriter) ridgesOf(c *cluster, hasBlock map[formula.ID]bool) (parts []part, constant float64) {
+// ridgesOf rewrites a cluster of a sum as parts plus a constant. It returns nil if that cannot be done, or saves nothing.
+func (r *rewriter) ridgesOf(sum formula.ID, c *cluster, hasBlock map[formula.ID]bool) (parts []part, constant float64) {
 	const leastRadius = 1e-9 // as a share of an atom's size; scaling up a narrower range would lose too many digits
 	n := len(c.atoms)
 	if n < 2 || n > maxVariables {
@@ -149,7 +149,7 @@ func (r *rewriter) ridgesOf(c *cluster, hasBlock map[formula.ID]bool) (parts []p
 	}
 	whole := r.expand(r.sum(0, c.parts...), done)
 	loneProduct := len(whole) == 1 && whole.degree() == 2 && !slices.Contains(cheap, true) // it is two squares already
-	if !whole.isMixed() || whole.degree() > 2 && n > maxRidgeVariables || loneProduct {
+	if !whole.isMixed() || whole.degree() > 2 && n > maxRidgeVariables || loneProduct || !r.agrees(sum, asRidges) {
 		return nil, 0
 	}
 

@@ -37,7 +37,7 @@ func (r *rewriter) separate(id formula.ID) *rewrite {
 		}
 		parts = append(parts, part{term, m.weight})
 	}
-	if !s.changed || len(parts) > maxMonomials {
+	if !s.changed || len(parts) > maxMonomials || !r.agrees(id, separate) {
 		return nil
 	}
 	reason := byAlgebra()

@@ -5,21 +5,18 @@ import "testing"
 func TestRewritingsGiveEqualTerms(t *testing.T) {
 	const positive, signed = "x=1:2,y=1:3,z=2:3", "x=-1:2,y=-1:3,z=-2:3"
 	for _, c := range []struct{ strategy, formula, box, rule string }{
-		{"separated", "(x-y^3)*exp(-x^2-y^2)", signed, separate.name},
-		{"separated", "log(x*y)", positive, splitLogarithm.name},
+		{"separated", "(x-y^3)*exp(-x^2-y^2)", signed, separate},
+		{"separated", "log(x*y)", positive, splitLogarithm},
 		{"separated", "sin(x)*y", signed, ""},
-		{"ridges", "x^2+2*x*y+y^2+sin(z)", signed, sumOfRidges.name},
-		{"ridges", "x*y*z", signed, sumOfRidges.name},
+		{"ridges", "x^2+2*x*y+y^2+sin(z)", signed, asRidges},
+		{"ridges", "x*y*z", signed, asRidges},
 		{"ridges", "x*y", signed, ""},
-		{"logarithms", "x*y/z", positive, throughLogarithm.name},
-		{"logarithms", "sqrt(x*y)", positive, throughLogarithm.name},
-		{"logarithms", "x*y", signed, ""},
 		{"logarithms", "log(x+y)", positive, ""},
-		{"logarithms of sums", "log(x+y)", positive, splitLogarithm.name},
+		{"logarithms of sums", "log(x+y)", positive, splitLogarithm},
 		{"fused", "log(x*y)", positive, ""},
 	} {
 		b := newBuilder(t, c.formula, c.box, "relu", 0)
-		r := newRewriter(b.newRangeFinder(t.Context(), []float64{1e-3}), strategyNamed(c.strategy))
+		r := newRewriter(b.newRangeFinder(t.Context(), []float64{1e-3}), strategyNamed[c.strategy])
 		found := r.rewrite(b.problem.Outputs[0])
 		if found == nil {
 			if c.rule != "" {
@@ -33,21 +30,6 @@ func TestRewritingsGiveEqualTerms(t *testing.T) {
 		for _, row := range samples(r.problem, found.from, found.to) {
 			if !near(row[0], row[1]) {
 				t.Fatalf("%s turns %s = %v into %v", c.strategy, c.formula, row[0], row[1])
-			}
-		}
-	}
-}
-
-// Build does not plan these strategies for a formula that couples no inputs. That must lose nothing.
-func TestRewritingsChangeOnlyCoupledFormulas(t *testing.T) {
-	for _, text := range []string{"x*(x+1)*exp(x+2)+log(y*(y+1))", "sqrt(x*exp(x))-3*(y^3+y*sin(y)+x^2)", "x/(1+x); x+y"} {
-		b := newBuilder(t, text, "x=1:2,y=1:3", "relu", 0)
-		if newTerms(b.problem).couplesInputs() {
-			t.Errorf("%s is taken to couple its inputs", text)
-		}
-		for _, how := range strategies {
-			if err := b.lower(t.Context(), &draft{eps: []float64{1e-3}, strategy: how}); how.rewritings != nil && err != errUnchanged {
-				t.Errorf("%s on %s: got %v", how.name, text, err)
 			}
 		}
 	}

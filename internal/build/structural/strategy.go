@@ -1,51 +1,126 @@
 package structural
 
-// strategy is one way to turn a formula into nodes.
-type strategy struct {
-	name       string
-	rewritings []rewriting // tried on each term, in order
-	logsOfSums bool        // a logarithm is split at positive sums too: log(a+b) = log a + softplus(log b − log a)
-	stepwise   bool        // each operation is a block of its own, instead of being fused with its neighbours
-	// worthTrying reports whether the strategy may repay its time. It is not asked while no strategy has given a draft.
-	worthTrying func(standing) bool
-}
+import (
+	"fmt"
+	"maps"
+	"strings"
 
-// standing is what is known of a problem when a strategy is considered.
-type standing struct {
-	size    float64 // the cost of the best draft so far, in neurons
-	blocks  int     // the functions and products of the fused plan
-	coupled bool    // some term that is not linear depends on several inputs
-	missed  bool    // an earlier candidate was not proved
-}
-
-// The sizes, in neurons, above which a strategy is tried. They are empirical: it seldom beats a smaller draft.
-const (
-	separateAbove, ridgesAbove, logarithmsAbove = 24, 4, 40
-	stepwiseAbovePerBlock                       = 60
+	"github.com/epsnet/epsnet/internal/formula"
 )
 
-// fused rewrites nothing, and makes one block of all that is a function of one term. It is always tried, and first.
-var fused = &strategy{name: "fused"}
+// Wherever a term can be spelt or built in several ways, the passes ask a question. A strategy answers them all, and so decides a plan.
 
-// strategies are tried after fused, in this order. Of two that cost the same, the earlier wins.
-var strategies = []*strategy{
-	{
-		name: "separated", rewritings: []rewriting{splitLogarithm, separate},
-		worthTrying: func(s standing) bool { return s.coupled && (s.size > separateAbove || s.missed) },
-	},
-	{
-		name: "ridges", rewritings: []rewriting{sumOfRidges},
-		worthTrying: func(s standing) bool { return s.coupled && s.size > ridgesAbove },
-	},
-	{name: "logarithms", rewritings: []rewriting{splitLogarithm, throughLogarithm}, worthTrying: logarithmsMayPay},
-	{
-		name: "logarithms of sums", rewritings: []rewriting{splitLogarithm, throughLogarithm}, logsOfSums: true,
-		worthTrying: logarithmsMayPay,
-	},
-	{
-		name: "stepwise", stepwise: true,
-		worthTrying: func(s standing) bool { return s.size > stepwiseAbovePerBlock*float64(max(s.blocks, 2)) },
-	},
+// question is a choice to be made for one term.
+type question struct {
+	term formula.ID
+	name string
 }
 
-func logarithmsMayPay(s standing) bool { return s.coupled && s.size > logarithmsAbove }
+// everyTerm stands in a question for all the terms that have no answer of their own.
+const everyTerm formula.ID = -1
+
+// The questions that the search knows by name. For each, answer 1 is yes.
+const (
+	asWritten      = "keep as written"
+	stepwise       = "build step by step" // each operation is a block of its own, instead of being fused with its neighbours
+	separate       = "separate the inputs"
+	asRidges       = "write as ridges"
+	splitLogarithm = "split a logarithm"
+	splitLogOfASum = "split the logarithm of a sum" // log(a+b) = log a + softplus(log b − log a)
+	yes, yesOrNo   = 1, 2
+)
+
+// strategy gives answers. A question that it leaves out gets answer 0, which is most often the best.
+type strategy map[question]int
+
+// everywhere returns the strategy that says yes to some questions, for every term.
+func everywhere(names ...string) strategy {
+	s := strategy{}
+	for _, name := range names {
+		s[question{everyTerm, name}] = yes
+	}
+	return s
+}
+
+// answer returns one of so many answers to a question.
+func (s strategy) answer(q question, answers int) int {
+	answer, own := s[q]
+	if !own {
+		answer = s[question{everyTerm, q.name}]
+	}
+	return min(answer, answers-1)
+}
+
+// with returns a copy of s in which the answers of another strategy prevail.
+func (s strategy) with(change strategy) strategy {
+	changed := strategy{}
+	for q, answer := range s {
+		if _, overruled := change[question{everyTerm, q.name}]; !overruled {
+			changed[q] = answer
+		}
+	}
+	maps.Copy(changed, change)
+	return changed
+}
+
+// decision is a question that was asked, with the answer that it got.
+type decision struct {
+	question
+	answer, answers int
+}
+
+// decisions lists those that led to a plan, in the order of asking.
+type decisions []decision
+
+// follow reports whether a strategy gives all these answers, and hence the same plan.
+func (ds decisions) follow(s strategy) bool {
+	for _, d := range ds {
+		if s.answer(d.question, d.answers) != d.answer {
+			return false
+		}
+	}
+	return true
+}
+
+// picker answers by a strategy, and records the questions.
+type picker struct {
+	strategy  strategy
+	decisions decisions
+	asked     map[question]bool
+}
+
+// pick settles a question on how to build a term, which has so many answers.
+func (p *picker) pick(term formula.ID, name string, answers int) int {
+	if answers < yesOrNo {
+		return 0
+	}
+	q := question{term, name}
+	answer := p.strategy.answer(q, answers)
+	if !p.asked[q] {
+		p.asked[q] = true
+		p.decisions = append(p.decisions, decision{q, answer, answers})
+	}
+	return answer
+}
+
+// agrees asks a question whose answers are no and yes.
+func (p *picker) agrees(term formula.ID, name string) bool { return p.pick(term, name, yesOrNo) == yes }
+
+// describe lists the answers of a plan that are not the first.
+func (p *plan) describe() string {
+	var answers []string
+	for _, d := range p.decisions {
+		if d.answer == 0 {
+			continue
+		}
+		text := d.name
+		if d.answers > yesOrNo {
+			text += fmt.Sprintf(" (answer %d)", d.answer)
+		}
+		if d.term != everyTerm {
+			text += ": " + p.spell(d.term, spelledDepth)
+		}
+		answers = append(answers, text)
+	}
+	return "{" + strings.Join(answers, "; ") + "}"
+}

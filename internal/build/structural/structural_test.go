@@ -10,6 +10,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/build/driver"
 	"github.com/epsnet/epsnet/internal/build/structural/circuit"
+	"github.com/epsnet/epsnet/internal/build/structural/normal"
 	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/check/replay"
 	"github.com/epsnet/epsnet/internal/formula"
@@ -36,7 +37,7 @@ func build(t *testing.T, text, box, activation string, eps float64, maxDepth int
 }
 
 // lowered returns a draft that has been through the lower pass, and its builder.
-func lowered(t *testing.T, text, box string, how *strategy, eps ...float64) (*Builder, *draft) {
+func lowered(t *testing.T, text, box string, how strategy, eps ...float64) (*Builder, *draft) {
 	t.Helper()
 	b := newBuilder(t, text, box, "relu", 0)
 	d := &draft{eps: eps, strategy: how, style: style{layerCarriers: 1, productShare: 1, centred: true}}
@@ -46,11 +47,16 @@ func lowered(t *testing.T, text, box string, how *strategy, eps ...float64) (*Bu
 	return b, d
 }
 
-func strategyNamed(name string) *strategy {
-	if at := slices.IndexFunc(strategies, func(s *strategy) bool { return s.name == name }); at >= 0 {
-		return strategies[at]
-	}
-	return fused
+// fused builds the formula as it is written, and rewrites nothing.
+var fused = everywhere(asWritten)
+
+var strategyNamed = map[string]strategy{
+	"fused":              fused,
+	"stepwise":           everywhere(asWritten, stepwise),
+	"separated":          everywhere(asWritten, separate, splitLogarithm),
+	"ridges":             everywhere(asWritten, asRidges),
+	"logarithms":         everywhere(normal.Logarithms, splitLogarithm),
+	"logarithms of sums": everywhere(normal.Logarithms, splitLogarithm, splitLogOfASum),
 }
 
 // samples returns the values of the terms at seeded points of the box.

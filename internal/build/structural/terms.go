@@ -8,7 +8,7 @@ import (
 	"github.com/epsnet/epsnet/internal/formula"
 )
 
-// terms answers questions about the form of terms, and makes new ones in its own copy of the formula's graph.
+// terms answers questions about the form of terms, and adds new ones to the problem's graph.
 type terms struct {
 	*formula.Graph
 	problem *formula.Problem
@@ -17,13 +17,12 @@ type terms struct {
 	degrees map[formula.ID]int
 
 	stepwise bool                  // see strategy
-	reserved func(formula.ID) bool // see rewriting; it may be nil
+	reserved func(formula.ID) bool // if set, picks the terms that are not fused into a function or split into factors
 }
 
 func newTerms(problem *formula.Problem) *terms {
-	g := problem.Graph.Clone()
 	return &terms{
-		problem: problem.WithGraph(g), Graph: g, ranges: enclose.BoxRanges(problem, g),
+		problem: problem, Graph: problem.Graph, ranges: enclose.BoxRanges(problem, problem.Graph),
 		bases: map[formula.ID]formula.ID{}, degrees: map[formula.ID]int{},
 	}
 }

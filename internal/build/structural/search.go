@@ -1,0 +1,165 @@
+package structural
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/build/structural/normal"
+)
+
+// The search looks for the strategy with the cheapest plan. It is a best-first search, in which a move changes one answer, or
+// all the answers to one kind of question. A trial makes the plan of a strategy, and costs it by a draft in the first style.
+// That is quick, since ranges in several variables are only sampled, and plans share their functions, with the blocks made for them.
+//
+// Each move is taken to multiply the cost by the same factor wherever it is made: the one last seen, or a hopeful one if it is new.
+// The next trial is the move, from any earlier trial, that promises the least cost. So the search is greedy at first, and tries every
+// move from the best plan. It then combines moves that were about neutral, and follows a dearer plan into the new questions that
+// it raises. It ends when no move promises a gain, or the work runs out.
+
+// The constants of the search. They are empirical, and affect only size and time.
+var (
+	hopefulFactor  = 0.75 // of a move that has not been tried
+	declinedFactor = 4.0  // of a move that gave no draft
+	leastPromise   = 0.99 // a move must promise less than this factor on the best cost
+	// A block that alone costs this many times the best draft is given up.
+	ceilingFactor = 1.5
+
+	// A trial's work is the nodes of its plan that take neurons. However large they are, the sweeping moves get their turn.
+	maxSearchWork, leastTrials, maxTrials = 200, 6, 40
+	// Building step by step seldom pays below so many neurons for each block.
+	stepwiseAbove = 60.0
+)
+
+// move is a change of strategy, with the factor by which it is expected to change the cost.
+type move struct {
+	change strategy
+	factor float64
+}
+
+// trial is a strategy that has been costed.
+type trial struct {
+	eps      []float64
+	strategy strategy
+	plan     *plan
+	draft    *draft // nil if it was declined
+	err      error
+	score    float64 // +Inf if it was declined
+	untried  []*move
+}
+
+// strategySearch is one run of the search.
+type strategySearch struct {
+	*Builder
+	eps      []float64
+	trials   []*trial
+	best     *trial
+	work     int
+	sweeping []*move
+	single   map[decision]*move
+}
+
+// searchStrategies returns the trials, the cheapest first.
+func (b *Builder) searchStrategies(ctx context.Context, eps []float64) []*trial {
+	s := &strategySearch{Builder: b, eps: eps, single: map[decision]*move{}}
+	for _, change := range []strategy{
+		everywhere(asWritten),
+		everywhere(normal.Logarithms, splitLogarithm),
+		everywhere(asRidges),
+		everywhere(separate, splitLogarithm),
+		everywhere(normal.Logarithms, splitLogarithm, splitLogOfASum),
+		everywhere(stepwise),
+	} {
+		s.sweeping = append(s.sweeping, &move{change, hopefulFactor})
+	}
+	b.ceiling = math.Inf(1)
+	s.try(ctx, strategy{})
+	for ctx.Err() == nil && s.hasWorkLeft() {
+		from, m := s.nextMove()
+		if m == nil {
+			break
+		}
+		changed := from.strategy.with(m.change)
+		at := slices.IndexFunc(s.trials, func(t *trial) bool { return t.plan.decisions.follow(changed) })
+		if at >= 0 {
+			continue
+		}
+		if to := s.try(ctx, changed); from.draft != nil {
+			m.factor = min(to.score/from.score, declinedFactor)
+		}
+	}
+	slices.SortStableFunc(s.trials, func(a, b *trial) int { return cmp.Compare(a.score, b.score) })
+	return s.trials
+}
+
+func (s *strategySearch) hasWorkLeft() bool {
+	return len(s.trials) < leastTrials || len(s.trials) < maxTrials && s.work < maxSearchWork
+}
+
+// try costs a strategy.
+func (s *strategySearch) try(ctx context.Context, how strategy) *trial {
+	first := draft{eps: s.eps, strategy: how, style: s.firstStyle(), mayGuess: true}
+	t := &trial{eps: s.eps, strategy: how, plan: s.planFor(ctx, &first), score: math.Inf(1)}
+	t.draft, t.err = s.runPasses(ctx, first)
+	if t.err == nil {
+		t.score = s.score(t.draft)
+		s.ceiling = min(s.ceiling, ceilingFactor*t.draft.layout.Cost())
+	}
+	if s.Trace != nil {
+		s.traceTrial(t)
+	}
+	if s.best == nil || t.score < s.best.score {
+		s.best = t
+	}
+	t.untried = s.movesFrom(t)
+	s.trials = append(s.trials, t)
+	s.work += t.plan.blocks()
+	return t
+}
+
+func (s *strategySearch) traceTrial(t *trial) {
+	if t.err != nil {
+		s.trace("strategy %s is declined: %v\n", t.plan.describe(), t.err)
+		return
+	}
+	s.trace("strategy %s costs about %g\n", t.plan.describe(), t.draft.layout.Cost())
+}
+
+// movesFrom lists the sweeping moves, and then each other answer to each question of a trial.
+func (s *strategySearch) movesFrom(t *trial) []*move {
+	const leastBlocks = 2 // step by step, one function takes at least so many
+	moves := slices.Clone(s.sweeping)
+	if t.draft != nil && s.parts.Cost.InNeurons(t.draft.layout.Cost()) <= stepwiseAbove*float64(max(t.plan.blocks(), leastBlocks)) {
+		moves = moves[:len(moves)-1]
+	}
+	for _, d := range t.plan.decisions {
+		for answer := range d.answers {
+			if answer == d.answer || d.term == everyTerm {
+				continue
+			}
+			other := decision{d.question, answer, d.answers}
+			if s.single[other] == nil {
+				s.single[other] = &move{strategy{d.question: answer}, hopefulFactor}
+			}
+			moves = append(moves, s.single[other])
+		}
+	}
+	return moves
+}
+
+// nextMove takes the most promising move off its trial's list. While no trial has a draft, they come in order.
+func (s *strategySearch) nextMove() (from *trial, best *move) {
+	least, place := leastPromise*s.best.score, 0
+	for _, t := range s.trials {
+		for k, m := range t.untried {
+			if promise := t.score * m.factor; promise < least || best == nil && s.best.draft == nil {
+				from, best, least, place = t, m, promise, k
+			}
+		}
+	}
+	if best != nil {
+		from.untried = slices.Delete(from.untried, place, place+1)
+	}
+	return from, best
+}
