@@ -26,7 +26,7 @@ var perspectiveFaults = []fault{
 	{perspectiveFile, "a term need not be homogeneous", "if !ok {", "if !ok && false {"},
 	{perspectiveFile, "a difference narrows the scale", "len(f.terms) == 0 && ", ""},
 	{perspectiveFile, "the scale is narrowed by a product", "s.ranges.Of(id).Div(r)", "s.ranges.Of(id).Mul(r)"},
-	{perspectiveFile, "the remainder is not scaled", "r.Mul(s.ranges.Of(w))", "r"},
+	{perspectiveFile, "the remainder is not scaled", "r.Mul(scale)", "r.Widen(0 * scale.Lo)"},
 
 	{perspectiveFile, "the breaks below add no slope", "hinge.Slope = hinge.Slope.Add(all.Jumps[j])", ""},
 	{perspectiveFile, "the breaks below are no limit", "room.Lo = max(room.Lo, knot)", ""},
@@ -38,7 +38,7 @@ var perspectiveFaults = []fault{
 	{perspectiveFile, "a neuron's range leaves out the break", ".Shift(a)", ""},
 	{perspectiveFile, "a curve may be of any term", " || s.graph.Nodes[curveID].Args[0] != t", ""},
 	{perspectiveFile, "a port holds its wire's constant", "s.define(g, wire, 0, noise)", "s.define(g, wire, wire.Offset, noise)"},
-	{perspectiveFile, "the computed scale is never negative", "curve.gradient(!(computed.Lo >= 0))", "curve.gradient(false)"},
+	{perspectiveFile, "the computed scale is never negative", "!(scales[i].Add(wGap).Lo >= 0))", "false)"},
 	{perspectiveFile, "moving a knot is not scaled", "interval.Symmetric(curve.slack()).Mul(computed)", "interval.Symmetric(curve.slack())"},
 	{perspectiveFile, "the gap in s is not passed on", "sGap.Mul(alongS)", "alongS.Scale(0)"},
 	{perspectiveFile, "the gap in w is not passed on", "wGap.Mul(alongW)", "alongW.Scale(0)"},

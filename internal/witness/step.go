@@ -21,6 +21,7 @@ type SearchStep struct {
 	Bisection
 	Term int
 	Form Form
+	Room []float64 // if set, the factor on the aim for each cell of a partition of the first variable
 }
 
 // RangeStep bounds Term by branch and bound.
@@ -116,9 +117,9 @@ func (s *Step) Typed() Inference {
 			return &RangeStep{b, s.Term}
 		case Homogeneous:
 			b.Variables = over[:1]
-			return &HomogeneousStep{SearchStep{b, s.Term, s.Form}, over[1]}
+			return &HomogeneousStep{SearchStep{b, s.Term, s.Form, nil}, over[1]}
 		}
-		return &SearchStep{b, s.Term, s.Form}
+		return &SearchStep{b, s.Term, s.Form, s.Room}
 	default:
 		return &UnknownStep{}
 	}

@@ -11,7 +11,18 @@ type Witness struct {
 	Groups  []Group `json:"groups"`
 	Steps   []Step  `json:"steps"`
 	Outputs []Form  `json:"outputs"` // each output row, in the ports of the last hidden layer
+
+	Partitions []Partition `json:"partitions,omitempty"`
 }
+
+// Partition cuts the values of a term into cells. A step that names it bounds an error on each cell apart.
+type Partition struct {
+	Term int       `json:"term"`
+	Cuts []float64 `json:"cuts,omitempty"`
+}
+
+// MaxCuts is the most cuts of a Partition.
+const MaxCuts = 4096
 
 // Form is Offset + Σ Weights[k]·Terms[k].
 type Form struct {
@@ -94,4 +105,6 @@ type Step struct {
 	Cuts   []float64   `json:"cuts,omitempty"`
 	Grid   [][]float64 `json:"grid,omitempty"`
 	Cells  int         `json:"cells,omitempty"`
+	By     []int       `json:"by,omitempty"`   // places in Partitions
+	Room   []float64   `json:"room,omitempty"` // for each cell of a search's partition, the factor on its aim
 }

@@ -259,7 +259,7 @@ func (b *builder) times(x, y circuit.Value) circuit.Value {
 	factor := func(v circuit.Value) circuit.Factor {
 		return circuit.Factor{Value: v, Radius: rangeMargin*b.ranges.Of(v.Term).Mag() + 2*v.Error}
 	}
-	return b.Product(factor(x), factor(y), b.square, b.square)
+	return b.Product(factor(x), factor(y), b.square, b.square, nil)
 }
 
 func (b *builder) emit() (driver.Candidate, error) {

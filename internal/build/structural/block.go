@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/build/structural/circuit"
@@ -36,8 +37,21 @@ type blockRequest struct {
 	*blockMaker
 	*function
 	tolerance float64
+	room      *circuit.Table // if set, the tolerance on each cell is so many times larger; a kind need not use that
 	limits    circuit.Limits
 	toBeat    float64 // the price of the best block so far
+}
+
+// overRoom returns the most that a size reaches on a cell, over the room there. Without room, it is the size on the whole span.
+func (r blockRequest) overRoom(whole float64, size func(cell interval.Interval) float64) float64 {
+	if r.room == nil {
+		return whole
+	}
+	most := 0.0
+	for i, room := range r.room.Values {
+		most = max(most, size(r.room.Cuts.Cell(i, r.span))/room)
+	}
+	return min(most, whole)
 }
 
 // cheapest returns the best block of the given kinds, or nil.
@@ -67,15 +81,35 @@ func proofCells(knots, points int) int { return 1000 + 150*knots + 4*points }
 // attempt is the block found for a tolerance, or nil. It serves down to the block's own error.
 type attempt struct {
 	tolerance float64
+	room      *circuit.Table
 	limits    circuit.Limits
 	block     *circuit.Block
 }
 
+// serves reports whether an attempt meets a request, and is about as good as a new one would be.
+func (a attempt) serves(tolerance float64, room *circuit.Table, limits circuit.Limits) bool {
+	const moreRoom = 1.25 // on one cell; it seldom saves a neuron
+	switch {
+	case a.limits != limits || tolerance > a.tolerance || (a.room == nil) != (room == nil):
+		return false
+	case room == nil:
+		return a.block == nil || a.block.TotalError() <= tolerance
+	case !slices.Equal(a.room.Cuts, room.Cuts):
+		return false
+	}
+	for i, asked := range room.Values {
+		if asked > moreRoom*a.room.Values[i] || a.block != nil && a.block.TotalError()*a.block.Room.RoomOn(i) > tolerance*asked {
+			return false
+		}
+	}
+	return true
+}
+
 type attempts []attempt
 
-func (as attempts) find(tolerance float64, limits circuit.Limits) (*circuit.Block, bool) {
+func (as attempts) find(tolerance float64, room *circuit.Table, limits circuit.Limits) (*circuit.Block, bool) {
 	for _, a := range as {
-		if a.limits == limits && tolerance <= a.tolerance && (a.block == nil || a.block.TotalError() <= tolerance) {
+		if a.serves(tolerance, room, limits) {
 			return a.block, true
 		}
 	}
@@ -83,8 +117,8 @@ func (as attempts) find(tolerance float64, limits circuit.Limits) (*circuit.Bloc
 }
 
 // block returns the cheapest block that is within the tolerance of f, or nil.
-func (m *blockMaker) block(f *function, tolerance float64, limits circuit.Limits) *circuit.Block {
-	block, known := f.built.find(tolerance, limits)
+func (m *blockMaker) block(f *function, tolerance float64, room *circuit.Table, limits circuit.Limits) *circuit.Block {
+	block, known := f.built.find(tolerance, room, limits)
 	if known {
 		return block
 	}
@@ -92,10 +126,10 @@ func (m *blockMaker) block(f *function, tolerance float64, limits circuit.Limits
 	if m.parts.Hinged() {
 		kinds = hingedKinds
 	}
-	block = blockRequest{blockMaker: m, function: f, tolerance: tolerance, limits: limits}.cheapest(kinds)
+	block = blockRequest{blockMaker: m, function: f, tolerance: tolerance, room: room, limits: limits}.cheapest(kinds)
 	// A failure under a ceiling may be only the ceiling's doing.
 	if block != nil || math.IsInf(m.ceiling, 1) {
-		f.built = append(f.built, attempt{tolerance, limits, block})
+		f.built = append(f.built, attempt{tolerance, room, limits, block})
 	}
 	return block
 }
@@ -103,13 +137,13 @@ func (m *blockMaker) block(f *function, tolerance float64, limits circuit.Limits
 // square returns a block for t² on [−1,1], or nil.
 func (m *blockMaker) square(tolerance float64, limits circuit.Limits) *circuit.Block {
 	const maxRemembered = 256 // the list is searched from end to end
-	block, known := m.squares.find(tolerance, limits)
+	block, known := m.squares.find(tolerance, nil, limits)
 	if known {
 		return block
 	}
 	block = m.parts.Square(interval.Symmetric(1), tolerance, limits)
 	if block != nil && len(m.squares) < maxRemembered {
-		m.squares = append(m.squares, attempt{tolerance, limits, block})
+		m.squares = append(m.squares, attempt{tolerance, nil, limits, block})
 	}
 	return block
 }

@@ -60,7 +60,8 @@ func conicUpTo(r blockRequest, size float64) *circuit.Block {
 	whole := newArc(func(t float64) float64 { return math.Hypot(r.at(t), lift) }, r.span.Lo, r.span.Hi)
 	const roomForFolds = 1.005 // for the margins of the sectors
 	left := (1-proofShare)*r.tolerance - lift
-	pieces := roomForFolds * whole.angle / math.Sqrt(16*left/size)
+	errorSize := r.overRoom(size, func(cell interval.Interval) float64 { return r.imageOf(cell).Mag() + lift })
+	pieces := roomForFolds * whole.angle / math.Sqrt(16*left/errorSize)
 	limits := r.limits
 	limits.LayerCarriers++
 	radices := r.parts.Radices(pieces, limits)
@@ -72,8 +73,9 @@ func conicUpTo(r blockRequest, size float64) *circuit.Block {
 	}
 	slack := proofShare * r.tolerance / float64(len(radices))
 	for range 2 { // θ²/16 is too low for wide pieces, so that they may fall short
-		b := whole.block(r.parts, radices, size+r.tolerance, slack/size/2)
-		b.Error = lift + slack
+		b := whole.block(r.parts, radices, size+r.tolerance, slack/errorSize/2)
+		b.Error, b.Room = lift+slack, r.room
+		b.Tail.Relief = size / errorSize
 		b.Tail.Weight = math.Copysign(1, r.at(r.span.Mid()))
 		if b.TotalError() <= r.tolerance {
 			return b

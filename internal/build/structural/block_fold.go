@@ -39,7 +39,7 @@ func folded(r blockRequest) *circuit.Block {
 	if len(m.folds) == 0 || len(m.folds) >= r.limits.Depth || !(m.err < r.tolerance/asymmetryPart) {
 		return nil
 	}
-	r.function = &function{curve: m.half}
+	r.function, r.room = &function{curve: m.half}, nil
 	r.limits.Depth -= len(m.folds)
 	if m.stretches > 0 {
 		slack := m.foldSlack(r.tolerance)
@@ -199,7 +199,8 @@ func foldAt(c curve, axes []float64, tilt float64) *symmetry {
 		m.folds = append(m.folds, z)
 		axes = curve{points: axes}.inside(lo, hi)
 	}
-	m.half = curve{func(u float64) float64 { return c.at(u) - tilt*u }, slices.Concat([]float64{lo}, c.inside(lo, hi), []float64{hi})}
+	m.half.at = func(u float64) float64 { return c.at(u) - tilt*u }
+	m.half.points = slices.Concat([]float64{lo}, c.inside(lo, hi), []float64{hi})
 	for _, t := range c.points {
 		u := t
 		for _, z := range m.folds {

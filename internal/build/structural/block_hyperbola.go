@@ -48,7 +48,8 @@ func hyperbola(r blockRequest) *circuit.Block {
 	ratio := w.Recip().Mul(interval.One.Widen(margin))
 	limits := r.limits
 	limits.LayerCarriers += scaleCarriers
-	square := r.parts.Square(ratio, (1-proofShare)*r.tolerance/(math.Abs(residue)*w.Hi), limits)
+	errorScale := r.overRoom(w.Hi, func(cell interval.Interval) float64 { return cell.Shift(-pole).Mag() })
+	square := r.parts.Square(ratio, (1-proofShare)*r.tolerance/(math.Abs(residue)*errorScale), limits)
 	if square == nil {
 		return nil
 	}
@@ -56,10 +57,10 @@ func hyperbola(r blockRequest) *circuit.Block {
 		Stage: circuit.Stage{Curves: []circuit.Curve{
 			{Offset: 1, Range: interval.One}, {Linear: side, Offset: -side * pole, Range: w, Lipschitz: 1},
 		}},
-		Tilt: line.slope, Error: proofShare * r.tolerance, Cells: proofCells(0, len(r.resolve(r.tolerance).points)),
+		Tilt: line.slope, Room: r.room, Error: proofShare * r.tolerance, Cells: proofCells(0, len(r.resolve(r.tolerance).points)),
 		Tail: &circuit.Tail{
 			Block: square, Term: squareOver, Offset: line.at(0), Weight: side * residue, Carriers: square.Depth() - 1,
-			Ratio: ratio, Scale: w.Hi,
+			Ratio: ratio, Scale: w.Hi, Relief: w.Hi / errorScale,
 		},
 	}
 }

@@ -31,22 +31,22 @@ func perspectiveKinds(size float64) []blockKind {
 const scaleCarriers = 1
 
 // blockFor returns the cheapest block that is within the tolerance of a node's function, or nil.
-func (m *blockMaker) blockFor(p *plan, n *node, tolerance float64, limits circuit.Limits) *circuit.Block {
+func (m *blockMaker) blockFor(p *plan, n *node, tolerance float64, room *circuit.Table, limits circuit.Limits) *circuit.Block {
 	switch f := n.function; {
 	case n.isSquare:
 		return m.parts.Square(f.span, tolerance, limits)
 	case n.kind == perspectiveNode:
-		block, known := f.built.find(tolerance, limits)
+		block, known := f.built.find(tolerance, nil, limits)
 		if !known {
 			kinds := perspectiveKinds(p.ranges.Of(n.term).Mag() / p.scaleOf(n).Hi)
 			block = blockRequest{blockMaker: m, function: f, tolerance: tolerance, limits: limits}.cheapest(kinds)
 			if block != nil {
-				f.built = append(f.built, attempt{tolerance, limits, block})
+				f.built = append(f.built, attempt{tolerance, nil, limits, block})
 			}
 		}
 		return block
 	}
-	return m.block(n.function, tolerance, limits)
+	return m.block(n.function, tolerance, room, limits)
 }
 
 // elasticity is about how much cost a block gains when its tolerance falls by a factor of e.

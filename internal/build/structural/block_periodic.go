@@ -81,7 +81,7 @@ func (f *function) head(tolerance float64) curve {
 	for cut := 0; cut < cuts && len(c.points) > crowded; cut++ {
 		c = f.restricted(f.span.Lo, c.points[len(c.points)/part]).resolve(tolerance)
 	}
-	return curve{c.at, c.points[:min(len(c.points), headPoints)]}
+	return curve{at: c.at, points: c.points[:min(len(c.points), headPoints)]}
 }
 
 // restricted returns the function on a part of its range.
@@ -132,7 +132,7 @@ func (f *function) periodicSymmetry(tolerance float64) *symmetry {
 	if len(axes) < fewestProvedByFolds {
 		return nil
 	}
-	m := foldAt(curve{f.at, f.probes()}, axes, 0)
+	m := foldAt(curve{at: f.at, points: f.probes()}, axes, 0)
 	m.half = f.restricted(m.half.ends()).resolve(tolerance)
 	m.stretches = len(axes) + 1
 	return m

@@ -148,6 +148,7 @@ func moveSlopesToLast(stages []circuit.Stage) {
 		next.Slopes = slices.Clone(next.Slopes)
 		floats.Scale(slope, next.Slopes)
 		next.Curves[0].Lipschitz *= slope
+		next.Curves[0].Outline = circuit.Outline{}
 	}
 }
 
@@ -159,6 +160,7 @@ func followedByLine(s circuit.Stage, line circuit.Curve) circuit.Stage {
 	c.Offset = line.Offset + line.Linear*c.Offset
 	c.Range = c.Range.Scale(line.Linear).Shift(line.Offset)
 	c.Lipschitz *= line.Lipschitz
+	c.Outline = circuit.Outline{}
 	s.Curves = []circuit.Curve{c}
 	return s
 }

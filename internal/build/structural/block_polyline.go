@@ -30,7 +30,7 @@ const (
 // polyline returns the one-layer block with the fewest knots. They grow as tolerance^(−1/2).
 func polyline(r blockRequest) *circuit.Block {
 	const bisections, maxBisectedKnots = 6, 200 // with more knots, one knot more or less frees little
-	c := r.resolve(r.tolerance)
+	c := r.resolve(r.tolerance).within(r.room)
 	// Where depth is allowed, a polyline longer than the longest spline means that the tolerance is out of reach.
 	longest := float64(maxSplineKnots)
 	if r.limits.Depth == 1 {
@@ -45,18 +45,24 @@ func polyline(r blockRequest) *circuit.Block {
 	}
 	reserve := 2 * gridShare * r.tolerance
 	radius := r.tolerance - reserve
-	path := fewestLinks(grid, radius)
+	room := make([]float64, len(grid))
+	for i, p := range grid {
+		room[i] = c.roomAt(p.x)
+	}
+	path := fewestLinks(grid, room, radius)
 	// The same number of knots may do better, which leaves more of the tolerance to other blocks.
 	tooTight := 0.0
 	for round := 0; round < bisections && len(path) < maxBisectedKnots; round++ {
 		middle := (tooTight + radius) / 2
-		if tighter := fewestLinks(grid, middle); len(tighter) <= len(path) {
+		if tighter := fewestLinks(grid, room, middle); len(tighter) <= len(path) {
 			path, radius = tighter, middle
 		} else {
 			tooTight = middle
 		}
 	}
-	return through(r.parts, path, radius+reserve, len(c.points))
+	b := through(r.parts, path, radius+reserve, len(c.points))
+	b.Room = r.room
+	return b
 }
 
 func through(parts *circuit.Parts, path []point, err float64, points int) *circuit.Block {
@@ -106,6 +112,7 @@ func refine(c curve, tolerance float64) []point {
 				stray = max(stray, peakOverProbe*math.Abs(c.at(x)-a.y-(x-a.x)/(b.x-a.x)*(b.y-a.y))-noise)
 			}
 		}
+		stray /= min(c.roomAt(a.x), c.roomAt(b.x))
 		if !(stray > tolerance) || len(grid) > maxGrid {
 			grid = append(grid, b)
 			return
@@ -134,7 +141,7 @@ func refine(c curve, tolerance float64) []point {
 // The walls of a tube, as the sign of their offset from its middle.
 const floorWall, ceilingWall = -1.0, 1.0
 
-// fewestLinks returns a path with the fewest links that stays within radius of the grid's polyline.
+// fewestLinks returns a path with the fewest links that stays within radius of the grid's polyline, times the room at each point.
 //
 // It is the greedy method of Imai and Iri. The path must stay in a tube, whose floor and ceiling are the grid moved down and up.
 // Going from left to right, a sleeve holds all the lines that have stayed in the tube so far. When even its steepest line passes
@@ -144,7 +151,7 @@ const floorWall, ceilingWall = -1.0, 1.0
 // It cuts the tube in two, so every path must cross it, and no path of as many links gets beyond it. So the next link may start
 // anywhere on the window. Its sleeve begins with the touched wall along the window, and the point where the link left.
 // The knot is where the two links meet, and is known only once the second is.
-func fewestLinks(grid []point, radius float64) []point {
+func fewestLinks(grid []point, room []float64, radius float64) []point {
 	var path []point
 	var previous *line
 	var window [2]float64
@@ -160,13 +167,14 @@ func fewestLinks(grid []point, radius float64) []point {
 		path = append(path, point{x, next.at(x)})
 		previous = &next
 	}
+	on := func(wall float64, i int) point { return point{grid[i].x, grid[i].y + wall*radius*room[i]} }
 	var s sleeve
 	s.reset()
 	// leave ends the current link, which passes through a wall just before point i.
 	leave := func(link line, wall float64, i int) {
 		join(link)
-		before, p := grid[i-1], grid[i]
-		inside, outside := math.Abs(link.at(before.x)-before.y-wall*radius), math.Abs(link.at(p.x)-p.y-wall*radius)
+		before, p := on(wall, i-1), on(wall, i)
+		inside, outside := math.Abs(link.at(before.x)-before.y), math.Abs(link.at(p.x)-p.y)
 		exit := min(before.x+(p.x-before.x)*inside/(inside+outside), math.Nextafter(p.x, before.x))
 		window = [2]float64{link.through.x, exit}
 		first := i
@@ -174,19 +182,20 @@ func fewestLinks(grid []point, radius float64) []point {
 			first--
 		}
 		s.reset()
-		for _, q := range grid[first:i] {
-			s.add(point{q.x, q.y - wall*radius}, -wall)
+		for k := first; k < i; k++ {
+			s.add(on(-wall, k), -wall)
 		}
 		s.add(point{exit, link.at(exit)}, wall)
 	}
-	for i, p := range grid {
-		if i > 0 && s.steepest.at(p.x) < p.y-radius {
+	for i := range grid {
+		floor, ceiling := on(floorWall, i), on(ceilingWall, i)
+		if i > 0 && s.steepest.at(floor.x) < floor.y {
 			leave(s.steepest, floorWall, i)
-		} else if i > 0 && s.flattest.at(p.x) > p.y+radius {
+		} else if i > 0 && s.flattest.at(ceiling.x) > ceiling.y {
 			leave(s.flattest, ceilingWall, i)
 		}
-		s.add(point{p.x, p.y - radius}, floorWall)
-		s.add(point{p.x, p.y + radius}, ceilingWall)
+		s.add(floor, floorWall)
+		s.add(ceiling, ceilingWall)
 	}
 	end := grid[len(grid)-1].x
 	last := line{point{end, s.steepest.at(end)/2 + s.flattest.at(end)/2}, s.steepest.slope/2 + s.flattest.slope/2}

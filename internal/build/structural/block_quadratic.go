@@ -40,12 +40,13 @@ var probeShares = func() (shares [probes - 1]float64) {
 // Each probe allows an interval of bends, and the result is the middle of what they all allow.
 func bendWithin(c curve, a, b, tolerance float64) (bend, err float64, ok bool) {
 	ya, yb := c.at(a), c.at(b)
-	var buffer [2 * probes]point // the parabola's depth at a probe, and the function's
+	var buffer [2 * probes]point // the parabola's depth at a probe, and the function's, both over the room
 	seen := buffer[:0]
 	lo, hi := math.Inf(-1), math.Inf(1)
 	fits := func(t float64) bool {
 		if a < t && t < b {
-			p := point{(t - a) * (b - t), ya + (yb-ya)*((t-a)/(b-a)) - c.at(t)}
+			room := c.roomAt(t)
+			p := point{(t - a) * (b - t) / room, (ya + (yb-ya)*((t-a)/(b-a)) - c.at(t)) / room}
 			seen = append(seen, p)
 			lo, hi = max(lo, (p.y-tolerance)/p.x), min(hi, (p.y+tolerance)/p.x)
 		}
@@ -145,7 +146,7 @@ var splineShares = []float64{0.95, 0.85, 0.72, 0.55}
 // quadratic returns the cheapest block of the form l + p² − q².
 func quadratic(r blockRequest) (best *circuit.Block) {
 	const manyKnots = 200 // beside so many the squares are cheap, so the largest share is best
-	c := r.resolve(r.tolerance)
+	c := r.resolve(r.tolerance).within(r.room)
 	most := min(r.mostKnots(), 2*c.chordPieces(r.tolerance)+estimateSlack, maxSplineKnots)
 	if r.limits.Depth == 1 {
 		most = 1 // the one layer goes to the square
@@ -156,7 +157,7 @@ func quadratic(r blockRequest) (best *circuit.Block) {
 			break
 		}
 		if b := s.block(r.parts, r.tolerance, r.limits, len(c.points)); r.parts.Price(b, r.limits) < r.parts.Price(best, r.limits) {
-			best = b
+			best, b.Room = b, r.room
 		}
 		if len(s.xs) == 2 || len(s.xs) > manyKnots {
 			break

@@ -2,9 +2,11 @@ package structural
 
 import (
 	"math"
+	"slices"
 
 	"github.com/epsnet/epsnet/internal/build/fit"
 	"github.com/epsnet/epsnet/internal/build/structural/circuit"
+	"github.com/epsnet/epsnet/internal/sigma"
 )
 
 // straightLine returns a block with no neurons, if a line is near enough. It fits one parabola, and takes its chord moved by half the sag.
@@ -68,6 +70,27 @@ func oneLayer(r blockRequest) *circuit.Block {
 			curve.Lipschitz = max(curve.Lipschitz, slopeMargin*math.Abs(slope))
 		}
 	}
+	curve.Outline = outlineOf(sum, r.parts.Activation, c)
 	block.Stage = circuit.Stage{Slopes: sum.Slopes, Biases: sum.Biases, Curves: []circuit.Curve{curve}}
 	return block
+}
+
+// outlineOf follows a fitted sum through the curve's points and evenly spaced ones, and a little beyond the ends.
+func outlineOf(sum fit.Sum, f sigma.Func, c curve) (o circuit.Outline) {
+	const evenPieces, beyond = 256, 8
+	lo, hi := c.ends()
+	o.Xs = slices.Clone(c.points)
+	for k := -beyond; k <= evenPieces+beyond; k++ {
+		o.Xs = append(o.Xs, lo+(hi-lo)*(float64(k)+0.37)/evenPieces) // the offset keeps these off the curve's own
+	}
+	slices.Sort(o.Xs)
+	o.Xs = slices.Compact(o.Xs)
+	for _, t := range o.Xs {
+		y := sum.Offset
+		for k, w := range sum.Weights {
+			y += w * f.Value(sum.Slopes[k]*t+sum.Biases[k])
+		}
+		o.Ys = append(o.Ys, y)
+	}
+	return o
 }

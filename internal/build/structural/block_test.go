@@ -48,7 +48,7 @@ func TestEachKindOfBlockWinsSomewhereAndKeepsItsError(t *testing.T) {
 	} {
 		_, d := lowered(t, c.formula, c.box, fused, c.tolerance)
 		b, f := newBuilder(t, c.formula, c.box, c.activation, 0), d.plan.outputs[0].function
-		block := b.block(f, c.tolerance, circuit.Limits{Depth: c.depth, LayerCarriers: 1})
+		block := b.block(f, c.tolerance, nil, circuit.Limits{Depth: c.depth, LayerCarriers: 1})
 		if block.Kind != c.kind || block.Depth() > c.depth || !(block.TotalError() <= c.tolerance) {
 			t.Errorf("want a %s, got a %s of depth %d and error %g", c.kind, block.Kind, block.Depth(), block.TotalError())
 		}
@@ -65,12 +65,12 @@ func TestAFailureUnderACeilingIsNotRemembered(t *testing.T) {
 	b, d := lowered(t, "exp(x)", "x=0:2", fused, 1e-6)
 	f, limits := d.plan.outputs[0].function, circuit.Limits{Depth: 9}
 	b.ceiling = 3
-	if block := b.block(f, 1e-6, limits); block != nil {
+	if block := b.block(f, 1e-6, nil, limits); block != nil {
 		t.Fatalf("a %s was built far above the ceiling", block.Kind)
 	}
 	b.ceiling = math.Inf(1)
-	block := b.block(f, 1e-6, limits)
-	if block == nil || b.block(f, block.TotalError(), limits) != block {
+	block := b.block(f, 1e-6, nil, limits)
+	if block == nil || b.block(f, block.TotalError(), nil, limits) != block {
 		t.Error("without the ceiling a block must be found, and serve down to its own error")
 	}
 }
@@ -84,7 +84,7 @@ func TestFewestLinksStaysInItsTube(t *testing.T) {
 			slope += random.NormFloat64()
 			grid = append(grid, point{last.x + step, last.y + slope*step})
 		}
-		path := fewestLinks(grid, radius)
+		path := fewestLinks(grid, slices.Repeat([]float64{1}, len(grid)), radius)
 		if len(path) > len(grid) || path[0].x != 0 || path[len(path)-1].x != grid[len(grid)-1].x {
 			t.Fatalf("a path of %d points for a grid of %d, from %v to %v", len(path), len(grid), path[0], path[len(path)-1])
 		}

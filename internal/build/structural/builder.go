@@ -162,11 +162,20 @@ func (b *Builder) score(d *draft) float64 {
 	return d.layout.Cost() * float64(d.layout.Depth()*d.layout.Depth())
 }
 
+// fineness says how closely errors are to follow values. After a miss they do not, since one bound for each is easier to foresee.
+func (b *Builder) fineness() fineness {
+	if b.missed {
+		return undivided
+	}
+	return coarse
+}
+
 // style is one way of settling the trade-offs that only the finished layout can judge.
 type style struct {
 	layerCarriers float64 // the carriers that a further layer is taken to need
 	productShare  float64 // the factor on the products' shares of the tolerance, since squares come in few sizes
 	centred       bool    // factors are always centred, not only where they are far from 0
+	fineness      fineness
 }
 
 // variations lists the changes of style that may help a plan. The first changes nothing, but has the elasticities of a first draft.
@@ -187,7 +196,7 @@ func (b *Builder) variations(p *plan) []func(*style) {
 }
 
 func (b *Builder) firstStyle() style {
-	return style{layerCarriers: 1, productShare: 1, centred: b.parts.Hinged()}
+	return style{layerCarriers: 1, productShare: 1, centred: b.parts.Hinged(), fineness: b.fineness()}
 }
 
 // bestStyle varies a draft's style one trade-off at a time, and keeps each change that lowers the cost.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/build/fit"
+	"github.com/epsnet/epsnet/internal/build/structural/circuit"
 	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
@@ -32,6 +33,37 @@ type function struct {
 type curve struct {
 	at     func(t float64) float64
 	points []float64
+	room   *circuit.Table // if set, the factors on the tolerance
+}
+
+// within returns the curve with room. The cuts become points, so that the room is linear between those.
+func (c curve) within(room *circuit.Table) curve {
+	if room != nil {
+		c.room, c.points = room, slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.points, room.Cuts))))
+	}
+	return c
+}
+
+// roomAt returns the factor on the tolerance at t. It is continuous, and lies under the table: at a cut it has the lesser of two values.
+func (c curve) roomAt(t float64) float64 {
+	if c.room == nil {
+		return 1
+	}
+	cuts, values := c.room.Cuts, c.room.Values
+	i, _ := slices.BinarySearch(cuts, t)
+	lo, hi := c.ends()
+	cell := cuts.Cell(i, interval.Interval{Lo: lo, Hi: hi})
+	left, right := min(values[i], values[max(i-1, 0)]), min(values[i], values[min(i+1, len(cuts))])
+	return left + (right-left)*(t-cell.Lo)/(cell.Hi-cell.Lo)
+}
+
+// imageOf returns the function's range on a part of its span, as the checker will find it.
+func (f *function) imageOf(x interval.Interval) interval.Interval {
+	image := make([]interval.Interval, 1)
+	if x == f.span || !f.program.Intervals(image, []interval.Interval{x}) {
+		return f.image
+	}
+	return f.image.Intersect(image[0])
 }
 
 // sampler returns the function that the evaluator computes. A long term is slow to sample, so once the context has ended it gives 0.
@@ -101,7 +133,25 @@ func (c curve) chordPieces(tolerance float64) float64 {
 	total := 0.0
 	for i, a := range c.points[:len(c.points)-1] {
 		b := c.points[i+1]
-		total += math.Sqrt(math.Abs(c.at(a/2+b/2)-c.at(a)/2-c.at(b)/2) / (2 * tolerance))
+		total += math.Sqrt(math.Abs(c.at(a/2+b/2)-c.at(a)/2-c.at(b)/2) / (2 * tolerance * c.roomAt(a)))
 	}
 	return total
+}
+
+// steepness estimates the function's largest slope on x, from the chords of its thirds.
+func (f *function) steepness(x interval.Interval) (most float64) {
+	const chords = 3
+	step := (x.Hi - x.Lo) / chords
+	before := f.at(x.Lo)
+	for k := range chords {
+		after := f.at(min(x.Lo+float64(k+1)*step, x.Hi))
+		most, before = max(most, math.Abs(after-before)/step), after
+	}
+	return most
+}
+
+// proved returns the image with a margin that makes it quick to prove.
+func (f *function) proved() interval.Interval {
+	const margin = 0.005
+	return f.image.Widen(margin * f.image.Width()).Intersect(f.image.Mul(interval.One.Widen(margin)))
 }

@@ -39,15 +39,18 @@ func (b *Builder) layOut(_ context.Context, d *draft) error {
 				c.State(circuit.Fact{Kind: witness.Search, Term: n.term, Offset: span.Mid(), Over: []formula.ID{n.term}})
 			}
 		case n.kind == functionNode:
-			values[i] = c.Apply(choice.blocks[0], args[0], n.term)
+			values[i] = c.Apply(choice.blocks[0], c.Partitioned(args[0], choice.cuts), n.term)
 		case n.kind == perspectiveNode:
 			sector := circuit.Sector{Ratio: n.function.span, Scale: d.plan.scaleOf(n)}
-			values[i] = c.Perspective(choice.blocks[0], args[0], args[1], sector, n.term)
+			if len(choice.cuts) > 0 && !n.isSquare {
+				sector.Values = n.function.proved()
+			}
+			values[i] = c.Perspective(choice.blocks[0], args[0], c.Partitioned(args[1], choice.cuts), sector, n.term)
 		default:
 			choice.factors[0].Value, choice.factors[1].Value = args[0], args[1]
-			values[i] = c.Product(choice.factors[0], choice.factors[1], choice.blocks[0], choice.blocks[1])
+			values[i] = c.Product(choice.factors[0], choice.factors[1], choice.blocks[0], choice.blocks[1], choice.cuts)
 		}
-		values[i].Term = n.term
+		values[i].Term, values[i].Error = n.term, min(values[i].Error, d.choices[i].headroom)
 	}
 	d.circuit, d.outputs = c, valuesOf(d.plan.outputs)
 	d.layout = c.Lay(d.outputs, 0)
@@ -59,10 +62,7 @@ func (b *Builder) emit(d *draft) (*Candidate, error) {
 	const work, maxPlacements = 400_000, 400 // trying one placement takes about neurons × depth of the work
 	layout := d.circuit.Lay(d.outputs, min(work/(d.layout.Neurons()+1)/(d.layout.Depth()+1), maxPlacements))
 	b.trace("it costs %g once it is laid out with care\n", layout.Cost())
-	c := &Candidate{plan: d.plan}
-	for _, v := range d.outputs {
-		c.Expected = append(c.Expected, v.Error)
-	}
+	c := &Candidate{plan: d.plan, Expected: d.expected}
 	var err error
 	if c.Network, c.Witness, err = layout.Emit(); err != nil {
 		return nil, unmet("the weights do not fit %v (%v); rescale the formula or its inputs", b.parts.Precision, err)

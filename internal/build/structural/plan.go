@@ -46,6 +46,8 @@ type node struct {
 	function *function // of a function node; of a perspective, that of its ratio
 	isSquare bool      // the function is t²
 	height   int       // the most nodes that take neurons on a path that ends here
+
+	partitions [3]*partition // see partitionFor
 }
 
 // needsBlock reports whether the node takes neurons.

@@ -17,23 +17,20 @@ const (
 // searched is an enclosure, with the ranges over which it holds.
 type searched struct {
 	over      []enclose.Variable
-	enclosure interval.Interval
+	enclosure profile
 }
 
-// bound encloses a sum of terms, over the ranges of a step's variables.
-func (s *pass) bound(b *witness.Bisection, sum []enclose.Term, aim interval.Interval) (interval.Interval, error) {
-	var over []enclose.Variable
+// variables returns a step's variables with their ranges.
+func (s *pass) variables(b *witness.Bisection) (over []enclose.Variable) {
 	for _, id := range s.ids(b.Variables) {
 		over = append(over, enclose.Variable{ID: id, Range: s.ranges.Of(id)})
 	}
-	return s.boundIn(s.graph, over, b, sum, aim)
+	return over
 }
 
-// boundIn is bound in any graph. Where the search proves the aim, the aim is the
-// result, so that a saved bound depends on the witness and not on the details of the search.
-func (s *pass) boundIn(
-	g *formula.Graph, over []enclose.Variable, b *witness.Bisection, sum []enclose.Term, aim interval.Interval,
-) (interval.Interval, error) {
+// bound encloses a sum of terms of a graph, on each cell of a partition of the first variable. Where the search proves a cell's aim,
+// the aim is the result, so that a saved bound depends on the witness and not on the details of the search.
+func (s *pass) bound(g *formula.Graph, over []enclose.Variable, b *witness.Bisection, sum []enclose.Term, aims profile) (profile, error) {
 	covers := func(a, b enclose.Variable) bool { return a.Range.Encloses(b.Range) }
 	if before, ok := s.searched[b]; ok && slices.EqualFunc(before.over, over, covers) {
 		return before.enclosure, nil
@@ -60,20 +57,35 @@ func (s *pass) boundIn(
 	for _, v := range over {
 		slices.Sort(v.Cuts)
 	}
-	goal := enclose.Goal{Within: &aim, Tolerance: missedAimMargin, MaxCells: min(b.MaxCells, maxCellSides/len(over))}
-	found, err := enclose.Range(s.ctx, g, sum, over, goal)
-	if err != nil {
-		return interval.Entire(), err
+	enclosure := uniform(aims.on, interval.Entire())
+	for i, aim := range aims.bounds {
+		cell := slices.Clone(over)
+		cell[0].Range = aims.on.clip(first.Range, i)
+		goal := enclose.Goal{Within: &aim, Tolerance: missedAimMargin, MaxCells: min(b.MaxCells, maxCellSides/len(over))}
+		found, err := enclose.Range(s.ctx, g, sum, cell, goal)
+		if err != nil {
+			return enclosure, err
+		}
+		enclosure.bounds[i] = found.Enclosure.Hull(aim)
 	}
-	s.searched[b] = searched{over, found.Enclosure.Hull(aim)}
-	return s.searched[b].enclosure, nil
+	s.searched[b] = searched{over, enclosure}
+	return enclosure, nil
 }
 
-// search derives term = form + r, with r enclosed by branch and bound.
-func (s *pass) search(step *witness.SearchStep) error {
+// search derives term = form + r, with r enclosed by branch and bound. The step may name a partition of its first variable.
+func (s *pass) search(step *witness.SearchStep, by []*partition) error {
 	id, f := s.terms[step.Term], s.form(step.Form)
-	rest, err := s.bound(&step.Bisection, f.minus(id).scaled(-1).terms, step.Aim.Shift(step.Form.Offset))
-	s.learn(id, form{f.terms, rest})
+	over := s.variables(&step.Bisection)
+	on, err := s.partitionFor(by, 0, over[0].ID)
+	if err != nil {
+		return err
+	}
+	aims := uniform(on, step.Aim.Shift(step.Form.Offset))
+	for i, room := range step.Room[:min(len(step.Room), on.cells())] {
+		aims.bounds[i] = step.Aim.Scale(room).Shift(step.Form.Offset)
+	}
+	rest, err := s.bound(s.graph, over, &step.Bisection, f.minus(id).scaled(-1).terms, aims)
+	s.learnOn(id, f, rest)
 	return err
 }
 
@@ -83,18 +95,7 @@ func (s *pass) narrow(step *witness.RangeStep) error {
 	if step.Aim.Encloses(s.ranges.Of(id)) {
 		return nil
 	}
-	enclosure, err := s.bound(&step.Bisection, single(id).terms, step.Aim)
-	s.ranges.Narrow(id, enclosure)
+	enclosure, err := s.bound(s.graph, s.variables(&step.Bisection), &step.Bisection, single(id).terms, uniform(undivided, step.Aim))
+	s.ranges.Narrow(id, enclosure.hull())
 	return err
-}
-
-// product derives a rule for A·B. If A = a + α and B = b + β, then A·B = a·b + a·β + b·α + α·β.
-func (s *pass) product(step *witness.ProductStep) {
-	computed, meant := s.ids(step.Computed[:]), s.ids(step.Meant[:])
-	alpha := s.reduce(single(computed[0]).minus(meant[0]), false)
-	beta := s.reduce(single(computed[1]).minus(meant[1]), false)
-	a, b := s.ranges.Of(meant[0]), s.ranges.Of(meant[1])
-	s.ranges.Narrow(computed[0], a.Add(alpha))
-	s.ranges.Narrow(computed[1], b.Add(beta))
-	s.learn(s.productOf(step.Computed), single(s.productOf(step.Meant)).plus(a.Mul(beta).Add(b.Mul(alpha)).Add(alpha.Mul(beta))))
 }

@@ -95,18 +95,18 @@ func (s *pass) defect(neuron network.Neuron, layer int, r row, slope, bias float
 //
 // Let s be the value that the group reads. Neuron k is within noise[k] of σ(slope·s + bias), so a wire is
 // within J = Σ |weight|·noise of φ(s), its curve at s. If s is within e of the curve's own argument t, then
-// the wire is within J + e·max|φ′| of φ(t).
-func (s *pass) group(index int) error {
+// the wire is within J + e·max|φ′| of φ(t). On each cell of a partition, e is the gap there, and the slope is taken between s and t there.
+func (s *pass) group(index int, on *partition) error {
 	g := &s.witness.Groups[index]
 	if g.Perspective != nil {
-		return s.perspectiveGroup(index)
+		return s.perspectiveGroup(index, on)
 	}
 	ports, claimed, err := s.read(g.Reads, g.Layer)
 	if err != nil {
 		return err
 	}
 	span := s.reduce(ports, true)
-	gaps := map[formula.ID]interval.Interval{} // for the argument t of each curve, s − t
+	gaps := map[formula.ID]profile{} // for the argument t of each curve, s − t
 	for j, wire := range g.Wires {
 		if wire.Curve == 0 {
 			continue
@@ -117,8 +117,8 @@ func (s *pass) group(index int) error {
 		}
 		t := s.graph.Nodes[curve].Args[0]
 		if _, known := gaps[t]; !known {
-			gaps[t] = s.reduce(ports.minus(t), false)
-			span = span.Intersect(s.ranges.Of(t).Add(gaps[t]))
+			gaps[t] = s.reduceOn(on, ports.minus(t))
+			span = span.Intersect(s.ranges.Of(t).Add(gaps[t].hull()))
 		}
 	}
 	var noise []float64
@@ -144,8 +144,14 @@ func (s *pass) group(index int) error {
 		}
 		node := &s.graph.Nodes[s.terms[wire.Curve]]
 		curve, t := node.Curve.(curve), node.Args[0]
-		variation := curve.variation(s.ctx, span.Hull(s.ranges.Of(t)), gaps[t].Mag(), wireNoise)
-		s.learn(id, single(s.terms[wire.Curve]).plus(interval.Symmetric(wireNoise).Widen(variation).Widen(curve.slack())))
+		rest := uniform(on, interval.Symmetric(wireNoise))
+		for i, meant := range s.rangesOn(on, t) {
+			gap := gaps[t].bounds[i]
+			between := span.Hull(s.ranges.Of(t)).Intersect(meant.Hull(meant.Add(gap)))
+			variation := curve.variation(s.ctx, between, gap.Mag(), wireNoise)
+			rest.bounds[i] = rest.bounds[i].Widen(variation).Widen(curve.slack())
+		}
+		s.learnOn(id, single(s.terms[wire.Curve]), rest)
 		s.learn(portID, ports.scaled(-wire.Linear).add(single(id)))
 	}
 	return nil

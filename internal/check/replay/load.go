@@ -36,6 +36,9 @@ type proof struct {
 	rank     []int                   // of each node: see order
 	curves   map[*witness.Wire]curve
 	searched map[*witness.Bisection]searched // so that a later pass can reuse what it can
+
+	partitions  []*partition
+	partitioned map[formula.ID]bool // their terms
 }
 
 type quotient struct{ s, w formula.ID }
@@ -44,7 +47,7 @@ func load(ctx context.Context, problem *formula.Problem, net *network.Network, w
 	p := &proof{
 		problem: problem, layers: net.Layers(), precision: net.Precision(), witness: w, graph: problem.Graph.Clone(),
 		portIDs: map[formula.ID]formula.ID{}, isPort: map[formula.ID]bool{}, searched: map[*witness.Bisection]searched{},
-		curves: map[*witness.Wire]curve{}, ratios: map[formula.ID]quotient{},
+		curves: map[*witness.Wire]curve{}, ratios: map[formula.ID]quotient{}, partitioned: map[formula.ID]bool{},
 	}
 	if err := p.validate(net.Widths()[1:len(p.layers)]); err != nil {
 		return nil, fmt.Errorf("witness: %w", err)
@@ -67,8 +70,19 @@ func load(ctx context.Context, problem *formula.Problem, net *network.Network, w
 		// This is no fault of the user's formula, so its type is not passed on.
 		return nil, errors.Join(ctx.Err(), fmt.Errorf("witness: %v", err))
 	}
+	for _, named := range w.Partitions {
+		p.partitions = append(p.partitions, &partition{p.terms[named.Term], named.Cuts})
+		p.partitioned[p.terms[named.Term]] = true
+	}
 	p.order()
 	return p, nil
+}
+
+func (p *proof) partitionsOf(step witness.Step) (by []*partition) {
+	for _, k := range step.By {
+		by = append(by, p.partitions[k])
+	}
+	return by
 }
 
 func (p *proof) newWire() formula.ID {
@@ -122,6 +136,36 @@ func (p *proof) validate(hiddenWidths []int) error {
 			return fmt.Errorf("step %d is malformed", i+1)
 		}
 		p.steps = append(p.steps, step)
+	}
+	return p.validatePartitions(terms)
+}
+
+// maxProfileCells limits the intervals that the profiles of one pass hold, and so its memory.
+const maxProfileCells = 20_000_000
+
+// validatePartitions checks the partitions, and the steps' use of them.
+func (p *proof) validatePartitions(terms int) error {
+	w := p.witness
+	for i, named := range w.Partitions {
+		if !within(terms, named.Term) || len(named.Cuts) > witness.MaxCuts || !finite(named.Cuts...) || !slices.IsSorted(named.Cuts) {
+			return fmt.Errorf("partition %d is malformed", i+1)
+		}
+	}
+	cells := 0
+	for i, s := range w.Steps {
+		if !within(len(w.Partitions), s.By...) || !finite(s.Room...) {
+			return fmt.Errorf("step %d is malformed", i+1)
+		}
+		if len(s.By) == 0 {
+			continue
+		}
+		profiles := 1
+		if s.Kind == witness.Neurons {
+			profiles += len(w.Groups[s.Group].Wires)
+		}
+		if cells += profiles * len(w.Partitions[s.By[0]].Cuts); cells > maxProfileCells {
+			return errors.New("its error profiles have too many cells")
+		}
 	}
 	return nil
 }

@@ -45,8 +45,8 @@ func (s *pass) ratio(step *witness.RatioStep) error {
 // If t is the ratio of s and w, that covers all that is homogeneous of degree 1 in those two.
 //
 // Where w > 0, term − form is w·g(t), and a search encloses g by r. Where w = 0 it is 0: see formula/homogeneous.go.
-// With an empty form and r > 0, w is term/r, which may narrow its range.
-func (s *pass) homogeneous(step *witness.HomogeneousStep) error {
+// With an empty form and r > 0, w is term/r, which may narrow its range. On each cell of a partition, w has its range there.
+func (s *pass) homogeneous(step *witness.HomogeneousStep, on *partition) error {
 	t, w := s.terms[step.Variables[0]], s.terms[step.Scale]
 	if !(s.ranges.Of(w).Lo >= 0) || step.Form.Offset != 0 {
 		return errors.New("it needs a scale that is known to be at least 0, and a form with no constant")
@@ -60,11 +60,17 @@ func (s *pass) homogeneous(step *witness.HomogeneousStep) error {
 	if !ok {
 		return errors.New("a term is not seen to be homogeneous of degree 1")
 	}
-	r, err := s.boundIn(view.Reduced, []enclose.Variable{{Range: s.ranges.Of(t)}}, &step.Bisection, sum, step.Aim)
+	found, err := s.bound(view.Reduced, []enclose.Variable{{Range: s.ranges.Of(t)}}, &step.Bisection, sum, uniform(undivided, step.Aim))
+	r := found.hull()
 	if len(f.terms) == 0 && r.Lo > 0 {
 		s.ranges.Narrow(w, s.ranges.Of(id).Div(r))
+		s.proportions[w] = form{terms: []enclose.Term{{ID: id, Weight: interval.One.Div(r)}}}
 	}
-	s.learn(id, form{f.terms, r.Mul(s.ranges.Of(w))})
+	rest := profile{on, s.rangesOn(on, w)}
+	for i, scale := range rest.bounds {
+		rest.bounds[i] = r.Mul(scale)
+	}
+	s.learnOn(id, f, rest)
 	return err
 }
 
@@ -92,7 +98,7 @@ func atBreak(f sigma.Func, a float64) (value interval.Interval, hinge *sigma.Hin
 // Let h be the hinge of σ at a. A wire is Φ(s, w) = linear·s + offset·w + Σ weight·h(slope·s + bias·w), to within its
 // neurons' noise. Its curve is φ(t) = Φ(t, 1). For the meant w̄ ≥ 0 and any t, Φ(w̄·t, w̄) = w̄·φ(t). Moving the knots of φ to floats
 // changes Φ by at most its slack times |w|. The gaps s − w̄·t and w − w̄ are passed on by Φ's slopes: see polyline.gradient.
-func (s *pass) perspectiveGroup(index int) error {
+func (s *pass) perspectiveGroup(index int, on *partition) error {
 	g := &s.witness.Groups[index]
 	sPorts, sRow, err := s.read(g.Reads, g.Layer)
 	if err != nil {
@@ -107,8 +113,10 @@ func (s *pass) perspectiveGroup(index int) error {
 	if !(meant.Lo >= 0) {
 		return errors.New("its scale is not known to be at least 0")
 	}
-	sGap := s.reduce(sPorts.minus(s.graph.Apply(formula.Mul, w, t)), false)
-	wGap := s.reduce(wPorts.minus(w), false)
+	sGaps := s.reduceOn(on, sPorts.minus(s.graph.Apply(formula.Mul, w, t)))
+	wGaps := s.reduceOn(on, wPorts.minus(w))
+	sGap, wGap := sGaps.hull(), wGaps.hull()
+	ratios, scales := s.rangesOn(on, t), s.rangesOn(on, w)
 	computed := meant.Add(wGap)
 
 	a := g.Perspective.Break
@@ -134,10 +142,14 @@ func (s *pass) perspectiveGroup(index int) error {
 			return err
 		}
 		curve := s.graph.Nodes[curveID].Curve.(*polyline)
-		alongS, alongW := curve.gradient(!(computed.Lo >= 0))
 		moved := interval.Symmetric(curve.slack()).Mul(computed)
-		rest := sGap.Mul(alongS).Add(wGap.Mul(alongW)).Add(moved).Widen(wireNoise)
-		s.learn(id, single(s.graph.Apply(formula.Mul, w, curveID)).plus(rest))
+		rest := uniform(on, moved.Widen(wireNoise))
+		for i := range rest.bounds {
+			sGap, wGap := sGaps.bounds[i], wGaps.bounds[i]
+			alongS, alongW := curve.gradient(ratiosBetween(ratios[i], scales[i], sGap, wGap), !(scales[i].Add(wGap).Lo >= 0))
+			rest.bounds[i] = rest.bounds[i].Add(sGap.Mul(alongS)).Add(wGap.Mul(alongW))
+		}
+		s.learnOn(id, single(s.graph.Apply(formula.Mul, w, curveID)), rest)
 
 		// port = wire − linear·s − offset·w + σ(a)·Σ weight
 		rule := single(id).add(sPorts.scaled(-wire.Linear)).add(wPorts.scaled(-wire.Offset))
@@ -149,15 +161,27 @@ func (s *pass) perspectiveGroup(index int) error {
 	return nil
 }
 
-// gradient encloses the slopes along s and along w of the polyline's perspective, where w ≥ 0, or everywhere if w may be negative.
+// ratiosBetween encloses the ratio on the segment from the meant point (w·t, w) to the computed one. At a share θ of the way it is
+// t + θ·(sGap − t·wGap)/(w + θ·wGap). If the divisor may fail to be positive there, the result is all reals.
+func ratiosBetween(t, w, sGap, wGap interval.Interval) interval.Interval {
+	divisor := w.Hull(w.Add(wGap))
+	if !(divisor.Lo > 0) {
+		return interval.Entire()
+	}
+	return t.Hull(t.Add(sGap.Sub(t.Mul(wGap)).Div(divisor)))
+}
+
+// gradient encloses the slopes along s and along w of the polyline's perspective, where w ≥ 0 and s/w is among the ratios.
+// If w may be negative, the ratios must be all reals.
 //
 // For w > 0 the perspective is slope·s + offset·w on each piece. That extends to w = 0, since it is continuous.
 // Each hinge is on at just one of (s, w) and (−s, −w), and at just one of the first piece and the last. So for w < 0
 // the gradient is that of the first piece, plus that of the last, less that of some piece.
-func (p *polyline) gradient(negative bool) (alongS, alongW interval.Interval) {
+func (p *polyline) gradient(ratios interval.Interval, negative bool) (alongS, alongW interval.Interval) {
+	first, last := (&partition{cuts: p.knots}).met(ratios)
 	hull := func(pieces []interval.Interval) interval.Interval {
 		all := interval.EmptyHull
-		for _, piece := range pieces {
+		for _, piece := range pieces[first : last+1] {
 			all = all.Hull(piece)
 		}
 		if negative {

@@ -46,20 +46,51 @@ func (s *pass) learn(id formula.ID, f form) {
 	s.ranges.Narrow(id, bound)
 }
 
+// learnOn is learn, for the rule id = the terms of f + r, where r has a profile.
+func (s *pass) learnOn(id formula.ID, f form, r profile) {
+	if _, known := s.rules[id]; !known && r.on.cells() > 1 {
+		s.profiles[id] = r
+	}
+	s.learn(id, form{f.terms, r.hull()})
+}
+
+// reduce encloses a form. With portsOnly, it stops at the wires.
+func (s *pass) reduce(f form, portsOnly bool) interval.Interval {
+	return s.substitute(f, portsOnly).on(s, undivided).hull()
+}
+
+// reduceOn encloses a form on each cell of a partition.
+func (s *pass) reduceOn(on *partition, f form) profile { return s.substitute(f, false).on(s, on) }
+
+// remainder is a sum of an interval and of profiles, no two of which have the same partition.
+type remainder struct {
+	uniform  interval.Interval
+	profiles []profile
+}
+
+func (r remainder) on(s *pass, on *partition) profile {
+	total := uniform(on, r.uniform)
+	for _, p := range r.profiles {
+		total.add(interval.One, s.restate(p, on))
+	}
+	return total
+}
+
 // cancelled is the share of its contributions below which a weight is taken as rounding, and is not followed further.
 const cancelled = 1e-13
 
-// reduce encloses a form. It replaces terms by their rules, highest rank first, so that all of a term's
-// weight has gathered, and cancelled where it will, before the rule's rest is charged. A term that is not
-// replaced is charged at its range. With portsOnly, it stops at the wires.
-func (s *pass) reduce(f form, portsOnly bool) interval.Interval {
+// substitute replaces terms by their rules, highest rank first, so that all of a term's weight has gathered,
+// and cancelled where it will, before the rule's rest is charged. A term that is not replaced is charged at its range.
+func (s *pass) substitute(f form, portsOnly bool) remainder {
 	type gathered struct {
 		weight interval.Interval
 		size   float64 // of its contributions, before they cancel
 	}
 	pending, queue := map[formula.ID]gathered{}, &byRank{rank: s.rank}
 	total := f.rest
-	ceiling := math.MaxInt // the rank last replaced; a rule that leads back up to it is not followed, so cycles end
+	var profiles []profile
+	place := map[*partition]int{} // in profiles
+	ceiling := math.MaxInt        // the rank last replaced; a rule that leads back up to it is not followed, so cycles end
 	add := func(id formula.ID, weight interval.Interval) {
 		if s.graph.Nodes[id].Constant || s.rank[id] >= ceiling {
 			total = total.Add(weight.Mul(s.ranges.Of(id)))
@@ -91,12 +122,19 @@ func (s *pass) reduce(f form, portsOnly bool) interval.Interval {
 			total = total.Add(weight.Mul(s.ranges.Of(id)))
 			continue
 		}
-		total = total.Add(weight.Mul(rule.rest))
+		if rest, profiled := s.profiles[id]; profiled && s.charge(rest.on.cells()) {
+			if _, met := place[rest.on]; !met {
+				place[rest.on], profiles = len(profiles), append(profiles, uniform(rest.on, interval.Interval{}))
+			}
+			profiles[place[rest.on]].add(weight, rest)
+		} else {
+			total = total.Add(weight.Mul(rule.rest))
+		}
 		for _, term := range rule.terms {
 			add(term.ID, weight.Mul(term.Weight))
 		}
 	}
-	return total
+	return remainder{total, profiles}
 }
 
 // byRank is a heap of terms, highest rank first.

@@ -14,8 +14,8 @@
 // The checker keeps two kinds of fact, both true at every point of the box: a range for each of those functions, and rules
 // "p = Σ c·q + r", in which each c and r lies in a known interval. The steps of the witness say which facts to derive, never
 // what is true. A neurons step ties a group's wires to their curves, from the saved weights (group.go). The other steps
-// tie curves to terms, and terms to one another (facts.go, algebra.go, identity.go). A group may also read a second
-// value that scales its biases (perspective.go).
+// tie curves to terms, and terms to one another (facts.go, product.go, algebra.go, identity.go). A group may also read a second
+// value that scales its biases (perspective.go). A rule's r may have an interval for each range of some term's value (profile.go).
 //
 // At the end each output is a form of ports. Its formula is subtracted, and the rules are substituted until all cancels
 // but their remainders (reduce.go). Their sum encloses the error. A wrong witness gives a wide interval or an error.
@@ -75,6 +75,11 @@ type pass struct {
 	rules   map[formula.ID]form
 	ports   map[formula.ID]*port // by wire
 	bounded map[formula.ID]bool  // the ratios that have had their step
+
+	profiles    map[formula.ID]profile // of the rests of some rules
+	proportions map[formula.ID]form    // a scale as a multiple of another term; unlike a rule, it is never substituted
+	profileWork int
+
 	// neurons[l] holds the range of each value that layer l reads; it is unbounded until a group claims it.
 	neurons [][]interval.Interval
 	sums    [][]interval.Interval // as in Bounds
@@ -84,13 +89,14 @@ func (p *proof) replay(ctx context.Context, on region, running bool) (errs []int
 	s := &pass{
 		proof: p, ctx: ctx, running: running, ranges: enclose.BoxRanges(on.problem, p.graph),
 		rules: map[formula.ID]form{}, ports: map[formula.ID]*port{}, bounded: map[formula.ID]bool{},
+		profiles: map[formula.ID]profile{}, proportions: map[formula.ID]form{},
 	}
 	s.receiveInputs(on.gaps)
 	for i, step := range p.steps {
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
 		}
-		if err := s.infer(step); err != nil {
+		if err := s.infer(step, p.partitionsOf(p.witness.Steps[i])); err != nil {
 			return nil, nil, fmt.Errorf("witness step %d (%.20s): %w", i+1, p.witness.Steps[i].Kind, err)
 		}
 	}
@@ -115,13 +121,13 @@ func (s *pass) receiveInputs(gaps []float64) {
 	}
 }
 
-// infer derives the facts of one step.
-func (s *pass) infer(step witness.Inference) error {
+// infer derives the facts of one step, on the partitions that it names.
+func (s *pass) infer(step witness.Inference, by []*partition) error {
 	switch step := step.(type) {
 	case *witness.NeuronsStep:
-		return s.group(step.Group)
+		return s.group(step.Group, nth(by, 0))
 	case *witness.SearchStep:
-		return s.search(step)
+		return s.search(step, by)
 	case *witness.RangeStep:
 		return s.narrow(step)
 	case *witness.AlgebraStep:
@@ -131,10 +137,9 @@ func (s *pass) infer(step witness.Inference) error {
 	case *witness.RatioStep:
 		return s.ratio(step)
 	case *witness.HomogeneousStep:
-		return s.homogeneous(step)
+		return s.homogeneous(step, nth(by, 0))
 	case *witness.ProductStep:
-		s.product(step)
-		return nil
+		return s.product(step, by)
 	}
 	return errors.New("this version does not know that kind of step")
 }

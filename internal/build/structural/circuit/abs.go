@@ -106,7 +106,7 @@ func (c *Circuit) Abs(m *Magnitude, t Value, span interval.Interval) Value {
 		b.Stage.Curves[0].Range = span.Abs().Widen(b.Error)
 		return c.Apply(b, t, target)
 	}
-	v := c.Product(Factor{Value: t, Radius: signReach}, Factor{Value: c.stage(m.stage, t)[0], Radius: signReach}, m.square, m.square)
+	v := c.Product(Factor{Value: t, Radius: signReach}, Factor{Value: c.stage(m.stage, t)[0], Radius: signReach}, m.square, m.square, nil)
 	c.State(Fact{
 		Kind: witness.Search, Term: v.Term, Terms: []formula.ID{target}, Weights: []float64{1},
 		Over: []formula.ID{t.Term}, Aim: interval.Symmetric(m.error), Cuts: []float64{0}, Cells: cells,

@@ -22,6 +22,7 @@ type Curve struct {
 	Range          interval.Interval // about its values on the range that it was made for
 	Lipschitz      float64
 	Intercept      float64 // the largest value that one of its pieces would have at 0
+	Outline        Outline // it may be empty
 }
 
 // Block computes a function f of one value t. With u the result of the folds on t,
@@ -37,7 +38,9 @@ type Block struct {
 	Squares []Square
 	Tail    *Tail // if set, it takes the place of all but Tilt and Stage
 
-	Error    float64
+	Error float64
+	// Room, if set, lets the block err by so many times its TotalError on each cell of t. No value is below 1.
+	Room     *Table
 	Rounding float64            // an estimate, where it is too large to neglect
 	Cuts     []float64          // where the proof should cut t, beyond the first stage's knots
 	Span     *interval.Interval // for a function defined everywhere, the range that the block was made for
@@ -57,27 +60,7 @@ func (b *Block) TotalError() float64 {
 		total += square.Block.TotalError()
 	}
 	if b.Tail != nil {
-		total += math.Abs(b.Tail.Weight) * b.Tail.Scale * b.Tail.Block.TotalError()
-	}
-	return total
-}
-
-// Lipschitz is the factor by which the checker passes on an error in t.
-func (b *Block) Lipschitz() float64 { return b.passOn(1, 0) }
-
-// ScaleLipschitz is the same for an error in the scale w, where the block runs as a perspective. Lipschitz is then that for s.
-func (b *Block) ScaleLipschitz() float64 { return b.passOn(0, 1) }
-
-// passOn returns the error of the block's result that comes of errors in its argument and its scale.
-func (b *Block) passOn(arg, scale float64) float64 {
-	ofCurve := func(k int) float64 { return b.Stage.Curves[k].Lipschitz*arg + b.Stage.Curves[k].Intercept*scale }
-	total := math.Abs(b.Tilt) * arg
-	if tail := b.Tail; tail != nil {
-		return total + math.Abs(tail.Offset)*scale + math.Abs(tail.Weight)*tail.Block.passOn(ofCurve(0), ofCurve(1))
-	}
-	total += ofCurve(0)
-	for k, square := range b.Squares {
-		total += square.Block.passOn(ofCurve(k+1), scale)
+		total += math.Abs(b.Tail.Weight) * b.Tail.Scale / max(b.Tail.Relief, 1) * b.Tail.Block.TotalError()
 	}
 	return total
 }

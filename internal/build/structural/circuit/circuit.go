@@ -25,6 +25,8 @@ type Circuit struct {
 	facts  []fact
 	curves map[formula.ID]int          // each curve term's wire
 	ratios map[formula.ID][]formula.ID // the s and w of each ratio
+
+	partitions []partition
 }
 
 // wire is a value that the network holds: an input, or one curve of a group.
@@ -41,6 +43,7 @@ type group struct {
 	first int        // its first wire
 	frame *frame     // set for a perspective group
 	ratio formula.ID // then, the argument's term in that frame
+	by    []int      // as in Value
 }
 
 // sources returns the wires that the group reads.
@@ -68,6 +71,25 @@ type Value struct {
 	Error float64
 	form  form
 	frame *frame // if set, the form and the error are those of its scale times Term
+	by    []int  // the partition on which a block that reads it is proved, as a place in partitions; or none
+}
+
+type partition struct {
+	term formula.ID
+	cuts Cuts
+}
+
+// Partitioned returns v, such that the checker will bound the errors of a block that reads it on each cell of its term.
+func (c *Circuit) Partitioned(v Value, cuts Cuts) Value {
+	if len(cuts) > 0 {
+		v.by = []int{c.partition(v.Term, cuts)}
+	}
+	return v
+}
+
+func (c *Circuit) partition(term formula.ID, cuts Cuts) int {
+	c.partitions = append(c.partitions, partition{term, cuts})
+	return len(c.partitions) - 1
 }
 
 // Fact is a step of the witness, on terms of the circuit's graph.
@@ -84,6 +106,8 @@ type Fact struct {
 	Cuts    []float64
 	Grid    [][]float64
 	Cells   int
+	By      []int
+	Room    []float64
 }
 
 // fact is a Fact with the groups that it must precede. One with none comes before all groups.
@@ -166,6 +190,7 @@ func (c *Circuit) applyStage(b *Block, arg, folded Value, target formula.ID, bef
 		Aim: interval.Symmetric(b.Error), Span: b.Span, Cuts: b.Cuts, Cells: b.Cells,
 	}
 	f.Kind, f.Over = arg.search()
+	f.By, f.Room = arg.searchBy(b.Room)
 	if hasNeurons {
 		f.Term, f.Terms[0] = terms[0], target
 		for k := 1; k < len(weights); k++ {
@@ -181,7 +206,7 @@ func (c *Circuit) applyStage(b *Block, arg, folded Value, target formula.ID, bef
 	}
 	result := c.Combine(0, weights, parts)
 	result.Term = target
-	result.Error = result.Error + b.Error*arg.scaleSize() + b.Rounding
+	result.Error = result.Error + b.Error*b.Room.mostRoom()*arg.scaleSize() + b.Rounding
 	return result
 }
 
@@ -199,9 +224,9 @@ func (c *Circuit) stage(s Stage, arg Value) []Value {
 	if arg.frame != nil {
 		s = c.parts.inPerspective(s, arg.frame.span.Hi)
 	}
-	c.groups = append(c.groups, group{arg.form, s, len(c.wires), arg.frame, arg.Term})
+	c.groups = append(c.groups, group{arg.form, s, len(c.wires), arg.frame, arg.Term, arg.by})
 	for k, curve := range s.Curves {
-		v := Value{Term: c.Graph.Curve(nil, arg.Term), Error: curve.Lipschitz * arg.Error, frame: arg.frame}
+		v := Value{Term: c.Graph.Curve(nil, arg.Term), Error: curve.Lipschitz * arg.Error, frame: arg.frame, by: arg.by}
 		v.form.entries = []entry{{len(c.wires), 1}}
 		span := curve.Range
 		if arg.frame != nil {
@@ -219,14 +244,15 @@ func (c *Circuit) stage(s Stage, arg Value) []Value {
 type Factor struct {
 	Value
 	Centre, Radius float64
+	Cuts           Cuts // the cells on which its error is bounded
 }
 
 // Product returns a·b from two squares on [−1,1]: for factors scaled to that range, ab = ((a+b)/2)² − ((a−b)/2)².
-// Both blocks must have neurons.
+// Both blocks must have neurons. The factors' errors are passed on for each cell of the product.
 //
 // The squares are proved on the factors as computed, not as meant, so that the checker can pass on
 // the factors' errors by the product rule, which is twice as tight as the squares' slopes.
-func (c *Circuit) Product(a, b Factor, plus, minus *Block) Value {
+func (c *Circuit) Product(a, b Factor, plus, minus *Block, cuts Cuts) Value {
 	x, y := c.asComputed(a.Value), c.asComputed(b.Value)
 	p := c.Combine(-a.Centre/a.Radius, []float64{1 / a.Radius}, []Value{x})
 	q := c.Combine(-b.Centre/b.Radius, []float64{1 / b.Radius}, []Value{y})
@@ -234,7 +260,12 @@ func (c *Circuit) Product(a, b Factor, plus, minus *Block) Value {
 	scaled := c.Graph.Apply(formula.Mul, p.Term, q.Term)
 	scale := a.Radius * b.Radius
 	at := len(c.facts)
-	c.State(Fact{Kind: witness.Product, Over: []formula.ID{x.Term, y.Term, a.Term, b.Term}})
+	meant := c.Graph.Apply(formula.Mul, a.Term, b.Term)
+	rule := Fact{Kind: witness.Product, Over: []formula.ID{x.Term, y.Term, a.Term, b.Term}}
+	if len(cuts)+len(a.Cuts)+len(b.Cuts) > 0 {
+		rule.By = []int{c.partition(meant, cuts), c.partition(a.Term, a.Cuts), c.partition(b.Term, b.Cuts)}
+	}
+	c.State(rule)
 	// Two identities, since in one the square of a centre far from 0 would have to cancel.
 	if whole := c.Graph.Apply(formula.Mul, x.Term, y.Term); whole != scaled {
 		c.State(Fact{
@@ -257,7 +288,7 @@ func (c *Circuit) Product(a, b Factor, plus, minus *Block) Value {
 	}
 
 	result := c.Combine(-a.Centre*b.Centre, []float64{scale, -scale, b.Centre, a.Centre}, []Value{above, below, x, y})
-	result.Term = c.Graph.Apply(formula.Mul, a.Term, b.Term)
+	result.Term = meant
 	result.Error = scale*(plus.TotalError()+minus.TotalError()) +
 		a.Error*(math.Abs(b.Centre)+b.Radius) + b.Error*(math.Abs(a.Centre)+a.Radius)
 	return result

@@ -150,7 +150,7 @@ func TestABlockThatIsTooDeepHasNoPrice(t *testing.T) {
 func productOf(t *testing.T, parts *Parts) (*formula.Problem, *Circuit, Value) {
 	p, c := circuitFor(t, "x*y", "x=100:104,y=-1:1", parts)
 	square := parts.Square(unit, 1e-4, anyDepth)
-	return p, c, c.Product(Factor{c.Input(0), 102, 2.001}, Factor{c.Input(1), 0, 1.001}, square, square)
+	return p, c, c.Product(Factor{c.Input(0), 102, 2.001, nil}, Factor{c.Input(1), 0, 1.001, nil}, square, square, nil)
 }
 
 func TestAProductIsProvedWithinItsExpectedError(t *testing.T) {

@@ -70,6 +70,7 @@ func (l *Layout) Emit() (*network.Network, *witness.Witness, error) {
 				scale = new(e.row(l.scales[index]))
 			}
 			e.addGroup(&built, index, g.stage, e.row(l.reads[index]), scale, g.first)
+			e.witness.Steps = append(e.witness.Steps, witness.Step{Kind: witness.Neurons, Group: index, By: g.by})
 		}
 		for k, carried := range layer.carried {
 			var span interval.Interval
@@ -79,6 +80,7 @@ func (l *Layout) Emit() (*network.Network, *witness.Witness, error) {
 			wire := witness.Wire{Term: e.declare(witness.Term{Op: "wire"})}
 			e.witness.Groups = append(e.witness.Groups, witness.Group{Layer: at, Reads: e.form(layer.carriers[k]), Wires: []witness.Wire{wire}})
 			e.addGroup(&built, len(e.witness.Groups)-1, c.parts.carrier(span), e.row(layer.carriers[k]), nil, len(c.wires)+k)
+			e.witness.Steps = append(e.witness.Steps, witness.Step{Kind: witness.Neurons, Group: len(e.witness.Groups) - 1})
 		}
 		layers = append(layers, built)
 		e.ports = e.offered
@@ -88,6 +90,9 @@ func (l *Layout) Emit() (*network.Network, *witness.Witness, error) {
 	for _, f := range l.outputs {
 		last.Neurons = append(last.Neurons, e.row(f))
 		e.witness.Outputs = append(e.witness.Outputs, e.form(f))
+	}
+	for _, p := range c.partitions {
+		e.witness.Partitions = append(e.witness.Partitions, witness.Partition{Term: e.number(p.term), Cuts: p.cuts})
 	}
 	net, err := network.New(c.inputs, c.parts.Precision, append(layers, last))
 	return net, &e.witness, err
@@ -117,7 +122,6 @@ func (e *emitter) addGroup(layer *network.Layer, index int, s Stage, reads netwo
 		}
 		layer.Neurons = append(layer.Neurons, neuron)
 	}
-	e.witness.Steps = append(e.witness.Steps, witness.Step{Kind: witness.Neurons, Group: index})
 }
 
 // plusMultiple returns a + factor·b, in rising order. It may change a.
@@ -162,7 +166,7 @@ func (e *emitter) form(f form) witness.Form {
 func (e *emitter) state(facts []Fact) {
 	for _, f := range facts {
 		step := witness.Step{Kind: f.Kind, Term: e.number(f.Term), Lo: f.Aim.Lo, Hi: f.Aim.Hi, Cuts: f.Cuts, Grid: f.Grid, Cells: f.Cells}
-		step.Form.Offset = f.Offset
+		step.Form.Offset, step.By, step.Room = f.Offset, f.By, f.Room
 		for k, id := range f.Terms {
 			if f.Weights[k] != 0 {
 				step.Form.Terms, step.Form.Weights = append(step.Form.Terms, e.number(id)), append(step.Form.Weights, f.Weights[k])

@@ -68,6 +68,7 @@ func (p *Parts) Polylines(xs []float64, ys ...[]float64) Stage {
 	var s Stage
 	for _, y := range ys {
 		c := Curve{Linear: slope(y, base), Range: interval.Interval{Lo: slices.Min(y), Hi: slices.Max(y)}}
+		c.Outline = Outline{xs, y}
 		if math.Abs(y[base+1]-y[base]) <= flat*math.Abs(y[base]) {
 			c.Linear = 0
 		}

@@ -20,11 +20,23 @@ type frame struct {
 }
 
 // Sector is where two values s and w lie: w is in Scale, and is not negative, and s/w is in Ratio.
-type Sector struct{ Ratio, Scale interval.Interval }
+type Sector struct {
+	Ratio, Scale interval.Interval
+	// Values, if set, holds f(s/w). From it the checker learns the perspective's range on each cell of w.
+	Values interval.Interval
+}
 
 // Perspective returns the value of target, which is w·f(s/w), from a block for f. The facts so far must show the sector.
+// If w is partitioned, so is the proof.
 func (c *Circuit) Perspective(b *Block, s, w Value, sector Sector, target formula.ID) Value {
-	return c.apply(b, c.ratio(s, w, sector), target, nil)
+	ratio := c.ratio(s, w, sector)
+	result := c.apply(b, ratio, target, nil)
+	if !sector.Values.IsZero() {
+		f := Fact{Term: target, Aim: sector.Values, Cells: b.Cells, By: w.by}
+		f.Kind, f.Over = ratio.search()
+		c.State(f)
+	}
+	return result
 }
 
 // ratio returns s/w, in the frame of w.
@@ -32,7 +44,7 @@ func (c *Circuit) ratio(s, w Value, sector Sector) Value {
 	tau := c.Graph.Unknown()
 	c.ratios[tau] = []formula.ID{s.Term, w.Term}
 	c.State(Fact{Kind: witness.Ratio, Term: tau, Aim: sector.Ratio})
-	s.Term, s.frame = tau, &frame{w, sector.Scale}
+	s.Term, s.frame, s.by = tau, &frame{w, sector.Scale}, w.by
 	return s
 }
 
@@ -58,6 +70,17 @@ func (v Value) search() (witness.Kind, []formula.ID) {
 	return witness.Homogeneous, []formula.ID{v.Term, v.frame.scale.Term}
 }
 
+// searchBy returns the partition and the room of the search that proves a block on a value.
+func (v Value) searchBy(room *Table) (by []int, factors []float64) {
+	switch {
+	case v.frame != nil:
+		return v.by, nil
+	case room != nil:
+		return v.by, room.Values
+	}
+	return nil, nil
+}
+
 // scaleSize returns the most by which a value's frame multiplies a block's error.
 func (v Value) scaleSize() float64 {
 	if v.frame == nil {
@@ -69,11 +92,14 @@ func (v Value) scaleSize() float64 {
 // affine returns offset + linear·v, in the frame of v.
 func (c *Circuit) affine(offset, linear float64, v Value) Value {
 	if v.frame == nil {
-		return c.Combine(offset, []float64{linear}, []Value{v})
+		result := c.Combine(offset, []float64{linear}, []Value{v})
+		result.by = v.by
+		return result
 	}
 	held, w := c.held(v), v.frame.scale
 	result := c.Combine(0, []float64{linear, offset}, []Value{held, w})
 	result.Term, result.frame = c.Graph.Sum(offset, []float64{linear}, []formula.ID{v.Term}), v.frame
+	result.by = v.by
 	if result.Term != v.Term {
 		c.State(Fact{
 			Kind: witness.Algebra, Term: c.held(result).Term, Over: []formula.ID{w.Term, v.Term},

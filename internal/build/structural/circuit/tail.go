@@ -20,6 +20,8 @@ type Tail struct {
 
 	Ratio interval.Interval // holds s/w
 	Scale float64           // bounds w; in a frame, as a multiple of the bound on that frame's scale
+	// Relief, if set, is the factor by which w over the block's room stays under Scale.
+	Relief float64
 	// Values, if set, is positive and holds Term(s, w)/w. The proof then gets Scale from the range of f, and not from that of the curve.
 	Values interval.Interval
 }
@@ -42,6 +44,7 @@ func (c *Circuit) applyTail(b *Block, arg Value, target formula.ID) Value {
 	f := search
 	f.Term, f.Terms, f.Weights = term, []formula.ID{target}, []float64{1 / tail.Weight}
 	f.Aim = interval.Symmetric(b.Error / math.Abs(tail.Weight))
+	f.By, f.Room = arg.searchBy(b.Room)
 	var line Value
 	if b.Tilt != 0 || tail.Offset != 0 {
 		line = c.held(c.affine(tail.Offset, b.Tilt, arg))
@@ -49,7 +52,7 @@ func (c *Circuit) applyTail(b *Block, arg Value, target formula.ID) Value {
 	}
 	c.State(f)
 
-	ratio := c.ratio(s, w, Sector{tail.Ratio, interval.Interval{Hi: tail.Scale * arg.scaleSize()}})
+	ratio := c.ratio(s, w, Sector{Ratio: tail.Ratio, Scale: interval.Interval{Hi: tail.Scale * arg.scaleSize()}})
 	if !tail.Values.IsZero() {
 		f := Fact{Term: term, Aim: tail.Values, Cells: b.Cells}
 		f.Kind, f.Over = ratio.search()
@@ -57,6 +60,6 @@ func (c *Circuit) applyTail(b *Block, arg Value, target formula.ID) Value {
 	}
 	result := c.Combine(0, []float64{tail.Weight, 1}, []Value{c.apply(tail.Block, ratio, term, nil), line})
 	result.Term = target
-	result.Error += b.Error * arg.scaleSize()
+	result.Error += b.Error * b.Room.mostRoom() * arg.scaleSize()
 	return result
 }
