@@ -16,16 +16,16 @@ const (
 	boxExample   = "write a box as x=0:1,y=-pi:pi"
 	plainNumbers = "write decimals with a point and thousands with no mark"
 	jumps        = "a network cannot follow a jump; a steep ramp made of min and max comes near one"
-	comparisons  = "there are no comparisons; min, max and abs can join pieces that meet"
+	comparisons  = "a comparison is not a number; min, max and abs can join pieces that meet"
+	forAbs       = "write abs(x) for |x|"
 	inDegrees    = "angles are in radians: radians(x) turns degrees into them, and degrees(x) turns them back"
 )
 
 // characterHints says what to write in place of a character that other languages use.
 var characterHints = map[rune]string{
-	'|': "write abs(x) for |x|", '√': "write sqrt(x) for √x", '∛': "write cbrt(x) for ∛x", '°': inDegrees,
+	'√': "write sqrt(x) for √x", '∛': "write cbrt(x) for ∛x", '°': inDegrees,
 	'{': "group with round brackets", '}': "group with round brackets", '\\': "write plain text such as sin(x)/2, not LaTeX",
-	'<': comparisons, '>': comparisons, '≤': comparisons, '≥': comparisons, '?': comparisons,
-	'⌊': jumps, '⌈': jumps, '!': "there is no factorial, and there are no comparisons",
+	'⌊': jumps, '⌈': jumps, '?': comparisons,
 	'%':  "write a percentage as a fraction, such as 0.05; there is no remainder, since it jumps",
 	'.':  "write * / and ^ without a dot, and a function as sin(x) or np.sin(x)",
 	'\'': "write a derivative out in full, and names and numbers without quotes", '"': "write names and numbers without quotes",
@@ -34,12 +34,35 @@ var characterHints = map[rune]string{
 func (s source) foreignCharacter(at int, r rune) *Error {
 	hint, known := characterHints[r]
 	switch {
-	case s.name == "box" && strings.ContainsRune("<>≤≥{}.∈", r):
+	case s.name == "box" && strings.ContainsRune("{}.∈", r):
 		hint = boxExample
 	case !known:
 		return s.errorAt(at, fmt.Sprintf("%q is not part of the language", r), "use numbers, names, + - * / ^ and round brackets")
 	}
 	return s.errorAt(at, fmt.Sprintf("%q cannot stand here", r), hint)
+}
+
+// symbolHints says what to write in place of a symbol of conditions that stands among terms.
+var symbolHints = map[string]string{
+	"<": comparisons, "<=": comparisons, ">": comparisons, ">=": comparisons, "==": comparisons, "!=": comparisons,
+	"&": comparisons, "&&": comparisons, "~": comparisons, "|": forAbs, "||": forAbs, "!": "there is no factorial",
+}
+
+// missingComparison reports the next token, which stands where an inequality is due.
+func (p *parser) missingComparison() {
+	switch t := p.peek(); {
+	case t.is("=") && p.tokens[p.next+1].isInequality():
+		p.fail(t, "the = of a comparison comes second", "write <= or >=")
+	case t.is("!="):
+		p.fail(t, "a condition cannot leave out single points", "leave a gap, as in abs(x-y) >= 0.01")
+	case t.isEquation():
+		p.fail(t, "a condition cannot be an equation",
+			"solve it for one input and put that into the formula, or allow a band, as in abs(x+y-1) <= 0.01")
+	case t.kind == endToken || t.isLogical() || t.is(")") || t.is(",") || t.is(";") || t.is(":"):
+		p.fail(t, "a comparison is due", "write a condition with < <= > or >=, as in x+y <= 1")
+	default:
+		p.stray()
+	}
 }
 
 // functionHints covers the functions that jump, and those whose meaning depends on the language.
@@ -60,6 +83,8 @@ func (p *parser) missingTerm(t token) ID {
 	switch {
 	case t.is("/") && strings.HasSuffix(p.text[:t.span.Start], "/"):
 		return p.fail(t, "// is not an operator", "a comment starts with #; there is no floor division, since it jumps")
+	case t.is("|") || t.is("||"):
+		return p.fail(t, fmt.Sprintf("%q cannot stand here", t.text), forAbs)
 	case t.is("["):
 		return p.fail(t, cause, "group with round brackets, and separate outputs with ;")
 	}
@@ -85,6 +110,8 @@ func (p *parser) stray() {
 		p.fail(t, "a comma cannot stand here", "separate outputs with ; and "+plainNumbers)
 	case t.kind == symbolToken && !t.is("(") && p.name == "box":
 		p.fail(t, fmt.Sprintf("%q cannot stand here", t.text), boxExample)
+	case symbolHints[t.text] != "":
+		p.fail(t, fmt.Sprintf("%q cannot stand here", t.text), symbolHints[t.text])
 	case t.is("="):
 		p.fail(t, "only a plain name can stand before =", "give the right-hand side alone, or name a term as in t = x*y; sin(t)")
 	case t.is(":"):

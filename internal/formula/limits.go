@@ -15,6 +15,8 @@ const (
 	maxExponent = 2000
 	// maxExactDigits limits all numbers together, since arithmetic on short literals makes long fractions.
 	maxExactDigits = 10_000_000
+	// maxConditionNesting is lower than maxNesting, since each bracket of a condition is looked through before it is read.
+	maxConditionNesting = 100
 )
 
 // excess says which limit the graph has passed, and how to mend that. Within them it returns "".

@@ -33,6 +33,12 @@ func (t token) is(symbol string) bool { return t.kind == symbolToken && t.text =
 var typeset = map[rune]string{
 	'−': "-", '–': "-", '‐': "-", '‑': "-", '×': "*", '·': "*", '⋅': "*", '∗': "*", '÷': "/", '∕': "/",
 	'（': "(", '）': ")", '，': ",", '；': ";", '：': ":", '＝': "=",
+	'≤': "<=", '⩽': "<=", '≦': "<=", '≥': ">=", '⩾': ">=", '≧': ">=", '＜': "<", '＞': ">", '≠': "!=", '∧': "&&", '∨': "||", '¬': "~",
+}
+
+// digraphs maps each symbol of two characters to what it means.
+var digraphs = map[string]string{
+	"**": "^", "<=": "<=", ">=": ">=", "==": "==", "!=": "!=", "<>": "!=", "~=": "!=", "&&": "&&", "||": "||",
 }
 
 var superscripts = map[rune]byte{
@@ -76,10 +82,10 @@ func (s source) scan() ([]token, error) {
 			}
 			emit(symbolToken, "^")
 			emit(numberToken, string(exponent))
-		case strings.HasPrefix(rest, "**"):
+		case len(rest) > 1 && digraphs[rest[:2]] != "":
 			size = 2
-			emit(symbolToken, "^")
-		case strings.ContainsRune("+-*/^()[],;=:", r):
+			emit(symbolToken, digraphs[rest[:2]])
+		case strings.ContainsRune("+-*/^()[],;=:<>&|!~", r):
 			emit(symbolToken, string(r))
 		case typeset[r] != "":
 			emit(symbolToken, typeset[r])
