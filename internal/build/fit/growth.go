@@ -126,18 +126,13 @@ func (s *sizeSearch) worstPerCost() float64 {
 
 // outOfReach reports whether growing from n neurons to those needed looks beyond the limits, or to cost more than it saves.
 func (s *sizeSearch) outOfReach(n int, needed float64) bool {
-	const (
-		workExponent = 3             // the work of a search grows as this power of the size
-		fullSaving   = 0.5           // a fit that ends this share under the limit is worth all the work, and a larger one less
-		leastWork    = 8 * probeWork // any saving is worth this
-	)
+	const workExponent = 3 // the work of a search grows as this power of the size
 	if needed > s.predictionSlack(n)*float64(s.Neurons) {
 		return true
 	}
 	worth := s.Work
 	if s.Spec.HasTolerance() && s.driver.Best() != nil {
-		saving := 1 - needed/float64(s.Neurons)
-		worth = min(s.Work, max(s.Work*saving/fullSaving, leastWork))
+		worth = worthOf(1-needed/float64(s.Neurons), s.Work)
 	}
 	return s.budget.Used > 2*probeWork && s.budget.Used*math.Pow(needed/float64(n), workExponent) > worth
 }

@@ -16,7 +16,6 @@ import (
 // check proposes a network, with as many boxes as the network's size leaves affordable.
 func (s *sizeSearch) check(layers []network.Layer, aim []spec.Requirement) *driver.Result {
 	const (
-		proofWork = 5e10 // the most for one proof
 		// On one box, each weight costs so much for each input. A neuron or a node of the formula costs as much as several weights.
 		weightWork, weightsPerNode = 100, 20
 		penaltyGrowth              = 3 // after a weight was over the limit
@@ -28,7 +27,7 @@ func (s *sizeSearch) check(layers []network.Layer, aim []spec.Requirement) *driv
 	}
 	size := built.Size()
 	boxWork := float64(size.Nonzeros+weightsPerNode*(size.Neurons+len(s.problem.Graph.Nodes))) * weightWork * float64(len(s.used))
-	maxBoxes := int(min(2*s.Work+4*probeWork, proofWork)/boxWork) + 1
+	maxBoxes := int(s.proofWork(size.Neurons)/boxWork) + 1
 	result, err := s.driver.Propose(s.budget.Context, driver.Candidate{Method: "fit", Network: built, Aim: aim, MaxBoxes: maxBoxes})
 	if _, overLimit := errors.AsType[*driver.Unmet](err); overLimit {
 		s.obstacle = fmt.Sprintf("the fit needs a weight of %.3g", size.Magnitude)
@@ -41,6 +40,18 @@ func (s *sizeSearch) check(layers []network.Layer, aim []spec.Requirement) *driv
 	}
 	s.budget.Used += boxWork * float64(result.Proof.Boxes)
 	return result
+}
+
+// proofWork returns the work that the proof of so many neurons may have. Where the tolerance is met already, that is in
+// proportion to what the network would save, and shrinks after each proof that came to nothing.
+func (s *sizeSearch) proofWork(neurons int) float64 {
+	const mostWork, afterUndecided = 5e10, 0.25
+	work := min(2*s.Work+4*probeWork, mostWork)
+	if best := s.driver.Best(); s.Rival && s.Spec.HasTolerance() && best != nil {
+		saving := 1 - float64(neurons)/float64(best.Network.Size().Neurons)
+		return worthOf(saving, work) * math.Pow(afterUndecided, float64(s.undecided))
+	}
+	return work
 }
 
 // accept reports whether a network is the smallest so far to meet the tolerances.

@@ -13,6 +13,15 @@ type Rival struct {
 	search *sizeSearch // nil if the formula cannot be fitted
 }
 
+// worthOf returns how much of the work it is worth spending to save a share of the neurons.
+func worthOf(saving, work float64) float64 {
+	const (
+		fullSaving = 0.5           // is worth all of it
+		leastWork  = 8 * probeWork // any saving is worth this
+	)
+	return min(work, max(work*saving/fullSaving, leastWork))
+}
+
 // NewRival prepares a search. It does no training.
 func NewRival(ctx context.Context, request Request) Rival {
 	request.Rival = true
