@@ -64,9 +64,13 @@ type searchEffort struct {
 
 // These searches are for a network that trains on so many even samples. A rough one steers growth, and a usual one feeds
 // levelling. A thorough one comes before a proof, which costs far more if it is refuted.
-func roughSearch(size int) searchEffort    { return searchEffort{3 * size, size / 40, 6} }
-func usualSearch(size int) searchEffort    { return searchEffort{10 * size, size / 12, 7} }
-func thoroughSearch(size int) searchEffort { return searchEffort{24 * size, size / 6, 16} }
+func roughSearch(size int) searchEffort { return searchEffort{3 * size, size / 40, 6} }
+func usualSearch(size int) searchEffort { return searchEffort{10 * size, size / 12, 7} }
+
+// A random step finds the way along a ridge less often with each input, so a thorough search takes more of them.
+func thoroughSearch(size, inputs int) searchEffort {
+	return searchEffort{24 * size, size / 6, 4 * max(inputs*inputs, 4)}
+}
 
 // findPeaks returns the highest peaks of the error that it can find, the highest last.
 //
@@ -125,7 +129,7 @@ func (t *task) findPeaks(net trained, extra []sample, effort searchEffort) []pea
 func (t *task) confirmedPeaks(net trained, effort searchEffort, goal float64) []peak {
 	peaks := t.findPeaks(net, t.hard, effort)
 	if highest(peaks) <= goal {
-		return t.findPeaks(net, above(peaks, -1), thoroughSearch(t.pointsFor(net.hidden)))
+		return t.findPeaks(net, above(peaks, -1), thoroughSearch(t.pointsFor(net.hidden), len(t.used)))
 	}
 	return peaks
 }

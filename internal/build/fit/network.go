@@ -53,7 +53,8 @@ func newSizeSearch(ctx context.Context, request Request) (*sizeSearch, error) {
 	}
 	request.Neurons = min(cmp.Or(request.Neurons, MaxNeurons), MaxNeurons)
 	request.MaxDepth = min(cmp.Or(request.MaxDepth, maxDepth), maxDepth)
-	s := &sizeSearch{task: newTask(ctx, request), goal: firstGoal}
+	t := newTask(ctx, request)
+	s := &sizeSearch{task: t, goal: t.goalWithRoom()}
 	if !(s.spread < huge) {
 		return nil, &driver.Unmet{Reason: "the formula's values are too large beside eps for a fit"}
 	}

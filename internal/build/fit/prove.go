@@ -72,12 +72,11 @@ func (s *sizeSearch) accept(net *trained) bool {
 
 // proveSmallest proves the smallest of the accepted networks that it can, of those that beat the driver's best.
 func (s *sizeSearch) proveSmallest() {
-	const repairWork = 8 * probeWork // for training on counterexamples, even if the search has used all its own
-	s.budget.Limit = max(s.Work, s.budget.Used+repairWork)
-	nets := s.unproved
+	const mostNetworks = 3 // if so many fail, the next would too
+	nets := s.unproved[max(len(s.unproved)-mostNetworks, 0):]
 	s.unproved = nil
 	for _, net := range slices.Backward(nets) {
-		if s.done() || net.neurons() >= s.driver.Best().Network.Size().Neurons || s.prove(&net) {
+		if s.halted() || net.neurons() >= s.driver.Best().Network.Size().Neurons || s.prove(&net) {
 			return
 		}
 	}
@@ -88,7 +87,8 @@ func (s *sizeSearch) proveSmallest() {
 func (s *sizeSearch) prove(net *trained) bool {
 	const (
 		tries      = 4
-		tightening = 0.8 // of the goal: more room under the tolerance makes a proof cheaper, and leaves room for rounding
+		repairWork = 4 * probeWork // for training after each try, even if the search has used all its own
+		tightening = 0.8           // of the goal: more room under the tolerance makes a proof cheaper, and leaves room for rounding
 	)
 	for try := 0; try < tries && net.worst <= s.goal; try++ {
 		result := s.check(s.export(*net), nil)
@@ -108,11 +108,14 @@ func (s *sizeSearch) prove(net *trained) bool {
 			s.goal *= tightening
 			s.undecided++
 		}
-		if s.done() {
+		if s.halted() {
 			break
 		}
+		limit := s.budget.Limit
+		s.budget.Limit = max(limit, s.budget.Used+repairWork)
 		net.worst = inf
 		*net = s.level(*net, s.goal)
+		s.budget.Limit = limit
 	}
 	return false
 }

@@ -39,8 +39,21 @@ const (
 	probeWork = 5e8
 )
 
-func (s *sizeSearch) done() bool {
-	return s.budget.Spent() || s.err != nil || s.undecided >= maxUndecided
+// halted reports whether neither training nor proving may go on.
+func (s *sizeSearch) halted() bool {
+	return s.budget.Context.Err() != nil || s.err != nil || s.undecided >= maxUndecided
+}
+
+func (s *sizeSearch) done() bool { return s.budget.Spent() || s.halted() }
+
+// goalWithRoom returns the sampled error at which a proof is first tried. With hinges in more than three inputs the
+// samples miss more, and a proof takes seconds, so a refuted one costs more than the room does.
+func (t *task) goalWithRoom() float64 {
+	const fewInputs, manyInputsGoal = 3, 0.94
+	if t.piecewiseLinear && len(t.used) > fewInputs {
+		return manyInputsGoal
+	}
+	return firstGoal
 }
 
 // sizeToBeat returns the size from which a network is of no use. Shrinking that runs out of work can leave one so large.
