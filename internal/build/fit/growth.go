@@ -49,7 +49,7 @@ func (s *sizeSearch) nextSize() (int, bool) {
 	}
 	n, leader := s.size, s.nets[0]
 	needed := s.predictSize(n, min(leader.worst, s.worstPerCost()*leader.cost))
-	if n >= s.Neurons || n > 2*s.progressSize+stallMargin || s.Rival && s.outOfReach(n, needed) {
+	if s.proved != nil || n >= s.Neurons || n > 2*s.progressSize+stallMargin || s.Rival && s.outOfReach(n, needed) {
 		return 0, false
 	}
 	if !s.Spec.HasTolerance() {
@@ -131,7 +131,7 @@ func (s *sizeSearch) outOfReach(n int, needed float64) bool {
 		return true
 	}
 	worth := s.Work
-	if s.Spec.HasTolerance() && s.driver.Best() != nil {
+	if s.optional() {
 		worth = worthOf(1-needed/float64(s.Neurons), s.Work)
 	}
 	return s.budget.Used > 2*probeWork && s.budget.Used*math.Pow(needed/float64(n), workExponent) > worth
@@ -145,7 +145,7 @@ func (s *sizeSearch) predictionSlack(n int) float64 {
 	case n <= inputs+1: // too few to bend along every input
 		return 2.5
 	case s.budget.Used < 2*probeWork: // the deep networks have yet to show what they can do
-		return 1.6
+		return 1.45
 	}
 	return 1
 }

@@ -65,7 +65,7 @@ type searchEffort struct {
 // These searches are for a network that trains on so many even samples. A rough one steers growth, and a usual one feeds
 // levelling. A thorough one comes before a proof, which costs far more if it is refuted.
 func roughSearch(size int) searchEffort { return searchEffort{3 * size, size / 40, 6} }
-func usualSearch(size int) searchEffort { return searchEffort{10 * size, size / 12, 7} }
+func usualSearch(size int) searchEffort { return searchEffort{14 * size, size / 12, 12} }
 
 // A random step finds the way along a ridge less often with each input, so a thorough search takes more of them.
 func thoroughSearch(size, inputs int) searchEffort {

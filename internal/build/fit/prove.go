@@ -47,8 +47,8 @@ func (s *sizeSearch) check(layers []network.Layer, aim []spec.Requirement) *driv
 func (s *sizeSearch) proofWork(neurons int) float64 {
 	const mostWork, afterUndecided = 5e10, 0.25
 	work := min(2*s.Work+4*probeWork, mostWork)
-	if best := s.driver.Best(); s.Rival && s.Spec.HasTolerance() && best != nil {
-		saving := 1 - float64(neurons)/float64(best.Network.Size().Neurons)
+	if s.optional() {
+		saving := 1 - float64(neurons)/float64(s.driver.Best().Network.Size().Neurons)
 		return worthOf(saving, work) * math.Pow(afterUndecided, float64(s.undecided))
 	}
 	return work
@@ -71,15 +71,38 @@ func (s *sizeSearch) accept(net *trained) bool {
 }
 
 // proveSmallest proves the smallest of the accepted networks that it can, of those that beat the driver's best.
-func (s *sizeSearch) proveSmallest() {
-	const mostNetworks = 3 // if so many fail, the next would too
+//
+// If the checker refutes them, the samples have flattered the fit. Then the search that found them is run again, with more
+// room under the tolerance, since a slightly larger network may still be far smaller than the best.
+func (s *sizeSearch) proveSmallest(search func()) {
+	const (
+		attempts   = 3
+		tightening = 0.92 // of the goal, for each further attempt
+		workShare  = 0.5  // of the whole search's work, likewise
+	)
+	for attempt := 1; s.refutesAccepted() && attempt < attempts; attempt++ {
+		s.goal *= tightening
+		s.budget.Limit = s.budget.Used + workShare*s.Work
+		search()
+	}
+}
+
+// refutesAccepted tries to prove the accepted networks, the smallest first, and forgets them.
+// It reports whether some were tried, and all of those were refuted.
+func (s *sizeSearch) refutesAccepted() (refuted bool) {
+	const mostNetworks = 2 // if so many fail, the next would too
 	nets := s.unproved[max(len(s.unproved)-mostNetworks, 0):]
 	s.unproved = nil
 	for _, net := range slices.Backward(nets) {
-		if s.halted() || net.neurons() >= s.driver.Best().Network.Size().Neurons || s.prove(&net) {
-			return
+		if s.halted() || net.neurons() >= s.driver.Best().Network.Size().Neurons {
+			break
 		}
+		if s.prove(&net) {
+			return false
+		}
+		refuted = s.undecided == 0 && !s.halted()
 	}
+	return refuted
 }
 
 // prove reports whether the checker agrees that a network meets the tolerances.
@@ -87,7 +110,7 @@ func (s *sizeSearch) proveSmallest() {
 func (s *sizeSearch) prove(net *trained) bool {
 	const (
 		tries      = 4
-		repairWork = 4 * probeWork // for training after each try, even if the search has used all its own
+		repairWork = 8 * probeWork // for training after each try, even if the search has used all its own
 		tightening = 0.8           // of the goal: more room under the tolerance makes a proof cheaper, and leaves room for rounding
 	)
 	for try := 0; try < tries && net.worst <= s.goal; try++ {
@@ -113,8 +136,7 @@ func (s *sizeSearch) prove(net *trained) bool {
 		}
 		limit := s.budget.Limit
 		s.budget.Limit = max(limit, s.budget.Used+repairWork)
-		net.worst = inf
-		*net = s.level(*net, s.goal)
+		*net = s.repair(*net, s.goal)
 		s.budget.Limit = limit
 	}
 	return false

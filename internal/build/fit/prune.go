@@ -20,8 +20,9 @@ import (
 // parameters few enough for Levenberg-Marquardt.
 func Prune(ctx context.Context, request Request, built *network.Network) (*driver.Result, error) {
 	return runSearch(ctx, request, func(s *sizeSearch) {
-		s.pruneAndPolish(built)
-		s.proveSmallest()
+		search := func() { s.pruneAndPolish(built) }
+		search()
+		s.proveSmallest(search)
 	})
 }
 
@@ -48,7 +49,11 @@ func (s *sizeSearch) pruneAndPolish(built *network.Network) {
 // prunable reports whether training and proving a network of this size look affordable. A piecewise-linear
 // one has about spread^(d/2) pieces, and both the samples and the proof must resolve each.
 func (s *sizeSearch) prunable(size network.Size) bool {
-	const mostWeights, mostPieces = 800, 3000
+	const mostPieces, fewInputs = 3000, 3
+	mostWeights := 800
+	if s.piecewiseLinear && len(s.used) > fewInputs {
+		mostWeights = 400 // the proof of a larger one runs out of cells
+	}
 	pieces := math.Pow(s.spread, float64(len(s.used))/2)
 	return size.Neurons > size.Depth && size.Nonzeros <= mostWeights && (!s.piecewiseLinear || pieces <= mostPieces)
 }
@@ -62,7 +67,7 @@ func (s *sizeSearch) prunable(size network.Size) bool {
 func (s *sizeSearch) prune(whole hidden) (smallest trained) {
 	const (
 		costAtTolerance       = 0.3   // the cost of a levelled fit whose worst error is 1, as a rule
-		firstPhaseShare       = 0.6   // of the work
+		firstPhaseShare       = 0.6   // of the work that is left
 		largestDrop           = 0.15  // of the neurons at once: the rest cannot make up for more in a few steps
 		leastDrop             = 24    // after a success, at least one neuron in so many goes
 		quickSteps, lastSteps = 6, 10 // the weights start near a minimum
@@ -88,8 +93,9 @@ func (s *sizeSearch) prune(whole hidden) (smallest trained) {
 	}
 
 	tooFew, enough := len(whole)-1, min(whole.neurons(), s.sizeToBeat())
+	firstPhaseEnd := s.budget.Used + firstPhaseShare*(s.budget.Limit-s.budget.Used)
 	n, cost := whole.neurons()-1, keep(whole).cost
-	for n > tooFew+1 && s.budget.Used < firstPhaseShare*s.Work && !s.done() {
+	for n > tooFew+1 && s.budget.Used < firstPhaseEnd && !s.done() {
 		spare := 1 - math.Sqrt(cost/costAtTolerance) // the share of the neurons, if the cost goes as n⁻²
 		drop := min(int(float64(n)*min(spare/2, largestDrop)), n-tooFew-1)
 		if drop < 1 {

@@ -39,6 +39,11 @@ const (
 	probeWork = 5e8
 )
 
+// optional reports whether this is a rival to a network that meets the tolerance. Its work is then weighed against what it saves.
+func (s *sizeSearch) optional() bool {
+	return s.Rival && s.Spec.HasTolerance() && s.driver.Best() != nil
+}
+
 // halted reports whether neither training nor proving may go on.
 func (s *sizeSearch) halted() bool {
 	return s.budget.Context.Err() != nil || s.err != nil || s.undecided >= maxUndecided
@@ -69,7 +74,7 @@ func (s *sizeSearch) sizeToBeat() int {
 
 func (s *sizeSearch) minimiseSize() {
 	s.growAndPolish()
-	s.proveSmallest()
+	s.proveSmallest(s.growAndPolish)
 }
 
 func (s *sizeSearch) growAndPolish() {
@@ -113,9 +118,13 @@ func (s *sizeSearch) minimiseError() {
 	s.budget.Context = asked
 }
 
-// limitPolishing allows a few times the work done so far, within the limit.
+// limitPolishing ends the work at a few times what growth took, within the limit. A rival gets less, since there is an answer already.
 func (s *sizeSearch) limitPolishing(limit float64) {
-	const factor, leastWork = 2.5, 4 * probeWork
+	const usualFactor, rivalFactor, leastWork = 3, 1.3, 7 * probeWork
+	factor := float64(usualFactor)
+	if s.optional() {
+		factor = rivalFactor
+	}
 	s.budget.Limit = min(limit, factor*s.budget.Used+leastWork)
 }
 
@@ -165,8 +174,10 @@ func (s *sizeSearch) polish(net trained) {
 	patience := 1 // pairs of swaps at one size
 	if net.neurons() <= fewNeurons {
 		patience = 4
+	} else if s.optional() && s.sizeToBeat() <= s.Neurons {
+		patience = 0 // it has won, and swaps would double its work to save a neuron or two
 	}
-	for swaps := 0; swaps < patience && !s.done(); {
+	for swaps := 0; !s.done(); {
 		n, toBeat := net.neurons(), s.sizeToBeat()
 		switch {
 		case n >= toBeat && n == len(net.hidden):
@@ -175,9 +186,11 @@ func (s *sizeSearch) polish(net trained) {
 			fewer := clamp(int(s.predictSize(n, net.worst)), n*4/5, n-1-n/16) // drop from a sixteenth to a fifth
 			net = s.improve(s.shrink(net.hidden, fewer), s.goal)
 			swaps = 0
-		case n+1 < toBeat && (swaps > 0 || net.worst > swapReach):
+		case n+1 < toBeat && (swaps >= min(patience, 1) || net.worst > swapReach):
 			net = s.improve(s.grow(net.hidden, (n+toBeat)/2), s.goal)
 			swaps = 0
+		case swaps == patience:
+			return
 		default:
 			if other := s.bestSwap(net, s.goal); other.worst < net.worst || other.cost < net.cost {
 				net = other
