@@ -69,10 +69,13 @@ func (s *sizeSearch) growTo(n int, goal float64) {
 		count++
 	}
 	nets := s.sideBySide(count, func(t *task, k int) trained {
-		if k == len(s.nets) {
-			return t.descend(t.bestStart(t.randomLayers(evenWidths(n, s.depth))), fullSteps, goal)
+		var layers hidden
+		if k < len(s.nets) {
+			layers = t.grow(s.nets[k].hidden, n)
+		} else {
+			layers = t.randomLayers(evenWidths(n, s.depth))
 		}
-		return t.descend(t.bestStart(t.grow(s.nets[k].hidden, n)), fullSteps, goal)
+		return t.descend(t.bestStart(layers), t.fullSteps(layers), goal)
 	})
 	sortBy(nets, func(net trained) float64 { return net.cost })
 	leader := nets[0]

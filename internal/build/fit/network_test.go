@@ -152,3 +152,24 @@ func TestDerivativeMatchesDifferences(t *testing.T) {
 		}
 	}
 }
+
+// One neuron misses x² by 1/8, whatever its sampled error is said to be.
+func TestARefutedRivalSearchesAgain(t *testing.T) {
+	request := posed(t, "x^2", "x=0:1", "relu", asked{Eps: []float64{0.03}, MaxDepth: 1, Neurons: 12})
+	large := &sizeSearch{task: newTask(t.Context(), request), goal: firstGoal}
+	if net := large.improve(large.randomLayers([]int{12}), leastError); !large.prove(&net) {
+		t.Fatalf("12 neurons were not proved, with a sampled error of %v", net.worst)
+	}
+	request.Rival = true
+	s := &sizeSearch{task: newTask(t.Context(), request), goal: firstGoal}
+	flattered := s.improve(s.randomLayers([]int{1}), leastSquaresOnly)
+	flattered.worst = 0.5
+	if !s.accept(&flattered) {
+		t.Fatal("a network that seems to meet eps was not accepted")
+	}
+	searches := 0
+	s.proveSmallest(func() { searches++ })
+	if s.proved != nil || searches != 1 || !(s.goal < firstGoal) {
+		t.Errorf("after %d searches with a goal of %v, the result is %+v", searches, s.goal, s.proved)
+	}
+}

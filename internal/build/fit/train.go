@@ -102,8 +102,15 @@ func (t *task) leastSquares(layers hidden, steps int, goal float64) (trained, de
 	return trained{hidden: m.at(fit.Params), worst: inf, cost: fit.Cost / math.Sqrt(float64(len(t.base)))}, m
 }
 
-// fullSteps is enough least-squares steps for a network to converge after it has grown or shrunk.
-const fullSteps = 32
+// fullSteps returns enough least-squares steps for a network to converge after it has grown or shrunk.
+// A few smooth neurons can gain digits for much longer, as their weights come to cancel, and their steps are cheap.
+func (t *task) fullSteps(layers hidden) int {
+	const usual, patient, fewEntries = 32, 96, 24
+	if !t.piecewiseLinear && len(layers.entries()) <= fewEntries {
+		return patient
+	}
+	return usual
+}
 
 // train fits the layers by least squares and then, if the goal is in reach, by their worst error.
 func (t *task) train(layers hidden, steps int, goal float64) trained {
@@ -153,7 +160,7 @@ func (t *task) bestStart(layers hidden) hidden {
 
 // improve trains the layers in full, from the best start.
 func (t *task) improve(layers hidden, goal float64) trained {
-	return t.train(t.bestStart(layers), fullSteps, goal)
+	return t.train(t.bestStart(layers), t.fullSteps(layers), goal)
 }
 
 // inReach reports whether levelling may bring the worst error to the goal.
