@@ -14,6 +14,7 @@ import (
 	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/check/domain"
 	"github.com/epsnet/epsnet/internal/num/oracle"
+	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/internal/spec"
 )
 
@@ -61,6 +62,31 @@ func TestHardCasesAreProved(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestVeryManyPeriodsAreProved(t *testing.T) {
+	for _, c := range []struct {
+		text, box, activation string
+		eps                   float64
+		neurons               int
+	}{
+		{"sin(x)", "x=0:1e5", "relu", 0.01, 50},
+		{"cos(x)", "x=-600:600", "tanh", 0.05, 26},
+	} {
+		options := within(c.eps)
+		var err error
+		if options.Activation, err = sigma.Parse(c.activation); err != nil {
+			t.Fatal(err)
+		}
+		s, result, err := compiled(mustParse(t, c.text, c.box), options)
+		if err != nil {
+			t.Fatalf("%s: %v", c.text, err)
+		}
+		goal := check.Goal{Requirements: require([]float64{c.eps}, []float64{c.eps}, spec.Either)}
+		if err := audit(oracle.NewRandom(0), s, goal, result.Proof); err != nil || !result.Proved() || s.Network.Size().Neurons > c.neurons {
+			t.Errorf("%s: %v with %d neurons: %v", c.text, result.Proof.Verdict, s.Network.Size().Neurons, err)
+		}
 	}
 }
 

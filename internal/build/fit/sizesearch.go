@@ -78,15 +78,24 @@ func (s *sizeSearch) minimiseSize() {
 }
 
 func (s *sizeSearch) growAndPolish() {
-	const nearMiss = 2 // tolerances: swaps may still bring such a network of the largest size within one
 	if s.fitCurve() {
 		return
 	}
 	net, found := s.growEachDepth(s.goal)
 	accepted := s.sizeToBeat() <= s.Neurons
-	if accepted || found && net.neurons() == s.Neurons && net.worst <= nearMiss {
+	if accepted || found && s.nearMiss(net) {
 		s.polish(net)
 	}
+}
+
+// nearMiss reports whether a network has the largest size that is of use, and swaps may still bring it within the tolerance.
+func (s *sizeSearch) nearMiss(net trained) bool {
+	const swapsAreWorth = 1.42 // times the neurons, at most
+	n := net.neurons()
+	if s.optional() && n+1 < s.driver.Best().Network.Size().Neurons {
+		return false // the limit is only that of one turn
+	}
+	return n == s.Neurons && s.predictSize(n, net.worst) <= swapsAreWorth*float64(n)
 }
 
 func (s *sizeSearch) minimiseError() {
