@@ -44,7 +44,9 @@ func publishResult(r *driver.Result) *Model {
 		Ideal: m.Certificate.Ideal, Side: m.Certificate.Side,
 	}
 	for o, found := range r.Proof.Outputs {
-		bounds := Bounds{m.Certificate.Outputs[o].Eps, found.Bound(), found.RunBound(), found.Attained, slices.Clone(found.At)}
+		bounds := m.Certificate.Outputs[o]
+		bounds.Bound, bounds.RunBound, bounds.Attained, bounds.At = found.Bound(), found.RunBound(), found.Attained, slices.Clone(found.At)
+		m.Report.Used = append(m.Report.Used, used(found.Weighted, m.Report.Ideal))
 		m.Report.Outputs = append(m.Report.Outputs, bounds)
 		m.Report.Verdicts = append(m.Report.Verdicts, Verdict(found.Verdict))
 	}

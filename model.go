@@ -76,6 +76,8 @@ type Bounds struct {
 	// The error is at least Attained at the point At.
 	Attained float64
 	At       []float64
+	// Rel, unless it is 0, makes the tolerance Eps + Rel·|f| where the formula has the value f. The other figures stay absolute.
+	Rel float64
 }
 
 // publish shares no slice with the model that it keeps, so a caller's changes show as a difference.
@@ -101,7 +103,8 @@ func publishCertified(c verify.Certified) *Model {
 
 // publishClaim gives the tolerance as the caller wrote it. The checker's is that decimal rounded down.
 func publishClaim(c model.Claim) Bounds {
-	return Bounds{c.Eps.Float(), c.Bound, c.RunBound, c.Attained, slices.Clone(c.At)}
+	eps, rel := c.Eps.Floats()
+	return Bounds{Eps: eps, Rel: rel, Bound: c.Bound, RunBound: c.RunBound, Attained: c.Attained, At: slices.Clone(c.At)}
 }
 
 // inner returns the model as the other packages take it, with whatever the caller has changed.
@@ -123,10 +126,15 @@ func (m *Model) inner() (*model.Model, error) {
 		inner.Certificate.Version1 = m.Network == m.origin.Network && m.origin.Certificate != nil && m.origin.Certificate.Version1
 		for k, bounds := range c.Outputs {
 			eps := spec.Absolute(decimal.Written(bounds.Eps).Lo)
+			if bounds.Rel != 0 {
+				eps = eps.Plus(spec.Absolute(decimal.Written(bounds.Rel).Lo))
+			}
 			claim := model.Claim{Eps: eps, Bound: bounds.Bound, RunBound: bounds.RunBound, Attained: bounds.Attained}
 			claim.At = slices.Clone(bounds.At)
-			if old := m.origin.Certificate; old != nil && k < len(old.Outputs) && old.Outputs[k].Eps.Float() == bounds.Eps {
-				claim.Eps = old.Outputs[k].Eps
+			if old := m.origin.Certificate; old != nil && k < len(old.Outputs) {
+				if was := publishClaim(old.Outputs[k]); was.Eps == bounds.Eps && was.Rel == bounds.Rel {
+					claim.Eps = old.Outputs[k].Eps
+				}
 			}
 			inner.Certificate.Outputs = append(inner.Certificate.Outputs, claim)
 		}

@@ -1,7 +1,7 @@
 package epsnet
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"sync"
 
@@ -19,6 +19,10 @@ type Options struct {
 	Eps float64
 	// OutputEps gives each output a tolerance of its own, in place of Eps.
 	OutputEps []float64
+	// Rel allows a further error of Rel times the size of the formula's value, so 0.01 is 1%. With it, Eps may be 0.
+	Rel float64
+	// OutputRel gives each output a Rel of its own.
+	OutputRel []float64
 
 	// Activation is that of the hidden layers. The zero value means ReLU.
 	Activation activation.Activation
@@ -64,7 +68,7 @@ func (s Side) String() string {
 }
 
 func (o Options) inner() (build.Options, error) {
-	eps, err := tolerances(o.Eps, o.OutputEps)
+	eps, err := tolerances(o.Eps, o.OutputEps, o.Rel, o.OutputRel)
 	switch {
 	case err != nil:
 		return build.Options{}, err
@@ -94,20 +98,45 @@ func inTurn(progress func(string)) func(string) {
 	}
 }
 
-func tolerances(all float64, each []float64) ([]spec.Tolerance, error) {
-	switch {
-	case all != 0 && len(each) > 0:
-		return nil, errors.New("both Eps and OutputEps are set: keep one")
-	case all != 0:
-		each = []float64{all}
+// tolerances joins the absolute parts to the relative ones. Of either there may be none, one for all outputs, or one for each.
+func tolerances(eps float64, outputEps []float64, rel float64, outputRel []float64) ([]spec.Tolerance, error) {
+	absolute, epsErr := oneOrEach("Eps", eps, outputEps)
+	relative, relErr := oneOrEach("Rel", rel, outputRel)
+	if err := cmp.Or(epsErr, relErr); err != nil {
+		return nil, err
+	}
+	if len(absolute) > 1 && len(relative) > 1 && len(absolute) != len(relative) {
+		return nil, fmt.Errorf("there are %d absolute tolerances and %d relative ones: give one of each, or one for each output",
+			len(absolute), len(relative))
+	}
+	part := func(values []float64, o int) (spec.Tolerance, error) {
+		if len(values) == 0 || values[o%len(values)] == 0 {
+			return spec.Tolerance{}, nil
+		}
+		return spec.Written(values[o%len(values)])
 	}
 	var list []spec.Tolerance
-	for _, eps := range each {
-		tolerance, err := spec.Written(eps)
-		if err != nil {
+	for o := range max(len(absolute), len(relative)) {
+		eps, epsErr := part(absolute, o)
+		rel, relErr := part(relative, o)
+		if !eps.Given() && !rel.Given() {
+			_, zeroErr := spec.Written(0)
+			return nil, cmp.Or(epsErr, relErr, zeroErr)
+		}
+		if err := cmp.Or(epsErr, relErr); err != nil {
 			return nil, err
 		}
-		list = append(list, tolerance)
+		list = append(list, eps.Plus(rel))
 	}
 	return list, nil
+}
+
+func oneOrEach(name string, all float64, each []float64) ([]float64, error) {
+	switch {
+	case all != 0 && len(each) > 0:
+		return nil, fmt.Errorf("both %s and Output%[1]s are set: keep one", name)
+	case all != 0:
+		return []float64{all}, nil
+	}
+	return each, nil
 }

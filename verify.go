@@ -3,6 +3,7 @@ package epsnet
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/check"
@@ -14,6 +15,9 @@ type VerifyOptions struct {
 	Formula, Box string
 	Eps          float64
 	OutputEps    []float64 // a tolerance for each output, in place of Eps
+	// Rel and OutputRel are as in [Options]. If any of these four is set, the model's own tolerance plays no part.
+	Rel       float64
+	OutputRel []float64
 	// Progress, if set, is told the share of the box on which the proof is complete.
 	Progress func(share float64)
 }
@@ -39,13 +43,15 @@ func (v Verdict) String() string {
 // Report is what the checker found. Every figure in it is proved, whatever the verdict.
 type Report struct {
 	Verdict Verdict
-	// Reason says why the verdict is Undecided, or which stated bound is refuted.
+	// Reason says why the verdict is Undecided, or which stated bound or relative tolerance is refuted.
 	Reason string
 	// Share is the part of the box, from 0 to 1, on which the proof is complete.
 	Share   float64
 	Outputs []Bounds
 	// Verdicts has each output's own verdict.
 	Verdicts []Verdict
+	// Used bounds each output's error as a multiple of its tolerance, if that is relative. It is +Inf for an absolute one.
+	Used []float64
 	// Route is "witness" or "branch and bound".
 	Route string
 
@@ -71,7 +77,7 @@ func Verify(ctx context.Context, m *Model, o VerifyOptions) (*Report, error) {
 	if err := cmp.Or(err, usable(ctx)); err != nil {
 		return nil, err
 	}
-	eps, err := tolerances(o.Eps, o.OutputEps)
+	eps, err := tolerances(o.Eps, o.OutputEps, o.Rel, o.OutputRel)
 	if err != nil {
 		return nil, err
 	}
@@ -88,10 +94,22 @@ func Verify(ctx context.Context, m *Model, o VerifyOptions) (*Report, error) {
 	for _, output := range found.Outputs {
 		report.Outputs = append(report.Outputs, publishClaim(output.Claim))
 		report.Verdicts = append(report.Verdicts, Verdict(output.Verdict))
+		report.Used = append(report.Used, used(output.Weighted, found.Ideal))
 	}
 	if found.Certified.Model() != nil {
 		report.Model = publishCertified(found.Certified)
 		report.Model.proved = before
 	}
 	return report, nil
+}
+
+// used returns an output's entry in Report.Used.
+func used(proved check.Weighted, ideal bool) float64 {
+	switch {
+	case !proved.Tolerance.Given():
+		return math.Inf(1)
+	case ideal:
+		return proved.Bound
+	}
+	return max(proved.Bound, proved.RunBound)
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/sigma"
-	"github.com/epsnet/epsnet/internal/spec"
 )
 
 // takesFormula is the annotation of a command whose argument is a formula.
@@ -94,32 +93,6 @@ func parseNonlinear(name string) (sigma.Func, error) {
 		err = errors.New("the identity cannot serve as an activation; choose one such as relu or tanh")
 	}
 	return f, err
-}
-
-// parseTolerances reads the value of --eps: one number, or several with commas between them.
-func parseTolerances(cmd *cobra.Command, text string) ([]spec.Tolerance, error) {
-	if !cmd.Flags().Changed("eps") {
-		return nil, nil
-	}
-	var all []spec.Tolerance
-	for part := range strings.SplitSeq(strings.ReplaceAll(text, ";", ","), ",") {
-		eps, err := spec.ParseTolerance(part)
-		if err != nil {
-			return nil, fmt.Errorf("--eps %s: %w, with a point for decimals", text, err)
-		}
-		all = append(all, eps)
-	}
-	return all, nil
-}
-
-// asWritten returns tolerances as the Go API takes them. Where one has more digits than a float, it is never made looser.
-func asWritten(tolerances []spec.Tolerance) []float64 {
-	return each(tolerances, func(t spec.Tolerance) float64 {
-		if t.MetBy(float64(toleranceOf(t.Float()))) {
-			return t.Float()
-		}
-		return t.Limit()
-	})
 }
 
 // readFormula returns the text of a file, or of standard input for "-".

@@ -18,6 +18,7 @@ import (
 	"github.com/epsnet/epsnet/internal/check/audit"
 	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/learn/table"
+	"github.com/epsnet/epsnet/internal/spec"
 )
 
 func init() { register(auditCommand) }
@@ -68,6 +69,7 @@ type provedClaim struct {
 	subject         check.Subject
 	inputs, outputs []string
 	runBounds       []float64
+	relative        []spec.Tolerance // for each output, the relative tolerance that a run meets, or none
 	worst           [][]float64
 }
 
@@ -104,6 +106,10 @@ func (f *auditFlags) run(cmd *cobra.Command, args []string) error {
 			bound = m.Certificate.Outputs[o].RunBound
 		}
 		claim.runBounds, claim.worst = append(claim.runBounds, bound), append(claim.worst, output.At)
+		claim.relative = append(claim.relative, spec.Tolerance{})
+		if output.Weighted.RunBound <= 1 {
+			claim.relative[o] = output.Weighted.Tolerance
+		}
 	}
 	if f.points != "" {
 		return f.writePoints(cmd, claim, args[0])
@@ -152,6 +158,9 @@ func (f *auditFlags) readResults(cmd *cobra.Command, claim provedClaim, path str
 	a, err := audit.New(claim.subject, claim.runBounds)
 	if err != nil {
 		return err
+	}
+	for o, tolerance := range claim.relative {
+		a.Outputs[o].Relative = tolerance
 	}
 	inputs := len(claim.inputs)
 	row := make([]float64, len(r.Wanted))

@@ -34,6 +34,8 @@ type auditedOutput struct {
 	Name  string  `json:"name"`
 	Error finding `json:"error"`
 	Drift finding `json:"drift"`
+
+	relative bool // the limit on Error follows a relative tolerance
 }
 
 type finding struct {
@@ -53,7 +55,8 @@ func printAudit(cmd *cobra.Command, claim provedClaim, a *audit.Audit) error {
 		Assumes: rounding.Assumptions(claim.subject.Network)}
 	status := exitStatus(exitDone)
 	for o, output := range a.Outputs {
-		result.Outputs = append(result.Outputs, auditedOutput{claim.outputs[o], findingOf(output.Error), findingOf(output.Drift)})
+		found := auditedOutput{claim.outputs[o], findingOf(output.Error), findingOf(output.Drift), output.Relative.IsRelative()}
+		result.Outputs = append(result.Outputs, found)
 		switch {
 		case output.Error.Count > 0:
 			result.Result, status = auditExceeded, exitRefuted
@@ -78,7 +81,11 @@ func (a audited) print(w io.Writer) {
 		if i >= maxListed && o.Error.Over+o.Drift.Over == 0 {
 			continue
 		}
-		printRow(w, o.Name, o.Error.describe("the formula", "run_bound is", a.Inputs))
+		limit := "run_bound is"
+		if o.relative {
+			limit = "the tolerance and run_bound allow"
+		}
+		printRow(w, o.Name, o.Error.describe("the formula", limit, a.Inputs))
 		printRow(w, "", o.Drift.describe("the exact network", "rounding allows", a.Inputs))
 	}
 	printRow(w, "rows", fmt.Sprint(a.Rows))

@@ -63,6 +63,8 @@ type figures struct {
 	Name     string     `json:"name,omitempty"`
 	Verdict  string     `json:"verdict,omitempty"`
 	Eps      tolerance  `json:"eps"`
+	Rel      tolerance  `json:"rel"`           // 0 for an absolute tolerance
+	Used     upperBound `json:"used,omitzero"` // the error as a multiple of a relative tolerance
 	Bound    upperBound `json:"bound"`
 	RunBound upperBound `json:"run_bound"`
 	Attained lowerBound `json:"attained"`
@@ -70,11 +72,29 @@ type figures struct {
 }
 
 func figuresOf(name, verdict string, c epsnet.Bounds) figures {
-	f := figures{name, verdict, toleranceOf(c.Eps), upperBound(c.Bound), upperBound(c.RunBound), lowerBound(c.Attained), nil}
+	f := figures{
+		Name: name, Verdict: verdict, Eps: toleranceOf(c.Eps), Rel: toleranceOf(c.Rel),
+		Bound: upperBound(c.Bound), RunBound: upperBound(c.RunBound), Attained: lowerBound(c.Attained),
+	}
 	for _, x := range c.At {
 		f.At = append(f.At, finite(x))
 	}
 	return f
+}
+
+func (f figures) tolerance() spec.Tolerance {
+	if f.Rel == 0 {
+		return spec.Absolute(float64(f.Eps))
+	}
+	return spec.Absolute(float64(f.Eps)).Plus(spec.Absolute(float64(f.Rel)))
+}
+
+// toleranceText is the tolerance in words, such as 0.001 or 0.001 + 0.01*|f|.
+func (f figures) toleranceText() string {
+	if f.Rel == 0 {
+		return f.Eps.String()
+	}
+	return f.tolerance().String()
 }
 
 // statedFigures returns a certificate's figures so that they print as its file spells them.
@@ -84,7 +104,8 @@ func statedFigures(name, verdict string, c epsnet.Bounds) figures {
 }
 
 func boundsOf(c model.Claim) epsnet.Bounds {
-	return epsnet.Bounds{Eps: c.Eps.Float(), Bound: c.Bound, RunBound: c.RunBound, Attained: c.Attained, At: c.At}
+	eps, rel := c.Eps.Floats()
+	return epsnet.Bounds{Eps: eps, Rel: rel, Bound: c.Bound, RunBound: c.RunBound, Attained: c.Attained, At: c.At}
 }
 
 func worst(verdict string, outputs []figures) figures {
@@ -92,6 +113,7 @@ func worst(verdict string, outputs []figures) figures {
 	w.Name, w.Verdict = "", verdict
 	for _, o := range outputs[1:] {
 		w.Eps, w.Bound, w.RunBound = max(w.Eps, o.Eps), max(w.Bound, o.Bound), max(w.RunBound, o.RunBound)
+		w.Rel, w.Used = max(w.Rel, o.Rel), max(w.Used, o.Used)
 		if o.Attained > w.Attained {
 			w.Attained, w.At = o.Attained, o.At
 		}
@@ -123,7 +145,11 @@ func outcomeOf(m *epsnet.Model, r *epsnet.Report, start time.Time) outcome {
 		Method: cmp.Or(m.Method, "imported"), sizes: sizesOf(m.Network), Seconds: secondsSince(start), Assumes: m.Assumptions(),
 	}
 	for i, bounds := range r.Outputs {
-		o.Outputs = append(o.Outputs, figuresOf(r.OutputNames[i], r.Verdicts[i].String(), bounds))
+		f := figuresOf(r.OutputNames[i], r.Verdicts[i].String(), bounds)
+		if i < len(r.Used) && !math.IsInf(r.Used[i], 1) {
+			f.Used = upperBound(r.Used[i])
+		}
+		o.Outputs = append(o.Outputs, f)
 	}
 	return o
 }
@@ -132,17 +158,24 @@ func secondsSince(start time.Time) float64 { return float64(time.Since(start).Mi
 
 // headline says in a sentence what the verdict is about.
 func (o outcome) headline() string {
-	within := "within " + o.Eps.String()
+	within, formula := "within "+o.toleranceText(), "the formula"
+	if o.Rel != 0 {
+		formula = "the formula f"
+	}
 	for _, output := range o.Outputs {
-		if output.Eps != o.Eps {
+		switch {
+		case output.Eps == o.Eps && output.Rel == o.Rel:
+		case o.Rel == 0:
 			within = "within each output's eps"
+		default:
+			within = "within each output's tolerance"
 		}
 	}
 	if !o.Eps.given() {
 		within = "within " + o.Bound.beside(o.Eps)
 	}
 	side := map[string]string{"over": "never below it", "under": "never above it"}[o.Side]
-	claim := "the network is " + within + " of the formula everywhere in the box"
+	claim := "the network is " + within + " of " + formula + " everywhere in the box"
 	switch ideal := o.Ideal || !o.Eps.given(); {
 	case o.Verdict != epsnet.Proved.String():
 	case ideal && side != "":
@@ -162,7 +195,7 @@ func (o outcome) headline() string {
 		where = "somewhere in the box"
 	}
 	for _, output := range o.Outputs {
-		if output.Verdict == epsnet.Refuted.String() && float64(output.Attained) > float64(output.Eps) {
+		if output.Verdict == epsnet.Refuted.String() && output.Rel == 0 && float64(output.Attained) > float64(output.Eps) {
 			return fmt.Sprintf("refuted: %s, %s is more than %v from the formula", where, o.subject(output), output.Eps)
 		}
 	}
@@ -205,10 +238,13 @@ func printFigures(w io.Writer, outputs []figures, inputs []string, precision str
 			printRow(w, "bound", bound+" in real arithmetic")
 			printRow(w, "run_bound", runBound+" when run in "+precision)
 			printRow(w, "attained", attained)
+			if o.Used > 0 {
+				printRow(w, "used", "at most "+o.Used.beside(1)+" times the tolerance")
+			}
 		case i < maxListed || o.Verdict == epsnet.Refuted.String():
 			eps := ""
 			if o.Eps.given() {
-				eps = fmt.Sprintf("eps %v, ", o.Eps)
+				eps = "eps " + o.toleranceText() + ", "
 			}
 			printRow(w, o.Name, fmt.Sprintf("%sbound %s, run_bound %s, attained %s", eps, bound, runBound, attained))
 		}

@@ -28,7 +28,7 @@ func init() { register(compileCommand) }
 type compileFlags struct {
 	options                     epsnet.Options
 	box, formulaFile, output    string
-	eps                         string
+	tolerance                   *toleranceFlags
 	activation, precision, side string
 	limit                       *timeout
 	dumpPasses                  bool
@@ -55,6 +55,7 @@ A formula has + - * / ^, pi, e, functions such as sin, exp, sqrt, abs, min and m
 The extension of NET picks its format: ` + strings.Join(format.Extensions(false), " "),
 		Example: `  epsnet compile 'sin(x)*exp(-y^2)' --box x=-pi:pi,y=-2:2 --eps 1e-4 -o net.onnx
   epsnet compile 'y; -sin(x)-0.1*y' --box x=-pi:pi,y=-4:4 --eps 1e-3 --precision float32 -o pendulum.json
+  epsnet compile 'exp(x)' --box x=-10:10 --rel 1% -o exp.json
   epsnet compile 'exp(x)' --box x=0:1 --neurons 8 -o small.onnx`,
 		Annotations:       map[string]string{takesFormula: "true"},
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -72,7 +73,7 @@ The extension of NET picks its format: ` + strings.Join(format.Extensions(false)
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.box, "box", "", "a range for each input: x=0:1,y=-pi:pi")
-	flags.StringVar(&f.eps, "eps", "", "the `tolerance`: one number, or one for each output")
+	f.tolerance = addTolerance(cmd)
 	flags.StringVarP(&f.output, "output", "o", "", "the `file` to write")
 	flags.StringVar(&f.formulaFile, "formula-file", "", "read the formula from this `file`; - is standard input")
 	flags.StringVar(&f.activation, "activation", "relu", "the activation's `name`, with any parameter after a colon")
@@ -110,18 +111,19 @@ func (f *compileFlags) parse(cmd *cobra.Command) error {
 			return fmt.Errorf("--%s must be positive and finite, not %v", limit.flag, limit.value)
 		}
 	}
-	tolerances, epsErr := parseTolerances(cmd, f.eps)
+	tolerances, epsErr := f.tolerance.parse(cmd)
 	nonlinear, activationErr := parseNonlinear(f.activation)
 	precision, precisionErr := network.ParsePrecision(f.precision)
 	side, sideErr := spec.ParseSide(f.side)
-	o.OutputEps, o.Activation, o.Precision, o.Side = asWritten(tolerances), activation.Activation(nonlinear), precision, epsnet.Side(side)
+	o.OutputEps, o.OutputRel = asWritten(tolerances)
+	o.Activation, o.Precision, o.Side = activation.Activation(nonlinear), precision, epsnet.Side(side)
 	switch err := cmp.Or(epsErr, activationErr, precisionErr, sideErr); {
 	case err != nil:
 		return err
 	case f.box == "":
 		return errors.New("compile needs a range for each input, as in --box x=0:1,y=-pi:pi")
 	case len(tolerances) == 0 && o.Neurons == 0:
-		return errors.New("compile needs a tolerance, as in --eps 1e-4, or a size, as in --neurons 16")
+		return errors.New("compile needs a tolerance, as in --eps 1e-4 or --rel 1%, or a size, as in --neurons 16")
 	case f.output == "":
 		return nil
 	}
@@ -145,7 +147,7 @@ func (f *compileFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	result, err := f.compile(cmd, args[0])
 	if unmet, ok := errors.AsType[*epsnet.UnmetError](err); ok && unmet.Nearest != nil {
-		return printMiss(cmd, unmet, f.options.OutputEps, start)
+		return printMiss(cmd, unmet, f.options, start)
 	}
 	if err != nil {
 		return err
@@ -183,7 +185,7 @@ func newCompiled(m *epsnet.Model, start time.Time) compiled {
 		found := o.Outputs[i]
 		f := statedFigures(found.Name, found.Verdict, claim)
 		f.Bound, f.RunBound = max(f.Bound, found.Bound), max(f.RunBound, found.RunBound)
-		f.Attained = min(f.Attained, found.Attained)
+		f.Attained, f.Used = min(f.Attained, found.Attained), found.Used
 		o.Outputs[i] = f
 	}
 	o.figures = worst(m.Report.Verdict.String(), o.Outputs)
@@ -206,16 +208,16 @@ func (c compiled) print(w io.Writer) {
 }
 
 // printMiss prints the nearest network that was found, held against the tolerance that was asked for.
-func printMiss(cmd *cobra.Command, unmet *epsnet.UnmetError, eps []float64, start time.Time) error {
+func printMiss(cmd *cobra.Command, unmet *epsnet.UnmetError, asked epsnet.Options, start time.Time) error {
 	c := newCompiled(unmet.Nearest, start)
 	verdict := epsnet.Undecided
 	for i := range c.Outputs {
 		o := &c.Outputs[i]
 		o.Verdict = epsnet.Undecided.String()
-		if len(eps) > 0 {
-			o.Eps = toleranceOf(eps[i%len(eps)])
+		if count := len(asked.OutputEps); count > 0 {
+			o.Eps, o.Rel = toleranceOf(asked.OutputEps[i%count]), toleranceOf(asked.OutputRel[i%count])
 		}
-		if spec.Absolute(float64(o.Eps)).RefutedBy(float64(o.Attained)) {
+		if o.tolerance().RefutedBy(float64(o.Attained)) {
 			o.Verdict, verdict = epsnet.Refuted.String(), epsnet.Refuted
 		}
 	}

@@ -123,7 +123,11 @@ func (d description) print(w io.Writer) {
 	if s := d.Stated; s != nil {
 		fmt.Fprintln(w, "the file states the following, which epsnet verify can check:")
 		if len(s.Outputs) == 1 && s.Eps.given() {
-			printRow(w, "eps", s.Eps.String()+map[bool]string{true: ", met by bound", false: ", met by run_bound"}[s.Ideal])
+			metBy := map[bool]string{true: ", met by bound", false: ", met by run_bound"}
+			if s.Rel != 0 {
+				metBy = map[bool]string{true: ", met in real arithmetic", false: ", met as it runs"}
+			}
+			printRow(w, "eps", s.toleranceText()+metBy[s.Ideal])
 		}
 		if s.Side != "" {
 			printRow(w, "side", s.Side)

@@ -25,7 +25,7 @@ func verifyCommand() *cobra.Command {
 		Long: `Prove or refute how far a network is from a formula, anywhere in a box.
 
 With no flags, verify rechecks all that the file claims, from its weights.
-With --formula, --box or --eps it holds the bound in real arithmetic against eps,
+With --formula, --box, --eps or --rel it holds the error in real arithmetic against the tolerance,
 and takes what is missing from the file. With no eps at all, it brackets the error to within 10%.`,
 		Example: `  epsnet verify net.onnx
   epsnet verify trained.onnx --formula 'x*y' --box x=-1:1,y=-1:1
@@ -61,13 +61,13 @@ func addRequestFlags(cmd *cobra.Command) func() (verify.Request, error) {
 	flags.StringVar(&request.Formula, "formula", "", "the formula, with ; between outputs")
 	formulaFile := flags.String("formula-file", "", "read the formula from this `file`; - is standard input")
 	flags.StringVar(&request.Box, "box", "", "a range for each input, in the network's order: x=0:1,y=-pi:pi")
-	eps := flags.String("eps", "", "the `tolerance`: one number, or one for each output")
+	tolerance := addTolerance(cmd)
 	return func() (verify.Request, error) {
 		err := refuseEmpty(cmd, "formula", "formula-file", "box")
 		if err != nil {
 			return request, err
 		}
-		if request.Tolerances, err = parseTolerances(cmd, *eps); err != nil {
+		if request.Tolerances, err = tolerance.parse(cmd); err != nil {
 			return request, err
 		}
 		if *formulaFile != "" && request.Formula != "" {
@@ -97,8 +97,8 @@ func proving[T any](cmd *cobra.Command, limit *timeout, prove func(context.Conte
 // verifyModel verifies a model, and prints the warnings.
 func verifyModel(cmd *cobra.Command, m *epsnet.Model, request verify.Request, limit *timeout) (*epsnet.Report, error) {
 	report, err := proving(cmd, limit, func(ctx context.Context, show func(float64)) (*epsnet.Report, error) {
-		options := epsnet.VerifyOptions{Formula: request.Formula, Box: request.Box, OutputEps: asWritten(request.Tolerances),
-			Progress: show}
+		options := epsnet.VerifyOptions{Formula: request.Formula, Box: request.Box, Progress: show}
+		options.OutputEps, options.OutputRel = asWritten(request.Tolerances)
 		return epsnet.Verify(ctx, m, options)
 	})
 	if err == nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/epsnet/epsnet/internal/build/driver"
 	"github.com/epsnet/epsnet/internal/build/fit"
 	"github.com/epsnet/epsnet/internal/build/sample"
+	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/check/domain"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/arith"
@@ -73,7 +74,11 @@ func Compile(ctx context.Context, text, box string, options Options) (*driver.Re
 	if err := domain.Check(ctx, problem); err != nil {
 		return nil, err
 	}
+	if err := check.CheckTolerances(ctx, problem, s.Spec.Requirements); err != nil {
+		return nil, err
+	}
 	s.sampled = sample.Ranges(problem)
+	s.Spec = s.Spec.WithValues(s.sampled)
 	if s.Spec.Side() == spec.Either {
 		err = run(s, ctx)
 	} else {
@@ -103,7 +108,7 @@ func newSearch(problem *formula.Problem, o Options) (*search, method, error) {
 	case !arith.Of(o.Precision).Known():
 		err = fmt.Errorf("unknown precision %d: use float64 or float32", o.Precision)
 	case err == nil && !wanted.HasTolerance() && o.Limits.Neurons == 0:
-		err = errors.New("no tolerance is given: set Options.Eps, or set Options.Neurons for the least error at a size")
+		err = errors.New("no tolerance is given: set Options.Eps or Options.Rel, or set Options.Neurons for the least error at a size")
 	}
 	request := driver.Request{Spec: wanted, Activation: o.Activation, Precision: o.Precision, Limits: o.Limits, Seed: o.Seed,
 		Progress: o.Progress}

@@ -41,7 +41,7 @@ func CompileFunction(ctx context.Context, inputs int, derivative Derivative, rad
 		return nil, err
 	}
 	byHolder := slices.Contains([]string{"", "auto", "holder"}, strings.ToLower(o.Method))
-	if !s.Spec.HasTolerance() || s.Spec.Side() != spec.Either || !byHolder {
+	if !s.Spec.HasTolerance() || s.Spec.IsRelative() || s.Spec.Side() != spec.Either || !byHolder {
 		return nil, errors.New("a function without a formula takes the holder method, one tolerance and no side")
 	}
 	eps := s.Spec.Tolerance(0).Limit()

@@ -20,7 +20,7 @@ const maxCurvatureTerms = 300
 // lowerBoundNotes says how few neurons any one-input ReLU network of the same depth could have, where that is proved to be some.
 func (s *search) lowerBoundNotes(ctx context.Context, net *network.Network) []string {
 	depth, eps, p := net.Size().Depth, s.Spec.Tolerance(0), s.Spec.Problem
-	if !s.Activation.IsReLU() || depth == 0 || !eps.Given() || len(p.Box) > 1 || len(p.Graph.Nodes) > maxCurvatureTerms {
+	if !s.Activation.IsReLU() || depth == 0 || !eps.Given() || eps.IsRelative() || len(p.Box) > 1 || len(p.Graph.Nodes) > maxCurvatureTerms {
 		return nil
 	}
 	ctx, stop := driver.Overtime(ctx)

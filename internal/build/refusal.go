@@ -25,7 +25,8 @@ func (s *search) roundingFloor(values interval.Interval) float64 {
 
 // belowRoundingFloor reports whether an output's tolerance is only a few roundings of its size.
 func (s *search) belowRoundingFloor(o int) bool {
-	return s.Spec.Tolerance(o).Limit() < s.roundingFloor(s.sampled[o])
+	largest := interval.Point(s.sampled[o].Mag())
+	return s.Spec.Tolerance(o).Given() && s.Spec.Tolerance(o).At(largest).Lo < s.roundingFloor(s.sampled[o])
 }
 
 // anyBelowRoundingFloor reports whether some tolerance is, so that no fit can reach it.
@@ -44,12 +45,14 @@ func (s *search) explainMiss(nearest *driver.Result) *driver.Unmet {
 		bound, eps := nearest.Judged(o), s.Spec.Tolerance(o)
 		unmet := &driver.Unmet{Nearest: nearest}
 		switch {
-		case eps.MetBy(bound):
+		case bound <= s.Spec.Limits()[o]:
 			continue
 		case math.IsInf(bound, 1):
 			unmet.Nearest = nil
 			unmet.Reason = fmt.Sprintf("no finite bound was proved for %s in %v (%s); rescale the formula or shrink the box",
 				name, s.Precision, nearest.Proof.Reason)
+		case eps.IsRelative():
+			unmet.Reason = s.explainRelativeMiss(nearest, o)
 		case s.worseThanConstant(nearest, o) && !s.belowRoundingFloor(o):
 			unmet.Nearest = nil
 			unmet.Reason = fmt.Sprintf("no network was proved in %v to be nearer to %s than a constant is; "+
@@ -65,6 +68,16 @@ func (s *search) explainMiss(nearest *driver.Result) *driver.Unmet {
 		return unmet
 	}
 	return &driver.Unmet{Nearest: nearest, Reason: "the checker did not accept the network: " + nearest.Proof.Reason}
+}
+
+func (s *search) explainRelativeMiss(nearest *driver.Result, o int) string {
+	advice := "raise Options.Rel, or shrink the box"
+	if values := s.sampled[o]; s.Spec.Limits()[o] < s.Spec.Tolerance(o).At(values).Hi/2 {
+		advice = fmt.Sprintf("its size runs from about %.2g to %.2g, and rounding follows the largest; "+
+			"allow an absolute part with Options.Eps, %s", values.Mig(), values.Mag(), advice)
+	}
+	return fmt.Sprintf("the best bound proved for %s in %v is %s times its tolerance of %v; %s", s.Spec.Problem.OutputNames[o],
+		s.Precision, decimal.Up(nearest.Judged(o)/s.Spec.Limits()[o], 3), s.Spec.Tolerance(o), advice)
 }
 
 // notByRounding reports whether rounding is clearly not the cause of a miss: it adds little to the bound, which is far above the floor.
@@ -112,7 +125,7 @@ func (s *search) worseThanConstant(miss *driver.Result, o int) bool {
 		values = sample.Including(values, atWorst[o])
 	}
 	constantsError := room*values.Rad() + s.roundingFloor(values)
-	return !(miss.Judged(o) <= max(constantsError, s.Spec.Tolerance(o).Limit()))
+	return !(miss.Judged(o) <= max(constantsError, s.Spec.Limits()[o]))
 }
 
 // worthShowing reports whether there is a nearest miss that says anything.

@@ -42,6 +42,7 @@ func (s *search) buildStructural(ctx context.Context, maxDepth int) (deepest int
 	parts := &circuit.Parts{Activation: s.Activation, Precision: s.Precision, Cost: s.Cost, MaxWeight: s.MaxWeight, Ideal: s.Spec.Ideal}
 	b := &structuralSearch{search: s, builder: structural.NewBuilder(s.Spec.Problem, parts, maxDepth, s.Seed)}
 	b.builder.Trace = s.Trace
+	b.builder.Weigh(s.Spec)
 	if s.Spec.HasTolerance() {
 		err = b.toTolerance(ctx)
 	} else {
@@ -53,7 +54,7 @@ func (s *search) buildStructural(ctx context.Context, maxDepth int) (deepest int
 func (s *structuralSearch) build(ctx context.Context, targets []float64) (*structural.Candidate, error) {
 	relative := 1.0
 	for o, target := range targets {
-		relative = min(relative, target/s.sampled[o].Mag())
+		relative = min(relative, target/s.sampled[o].Mag()) // a carrier's error does not follow a relative tolerance
 	}
 	c, err := s.builder.Build(ctx, targets, relative)
 	if err == nil {
@@ -66,6 +67,11 @@ func (s *structuralSearch) build(ctx context.Context, targets []float64) (*struc
 // it shows what size is needed, and can be pruned.
 func (s *structuralSearch) propose(ctx context.Context, built *structural.Candidate) (*driver.Result, error) {
 	c := driver.Candidate{Method: "structural", Network: built.Network, Witness: built.Witness, ProveOverLimits: s.Spec.HasTolerance()}
+	// A witness charges the rounding of the largest values everywhere. In few inputs, branch and bound can do better.
+	const maxSearchedInputs, searchWork = 2, 3_000_000
+	if s.Spec.IsRelative() && built.Network.Inputs() <= maxSearchedInputs {
+		c.MaxBoxes = 1 + searchWork/(1+built.Network.Size().Nonzeros)
+	}
 	if !s.Spec.HasTolerance() {
 		c.Aim = slices.Repeat([]spec.Requirement{{Real: spec.Finite()}}, len(s.sampled))
 	}
@@ -75,7 +81,7 @@ func (s *structuralSearch) propose(ctx context.Context, built *structural.Candid
 // proposeConstant proposes a constant network, if the samples say that one may do.
 func (s *structuralSearch) proposeConstant(ctx context.Context) {
 	for o, values := range s.sampled {
-		if !s.Spec.Tolerance(o).MetBy(values.Rad()) {
+		if values.Rad() > s.Spec.Limits()[o] {
 			return
 		}
 	}

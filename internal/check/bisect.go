@@ -55,8 +55,8 @@ const (
 func newBisection(known *state, counterexamples *counterexampleSearch) *bisection {
 	s := &bisection{state: known, counterexamples: counterexamples, plan: newPlan(known.instance)}
 	s.workers = []*worker{newWorker(s.instance, s.plan)}
-	s.open.capacity = frontierFloats / (cellFloats + 2*s.inputs + 2*s.outputs)
-	s.closed = slices.Repeat([]interval.Interval{interval.EmptyHull}, s.outputs)
+	s.open.capacity = frontierFloats / (cellFloats + 2*s.inputs + 2*s.measured())
+	s.closed = slices.Repeat([]interval.Interval{interval.EmptyHull}, s.measured())
 	s.atPoints = slices.Clone(s.closed)
 	s.spareCells = min(1+spareWork/s.work()/s.workers[0].arena.Size(), maxSpareCells)
 	return s
@@ -173,7 +173,7 @@ func (s *bisection) close(c cell, goals []interval.Interval) {
 // measureWidths learns how wide the checker's own rounding makes the error's enclosure at a point. A width that the network's
 // weights have magnified to a visible share of the formula is no excuse for a loose bracket, so it is not counted as resolution.
 func (s *bisection) measureWidths(point []float64) {
-	values := make([]interval.Interval, s.outputs)
+	values := make([]interval.Interval, s.measured()) // those of the weighted errors stay 0
 	s.program().Intervals(values, s.cellAt(point))
 	for o, m := range s.workers[0].errorsOn(s.cellAt(point)) {
 		width := m.Range.Width()
@@ -188,7 +188,7 @@ func (s *bisection) measureWidths(point []float64) {
 
 // goals returns, for each output, the errors that meet the goal. The run bound is left out once it cannot be met.
 func (s *bisection) goals() []interval.Interval {
-	goals := make([]interval.Interval, s.outputs)
+	goals := make([]interval.Interval, s.measured())
 	for o := range goals {
 		goals[o] = s.allowed(o)
 		if out := &s.known[o]; !s.meetsRunBound(o) {

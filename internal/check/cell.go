@@ -65,7 +65,7 @@ func (w *worker) start(arena *taylor.Arena, sides []interval.Interval) []taylor.
 	return w.inputModels
 }
 
-// errorsOn returns a model of N − f for each output. The models last until the next call.
+// errorsOn returns a model of N − f for each output, and then of each weighted error. The models last until the next call.
 func (w *worker) errorsOn(sides []interval.Interval) []taylor.Model {
 	if !w.program.Models(w.arena, w.formulaModels, w.start(w.arena, sides)) {
 		// Only a sliver just outside the true box gets here, where the formula may be undefined.
@@ -82,7 +82,7 @@ func (w *worker) errorsOn(sides []interval.Interval) []taylor.Model {
 	for o, f := range w.formulaModels {
 		errs[o] = w.arena.Sub(errs[o], f)
 	}
-	return errs
+	return w.appendWeightedModels(w.arena, errs, w.formulaModels)
 }
 
 // networkModels runs the network on Taylor models. They are of order 1 until the first activation, which is far cheaper.
@@ -179,7 +179,7 @@ func (w *worker) visit(c cell, targets []interval.Interval) visit {
 	}
 	result.points = w.appendPoint(nil, c.sides, func(v int) float64 { return peak.At[v] })
 	result.points = w.appendPoint(result.points, c.sides, func(v int) float64 { return math.Copysign(1, sign*errs[worst].C[1+v]) })
-	if v, at := enclose.Split(c.sides, w.plan.whole, w.hint(worst, errs[worst])); v >= 0 {
+	if v, at := enclose.Split(c.sides, w.plan.whole, w.hint(w.outputOf(worst), errs[w.outputOf(worst)])); v >= 0 {
 		below, above := enclose.Halves(c.sides, v, at)
 		result.halves = []cell{{below, c.bounds, c.share / 2, c.excess}, {above, c.bounds, c.share / 2, c.excess}}
 	}

@@ -27,6 +27,9 @@ func Check(ctx context.Context, subject Subject, goal Goal) (Result, error) {
 	s := newState(in, goal)
 	err = domain.Check(ctx, subject.Problem)
 	if err == nil {
+		err = CheckTolerances(ctx, subject.Problem, goal.Requirements)
+	}
+	if err == nil {
 		err = s.decide(ctx, subject)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
@@ -80,8 +83,11 @@ func (s *state) replay(ctx context.Context, subject Subject) {
 			return
 		}
 		s.route = ByWitness
-		for o := range s.known {
+		for o := range s.outputs {
 			s.known[o].narrow(bounds.Error[o], bounds.RunError[o])
+		}
+		for k, w := range s.weighted {
+			s.known[s.outputs+k].narrow(w.over(bounds.Cases[w.output]), w.over(bounds.RunCases[w.output]))
 		}
 	}
 }

@@ -54,6 +54,7 @@ type Output struct {
 	RunError interval.Interval // the same with N evaluated in its own precision
 	Attained float64           // the error is at least this at the point At
 	At       []float64         // nil if no point of the box is known; Attained holds at some point all the same
+	Weighted Weighted
 }
 
 // Bound returns the proved bound on |f − N|, or +Inf.
@@ -74,6 +75,6 @@ type Result struct {
 	Outputs []Output
 	Route   string  // ByWitness or BySearch
 	Share   float64 // the share of the box on which the goal is proved
-	Reason  string  // why the verdict is Undecided
+	Reason  string  // why the verdict is Undecided, or by how much a relative tolerance is missed
 	Boxes   int     // the cells that branch and bound looked at
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
 // counterexampleSearch looks for large errors in plain floating point. It proves nothing: state.certify checks what it finds.
@@ -38,15 +39,19 @@ func newCounterexampleSearch(s *state) *counterexampleSearch {
 	return &counterexampleSearch{s, s.problem.Evaluator(), rand.New(rand.NewPCG(1, 2))}
 }
 
-// errors returns N − f at each point, row by row.
+// errors returns, row by row, N − f at each point and then the weighted errors.
 func (s *counterexampleSearch) errors(points []float64) []float64 {
 	count := len(points) / s.inputs
-	errs, f := make([]float64, count*s.outputs), make([]float64, s.outputs)
-	_ = s.net.Eval(errs, points) // it fails only on wrong lengths
+	values, f := make([]float64, count*s.outputs), make([]float64, s.outputs)
+	_ = s.net.Eval(values, points) // it fails only on wrong lengths
+	errs := make([]float64, 0, count*s.measured())
 	for p := range count {
 		s.formula.Eval(f, s.row(points, p))
 		for o, value := range f {
-			errs[p*s.outputs+o] -= value
+			errs = append(errs, values[p*s.outputs+o]-value)
+		}
+		for _, w := range s.weighted {
+			errs = append(errs, errs[p*s.measured()+w.output]/w.tolerance.At(interval.Point(f[w.output])).Hi)
 		}
 	}
 	return errs
@@ -60,7 +65,7 @@ func (s *counterexampleSearch) row(points []float64, p int) []float64 {
 func (s *counterexampleSearch) best(errs []float64, from, end, output int, sign float64) (row int, value float64) {
 	row, value = from, math.Inf(-1)
 	for p := from; p < end; p++ {
-		if e := sign * errs[p*s.outputs+output]; e > value {
+		if e := sign * errs[p*s.measured()+output]; e > value {
 			row, value = p, e
 		}
 	}
@@ -88,10 +93,10 @@ func (s *counterexampleSearch) sample(ctx context.Context) error {
 	}
 	errs := s.errors(points)
 
-	sweeps := (budget - samples) / (len(signs) * s.outputs * (2*s.inputs + 1))
+	sweeps := (budget - samples) / (len(signs) * s.measured() * (2*s.inputs + 1))
 	starts := min(max(sweeps/sweepsPerClimb, 1), maxClimbs)
 	step := min(stepPerInput*float64(s.inputs), 1)
-	for o := range s.outputs {
+	for o := range s.measured() {
 		for k, sign := range signs {
 			if err := ctx.Err(); err != nil {
 				return err
@@ -119,7 +124,7 @@ func (s *counterexampleSearch) climbFrom(ctx context.Context, points []float64) 
 	}
 	errs := s.errors(points)
 	sweeps := min(suggestionWork/(s.work()*(2*s.inputs+1)), sweepsPerClimb)
-	for o := 0; o < s.outputs && ctx.Err() == nil; o++ {
+	for o := 0; o < s.measured() && ctx.Err() == nil; o++ {
 		for k, sign := range signs {
 			known := s.known[o].extremes[k].value
 			row, value := s.best(errs, 0, len(points)/s.inputs, o, sign)

@@ -21,6 +21,7 @@ type instance struct {
 	size            network.Size
 	inputs, outputs int
 	terms           []formula.ID // all that the outputs read
+	weighted        []weighted   // set once, from the goal
 
 	outer   []interval.Interval // contains the box
 	inner   []interval.Interval // the floats that may stand for a point of the box

@@ -56,14 +56,15 @@ func (a *affine) noiseOn(cell []interval.Interval, gaps []float64) []float64 {
 }
 
 const (
-	noiseWork       = 3e5      // the operations, and
-	maxNoiseCells   = 64       // the most cells, to spend on the noise
-	negligibleNoise = 0.01     // as a share of the error seen
-	leastError      = 0x1p-500 // stands for an error of 0 in that share
+	noiseWork           = 3e5      // the operations, and
+	maxNoiseCells       = 64       // the most cells, to spend on the noise
+	weightedNoiseFactor = 16       // on both, since a weighted error needs cells at each scale of the formula
+	negligibleNoise     = 0.01     // as a share of the error seen
+	leastError          = 0x1p-500 // stands for an error of 0 in that share
 )
 
 // boundNoise enters each output's noise. It halves the noisiest cell until the noise is negligible.
-// The goal plays no part, so a run bound that was once proved can be proved again.
+// No absolute tolerance plays a part, so a run bound that was once proved can be proved again.
 func (s *state) boundNoise(ctx context.Context, a *affine) {
 	type part struct {
 		cell   []interval.Interval
@@ -72,14 +73,18 @@ func (s *state) boundNoise(ctx context.Context, a *affine) {
 	}
 	gaps := rounding.Ends(s.problem, s.net.Precision())
 	measure := func(cell []interval.Interval) part {
-		p := part{cell: cell, noise: a.noiseOn(cell, gaps)}
+		p := part{cell: cell, noise: s.appendWeightedNoise(a.noiseOn(cell, gaps), cell)}
 		for o, noise := range p.noise {
 			p.weight = max(p.weight, noise/max(s.known[o].attained(), leastError))
 		}
 		return p
 	}
 	parts := []part{measure(s.outer)}
-	for len(parts) < min(noiseWork/s.work(), maxNoiseCells) && ctx.Err() == nil {
+	cells := min(noiseWork/s.work(), maxNoiseCells)
+	if len(s.weighted) > 0 {
+		cells *= weightedNoiseFactor
+	}
+	for len(parts) < cells && ctx.Err() == nil {
 		worst := 0
 		for k, p := range parts {
 			if p.weight > parts[worst].weight {

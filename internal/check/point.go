@@ -103,7 +103,7 @@ func (b ball) activate(f sigma.Func, scratch *big.Float) ball {
 	return sum
 }
 
-// errorsAt encloses N − f, for each output, at a point that the instance holds.
+// errorsAt encloses N − f for each output, and then each weighted error, at a point that the instance holds.
 func (in *instance) errorsAt(point []float64) []interval.Interval {
 	cell := in.cellAt(point)
 	values := make([]ball, in.inputs)
@@ -126,13 +126,13 @@ func (in *instance) errorsAt(point []float64) []interval.Interval {
 		}
 		values = next
 	}
-	errs := make([]interval.Interval, in.outputs)
-	if !in.program().Intervals(errs, cell) {
-		return interval.Unbounded(in.outputs)
+	errs, meant := make([]interval.Interval, in.outputs), make([]interval.Interval, in.outputs)
+	if !in.program().Intervals(meant, cell) {
+		return interval.Unbounded(in.measured())
 	}
-	for o, f := range errs {
+	for o, f := range meant {
 		values[o].add(interval.One.Neg(), newBall(f), scratch)
 		errs[o] = values[o].interval()
 	}
-	return errs
+	return in.appendWeighted(errs, meant)
 }

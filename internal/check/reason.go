@@ -47,7 +47,7 @@ func (s *state) reason(o int) string {
 		reason = s.whyLoose(o)
 	}
 	if s.outputs > 1 && s.interruption == "" {
-		reason = fmt.Sprintf("output %d: %s", o+1, reason)
+		reason = fmt.Sprintf("output %d: %s", s.outputOf(o)+1, reason)
 	}
 	if s.rejection != "" {
 		reason += " (" + s.rejection + ")"

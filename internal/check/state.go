@@ -14,7 +14,7 @@ import (
 type state struct {
 	*instance
 	goal  Goal
-	known []outputState
+	known []outputState // for each output, and then for each weighted error
 
 	route        string
 	share        float64
@@ -47,10 +47,11 @@ func newState(in *instance, goal Goal) *state {
 	if len(goal.Requirements) == 0 {
 		goal.Requirements = make([]spec.Requirement, in.outputs)
 	}
+	goal.Requirements, in.weighted = weigh(goal.Requirements)
 	all := interval.Entire()
 	start := extreme{in.centre(), all, all}
 	blank := outputState{bound: all, runBound: all, extremes: [2]extreme{start, start}, noise: math.Inf(1)}
-	return &state{instance: in, goal: goal, known: slices.Repeat([]outputState{blank}, in.outputs), route: BySearch}
+	return &state{instance: in, goal: goal, known: slices.Repeat([]outputState{blank}, in.measured()), route: BySearch}
 }
 
 // narrow enters further enclosures. One with a NaN changes nothing.
@@ -152,7 +153,7 @@ func (s *state) result() (Result, error) {
 		out := &s.known[o]
 		if out.extremes[0].value.Lo > -out.bound.Lo || out.extremes[1].value.Lo > out.bound.Hi {
 			return Result{}, fmt.Errorf("the checker contradicts itself: output %d errs by more than its bound at a point; "+
-				"please report this with the network and the formula", o+1)
+				"please report this with the network and the formula", s.outputOf(o)+1)
 		}
 		point, refuted := s.refutation(o)
 		if !refuted {
@@ -161,7 +162,13 @@ func (s *state) result() (Result, error) {
 		if s.impreciseSide() >= 0 {
 			point.at = nil
 		}
-		r.Outputs = append(r.Outputs, Output{s.verdictOf(o), out.bound, out.runBound, max(point.value.Lo, 0), slices.Clone(point.at)})
+		if o < s.outputs {
+			r.Outputs = append(r.Outputs, Output{
+				Verdict: s.verdictOf(o), Error: out.bound, RunError: out.runBound, Attained: max(point.value.Lo, 0), At: slices.Clone(point.at),
+			})
+		} else {
+			s.addWeighted(&r, o)
+		}
 		if r.Verdict == Undecided && r.Reason == "" && s.verdictOf(o) == Undecided {
 			r.Reason = s.reason(o)
 		}

@@ -58,7 +58,7 @@ func (c *Certificate) Requirements() []spec.Requirement {
 			run = claim.Eps.AtMost(claim.RunBound)
 		}
 		// The checker's run bound is never below its bound, so aiming at it here too ends a hopeless search early.
-		inReal := claim.Eps.AtMost(min(claim.Bound, run.Limit(), math.MaxFloat64))
+		inReal := claim.Eps.AtMost(min(claim.Bound, run.Ceiling().Limit(), math.MaxFloat64))
 		requirements = append(requirements, spec.Requirement{Real: inReal, Run: run, Side: c.Side})
 	}
 	return requirements

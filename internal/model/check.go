@@ -70,8 +70,10 @@ func (m *Model) Consistent() error {
 	}
 	for i, c := range m.Certificate.Outputs {
 		switch {
-		case !(c.Eps.Limit() > 0 && c.Bound >= 0 && c.RunBound >= 0 && c.Attained >= 0 && c.Attained <= math.MaxFloat64):
+		case !(c.Eps.Check() == nil && c.Bound >= 0 && c.RunBound >= 0 && c.Attained >= 0 && c.Attained <= math.MaxFloat64):
 			return fmt.Errorf("the certificate of output %d has a tolerance of 0, or a figure that is negative or not a number", i+1)
+		case c.Eps.IsRelative() && m.Certificate.Version1:
+			return fmt.Errorf("the certificate of output %d has a relative tolerance, which format version 1 lacks; compile it again", i+1)
 		case len(c.At) != inputs && (len(c.At) != 0 || c.Attained != 0):
 			return fmt.Errorf("the certificate of output %d has a point of %d coordinates, but the network has %d inputs",
 				i+1, len(c.At), inputs)

@@ -48,10 +48,18 @@ func (r Requirement) Check() error {
 	if !(r.Real.Limit() >= 0 && r.Run.Limit() >= 0) {
 		return errors.New("a tolerance is negative or not a number: give a positive one")
 	}
+	if r.Run.IsRelative() && !(r.Run.Covers(r.Real) && r.Real.Covers(r.Run)) || !(r.Real.relative >= 0) {
+		return errors.New("a relative tolerance is negative, or differs between real arithmetic and a run")
+	}
 	if !r.Side.Known() {
 		return fmt.Errorf("unknown side %d", int(r.Side))
 	}
 	return nil
+}
+
+// Absolute returns the part of the requirement that does not depend on the formula's value.
+func (r Requirement) Absolute() Requirement {
+	return Requirement{r.Real.Ceiling(), r.Run.Ceiling(), r.Side}
 }
 
 // Allowed returns the errors that meet the requirement in real arithmetic. They are finite even with no tolerance.

@@ -3,11 +3,11 @@
 package spec
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
 // Demand is what a user asks of the error, before the formula is known.
@@ -31,16 +31,20 @@ type Spec struct {
 	Problem      *formula.Problem
 	Requirements []Requirement // one for each output
 	Ideal        bool
+
+	values []interval.Interval // see WithValues
 }
 
 // New returns the spec of a demand on a problem.
 func New(problem *formula.Problem, d Demand) (*Spec, error) {
 	outputs := len(problem.Outputs)
-	switch {
-	case len(d.Tolerances) > 1 && len(d.Tolerances) != outputs:
+	if len(d.Tolerances) > 1 && len(d.Tolerances) != outputs {
 		return nil, fmt.Errorf("there are %d tolerances for %d outputs: give one, or one for each", len(d.Tolerances), outputs)
-	case slices.ContainsFunc(d.Tolerances, func(t Tolerance) bool { return !(t.Limit() > 0) }):
-		return nil, errors.New("a tolerance must be a positive number, such as 1e-4")
+	}
+	for _, t := range d.Tolerances {
+		if err := t.Check(); err != nil {
+			return nil, err
+		}
 	}
 	s := &Spec{Problem: problem, Requirements: make([]Requirement, outputs), Ideal: d.Ideal}
 	s = s.With(d.Side, func(o int, none Tolerance) Tolerance {
@@ -54,7 +58,7 @@ func New(problem *formula.Problem, d Demand) (*Spec, error) {
 
 // With returns a spec for the same problem, with another side and with each output's tolerance changed.
 func (s *Spec) With(side Side, change func(output int, old Tolerance) Tolerance) *Spec {
-	changed := &Spec{Problem: s.Problem, Ideal: s.Ideal}
+	changed := &Spec{Problem: s.Problem, Ideal: s.Ideal, values: s.values}
 	for o, old := range s.Requirements {
 		r := Requirement{Real: change(o, old.Real), Side: side}
 		if !s.Ideal {
@@ -76,14 +80,33 @@ func (s *Spec) HasTolerance() bool {
 	return slices.ContainsFunc(s.Requirements, func(r Requirement) bool { return r.Real.Given() })
 }
 
+// IsRelative reports whether any output's tolerance is.
+func (s *Spec) IsRelative() bool {
+	return slices.ContainsFunc(s.Requirements, func(r Requirement) bool { return r.Real.IsRelative() })
+}
+
+// WithValues returns the spec with a guess at each output's range. Only Limits uses that, so no proof rests on it.
+func (s *Spec) WithValues(values []interval.Interval) *Spec {
+	guessed := *s
+	guessed.values = values
+	return &guessed
+}
+
 // Limits returns the absolute error that each output may have, for a builder to aim at.
+// For a relative tolerance, that is what it allows where the output is guessed to be least.
 func (s *Spec) Limits() []float64 {
 	limits := make([]float64, len(s.Requirements))
 	for o := range limits {
 		limits[o] = s.Tolerance(o).Limit()
+		if s.Tolerance(o).IsRelative() && s.values != nil {
+			limits[o] = max(s.Tolerance(o).At(s.values[o]).Lo, leastLimit)
+		}
 	}
 	return limits
 }
+
+// leastLimit keeps an aim positive where an output's samples underflow.
+const leastLimit = 1e-300
 
 // Judged returns the one of an output's two bounds that must meet its tolerance.
 func (s *Spec) Judged(bound, runBound float64) float64 {

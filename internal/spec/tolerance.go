@@ -18,6 +18,8 @@ import (
 type Tolerance struct {
 	given    bool
 	absolute float64
+	// These are 0 unless the tolerance is relative: see relative.go.
+	relative, ceiling float64
 }
 
 // Absolute returns the tolerance of exactly eps, which must not be negative. For +Inf it returns none.
@@ -59,16 +61,25 @@ func Written(eps float64) (Tolerance, error) {
 // Given reports whether there is a tolerance.
 func (t Tolerance) Given() bool { return t.given }
 
-// Limit returns the largest error that is known to meet the tolerance, or +Inf if there is none.
+// Limit returns the largest error that is known to meet the tolerance at every point, or +Inf if there is none.
 func (t Tolerance) Limit() float64 {
-	if !t.given {
+	switch {
+	case !t.given:
 		return math.Inf(1)
+	case t.IsRelative():
+		return min(t.absolute, t.ceiling)
 	}
 	return t.absolute
 }
 
-// String returns the decimal that the tolerance stands for.
+// String returns the decimal that the tolerance stands for, or a text such as 1e-6 + 0.01*|f|.
 func (t Tolerance) String() string {
+	switch eps, rel := t.Parts(); {
+	case rel.given && eps.given:
+		return fmt.Sprintf("%v + %v*|f|", eps, rel)
+	case rel.given:
+		return fmt.Sprintf("%v*|f|", rel)
+	}
 	above, exact := decimal.Above(t.Limit()), decimal.Exact(t.Limit())
 	if len(above) < len(exact) {
 		return above
@@ -78,7 +89,9 @@ func (t Tolerance) String() string {
 
 // Float returns the float nearest to that decimal, which undoes Written. If that float would be printed as less than the
 // limit, as for 0.10000000000000001, it returns the next: what meets the tolerance must meet the printed figure too.
+// Of a relative tolerance it gives the absolute part.
 func (t Tolerance) Float() float64 {
+	t = Absolute(t.Limit())
 	eps, _ := strconv.ParseFloat(t.String(), 64) // String gives a number or +Inf
 	if decimal.Written(eps).Lo < t.Limit() && eps < math.MaxFloat64 {
 		return interval.NextUp(eps)
@@ -89,13 +102,22 @@ func (t Tolerance) Float() float64 {
 // MetBy reports whether an upper bound on the error shows that the tolerance is met. A NaN meets nothing.
 func (t Tolerance) MetBy(bound float64) bool { return bound <= t.Limit() }
 
-// RefutedBy reports whether a lower bound on the error shows that the tolerance is not met.
+// RefutedBy reports whether a lower bound on the error shows that the tolerance is not met, whatever the formula's value.
 func (t Tolerance) RefutedBy(attained float64) bool {
-	return t.given && attained > interval.NextUp(t.absolute)
+	return t.given && attained > interval.NextUp(t.Ceiling().absolute)
 }
 
 // AtMost returns the tighter of t and an absolute bound.
-func (t Tolerance) AtMost(bound float64) Tolerance { return Absolute(min(t.Limit(), bound)) }
+func (t Tolerance) AtMost(bound float64) Tolerance {
+	if !t.IsRelative() {
+		return Absolute(min(t.Limit(), bound))
+	}
+	t.ceiling = min(t.ceiling, bound)
+	return t
+}
 
 // Times returns the tolerance scaled by a positive factor.
-func (t Tolerance) Times(factor float64) Tolerance { return Absolute(t.Limit() * factor) }
+func (t Tolerance) Times(factor float64) Tolerance {
+	eps, rel := t.Parts()
+	return Absolute(eps.Limit() * factor).Plus(Absolute(rel.Limit() * factor))
+}

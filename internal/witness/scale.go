@@ -5,7 +5,8 @@ import "slices"
 // Scaled returns the witness of a network in which neuron i of layer l has been multiplied by scales[l][i], and its
 // readers' weights divided by that. Every wire keeps its value. It reports false if a group does not fit the scales.
 func (w *Witness) Scaled(scales [][]float64) (*Witness, bool) {
-	copied := Witness{Terms: slices.Clone(w.Terms), Steps: slices.Clone(w.Steps), Outputs: slices.Clone(w.Outputs), Partitions: w.Partitions}
+	copied := *w
+	copied.Terms, copied.Steps, copied.Outputs, copied.Groups = slices.Clone(w.Terms), slices.Clone(w.Steps), slices.Clone(w.Outputs), nil
 	var widths []int
 	for _, layer := range scales {
 		widths = append(widths, len(layer))

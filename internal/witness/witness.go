@@ -13,6 +13,15 @@ type Witness struct {
 	Outputs []Form  `json:"outputs"` // each output row, in the ports of the last hidden layer
 
 	Partitions []Partition `json:"partitions,omitempty"`
+	// Comparisons is empty, or has one for each output.
+	Comparisons []Comparison `json:"comparisons,omitempty"`
+}
+
+// Comparison has an output's error bounded on each cell of a partition, as a relative tolerance needs.
+type Comparison struct {
+	By int `json:"by"` // a place in Partitions
+	// Excess says that the output is meant to be 1 + Excess times its formula, which keeps it to one side.
+	Excess float64 `json:"excess,omitempty"`
 }
 
 // Partition cuts the values of a term into cells. A step that names it bounds an error on each cell apart.

@@ -38,7 +38,8 @@ func (d *Driver) For(s *spec.Spec) *Driver {
 type Candidate struct {
 	Method  string
 	Network *network.Network
-	// Witness, if there is one, is the only route to a proof. Without, the checker uses branch and bound on at most MaxBoxes cells.
+	// The checker tries the Witness, if there is one, and then branch and bound on at most MaxBoxes cells.
+	// If that is 0, there is no such search after a witness, and no limit without one.
 	Witness  *witness.Witness
 	MaxBoxes int
 	// Aim is what the checker should try to prove of each output, if that is not what the spec requires.
@@ -88,7 +89,7 @@ func (d *Driver) rescale(c *Candidate) (err error) {
 
 func (d *Driver) prove(ctx context.Context, c Candidate) (*Result, error) {
 	d.Report("proving %d neurons", c.Network.Size().Neurons)
-	goal := check.Goal{Requirements: c.Aim, WitnessOnly: c.Witness != nil, MaxBoxes: c.MaxBoxes}
+	goal := check.Goal{Requirements: c.Aim, WitnessOnly: c.Witness != nil && c.MaxBoxes == 0, MaxBoxes: c.MaxBoxes}
 	if c.Aim == nil {
 		goal.Requirements = d.Spec.Requirements
 	}

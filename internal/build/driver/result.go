@@ -41,9 +41,13 @@ func (r *Result) Counterexamples() [][]float64 {
 	return points
 }
 
-// Judged returns the bound of one output that is held against its tolerance.
+// Judged returns the bound of one output that is held against its limit in Spec.Limits.
+// For a relative tolerance, it is that limit times the share of the tolerance that is used.
 func (r *Result) Judged(output int) float64 {
 	found := r.Proof.Outputs[output]
+	if found.Weighted.Tolerance.Given() {
+		return r.spec.Limits()[output] * r.spec.Judged(found.Weighted.Bound, found.Weighted.RunBound)
+	}
 	return r.spec.Judged(found.Bound(), found.RunBound())
 }
 

@@ -105,7 +105,7 @@ func (t *task) scaleOutputs() {
 		least, most := slices.Min(values.Row(o)), slices.Max(values.Row(o))
 		t.base[o] = least/2 + most/2
 		if t.Spec.HasTolerance() {
-			t.scale[o] = t.Spec.Tolerance(o).Limit()
+			t.scale[o] = t.Spec.Limits()[o]
 		}
 		t.spread = max(t.spread, (most-least)/2/t.scale[o])
 	}

@@ -61,6 +61,9 @@ func (r blockRequest) cheapest(kinds []blockKind) (best *circuit.Block) {
 	for _, kind := range kinds {
 		block := kind.build(r)
 		price := r.parts.Price(block, r.limits)
+		if block != nil && r.room != nil && r.parts.Hinged() && !r.roundsLocally(block) {
+			price *= max(r.blockRounding()*r.image.Mag()/r.tolerance, 1) // its rounding may be more than the least tolerance
+		}
 		if price < r.toBeat || best != nil && price == r.toBeat && kind.rank > rank {
 			block.Kind = strings.TrimSpace(kind.name + " " + block.Kind)
 			best, r.toBeat, rank = block, price, kind.rank

@@ -54,6 +54,9 @@ func (b *Builder) budget(ctx context.Context, d *draft) error {
 	if d.elasticity == nil {
 		d.elasticity = slices.Repeat([]float64{guessedElasticity}, len(d.plan.nodes))
 	}
+	for o := len(d.plan.gains); o < len(b.weightings); o++ {
+		d.plan.gains = append(d.plan.gains, b.weightings[o].gainOn(d.plan.ranges.Of(d.plan.outputs[o].term), d.style.fineness))
+	}
 	d.choices = make([]choice, len(d.plan.nodes))
 	s := budgeting{d, newLedger(d.plan, d.eps, d.weight), &b.blockMaker, b.maxDepth}
 	for _, n := range slices.Backward(d.plan.nodes) {
@@ -63,6 +66,9 @@ func (b *Builder) budget(ctx context.Context, d *draft) error {
 		}
 	}
 	d.expected = s.spent
+	if b.weightings != nil {
+		d.rounding = s.roundingShare()
+	}
 	return nil
 }
 

@@ -29,9 +29,9 @@ func (s *budgeting) chooseFunction(n *node, c *choice, limits circuit.Limits) er
 
 	allowances := make([]float64, len(p.cells))
 	for i, value := range p.values {
-		allowances[i] = s.allowance(n, s.weight(n), value)
+		allowances[i] = max(s.allowance(n, s.weight(n), value), finestTolerance*value.Mag())
 	}
-	tolerance := max(slices.Min(allowances), finestTolerance*f.image.Mag())
+	tolerance := slices.Min(allowances)
 	block := s.maker.blockFor(s.plan, n, tolerance, roomFor(p.cuts, allowances, tolerance), limits)
 	if block == nil {
 		return s.tooLarge(n, tolerance)
@@ -54,12 +54,12 @@ func (s *budgeting) chooseFunction(n *node, c *choice, limits circuit.Limits) er
 // roomFor returns the allowances as multiples of the tolerance, or nil if they hardly differ.
 func roomFor(cuts circuit.Cuts, allowances []float64, tolerance float64) *circuit.Table {
 	const (
-		leastUseful = 1.1
-		keptBits    = 6 // so that the witness is short
+		leastUseful, mostRoom = 1.1, 1e200
+		keptBits              = 6 // so that the witness is short
 	)
 	room := &circuit.Table{Cuts: cuts}
 	for _, allowance := range allowances {
-		fraction, exponent := math.Frexp(min(max(allowance/tolerance, 1), 1/finestTolerance))
+		fraction, exponent := math.Frexp(min(allowance/tolerance, mostRoom))
 		room.Values = append(room.Values, math.Ldexp(math.Floor(math.Ldexp(fraction, keptBits+1)), exponent-keptBits-1))
 	}
 	if !(slices.Max(room.Values) > leastUseful) {

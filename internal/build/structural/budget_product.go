@@ -16,7 +16,7 @@ func (s *budgeting) chooseProduct(n *node, c *choice, limits circuit.Limits) err
 	inexact := n.args[0].height+n.args[1].height > 0
 	whole := s.partitionFor(n, 2, inexact && s.isProfiled(n), span, func(x interval.Interval) measures {
 		return measures{1 / s.headroom(n, x)}
-	}, func(x interval.Interval) interval.Interval { return x })
+	}, itself)
 	c.cuts = whole.cuts
 	var factors [2]*factorGain
 	for k := range n.args {

@@ -22,9 +22,10 @@ type Builder struct {
 	Trace io.Writer
 
 	blockMaker
-	problem  *formula.Problem // on a copy of the graph, which all plans extend, so that a term has one name in all of them
-	original int              // the number of terms in the formula itself
-	maxDepth int
+	problem    *formula.Problem // on a copy of the graph, which all plans extend, so that a term has one name in all of them
+	original   int              // the number of terms in the formula itself
+	maxDepth   int
+	weightings []weighting // by output; nil if all tolerances are absolute
 
 	plans     []*plan
 	speller   *normal.Speller
@@ -157,14 +158,18 @@ func (b *Builder) score(d *draft) float64 {
 	case b.avoided[d.plan]:
 		return avoidedFactor * (d.layout.Cost() + 1)
 	case b.parts.Hinged() || !b.missed:
-		return d.layout.Cost()
+		return d.layout.Cost() * max(d.rounding, 1)
 	}
 	return d.layout.Cost() * float64(d.layout.Depth()*d.layout.Depth())
 }
 
-// fineness says how closely errors are to follow values. After a miss they do not, since one bound for each is easier to foresee.
+// fineness says how closely errors are to follow values. After a miss of an absolute tolerance they do not,
+// since one bound for each is easier to foresee.
 func (b *Builder) fineness() fineness {
-	if b.missed {
+	switch {
+	case b.weightings != nil:
+		return b.finenessForRelative()
+	case b.missed:
 		return undivided
 	}
 	return coarse

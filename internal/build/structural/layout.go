@@ -52,6 +52,9 @@ func (b *Builder) layOut(_ context.Context, d *draft) error {
 		}
 		values[i].Term, values[i].Error = n.term, min(values[i].Error, d.choices[i].headroom)
 	}
+	for o, table := range d.plan.gains {
+		c.Compare(d.plan.outputs[o].term, table.Cuts)
+	}
 	d.circuit, d.outputs = c, valuesOf(d.plan.outputs)
 	d.layout = c.Lay(d.outputs, 0)
 	return nil

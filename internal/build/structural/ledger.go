@@ -27,6 +27,9 @@ func newLedger(p *plan, eps []float64, elasticity func(*node) float64) *ledger {
 	}
 	for o, n := range p.outputs {
 		l.gains[n.index][o] = gain{uniform: 1}
+		if p.gains != nil {
+			l.gains[n.index][o] = gainFrom(p.gains[o])
+		}
 	}
 	for _, n := range slices.Backward(p.nodes) {
 		for o := range l.gains[n.index] {

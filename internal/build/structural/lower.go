@@ -65,6 +65,9 @@ func (b *Builder) planFor(ctx context.Context, d *draft) *plan {
 		l.plan.outputs = append(l.plan.outputs, l.lower(chain[len(chain)-1]))
 	}
 	for o, chain := range chains {
+		if l.err == nil && b.weightings != nil {
+			l.tightenOutput(chain[len(chain)-1], b.weightings[o])
+		}
 		if l.err == nil {
 			l.plan.outputs[o] = l.tie(chain, l.plan.outputs[o])
 		}

@@ -20,6 +20,8 @@ type partition struct {
 type fineness struct {
 	variation float64 // the logarithm of the factor by which a gain may vary on a cell
 	maxCells  int     // 0 is taken as 1
+	// widest, if set, is a variation for which maxCells may be exceeded, up to maxWideCells.
+	widest float64
 }
 
 var (
@@ -28,6 +30,9 @@ var (
 	// coarse costs a block a few percent of its knots at most, and little time.
 	coarse = fineness{variation: 0.15, maxCells: 40}
 )
+
+// maxWideCells covers a gain that spans a hundred powers of ten.
+const maxWideCells = 1000
 
 // measures holds the quantities that should vary little on a cell, each at its largest there. One that is not used is 0.
 type measures [2]float64
@@ -66,7 +71,7 @@ func (f fineness) partitionOf(span interval.Interval, measure func(interval.Inte
 	if f.maxCells > 1 && span.IsFinite() {
 		cells[0] = newCell(span, measure(span))
 	}
-	for len(cells) < f.maxCells {
+	for len(cells) < maxWideCells {
 		worst := 0
 		for i, c := range cells {
 			if c.variation > cells[worst].variation {
@@ -74,7 +79,7 @@ func (f fineness) partitionOf(span interval.Interval, measure func(interval.Inte
 			}
 		}
 		c := cells[worst]
-		if !(c.variation > f.variation) {
+		if !(c.variation > f.variation) || len(cells) >= f.maxCells && !(f.widest > 0 && c.variation > f.widest) {
 			break
 		}
 		cells = slices.Replace(cells, worst, worst+1, newCell(c.halves[0], c.ofHalves[0]), newCell(c.halves[1], c.ofHalves[1]))
@@ -115,3 +120,6 @@ func splitPoint(x interval.Interval) float64 {
 	unit := math.Exp2(math.Floor(math.Log2(nearest / roundingPart)))
 	return math.Round(at/unit) * unit
 }
+
+// itself is the value, given the cell, of a node whose own range is cut.
+func itself(x interval.Interval) interval.Interval { return x }

@@ -16,7 +16,8 @@ type plan struct {
 	ranges  *enclose.Ranges
 	nodes   []*node // each after those that it reads
 	outputs []*node
-	facts   []circuit.Fact // the steps of the witness that tie the nodes to the formula, and prove their ranges
+	gains   []*circuit.Table // of each output's error, under relative tolerances; made in the first draft
+	facts   []circuit.Fact   // the steps of the witness that tie the nodes to the formula, and prove their ranges
 
 	rewrites  []*rewrite
 	decisions decisions

@@ -8,6 +8,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -24,7 +25,9 @@ type Audit struct {
 // Output is what the rows show of one output.
 type Output struct {
 	RunBound float64
-	// Error is the distance from the formula, and its limit is RunBound.
+	// Relative, if it is set, is a relative tolerance that a run is proved to meet too.
+	Relative spec.Tolerance
+	// Error is the distance from the formula, and its limit is RunBound, or Relative where that is less.
 	Error Finding
 	// Drift is the distance from the network in real arithmetic. Its limit is what the assumptions allow at that point.
 	Drift Finding
@@ -68,7 +71,11 @@ func (a *Audit) Add(line int, point, values []float64) {
 	a.Rows++
 	for o, value := range values {
 		output := &a.Outputs[o]
-		output.Error.enter(line, received, a.distance(value, run.Formula[o]), output.RunBound)
+		limit := output.RunBound
+		if output.Relative.IsRelative() {
+			limit = min(limit, output.Relative.At(run.Formula[o]).Mag())
+		}
+		output.Error.enter(line, received, a.distance(value, run.Formula[o]), limit)
 		output.Drift.enter(line, received, a.distance(value, run.Network[o]), run.Noise[o])
 	}
 }

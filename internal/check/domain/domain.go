@@ -79,6 +79,18 @@ func CheckAdded(ctx context.Context, p *formula.Problem, terms []formula.ID) err
 	return newChecker(ctx, p).terms(added)
 }
 
+// CheckNonzero proves that a term is never 0, for a problem that has passed Check. Its errors give only the place.
+func CheckNonzero(ctx context.Context, p *formula.Problem, term formula.ID) error {
+	switch found := newChecker(ctx, p).nonzero(term); {
+	case ctx.Err() != nil || found.verdict == holds:
+		return ctx.Err()
+	case found.verdict == open:
+		return &Unsettled{Place: found.place}
+	default:
+		return &Violation{Place: found.place}
+	}
+}
+
 type checker struct {
 	ctx     context.Context
 	problem *formula.Problem

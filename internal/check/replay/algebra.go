@@ -46,6 +46,13 @@ func (s *pass) algebra(step *witness.AlgebraStep) error {
 	if e.work > maxProducts {
 		return errors.New("the polynomial is too large")
 	}
+	if len(s.witness.Comparisons) > 0 {
+		// What is left of one of the form's own terms joins its weight. It then stays in proportion, as a relative tolerance needs.
+		for k, term := range f.terms {
+			f.terms[k].Weight = term.Weight.Add(difference[monomialOf(term.ID)])
+			delete(difference, monomialOf(term.ID))
+		}
+	}
 	for _, m := range slices.Sorted(maps.Keys(difference)) {
 		bound := difference[m]
 		for ; m != ""; m = m[atomBytes:] {
@@ -59,7 +66,11 @@ func (s *pass) algebra(step *witness.AlgebraStep) error {
 }
 
 func atom(id formula.ID) polynomial {
-	return polynomial{monomial(binary.BigEndian.AppendUint32(nil, uint32(id))): interval.One}
+	return polynomial{monomialOf(id): interval.One}
+}
+
+func monomialOf(atom formula.ID) monomial {
+	return monomial(binary.BigEndian.AppendUint32(nil, uint32(atom)))
 }
 
 // expander multiplies terms out, and remembers each result.

@@ -15,36 +15,42 @@ type region struct {
 	gaps    []float64
 }
 
-// maxRegions limits the passes of runError. It lets four inputs have both ends rounded.
+// maxRegions limits the passes of runCases. It lets four inputs have both ends rounded.
 const maxRegions = 81
 
-// runError encloses each output's error as the network runs, given its error in real arithmetic.
+// runCases encloses each output's error as the network runs, given its error in real arithmetic.
 //
 // A run receives each input exactly, or else the input is an end of its side and is received rounded. One pass covers
 // all of that if it lets every input be off by the gap of its ends. But this charges the gap at the steepest slope on the
 // whole side, which for log(x) on 1e-300:0.1 is 1e300. Where rounding dominates, the cases are therefore also
-// replayed one by one. Every run falls under one of them, so the hull of their bounds is an enclosure too.
-func (p *proof) runError(ctx context.Context, ideal []interval.Interval) ([]interval.Interval, error) {
+// replayed one by one. Every run falls under one of them, so together they are an enclosure too.
+func (p *proof) runCases(ctx context.Context, ideal []interval.Interval) ([][]Case, error) {
 	whole := region{p.problem, rounding.Ends(p.problem, p.precision)}
-	errs, _, err := p.replay(ctx, whole, true)
+	cases, _, err := p.replay(ctx, whole, true)
+	errs := errorsOf(cases)
 	if err != nil || !anyTwiceAsLarge(errs, ideal) {
-		return errs, err
+		return cases, err
 	}
-	var hull []interval.Interval
-	for _, part := range p.splitAtEnds(whole) {
+	parts := p.splitAtEnds(whole)
+	byParts := make([][]Case, len(cases))
+	for _, part := range parts {
 		found, _, err := p.replay(ctx, part, true)
-		if err != nil || !anyTwiceAsLarge(errs, found) {
-			return errs, nil // the cases gain little, and the first bound stands
+		if err != nil || !anyTwiceAsLarge(errs, errorsOf(found)) {
+			return cases, nil // the parts gain little, and the first bound stands
 		}
-		for o := range hull {
-			found[o] = found[o].Hull(hull[o])
+		for o := range byParts {
+			byParts[o] = append(byParts[o], found[o]...)
 		}
-		hull = found
 	}
-	for o := range hull {
-		errs[o] = errs[o].Intersect(hull[o])
+	if len(parts) == 0 {
+		return cases, nil
 	}
-	return errs, nil
+	for o := range byParts {
+		for k, c := range byParts[o] {
+			byParts[o][k].Error = c.Error.Intersect(errs[o])
+		}
+	}
+	return byParts, nil
 }
 
 func anyTwiceAsLarge(a, b []interval.Interval) bool {

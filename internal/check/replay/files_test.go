@@ -103,7 +103,10 @@ func TestTheSchemaHasARowForEveryField(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	objects := []any{witness.Witness{}, witness.Form{}, witness.Term{}, witness.Group{}, witness.Perspective{}, witness.Wire{}, witness.Step{}}
+	objects := []any{
+		witness.Witness{}, witness.Form{}, witness.Term{}, witness.Group{}, witness.Perspective{}, witness.Wire{}, witness.Step{},
+		witness.Partition{}, witness.Comparison{},
+	}
 	for _, object := range objects {
 		kind := reflect.TypeOf(object)
 		_, section, _ := strings.Cut(string(page), "\n## "+kind.Name()+"\n")

@@ -19,6 +19,7 @@ type port struct {
 	layer, first int
 	weights      []float64
 	offset       float64
+	activity     *activity // of its group; it may be nil
 }
 
 // row is a linear form in the values that a layer reads.
@@ -71,8 +72,8 @@ func (r row) combined(a float64, other row, b float64) row {
 }
 
 // defect encloses a saved neuron's sum less slope·row + bias, over the ranges of what it reads.
-func (s *pass) defect(neuron network.Neuron, layer int, r row, slope, bias float64) interval.Interval {
-	sources, saved := s.neurons[layer], neuron.Weights
+func defect(neuron network.Neuron, sources []interval.Interval, r row, slope, bias float64) interval.Interval {
+	saved := neuron.Weights
 	total := interval.Point(neuron.Bias).Shift(-bias).Sub(r.offset.Scale(slope))
 	for k, from := range r.from {
 		for ; len(saved) > 0 && saved[0].From < from; saved = saved[1:] {
@@ -106,6 +107,7 @@ func (s *pass) group(index int, on *partition) error {
 		return err
 	}
 	span := s.reduce(ports, true)
+	reads := uniform(on, span)
 	gaps := map[formula.ID]profile{} // for the argument t of each curve, s − t
 	for j, wire := range g.Wires {
 		if wire.Curve == 0 {
@@ -119,12 +121,16 @@ func (s *pass) group(index int, on *partition) error {
 		if _, known := gaps[t]; !known {
 			gaps[t] = s.reduceOn(on, ports.minus(t))
 			span = span.Intersect(s.ranges.Of(t).Add(gaps[t].hull()))
+			for i, meant := range s.rangesOn(on, t) {
+				reads.bounds[i] = reads.bounds[i].Intersect(meant.Add(gaps[t].bounds[i]))
+			}
 		}
 	}
 	var noise []float64
 	for k, slope := range g.Slopes {
 		noise = append(noise, s.match(g, k, claimed, slope, g.Biases[k], span.Scale(slope).Shift(g.Biases[k])))
 	}
+	activity := s.activityOf(g, claimed, reads)
 
 	for j := range g.Wires {
 		wire := &g.Wires[j]
@@ -133,6 +139,7 @@ func (s *pass) group(index int, on *partition) error {
 			return err
 		}
 		portID := s.portIDs[id]
+		s.ports[id].activity = activity
 
 		// port = wire − linear·s. A carrier's wire is s, to within its curve's distance from the identity.
 		if wire.Curve == 0 {
@@ -145,6 +152,7 @@ func (s *pass) group(index int, on *partition) error {
 		node := &s.graph.Nodes[s.terms[wire.Curve]]
 		curve, t := node.Curve.(curve), node.Args[0]
 		rest := uniform(on, interval.Symmetric(wireNoise))
+		activity.narrowNoise(rest, wire, noise)
 		for i, meant := range s.rangesOn(on, t) {
 			gap := gaps[t].bounds[i]
 			between := span.Hull(s.ranges.Of(t)).Intersect(meant.Hull(meant.Add(gap)))
@@ -188,7 +196,7 @@ func (s *pass) define(g *witness.Group, wire *witness.Wire, offset float64, nois
 func (s *pass) match(g *witness.Group, k int, claimed row, slope, bias float64, z interval.Interval) (noise float64) {
 	f := sigma.Func(s.layers[g.Layer].Activation)
 	neuron := s.layers[g.Layer].Neurons[g.First+k]
-	shift := s.defect(neuron, g.Layer, claimed, slope, bias).Mag()
+	shift := defect(neuron, s.neurons[g.Layer], claimed, slope, bias).Mag()
 	after := 0.0
 	if s.running {
 		sum, rectified := rounding.Neuron(s.precision, neuron, s.neurons[g.Layer])

@@ -152,6 +152,12 @@ func (p *proof) validatePartitions(terms int) error {
 		}
 	}
 	cells := 0
+	for i, c := range w.Comparisons {
+		if len(w.Comparisons) != len(w.Outputs) || !within(len(w.Partitions), c.By) || !finite(c.Excess) {
+			return fmt.Errorf("comparison %d is malformed, or there is not one for each output", i+1)
+		}
+		cells += len(w.Partitions[c.By].Cuts)
+	}
 	for i, s := range w.Steps {
 		if !within(len(w.Partitions), s.By...) || !finite(s.Room...) {
 			return fmt.Errorf("step %d is malformed", i+1)
@@ -163,9 +169,10 @@ func (p *proof) validatePartitions(terms int) error {
 		if s.Kind == witness.Neurons {
 			profiles += len(w.Groups[s.Group].Wires)
 		}
-		if cells += profiles * len(w.Partitions[s.By[0]].Cuts); cells > maxProfileCells {
-			return errors.New("its error profiles have too many cells")
-		}
+		cells += profiles * len(w.Partitions[s.By[0]].Cuts)
+	}
+	if cells > maxProfileCells {
+		return errors.New("its error profiles have too many cells")
 	}
 	return nil
 }

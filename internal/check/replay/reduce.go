@@ -56,11 +56,13 @@ func (s *pass) learnOn(id formula.ID, f form, r profile) {
 
 // reduce encloses a form. With portsOnly, it stops at the wires.
 func (s *pass) reduce(f form, portsOnly bool) interval.Interval {
-	return s.substitute(f, portsOnly).on(s, undivided).hull()
+	return s.substitute(f, portsOnly, undivided).on(s, undivided).hull()
 }
 
 // reduceOn encloses a form on each cell of a partition.
-func (s *pass) reduceOn(on *partition, f form) profile { return s.substitute(f, false).on(s, on) }
+func (s *pass) reduceOn(on *partition, f form) profile {
+	return s.substitute(f, false, undivided).on(s, on)
+}
 
 // remainder is a sum of an interval and of profiles, no two of which have the same partition.
 type remainder struct {
@@ -81,7 +83,8 @@ const cancelled = 1e-13
 
 // substitute replaces terms by their rules, highest rank first, so that all of a term's weight has gathered,
 // and cancelled where it will, before the rule's rest is charged. A term that is not replaced is charged at its range.
-func (s *pass) substitute(f form, portsOnly bool) remainder {
+// One whose weight all but cancels is charged at its range on each cell of the given partition.
+func (s *pass) substitute(f form, portsOnly bool, on *partition) remainder {
 	type gathered struct {
 		weight interval.Interval
 		size   float64 // of its contributions, before they cancel
@@ -90,7 +93,13 @@ func (s *pass) substitute(f form, portsOnly bool) remainder {
 	total := f.rest
 	var profiles []profile
 	place := map[*partition]int{} // in profiles
-	ceiling := math.MaxInt        // the rank last replaced; a rule that leads back up to it is not followed, so cycles end
+	addProfile := func(weight interval.Interval, p profile) {
+		if _, met := place[p.on]; !met {
+			place[p.on], profiles = len(profiles), append(profiles, uniform(p.on, interval.Interval{}))
+		}
+		profiles[place[p.on]].add(weight, p)
+	}
+	ceiling := math.MaxInt // the rank last replaced; a rule that leads back up to it is not followed, so cycles end
 	add := func(id formula.ID, weight interval.Interval) {
 		if s.graph.Nodes[id].Constant || s.rank[id] >= ceiling {
 			total = total.Add(weight.Mul(s.ranges.Of(id)))
@@ -118,15 +127,16 @@ func (s *pass) substitute(f form, portsOnly bool) remainder {
 			known = true
 		}
 		negligible := weight.Mag() <= cancelled*pending[id].size && s.ranges.Of(id).IsFinite()
+		if negligible && on.cells() > 1 && s.charge(on.cells()) {
+			addProfile(weight, profile{on, s.rangesOn(on, id)})
+			continue
+		}
 		if !known || negligible || portsOnly && !s.isPort[id] {
 			total = total.Add(weight.Mul(s.ranges.Of(id)))
 			continue
 		}
 		if rest, profiled := s.profiles[id]; profiled && s.charge(rest.on.cells()) {
-			if _, met := place[rest.on]; !met {
-				place[rest.on], profiles = len(profiles), append(profiles, uniform(rest.on, interval.Interval{}))
-			}
-			profiles[place[rest.on]].add(weight, rest)
+			addProfile(weight, rest)
 		} else {
 			total = total.Add(weight.Mul(rule.rest))
 		}

@@ -31,7 +31,6 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/check/enclose"
-	"github.com/epsnet/epsnet/internal/check/rounding"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/witness"
@@ -42,6 +41,8 @@ import (
 type Bounds struct {
 	Error    []interval.Interval // for each output, contains N − f in real arithmetic
 	RunError []interval.Interval // the same with N run in its own precision
+	// Cases and RunCases say the same in more detail. For each output, every point of the box falls under one of its cases.
+	Cases, RunCases [][]Case
 	// Sums[l][i] contains the argument of neuron i of layer l, in real arithmetic. It is unbounded if no group claims it.
 	Sums [][]interval.Interval
 }
@@ -55,14 +56,16 @@ func Check(ctx context.Context, p *formula.Problem, net *network.Network, w *wit
 	}
 	var bounds Bounds
 	exact := region{p, make([]float64, len(p.Box))}
-	bounds.Error, bounds.Sums, err = proof.replay(ctx, exact, false)
+	bounds.Cases, bounds.Sums, err = proof.replay(ctx, exact, false)
 	if err != nil {
 		return nil, err
 	}
-	bounds.RunError, err = proof.runError(ctx, bounds.Error)
+	bounds.Error = errorsOf(bounds.Cases)
+	bounds.RunCases, err = proof.runCases(ctx, bounds.Error)
 	if err != nil {
 		return nil, err
 	}
+	bounds.RunError = errorsOf(bounds.RunCases)
 	return &bounds, nil
 }
 
@@ -85,7 +88,7 @@ type pass struct {
 	sums    [][]interval.Interval // as in Bounds
 }
 
-func (p *proof) replay(ctx context.Context, on region, running bool) (errs []interval.Interval, sums [][]interval.Interval, err error) {
+func (p *proof) replay(ctx context.Context, on region, running bool) (cases [][]Case, sums [][]interval.Interval, err error) {
 	s := &pass{
 		proof: p, ctx: ctx, running: running, ranges: enclose.BoxRanges(on.problem, p.graph),
 		rules: map[formula.ID]form{}, ports: map[formula.ID]*port{}, bounded: map[formula.ID]bool{},
@@ -100,8 +103,8 @@ func (p *proof) replay(ctx context.Context, on region, running bool) (errs []int
 			return nil, nil, fmt.Errorf("witness step %d (%.20s): %w", i+1, p.witness.Steps[i].Kind, err)
 		}
 	}
-	errs, err = s.outputs()
-	return errs, s.sums, err
+	cases, err = s.outputs()
+	return cases, s.sums, err
 }
 
 // receiveInputs starts the wires, each within its gap of its input.
@@ -142,34 +145,4 @@ func (s *pass) infer(step witness.Inference, by []*partition) error {
 		return s.product(step, by)
 	}
 	return errors.New("this version does not know that kind of step")
-}
-
-// outputs encloses each output's error: its claimed form less the formula, plus the saved row less that form.
-func (s *pass) outputs() ([]interval.Interval, error) {
-	last := len(s.layers) - 1
-	errs := make([]interval.Interval, len(s.problem.Outputs))
-	for o, claimed := range s.witness.Outputs {
-		ports, row, err := s.read(claimed, last)
-		if err != nil {
-			return nil, fmt.Errorf("witness output %d: %w", o+1, err)
-		}
-		neuron := s.layers[last].Neurons[o]
-		errs[o] = s.reduce(ports.minus(s.problem.Outputs[o]), false).Add(s.defect(neuron, last, row, 1, 0))
-		if s.running {
-			noise, _ := rounding.Neuron(s.precision, neuron, s.neurons[last])
-			errs[o] = errs[o].Widen(noise)
-		}
-	}
-	if s.running && s.mayOverflow() {
-		errs = interval.Unbounded(len(errs))
-	}
-	return errs, nil
-}
-
-// mayOverflow reports whether some input or neuron is not known to stay finite. Even one that nothing
-// reads would spoil a dense product, where its weight of 0 turns it into a NaN.
-func (s *pass) mayOverflow() bool {
-	return slices.ContainsFunc(slices.Concat(s.neurons[:len(s.layers)]...), func(x interval.Interval) bool {
-		return !finite(s.precision.Round(x.Mag()))
-	})
 }

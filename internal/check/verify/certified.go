@@ -73,7 +73,7 @@ func (c *Checked) Result() check.Result {
 // Meets reports whether the bounds that were found meet a spec, whatever the checker was aiming at.
 func (c *Checked) Meets(s *spec.Spec) bool {
 	for o, output := range c.result.Outputs {
-		if !s.Requirements[o].MetInReal(output.Error) || !s.Requirements[o].MetInRun(output.RunError) {
+		if !output.Meets(s.Requirements[o]) {
 			return false
 		}
 	}
@@ -86,7 +86,7 @@ func (c *Checked) Certify(s *spec.Spec, method string) Certified {
 	certificate := &model.Certificate{Ideal: s.Ideal, Side: s.Side()}
 	for o, output := range c.result.Outputs {
 		eps := s.Tolerance(o)
-		if !eps.MetBy(s.Judged(output.Bound(), output.RunBound())) {
+		if required := s.Requirements[o]; !output.Meets(spec.Requirement{Real: required.Real, Run: required.Run}) {
 			eps = spec.Tolerance{}
 		}
 		if !(spec.Requirement{Side: s.Side()}).MetInReal(output.Error) {

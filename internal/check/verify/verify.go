@@ -47,7 +47,8 @@ type Report struct {
 // Output is what was proved of one output.
 type Output struct {
 	model.Claim
-	Verdict check.Verdict
+	Verdict  check.Verdict
+	Weighted check.Weighted
 }
 
 // Model decides the request. Its errors are bad input, those of package domain, and cancellation.
@@ -134,7 +135,7 @@ func newReport(problem *formula.Problem, result check.Result, tolerance func(out
 	r := Report{Verdict: result.Verdict, Reason: result.Reason, Route: result.Route, Share: result.Share, Problem: problem, Ideal: true}
 	for i, o := range result.Outputs {
 		claim := model.Claim{Eps: tolerance(i), Bound: o.Bound(), RunBound: o.RunBound(), Attained: o.Attained, At: o.At}
-		r.Outputs = append(r.Outputs, Output{claim, o.Verdict})
+		r.Outputs = append(r.Outputs, Output{claim, o.Verdict, o.Weighted})
 	}
 	return r
 }
@@ -173,7 +174,7 @@ func recheck(ctx context.Context, subject check.Subject, c *model.Certificate, p
 // judge amends an output's verdict where the checker's goal was not the whole statement, and says what is wrong with that.
 func (o *Output) judge(subject check.Subject, index int, stated model.Claim) string {
 	switch {
-	case o.Verdict == check.Refuted && !stated.Eps.MetBy(o.Attained):
+	case o.Verdict == check.Refuted && !stated.Eps.Ceiling().MetBy(o.Attained):
 	case o.Verdict == check.Refuted && o.Attained > stated.Bound:
 		return fmt.Sprintf("states the bound %s, which is false", decimal.Exact(stated.Bound))
 	case o.Verdict == check.Refuted && o.Attained > stated.RunBound:

@@ -21,6 +21,10 @@ func WhenRun(m *model.Model) (warnings []string, err error) {
 		case math.IsInf(c.RunBound, 1):
 			return nil, errors.New("the claim holds only in real arithmetic, so running the network would void it; " +
 				"compile without Options.Ideal, or in float64")
+		case c.Eps.IsRelative() && !m.Certificate.Ideal:
+		case c.Eps.IsRelative():
+			warnings = append(warnings, fmt.Sprintf("%s is proved to meet its relative tolerance only in real arithmetic; "+
+				"compile without Options.Ideal to meet it as it runs", m.Outputs[o]))
 		case !c.Eps.MetBy(c.RunBound):
 			warnings = append(warnings, fmt.Sprintf("as it runs, %s is proved only to within %s, which is more than eps; "+
 				"compile without Options.Ideal to meet eps",

@@ -59,8 +59,21 @@ func Running(m *model.Model, output func(o int) string) []string {
 	for o, c := range m.Certificate.Outputs {
 		lines = append(lines, fmt.Sprintf("%s is within %s of the formula as it runs in %v, and within %s in real arithmetic.",
 			output(o), decimal.Up(c.RunBound, 4), m.Network.Precision(), decimal.Up(c.Bound, 4)))
+		lines = append(lines, Relative(m, o, output(o))...)
 	}
 	lines = append(lines, "Nothing is claimed outside the box, and inputs are not checked against it.",
 		"The bound for a run assumes the following.")
 	return append(lines, rounding.Assumptions(m.Network)...)
+}
+
+// Relative returns the line that states an output's relative tolerance, if it has one.
+func Relative(m *model.Model, o int, name string) []string {
+	tolerance, when := m.Certificate.Outputs[o].Eps, "in real arithmetic and as it runs"
+	if !tolerance.IsRelative() {
+		return nil
+	}
+	if m.Certificate.Ideal {
+		when = "in real arithmetic"
+	}
+	return []string{fmt.Sprintf("%s is also within %v of the formula's value f, %s.", name, tolerance, when)}
 }

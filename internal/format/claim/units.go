@@ -21,6 +21,8 @@ func Accuracy(m *model.Model, output int, span interval.Interval) float64 {
 	switch c := m.Certificate; {
 	case c == nil:
 		return assumedAccuracy * (span.Hi - span.Lo)
+	case c.Outputs[output].Eps.IsRelative():
+		return c.Outputs[output].Eps.At(span).Lo
 	case c.Outputs[output].Eps.Given():
 		return c.Outputs[output].Eps.Limit()
 	default:

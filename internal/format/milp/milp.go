@@ -145,6 +145,9 @@ func band(m *model.Model, outputs []string, objective *Objective, chosen int) []
 	lines = append(lines, "Error band, proved at every point of the box:")
 	for o, name := range outputs {
 		lines = append(lines, "  the formula lies in "+around(name, o))
+		if tolerance := m.Certificate.Outputs[o].Eps; tolerance.IsRelative() {
+			lines = append(lines, fmt.Sprintf("  and %s is within %v of the formula's value f", name, tolerance))
+		}
 	}
 	if objective != nil {
 		extreme := "minimum"

@@ -46,6 +46,7 @@ type certificate struct {
 // claim has nil for a figure that is not stated.
 type claim struct {
 	Eps      *tolerance `json:"eps"`
+	Rel      *tolerance `json:"rel,omitempty"`
 	Bound    *float64   `json:"bound"`
 	RunBound *float64   `json:"run_bound"`
 	Attained float64    `json:"attained"`
@@ -71,8 +72,11 @@ func headerOf(m *model.Model) header {
 		h.Version, h.Certificate.Assumes = version, rounding.Assumptions(m.Network)
 	}
 	for _, c := range m.Certificate.Outputs {
-		h.Certificate.Outputs = append(h.Certificate.Outputs,
-			claim{(*tolerance)(stated(c.Eps.Limit())), stated(c.Bound), stated(c.RunBound), c.Attained, convert[number](c.At)})
+		eps, rel := c.Eps.Parts()
+		h.Certificate.Outputs = append(h.Certificate.Outputs, claim{
+			Eps: (*tolerance)(stated(eps.Limit())), Rel: (*tolerance)(stated(rel.Limit())),
+			Bound: stated(c.Bound), RunBound: stated(c.RunBound), Attained: c.Attained, At: convert[number](c.At),
+		})
 	}
 	return h
 }
@@ -113,8 +117,9 @@ func (h *header) model(n *network.Network) (*model.Model, error) {
 			m.Warnings = []string{"the file's words on what run_bound assumes are not those of the proof; export it to set them right"}
 		}
 		for _, o := range c.Outputs {
+			eps, rel := spec.Absolute(stated((*float64)(o.Eps))), spec.Absolute(stated((*float64)(o.Rel)))
 			m.Certificate.Outputs = append(m.Certificate.Outputs, model.Claim{
-				Eps: spec.Absolute(stated((*float64)(o.Eps))), Bound: stated(o.Bound), RunBound: stated(o.RunBound), Attained: o.Attained,
+				Eps: eps.Plus(rel), Bound: stated(o.Bound), RunBound: stated(o.RunBound), Attained: o.Attained,
 				At: convert[float64](o.At),
 			})
 		}
@@ -225,7 +230,7 @@ func (x tolerance) MarshalJSON() ([]byte, error) { return []byte(decimal.Above(f
 func (x *tolerance) UnmarshalJSON(text []byte) error {
 	eps, err := spec.ParseTolerance(string(text))
 	if err != nil {
-		return fmt.Errorf("the certificate's eps: %w", err)
+		return fmt.Errorf("the certificate's eps or rel: %w", err)
 	}
 	*x = tolerance(eps.Limit())
 	return nil

@@ -107,6 +107,9 @@ func (w *writer) comments(m *model.Model) error {
 		for i, claim := range m.Certificate.Outputs {
 			w.out = fmt.Appendf(w.out, "// Its certificate states that on the box, in real arithmetic, "+
 				"output %d is within %s of the formula.\n", i+1, decimal.Up(claim.Bound, 4))
+			if claim.Eps.IsRelative() {
+				w.out = fmt.Appendf(w.out, "// It is also within %v of the formula's value f.\n", claim.Eps)
+			}
 		}
 	}
 	properties, err := native.Properties(&model.Model{Inputs: m.Inputs, Outputs: m.Outputs, Method: m.Method, Formula: m.Formula,

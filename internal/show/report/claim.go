@@ -82,6 +82,11 @@ func (r Report) checkedClaim() claim {
 		if runBound <= math.MaxFloat64 {
 			c.Sentence += fmt.Sprintf(" Run in %v, it is within %s.", precision, upper(runBound))
 		}
+		for k, o := range result.Outputs {
+			if o.Eps.IsRelative() {
+				c.Sentence += fmt.Sprintf(" Where the formula of %s has the value f, its error is at most %v.", c.Outputs[k].Name, o.Eps)
+			}
+		}
 	case check.Refuted:
 		c.Sentence = "The claim is false."
 		if result.Reason != "" {

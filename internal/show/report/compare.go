@@ -5,8 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/show/plot"
 	"github.com/epsnet/epsnet/network"
 )
@@ -39,7 +41,7 @@ type comparison struct {
 	network *network.Network
 	problem *formula.Problem
 	output  int
-	found   verify.Output
+	found   verify.Output // under a relative tolerance, the errors that are plotted, and this Bound, are multiples of that
 	lo, hi  []float64
 	anchor  []float64 // the worst point, or the middle of the box if there is none
 }
@@ -60,6 +62,9 @@ func (r Report) comparisons(limit int) ([]section, error) {
 	var sections []section
 	for k, found := range outputs[:min(len(outputs), limit)] {
 		c.output, c.found, c.anchor = k, found, found.At
+		if found.Eps.IsRelative() {
+			c.found.Bound = found.Weighted.Bound
+		}
 		for v := len(c.anchor); v < len(c.lo); v++ {
 			c.anchor = append(c.anchor, c.lo[v]/2+c.hi[v]/2)
 		}
@@ -124,10 +129,26 @@ func (c comparison) sample(count int, move func(i int, point []float64)) (want, 
 		}
 		for i := first; i < last; i++ {
 			got = append(got, values[(i-first)*outputs+c.output])
-			errors = append(errors, got[i]-want[i])
+			errors = append(errors, (got[i]-want[i])/c.unitAt(want[i]))
 		}
 	}
 	return want, got, errors, nil
+}
+
+// unitAt returns what an error is divided by, where the formula has that value.
+func (c comparison) unitAt(value float64) float64 {
+	if !c.found.Eps.IsRelative() {
+		return 1
+	}
+	return c.found.Eps.At(interval.Point(value)).Lo
+}
+
+// errorName says what is plotted as the error.
+func (c comparison) errorName() string {
+	if c.found.Eps.IsRelative() {
+		return "error ÷ tolerance"
+	}
+	return "network − formula"
 }
 
 func (c comparison) along(v int, share float64) float64 { return c.lo[v] + share*(c.hi[v]-c.lo[v]) }
@@ -148,7 +169,7 @@ func (c comparison) curves(v, steps int) ([]panel, error) {
 		Title: "Formula and network", X: c.axis(v), Y: plot.Axis{Label: c.name()},
 		Series: []plot.Series{{Label: "formula", Colour: sky, X: xs, Y: want}, {Label: "network", Style: plot.Dashed, X: xs, Y: got}},
 	}}
-	gap := panel{"The sampled error (orange)", plot.Figure{Title: "Error", X: c.axis(v), Y: plot.Axis{Label: "network − formula"}}}
+	gap := panel{"The sampled error (orange)", plot.Figure{Title: "Error", X: c.axis(v), Y: plot.Axis{Label: c.errorName()}}}
 	bound := c.found.Bound
 	if c.bandFits(errors) {
 		gap.Caption += " inside its proved band of ±" + upper(bound) + " (green)"
@@ -190,6 +211,9 @@ func (c comparison) markWorst(p *panel, x, y float64) {
 	if p.figure.Heat == nil {
 		mark.Label = "worst point"
 	}
+	if c.found.Eps.IsRelative() && c.found.Verdict != check.Refuted {
+		return // the point is that of the largest absolute error
+	}
 	p.Caption += " The dot is the worst point found."
 	p.figure.Series = append(p.figure.Series, mark)
 }
@@ -211,6 +235,9 @@ func (c comparison) maps(u, v int) ([]panel, error) {
 			X: [2]float64{c.lo[u], c.hi[u]}, Y: [2]float64{c.lo[v], c.hi[v]}, Columns: steps, Values: values, Lo: lo, Hi: hi}}
 	}
 	gap := panel{Caption: fmt.Sprintf("Network − formula, sampled on a grid of %d by %d.", steps, steps)}
+	if c.found.Eps.IsRelative() {
+		gap.Caption += " It is shown as a multiple of the tolerance at each point."
+	}
 	if bound := c.found.Bound; c.bandFits(errors) {
 		gap.figure = heat("Sampled error, proved within ±"+upper(bound), errors, -bound, bound)
 		gap.Caption += " The colour bar spans the proved band."

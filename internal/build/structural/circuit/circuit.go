@@ -26,7 +26,8 @@ type Circuit struct {
 	curves map[formula.ID]int          // each curve term's wire
 	ratios map[formula.ID][]formula.ID // the s and w of each ratio
 
-	partitions []partition
+	partitions  []partition
+	comparisons []witness.Comparison
 }
 
 // wire is a value that the network holds: an input, or one curve of a group.
@@ -85,6 +86,11 @@ func (c *Circuit) Partitioned(v Value, cuts Cuts) Value {
 		v.by = []int{c.partition(v.Term, cuts)}
 	}
 	return v
+}
+
+// Compare has the checker bound the error of the next output on each cell of its term. It is called for all outputs or none.
+func (c *Circuit) Compare(term formula.ID, cuts Cuts) {
+	c.comparisons = append(c.comparisons, witness.Comparison{By: c.partition(term, cuts)})
 }
 
 func (c *Circuit) partition(term formula.ID, cuts Cuts) int {

@@ -91,6 +91,7 @@ func (l *Layout) Emit() (*network.Network, *witness.Witness, error) {
 		last.Neurons = append(last.Neurons, e.row(f))
 		e.witness.Outputs = append(e.witness.Outputs, e.form(f))
 	}
+	e.witness.Comparisons = slices.Clone(c.comparisons)
 	for _, p := range c.partitions {
 		e.witness.Partitions = append(e.witness.Partitions, witness.Partition{Term: e.number(p.term), Cuts: p.cuts})
 	}
