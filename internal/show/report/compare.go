@@ -146,7 +146,7 @@ func (c comparison) unitAt(value float64) float64 {
 // errorName says what is plotted as the error.
 func (c comparison) errorName() string {
 	if c.found.Eps.IsRelative() {
-		return "error ÷ tolerance"
+		return "error / tolerance"
 	}
 	return "network − formula"
 }
