@@ -31,6 +31,7 @@ type Builder struct {
 	speller   *normal.Speller
 	sampler   *rangeSampler
 	functions map[string]*function
+	undefined map[formula.ID]error // see checkDomain
 	searches  *searchCache
 
 	missed  bool // a candidate was not proved
@@ -44,7 +45,8 @@ func NewBuilder(problem *formula.Problem, parts *circuit.Parts, maxDepth int, se
 	return &Builder{
 		blockMaker: blockMaker{parts: parts, seed: seed}, problem: problem, original: len(problem.Graph.Nodes), maxDepth: maxDepth,
 		speller: newSpeller(problem, sampler), sampler: sampler,
-		functions: map[string]*function{}, searches: &searchCache{found: map[searchKey]enclose.Found{}}, avoided: map[*plan]bool{},
+		functions: map[string]*function{}, searches: &searchCache{found: map[searchKey]enclose.Found{}},
+		undefined: map[formula.ID]error{}, avoided: map[*plan]bool{},
 	}
 }
 
@@ -78,7 +80,7 @@ func (b *Builder) Build(ctx context.Context, eps []float64, relative float64) (*
 		return nil, err
 	}
 	if b.Trace != nil {
-		b.trace("strategy %s wins, for errors of %.3g, in style %+v\n", best.plan.describe(), eps, best.style)
+		b.trace("strategy %s wins, for errors of %.3g, in style %+v\n", best.plan.describe(best.strategy), eps, best.style)
 		best.print(b.Trace)
 	}
 	return b.emit(best)
@@ -97,7 +99,7 @@ func (b *Builder) bestDraft(ctx context.Context, trials []*trial) (best *draft, 
 	finished, declined, workBefore := 0, 0, b.searches.work
 	for _, t := range trials {
 		isAsWritten := t.plan.decisions.follow(everywhere(asWritten))
-		if best == nil && declined >= maxDeclined && !isAsWritten {
+		if !isAsWritten && (b.isKnownUndefined(t.plan) || best == nil && declined >= maxDeclined) {
 			continue
 		}
 		if best != nil {
@@ -114,7 +116,7 @@ func (b *Builder) bestDraft(ctx context.Context, trials []*trial) (best *draft, 
 		}
 		d, reason := b.finish(ctx, t)
 		if reason != nil {
-			b.trace("strategy %s is declined: %v\n", t.plan.describe(), reason)
+			b.trace("strategy %d cannot be finished: %v\n", t.number, reason)
 			declined++
 			if err == nil || isAsWritten {
 				err = reason
@@ -122,6 +124,7 @@ func (b *Builder) bestDraft(ctx context.Context, trials []*trial) (best *draft, 
 			continue
 		}
 		finished++
+		b.trace("strategy %d costs %g once it is finished\n", t.number, d.layout.Cost())
 		if best == nil || b.score(d) < b.score(best) {
 			best = d
 			b.ceiling = ceilingFactor * d.layout.Cost()
@@ -138,7 +141,7 @@ func (b *Builder) finish(ctx context.Context, t *trial) (d *draft, err error) {
 	if t.err != nil && !t.plan.guessed {
 		return nil, t.err
 	}
-	if err := t.plan.checkDomain(ctx); err != nil {
+	if err := b.checkDomain(ctx, t.plan); err != nil {
 		return nil, err
 	}
 	d = t.draft

@@ -31,7 +31,7 @@ func (r *rewriter) isHomogeneous(id formula.ID) bool {
 	if !r.hinged || r.IsConstant(id) || r.IsLinear(id) || r.squaresUnderRoot(id) == nil && r.projectionOf(id) == nil {
 		return false
 	}
-	return r.pick(id, "perspective", 2) == 0
+	return !r.agrees(id, noPerspective)
 }
 
 // projectionOf returns the best projection of a term, or nil.

@@ -36,7 +36,7 @@ func TestEachPassPrintsItsResult(t *testing.T) {
 	}
 	rest := trace.String()
 	for _, want := range []string{
-		"strategy {} costs about", "strategy {keep as written} costs about", "wins",
+		"strategy 0 is {}, and costs about", "with {keep as written = 1}", "once it is finished", "wins",
 		"  rewrite\n", "respell: x*(x+y)*y/(y+x) = ",
 		"  lower\n", "n0 = input: x, in [0, 2]",
 		"  budget\n", "may err by",

@@ -61,8 +61,13 @@ func (b *Builder) planFor(ctx context.Context, d *draft) *plan {
 		lowered: map[formula.ID]*node{}, products: map[[2]formula.ID]*node{}, functions: b.functions,
 	}
 	chains := r.respell(b.speller)
+	var spelt []formula.ID
 	for _, chain := range chains {
-		l.plan.outputs = append(l.plan.outputs, l.lower(chain[len(chain)-1]))
+		spelt = append(spelt, chain[len(chain)-1])
+	}
+	r.survey(spelt)
+	for _, id := range spelt {
+		l.plan.outputs = append(l.plan.outputs, l.lower(id))
 	}
 	for o, chain := range chains {
 		if l.err == nil && b.weightings != nil {
@@ -103,7 +108,12 @@ func (l *lowering) lower(id formula.ID) *node {
 	case l.IsConstant(id) || l.IsLinear(id):
 		n = l.lowerSum(id)
 	case l.base(id) != id:
-		n = l.lowerFunction(id, l.base(id))
+		n = l.lowerWithFloor(id)
+		if n == nil {
+			n = l.lowerFunction(id, l.base(id))
+		}
+	case !l.stepwise && l.isApart(id):
+		n = l.lowerApart(id)
 	default:
 		n = l.lowerJoin(id)
 	}
@@ -158,7 +168,9 @@ func (l *lowering) addSum(sum *node, f circuit.Fact) *node {
 		bound = bound.Add(l.ranges.Of(arg.term).Scale(sum.weights[k]))
 	}
 	leaves := f.Over
-	if leaves == nil && f.Kind == witness.Algebra {
+	if f.Kind == witness.Search {
+		leaves = nil // it expands nothing
+	} else if leaves == nil && f.Kind == witness.Algebra {
 		leaves = l.Cone([]formula.ID{sum.term}, nil)
 	}
 	for _, leaf := range leaves {

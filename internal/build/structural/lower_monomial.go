@@ -25,7 +25,7 @@ func (l *lowering) lowerMonomial(id formula.ID) *node {
 	m := &monomialLowering{lowering: l}
 	m.planner = newPlanner(factors, l.accuracyOf(len(factors)), m.special)
 	whole := m.recipeOf(m.whole())
-	if whole == impossible || l.pick(id, "plan the monomial", 2) != 0 {
+	if whole == impossible || l.agrees(id, inOrder) {
 		return nil
 	}
 	planned := m.termOf(m.whole(), whole)
@@ -51,22 +51,22 @@ func (l *lowering) accuracyOf(factors int) float64 {
 }
 
 // powersIn splits a product into its constants, and powers of terms with different bases.
-func (l *lowering) powersIn(whole formula.ID) (constant []formula.ID, factors []factor) {
+func (r *rangeFinder) powersIn(whole formula.ID) (constant []formula.ID, factors []factor) {
 	var walk func(id formula.ID, exponent *big.Rat)
 	walk = func(id formula.ID, exponent *big.Rat) {
-		n := l.Nodes[id]
+		n := r.Nodes[id]
 		times := func(by *big.Rat) *big.Rat { return new(big.Rat).Mul(exponent, by) }
 		// Below a root, a product comes apart only if no part is negative.
 		splits := func() bool {
-			return exponent.IsInt() || !slices.ContainsFunc(n.Args, func(arg formula.ID) bool { return !(l.ranges.Of(arg).Lo >= 0) })
+			return exponent.IsInt() || !slices.ContainsFunc(n.Args, func(arg formula.ID) bool { return !(r.ranges.Of(arg).Lo >= 0) })
 		}
 		switch {
 		case n.Constant:
-			constant = append(constant, l.raised(id, exponent))
-		case id != whole && (l.degree(id) > maxDegree || l.isReserved(id) && !l.isMulOrDiv(id)) || formula.BitLen(exponent) > maxExponentBits:
+			constant = append(constant, r.raised(id, exponent))
+		case id != whole && (r.degree(id) > maxDegree || r.isReserved(id) && !r.isMulOrDiv(id)) || formula.BitLen(exponent) > maxExponentBits:
 			factors = append(factors, factor{term: id, exponent: exponent})
 		case n.Op == formula.Neg && exponent.IsInt():
-			walk(l.Integer(-1), exponent)
+			walk(r.Integer(-1), exponent)
 			walk(n.Args[0], exponent)
 		case n.Op == formula.Mul && splits():
 			walk(n.Args[0], exponent)
@@ -83,19 +83,19 @@ func (l *lowering) powersIn(whole formula.ID) (constant []formula.ID, factors []
 		}
 	}
 	walk(whole, big.NewRat(1, 1))
-	factors = l.merged(factors)
+	factors = r.merged(factors)
 	if len(factors) > maxPlannedFactors {
 		return constant, factors
 	}
 	for k := range factors {
 		f := &factors[k]
-		f.span = l.withSign(f.term)
+		f.span = r.withSign(f.term)
 		if f.span.Hi < 0 && f.exponent.IsInt() { // so that it can be a divisor
-			constant = append(constant, l.raised(l.Integer(-1), f.exponent))
-			f.term, f.span = l.Apply(formula.Neg, f.term), f.span.Neg()
+			constant = append(constant, r.raised(r.Integer(-1), f.exponent))
+			f.term, f.span = r.Apply(formula.Neg, f.term), f.span.Neg()
 		}
-		_, parts := l.flatten(f.term)
-		f.needsBlock = slices.ContainsFunc(parts, func(p part) bool { return p.term != l.base(p.term) }) && l.base(f.term) != f.term
+		_, parts := r.flatten(f.term)
+		f.needsBlock = slices.ContainsFunc(parts, func(p part) bool { return p.term != r.base(p.term) }) && r.base(f.term) != f.term
 	}
 	return constant, factors
 }

@@ -20,6 +20,7 @@ type plan struct {
 	facts   []circuit.Fact   // the steps of the witness that tie the nodes to the formula, and prove their ranges
 
 	rewrites  []*rewrite
+	spellings []formula.ID // the new terms that are not plainly defined
 	decisions decisions
 	guessed   bool  // some ranges are only sampled, so it cannot be proved
 	err       error // why it could not be finished

@@ -178,7 +178,7 @@ func (r *rangeFinder) fromIndependentParts(id formula.ID) {
 		cells    = 100 // the checker needs one
 	)
 	parts := r.independentParts(id)
-	if len(parts) < 2 || len(parts) > maxParts {
+	if len(parts) == 0 || len(parts) > maxParts {
 		return
 	}
 	var proved, seen []interval.Interval

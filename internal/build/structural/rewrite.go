@@ -46,6 +46,8 @@ type rewriter struct {
 	homogeneity
 	final   map[formula.ID]bool // the terms that are not to be multiplied out or regrouped again
 	atomsOf map[formula.ID][]formula.ID
+	readers map[formula.ID]int // see survey
+	joined  map[formula.ID]bool
 }
 
 func newRewriter(ranges *rangeFinder, how strategy) *rewriter {
@@ -54,7 +56,9 @@ func newRewriter(ranges *rangeFinder, how strategy) *rewriter {
 		final: map[formula.ID]bool{}, atomsOf: map[formula.ID][]formula.ID{},
 	}
 	r.stepwise = r.agrees(everyTerm, stepwise)
-	r.reserved = func(id formula.ID) bool { return r.isHomogeneous(id) || !r.stepwise && r.isSplitLogarithm(id) }
+	r.reserved = func(id formula.ID) bool {
+		return r.isHomogeneous(id) || !r.stepwise && (r.isSplitLogarithm(id) || r.isApart(id))
+	}
 	return r
 }
 

@@ -12,8 +12,6 @@ import (
 
 // Before anything is lowered, package normal respells the outputs. This file asks it, and ties its results to the formula.
 
-const respelling = "respell"
-
 var errNotEqual = unmet("the checker would not see that a new spelling equals the formula")
 
 // newSpeller returns nil if the formula couples no inputs, since a function of one input is one block however it is spelt.
@@ -38,17 +36,25 @@ func (r *rewriter) respell(speller *normal.Speller) (chains [][]formula.ID) {
 }
 
 // checkDomain returns an error unless the checker will find a plan's new spellings to be defined. The speller only guesses at signs.
-func (p *plan) checkDomain(ctx context.Context) error {
-	var spellings []formula.ID
-	for _, r := range p.rewrites {
-		if r.rule == respelling {
-			spellings = append(spellings, r.to)
+func (b *Builder) checkDomain(ctx context.Context, p *plan) error {
+	for _, id := range p.spellings {
+		err, checked := b.undefined[id]
+		if !checked {
+			err = domain.CheckAdded(ctx, p.problem, []formula.ID{id})
+		}
+		if ctx.Err() == nil {
+			b.undefined[id] = err
+		}
+		if err != nil {
+			return unmet("a new spelling may not be defined: %v", err)
 		}
 	}
-	if spellings != nil && domain.CheckAdded(ctx, p.problem, spellings) != nil {
-		return errNotEqual
-	}
 	return nil
+}
+
+// isKnownUndefined reports whether checkDomain has already failed on one of a plan's spellings.
+func (b *Builder) isKnownUndefined(p *plan) bool {
+	return slices.ContainsFunc(p.spellings, func(id formula.ID) bool { return b.undefined[id] != nil })
 }
 
 // tie returns the node of a chain's first term, given that of its last. It takes the longest steps that the checker can follow.
@@ -66,7 +72,8 @@ func (l *lowering) tie(chain []formula.ID, n *node) *node {
 	last := chain[len(chain)-1]
 	for k, id := range chain[:len(chain)-1] {
 		if nodeOf(id) < 0 && equality.Proves(l.problem, l.ranges, id, last) {
-			l.plan.rewrites = append(l.plan.rewrites, &rewrite{rule: respelling, from: id, to: last})
+			l.plan.rewrites = append(l.plan.rewrites, &rewrite{rule: "respell", from: id, to: last})
+			l.plan.spellings = append(l.plan.spellings, last)
 			return l.tie(chain[:k+1], l.equate(id, 1, n, byIdentity(last)))
 		}
 	}

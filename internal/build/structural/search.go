@@ -27,7 +27,7 @@ var (
 	ceilingFactor = 1.5
 
 	// A trial's work is the nodes of its plan that take neurons. However large they are, the sweeping moves get their turn.
-	maxSearchWork, leastTrials, maxTrials = 200, 6, 40
+	maxSearchWork, leastTrials, maxTrials = 400, 8, 40
 	// Building step by step seldom pays below so many neurons for each block.
 	stepwiseAbove = 60.0
 )
@@ -40,6 +40,7 @@ type move struct {
 
 // trial is a strategy that has been costed.
 type trial struct {
+	number   int
 	eps      []float64
 	strategy strategy
 	plan     *plan
@@ -65,16 +66,20 @@ func (b *Builder) searchStrategies(ctx context.Context, eps []float64) []*trial 
 	s := &strategySearch{Builder: b, eps: eps, single: map[decision]*move{}}
 	for _, change := range []strategy{
 		everywhere(asWritten),
+		everywhere(normal.ShareSquares),
+		everywhere(normal.Rationalise, normal.ScaleRoot),
+		everywhere(apart),
 		everywhere(normal.Logarithms, splitLogarithm),
 		everywhere(asRidges),
 		everywhere(separate, splitLogarithm),
 		everywhere(normal.Logarithms, splitLogarithm, splitLogOfASum),
+		everywhere(noPerspective, inOrder),
 		everywhere(stepwise),
 	} {
 		s.sweeping = append(s.sweeping, &move{change, hopefulFactor})
 	}
 	b.ceiling = math.Inf(1)
-	s.try(ctx, strategy{})
+	s.try(ctx, &trial{}, nil)
 	for ctx.Err() == nil && s.hasWorkLeft() {
 		from, m := s.nextMove()
 		if m == nil {
@@ -85,7 +90,7 @@ func (b *Builder) searchStrategies(ctx context.Context, eps []float64) []*trial 
 		if at >= 0 {
 			continue
 		}
-		if to := s.try(ctx, changed); from.draft != nil {
+		if to := s.try(ctx, from, m.change); from.draft != nil {
 			m.factor = min(to.score/from.score, declinedFactor)
 		}
 	}
@@ -97,17 +102,18 @@ func (s *strategySearch) hasWorkLeft() bool {
 	return len(s.trials) < leastTrials || len(s.trials) < maxTrials && s.work < maxSearchWork
 }
 
-// try costs a strategy.
-func (s *strategySearch) try(ctx context.Context, how strategy) *trial {
+// try costs a change to the strategy of an earlier trial.
+func (s *strategySearch) try(ctx context.Context, from *trial, change strategy) *trial {
+	how := from.strategy.with(change)
 	first := draft{eps: s.eps, strategy: how, style: s.firstStyle(), mayGuess: true}
-	t := &trial{eps: s.eps, strategy: how, plan: s.planFor(ctx, &first), score: math.Inf(1)}
+	t := &trial{number: len(s.trials), eps: s.eps, strategy: how, plan: s.planFor(ctx, &first), score: math.Inf(1)}
 	t.draft, t.err = s.runPasses(ctx, first)
 	if t.err == nil {
 		t.score = s.score(t.draft)
 		s.ceiling = min(s.ceiling, ceilingFactor*t.draft.layout.Cost())
 	}
 	if s.Trace != nil {
-		s.traceTrial(t)
+		s.traceTrial(t, from, change)
 	}
 	if s.best == nil || t.score < s.best.score {
 		s.best = t
@@ -118,12 +124,16 @@ func (s *strategySearch) try(ctx context.Context, how strategy) *trial {
 	return t
 }
 
-func (s *strategySearch) traceTrial(t *trial) {
+func (s *strategySearch) traceTrial(t, from *trial, change strategy) {
+	s.trace("strategy %d is ", t.number)
+	if t.number > 0 {
+		s.trace("strategy %d with ", from.number)
+	}
 	if t.err != nil {
-		s.trace("strategy %s is declined: %v\n", t.plan.describe(), t.err)
+		s.trace("%s, and is declined: %v\n", t.plan.describe(change), t.err)
 		return
 	}
-	s.trace("strategy %s costs about %g\n", t.plan.describe(), t.draft.layout.Cost())
+	s.trace("%s, and costs about %g\n", t.plan.describe(change), t.draft.layout.Cost())
 }
 
 // movesFrom lists the sweeping moves, and then each other answer to each question of a trial.

@@ -3,6 +3,7 @@ package structural
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/formula"
@@ -27,6 +28,10 @@ const (
 	asRidges       = "write as ridges"
 	splitLogarithm = "split a logarithm"
 	splitLogOfASum = "split the logarithm of a sum" // log(a+b) = log a + softplus(log b − log a)
+	withFloor      = "put a floor under a power"
+	apart          = "compute apart"
+	noPerspective  = "do without a perspective"
+	inOrder        = "multiply without a plan"
 	yes, yesOrNo   = 1, 2
 )
 
@@ -106,21 +111,16 @@ func (p *picker) pick(term formula.ID, name string, answers int) int {
 // agrees asks a question whose answers are no and yes.
 func (p *picker) agrees(term formula.ID, name string) bool { return p.pick(term, name, yesOrNo) == yes }
 
-// describe lists the answers of a plan that are not the first.
-func (p *plan) describe() string {
+// describe spells out a strategy for a reader.
+func (p *plan) describe(s strategy) string {
 	var answers []string
-	for _, d := range p.decisions {
-		if d.answer == 0 {
-			continue
-		}
-		text := d.name
-		if d.answers > yesOrNo {
-			text += fmt.Sprintf(" (answer %d)", d.answer)
-		}
-		if d.term != everyTerm {
-			text += ": " + p.spell(d.term, spelledDepth)
+	for q, answer := range s {
+		text := fmt.Sprintf("%s = %d", q.name, answer)
+		if q.term != everyTerm {
+			text += " for " + p.spell(q.term, spelledDepth)
 		}
 		answers = append(answers, text)
 	}
+	slices.Sort(answers)
 	return "{" + strings.Join(answers, "; ") + "}"
 }

@@ -129,6 +129,9 @@ func (s *search) enough(lo float64) bool { return lo > 0 || !s.strict && lo == 0
 // run covers the box with cells on which the sign is shown. Where the term is monotone in a variable
 // on a cell, its least value lies on one face, which replaces the cell; a corner is evaluated exactly.
 func (s *search) run() finding {
+	if len(s.inputs) > 1 && s.positiveOverInnerTerm() {
+		return finding{verdict: holds}
+	}
 	whole := s.root.sides()
 	var doubt []coordinate
 	queue := []cell{s.root}
@@ -181,9 +184,38 @@ func (s *search) clearOfZero() bool {
 	for v, side := range s.root.sides() {
 		over = append(over, enclose.Variable{ID: s.inputs[v], Range: side})
 	}
+	return s.positiveOver(over, plainWork/(len(s.cone)*max(len(s.inputs), plainInputs)))
+}
+
+// positiveOverInnerTerm tries a term that reads the inputs only through one other, as √(t²+1) − t does through t.
+// That one is defined and stays in its range, so a search over the range covers the box.
+func (s *search) positiveOverInnerTerm() bool {
+	const maxCells = 500
+	// Going down the cone, pending holds the varying terms that have been read but not yet visited.
+	inner, pending := s.term, map[formula.ID]bool{s.term: true}
+	for _, id := range slices.Backward(s.cone) {
+		if s.graph.Nodes[id].Op == formula.Input {
+			break
+		}
+		if len(pending) == 1 && pending[id] {
+			inner = id
+		}
+		delete(pending, id)
+		for _, arg := range s.graph.Nodes[id].Args {
+			if !s.graph.IsConstant(arg) {
+				pending[arg] = true
+			}
+		}
+	}
+	over := enclose.Variable{ID: inner, Range: s.ranges.Of(inner)}
+	return inner != s.term && over.Range.IsFinite() && s.positiveOver([]enclose.Variable{over}, min(maxCells, maxWork/len(s.cone)))
+}
+
+// positiveOver reports whether branch and bound shows the term to be positive. It fails if the term reads more than the variables.
+func (s *search) positiveOver(over []enclose.Variable, cells int) bool {
 	positive := interval.Interval{Lo: math.SmallestNonzeroFloat64, Hi: math.Inf(1)}
-	found, err := enclose.Range(s.ctx, s.graph, []enclose.Term{{ID: s.term, Weight: interval.One}}, over,
-		enclose.Goal{Within: &positive, MaxCells: plainWork / (len(s.cone) * max(len(s.inputs), plainInputs))})
+	goal := enclose.Goal{Within: &positive, MaxCells: cells}
+	found, err := enclose.Range(s.ctx, s.graph, []enclose.Term{{ID: s.term, Weight: interval.One}}, over, goal)
 	return err == nil && found.Enclosure.Lo > 0
 }
 

@@ -13,14 +13,16 @@ type alternative struct {
 	variants func(*Speller, sum) []formula.ID
 }
 
-// The alternatives for a sum of several monomials, and for a product. Dividing out is apart: see divideOut.
+// The alternatives for a sum of several monomials, for one that is a divisor, and for a product. Dividing out is apart: see divideOut.
 var (
 	sumAlternatives = []alternative{
+		{ScaleRoot, (*Speller).scaleRoot},
+		{"use the conjugate", (*Speller).conjugate},
 		{"take out a common factor", (*Speller).commonFactor},
 		{"use a common denominator", (*Speller).commonDenominator},
-		{"remove a root's cancellation", (*Speller).besideRoot},
 		{"complete a square", (*Speller).completeSquare},
 	}
+	divisorAlternatives = []alternative{{Rationalise, (*Speller).conjugate}}
 	productAlternatives = []alternative{
 		{"multiply out", (*Speller).expansion},
 		{"divide with a remainder", (*Speller).longDivision},
@@ -38,12 +40,45 @@ type variantKey struct {
 // substitution is one round of alternatives. It replaces the outermost parts for which one is chosen.
 type substitution struct {
 	*Speller
-	pick Pick
-	done map[formula.ID]formula.ID
+	pick    Pick
+	done    map[formula.ID]formula.ID
+	squares map[formula.ID]int // for each input x, the different terms (x−a)² that there are
 }
 
-func (s *Speller) newSubstitution(pick Pick) *substitution {
-	return &substitution{s, pick, map[formula.ID]formula.ID{}}
+func (s *Speller) newSubstitution(terms []formula.ID, pick Pick) *substitution {
+	squares := map[formula.ID]int{}
+	for _, id := range s.Cone(terms, nil) {
+		if s.op(id) == formula.Power && same(s.Nodes[id].Value, two) {
+			squares[s.inputOfLine(s.arg(id))]++
+		}
+	}
+	return &substitution{s, pick, map[formula.ID]formula.ID{}, squares}
+}
+
+// inputOfLine returns x for a term a·x + b, and otherwise noCore.
+func (s *Speller) inputOfLine(id formula.ID) formula.ID {
+	varying, _ := s.splitOffset(s.form(id))
+	if len(varying) != 1 {
+		return noCore
+	}
+	m, _ := varying[0].split(s.varies)
+	if len(m.factors) != 1 || !same(m.factors[0].exponent, one) || s.op(m.factors[0].base) != formula.Input {
+		return noCore
+	}
+	return m.factors[0].base
+}
+
+// shareSquare may multiply out (x−a)², so that all such terms take one block, for x². That suits distances to several centres.
+func (s *substitution) shareSquare(m monomial) (expanded formula.ID, ok bool) {
+	if len(m.factors) != 1 || !same(m.factors[0].exponent, two) || !s.isSum(m.factors[0].base) {
+		return 0, false
+	}
+	line := m.factors[0].base
+	x := s.inputOfLine(line)
+	if x == noCore || s.squares[x] < 2 || s.pick(x, ShareSquares, 2) == 0 {
+		return 0, false
+	}
+	return s.plain(s.scale(s.multiplyOut(s.form(line), s.form(line)), number(m.coefficient))), true
 }
 
 func (s *substitution) term(id formula.ID) formula.ID {
@@ -73,11 +108,19 @@ func (s *substitution) sum(id formula.ID) formula.ID {
 }
 
 func (s *substitution) product(m monomial) formula.ID {
+	if expanded, ok := s.shareSquare(m); ok {
+		return expanded
+	}
 	id := s.productOf(m)
 	if variant := s.choose(id, sum{m}, productAlternatives); variant != id {
 		return variant
 	}
 	return s.productOf(replaceBases(m, func(base formula.ID) formula.ID {
+		if m.exponentOf(base).Sign() < 0 && s.isSum(base) && !s.ofOneInput(base) && len(s.form(base)) <= maxMonomials {
+			if variant := s.choose(base, s.form(base), divisorAlternatives); variant != base {
+				return variant
+			}
+		}
 		if divided := s.divideOut(base, m); divided != base {
 			return divided
 		}

@@ -6,50 +6,62 @@ import (
 	"github.com/epsnet/epsnet/internal/formula"
 )
 
-// besideRoot respells a sum such as √(a² + c) − a, whose parts nearly cancel: by its conjugate, as c/(√(a² + c) + a),
-// or by scaling, as √c·(√(t² + 1) − t) for t = a/√c.
-func (s *Speller) besideRoot(q sum) (variants []formula.ID) {
-	isRoot := func(f factor) bool { return same(f.exponent, half) && s.varies(f) }
-	isRootOfSum := func(f factor) bool { return isRoot(f) && s.isSum(f.base) }
+// cancellation is a sum such as √(a² + c) − a, whose parts nearly cancel because their squares do.
+type cancellation struct {
+	radicand   formula.ID
+	multiplier monomial // of the root
+	others     sum
+	gap        sum // the square of the root's monomial less that of the others
+}
+
+// cancellationIn returns nil if a sum is no cancellation.
+func (s *Speller) cancellationIn(q sum) *cancellation {
+	isRootOfSum := func(f factor) bool { return same(f.exponent, half) && s.varies(f) && s.isSum(f.base) }
 	at := slices.IndexFunc(q, func(m monomial) bool { return slices.ContainsFunc(m.factors, isRootOfSum) })
 	if at < 0 {
 		return nil
 	}
-	root, others := q[at], slices.Concat(q[:at], q[at+1:])
-	rootSquared := s.raise(sum{root}, two)
-	radical, multiplier := root.split(isRootOfSum)
-	if len(radical.factors) == 1 {
-		rootSquared = s.scale(s.form(radical.factors[0].base), s.power(multiplier, two))
+	radical, multiplier := q[at].split(isRootOfSum)
+	if len(radical.factors) > 1 {
+		return nil
 	}
-	// The square of the rest may stand in the radicand as it is, or multiplied out.
+	radicand, others := radical.factors[0].base, slices.Concat(q[:at], q[at+1:])
+	rootSquared := s.scale(s.form(radicand), s.power(multiplier, two))
+	// The square of the others may stand in the radicand as it is, or multiplied out.
 	for _, square := range []sum{s.raise(others, two), s.multiplyOut(others, others)} {
 		gap := s.plus(rootSquared, s.scale(square, number(minusOne)))
-		if gap == nil || len(gap) >= len(rootSquared) && len(gap) >= len(square) {
-			continue
+		if gap != nil && (len(gap) < len(rootSquared) || len(gap) < len(square)) {
+			return &cancellation{radicand, multiplier, others, gap}
 		}
-		conjugate := s.Apply(formula.Sub, s.plain(sum{root}), s.plain(others))
-		if s.strictSign(s.plain(gap)) != 0 {
-			variants = append(variants, s.Apply(formula.Div, s.plain(gap), conjugate))
-		}
-		if len(gap) == 1 && len(radical.factors) == 1 && len(rootSquared) == 2 {
-			variants = append(variants, s.scaleRoot(radical.factors[0].base, multiplier, others, gap[0])...)
-		}
-		break
 	}
-	return variants
+	return nil
 }
 
-// scaleRoot writes multiplier·√radicand + others with √c taken out. Each step of it is plain to the prover:
+// conjugate writes √(a² + c) − a as c/(√(a² + c) + a).
+func (s *Speller) conjugate(q sum) []formula.ID {
+	found := s.cancellationIn(q)
+	if found == nil || s.strictSign(s.plain(found.gap)) == 0 {
+		return nil
+	}
+	root := s.productOf(s.times(found.multiplier, single(found.radicand, half)))
+	return []formula.ID{s.Apply(formula.Div, s.plain(found.gap), s.Apply(formula.Sub, root, s.plain(found.others)))}
+}
+
+// scaleRoot writes √(a² + c) − a as √c·(√(t² + 1) − t), which has one function, of t = a/√c. Each step is plain to the prover:
 // the radicand becomes c·(radicand/c), and the next normal form splits the root and cancels.
-func (s *Speller) scaleRoot(radicand formula.ID, multiplier monomial, others sum, gap monomial) []formula.ID {
-	c, _ := s.times(gap, s.power(multiplier, neg(two))).split(s.varies)
+func (s *Speller) scaleRoot(q sum) []formula.ID {
+	found := s.cancellationIn(q)
+	if found == nil || len(found.gap) > 1 || len(s.form(found.radicand)) > 2 {
+		return nil
+	}
+	c, _ := s.times(found.gap[0], s.power(found.multiplier, neg(two))).split(s.varies)
 	if len(c.factors) == 0 || !s.allNonnegative(c) || !s.seemsDefined(c.inverse()) {
 		return nil
 	}
 	inverseRoot := c.scaleExponents(neg(half))
-	root := s.Apply(formula.Sqrt, s.factored(s.form(radicand), c))
-	first := s.Apply(formula.Mul, root, s.productOf(s.times(multiplier, inverseRoot)))
-	second := s.productOf(s.times(s.asFactor(others), inverseRoot))
+	root := s.Apply(formula.Sqrt, s.factored(s.form(found.radicand), c))
+	first := s.Apply(formula.Mul, root, s.productOf(s.times(found.multiplier, inverseRoot)))
+	second := s.productOf(s.times(s.asFactor(found.others), inverseRoot))
 	return []formula.ID{s.Apply(formula.Div, s.Apply(formula.Add, first, second), s.productOf(inverseRoot))}
 }
 

@@ -20,8 +20,13 @@ import (
 // Pick settles a question on a term, which has so many answers. Answer 0 is the one that is most often best.
 type Pick func(term formula.ID, question string, answers int) int
 
-// Logarithms is the question whether to compute a product as the exponential of a sum of logarithms. Answer 1 is yes.
-const Logarithms = "go through logarithms"
+// The questions that are worth answering alike for all terms. For each, answer 0 is no.
+const (
+	Logarithms   = "go through logarithms"
+	ShareSquares = "share the square of an input"
+	Rationalise  = "rationalise a divisor"
+	ScaleRoot    = "scale a root"
+)
 
 // Speller respells the terms of one graph, to which it adds. It remembers its work between calls.
 type Speller struct {
@@ -72,7 +77,7 @@ func (s *Speller) Spell(terms []formula.ID, pick Pick) (chains [][]formula.ID) {
 	}
 	advance(func(id formula.ID) formula.ID { return id })
 	advance(s.normal)
-	for round := 0; round < maxRounds && !s.gaveUp() && advance(s.newSubstitution(pick).term); round++ {
+	for round := 0; round < maxRounds && !s.gaveUp() && advance(s.newSubstitution(terms, pick).term); round++ {
 		advance(s.normal)
 	}
 	if s.gaveUp() {
