@@ -11,9 +11,11 @@ import (
 
 // CurveRequest describes a function of one variable, to be matched by one hidden layer.
 type CurveRequest struct {
-	F          func(t float64) float64 // called only from Lo to Hi
-	Lo, Hi     float64
-	Points     []float64 // places that show F's spikes, kinks and singular ends; may be nil
+	F      func(t float64) float64 // called only from Lo to Hi
+	Lo, Hi float64
+	Points []float64 // places that show F's spikes, kinks and singular ends; may be nil
+	// Room, if set, is the factor by which the error at t may exceed the tolerance. It is at least 1. Errors are divided by it.
+	Room       func(t float64) float64
 	Activation sigma.Func
 	Precision  network.Precision
 	MaxWeight  float64 // limits Weights, Slopes and Biases, but not Offset; 0 means no limit
@@ -49,6 +51,24 @@ type Curve struct {
 
 // samples holds F at rising points.
 type samples struct{ points, values []float64 }
+
+// weightsAt returns the factor on the error at each point, or nil if all are 1.
+func (c *Curve) weightsAt(points []float64) (weights []float64) {
+	if c.Room == nil {
+		return nil
+	}
+	for _, t := range points {
+		weights = append(weights, 1/c.Room(t))
+	}
+	return weights
+}
+
+// weigh multiplies values by weights, which may be nil.
+func weigh(values, weights []float64) {
+	for i, w := range weights {
+		values[i] *= w
+	}
+}
 
 // candidate is a measured Sum.
 type candidate struct {

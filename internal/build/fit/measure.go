@@ -43,6 +43,7 @@ func (c *Curve) measure(units []unit, coefficients []float64, dense samples) *ca
 		for i := range errors {
 			errors[i] = math.Abs(errors[i] - found.Offset)
 		}
+		weigh(errors, c.weightsAt(s.points))
 		return errors
 	}
 	found.Error, found.peaks = c.highestPeaks(c.withBends(dense, found.units), errorsAt)

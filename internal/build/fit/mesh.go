@@ -71,6 +71,9 @@ func (c *Curve) densityFor(degree int, tolerance float64) meshDensity {
 		// The margin shows a kink that lies on an end of the cell.
 		middle, margin := lo+(hi-lo)/2, (hi-lo)/8
 		excess := c.interpolationError(max(lo-margin, c.Lo), min(hi+margin, c.Hi), degree) / tolerance
+		if c.Room != nil {
+			excess /= min(c.Room(lo), c.Room(middle), c.Room(hi))
+		}
 		switch {
 		case excess > 1 && depth < deepest && margin > resolution*math.Abs(middle):
 			visit(lo, middle, depth+1)

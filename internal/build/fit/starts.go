@@ -129,6 +129,7 @@ func (s *curveSearch) mostUseful(m *curveFit) (best unit) {
 		scale := (clampedAt(m.points, i+reach) - clampedAt(m.points, i-reach)) / 2
 		u := s.limited(s.randomUnit(m.points[i], scale))
 		s.evaluate(values, u, m.points)
+		weigh(values, m.weights)
 		if gain := m.Gain(values, m.penalty(u)); k == 0 || gain > bestGain {
 			best, bestGain = u, gain
 		}

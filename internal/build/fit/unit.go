@@ -2,6 +2,7 @@ package fit
 
 import (
 	"math"
+	"slices"
 
 	"github.com/epsnet/epsnet/internal/num/optimize"
 )
@@ -48,6 +49,7 @@ type curveFit struct {
 	*optimize.Solver
 	start       []unit
 	points      []float64
+	weights     []float64 // of the points; it may be nil
 	regularised bool
 	roughSlopes bool // differences are accurate enough
 }
@@ -62,7 +64,10 @@ func (s *curveSearch) newFit(start []unit, grid samples, params []float64, regul
 	const roughTolerance = 1e-7 // of the spread: a thousand times the error of a difference
 	m := &curveFit{Curve: s.Curve, start: start, points: grid.points, regularised: regularised}
 	m.roughSlopes = s.tolerance > roughTolerance*s.spread && len(s.breaks) == 0
-	m.Solver = optimize.NewSolver(m, len(start)+1, params, asRow(grid.values), s.budget)
+	m.weights = s.weightsAt(grid.points)
+	targets := slices.Clone(grid.values)
+	weigh(targets, m.weights)
+	m.Solver = optimize.NewSolver(m, len(start)+1, params, asRow(targets), s.budget)
 	return m
 }
 
@@ -101,9 +106,11 @@ func (m *curveFit) Terms(params []float64, values matrix, penalties []float64) {
 	for k := range n {
 		u := m.unit(params, k)
 		m.evaluate(values.Row(k), u, m.points)
+		weigh(values.Row(k), m.weights)
 		penalties[k] = m.penalty(u)
 	}
 	copy(values.Row(n), ones(len(m.points)))
+	weigh(values.Row(n), m.weights)
 	penalties[n] = float64(n+2) * m.roundoff / 16 // discounted, since the fit cannot avoid a large offset
 }
 
@@ -112,6 +119,7 @@ func (m *curveFit) Derivative(params, coefficients []float64, dst matrix) {
 		u := m.unit(params, k)
 		bySlope, byShift := dst.Row(2*k), dst.Row(2*k+1)
 		m.slopesOf(byShift, u, bySlope)
+		weigh(byShift, m.weights)
 		for i, t := range m.points {
 			rate := coefficients[k] * byShift[i]
 			bySlope[i], byShift[i] = rate*u.slope*(t-u.anchor), rate*m.bend

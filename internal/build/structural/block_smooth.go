@@ -7,6 +7,7 @@ import (
 	"github.com/epsnet/epsnet/internal/build/fit"
 	"github.com/epsnet/epsnet/internal/build/structural/circuit"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"gonum.org/v1/gonum/floats"
 )
 
 // straightLine returns a block with no neurons, if a line is near enough. It fits one parabola, and takes its chord moved by half the sag.
@@ -30,10 +31,48 @@ func straightLine(r blockRequest) *circuit.Block {
 
 // fittedLayer returns a fitted block for a smooth activation. It has one layer, unless the function has many periods.
 func fittedLayer(r blockRequest) *circuit.Block {
-	if block := foldedByCosines(r); block != nil {
+	uniform := r
+	uniform.room = nil
+	if block := foldedByCosines(uniform); block != nil {
 		return block
 	}
 	return oneLayer(r)
+}
+
+// fitter fits a function within some room, which may be nil, and remembers its fits.
+type fitter struct {
+	*fit.Curve
+	room *circuit.Table
+}
+
+// fitterFor returns a fitter, and the share of the tolerance at which its room keeps within the request's.
+// Fits are slow, so one whose room is roughly right is used again, and a little room is not used at all.
+func (r blockRequest) fitterFor(c curve) (f fitter, share float64) {
+	const leastUseful, leastShare, mostUnused = 8, 0.7, 3
+	if r.room.MostRoom() < leastUseful {
+		r.room = nil
+	}
+	for _, f := range r.fitters {
+		switch {
+		case f.room == nil && r.room == nil:
+			return f, 1
+		case f.room != nil && r.room != nil && slices.Equal(f.room.Cuts, r.room.Cuts):
+			ratios := floats.DivTo(make([]float64, len(r.room.Values)), r.room.Values, f.room.Values)
+			if share := slices.Min(ratios); share >= leastShare && slices.Max(ratios) <= mostUnused {
+				return f, share
+			}
+		}
+	}
+	request := fit.CurveRequest{
+		F: c.at, Lo: r.span.Lo, Hi: r.span.Hi, Points: c.points,
+		Activation: r.parts.Activation, Precision: r.parts.Precision, MaxWeight: r.parts.MaxWeight, Seed: r.seed,
+	}
+	if r.room != nil {
+		c = c.within(r.room)
+		request.Points, request.Room = c.points, c.roomAt
+	}
+	r.fitters = append(r.fitters, fitter{fit.NewCurve(request), r.room})
+	return r.fitters[len(r.fitters)-1], 1
 }
 
 // oneLayer returns a block of one fitted layer: the nearest miss, if none is within the tolerance.
@@ -44,23 +83,19 @@ func oneLayer(r blockRequest) *circuit.Block {
 		proofPart, idealPart = 100, 8
 	)
 	c := r.resolve(r.tolerance)
-	if r.fitter == nil {
-		r.fitter = fit.NewCurve(fit.CurveRequest{
-			F: c.at, Lo: r.span.Lo, Hi: r.span.Hi, Points: c.points,
-			Activation: r.parts.Activation, Precision: r.parts.Precision, MaxWeight: r.parts.MaxWeight, Seed: r.seed,
-		})
-	}
-	sum, _ := r.fitter.Within(r.ctx, r.tolerance/errorMargin)
+	f, share := r.fitterFor(c)
+	sum, _ := f.Within(r.ctx, share*r.tolerance/errorMargin)
 	if len(sum.Weights) == 0 || !(sum.Error < math.Inf(1)) {
 		return nil
 	}
 	block := &circuit.Block{
 		Error: errorMargin*sum.Error + sum.Rounding/proofPart, Rounding: sum.Rounding, Cells: proofCells(len(sum.Weights), len(c.points)),
 	}
+	block.Room = f.room
 	if r.parts.Ideal {
 		block.Rounding /= idealPart
 	}
-	curve := circuit.Curve{Weights: sum.Weights, Offset: sum.Offset, Range: r.image.Widen(block.Error)}
+	curve := circuit.Curve{Weights: sum.Weights, Offset: sum.Offset, Range: r.image.Widen(block.Error * f.room.MostRoom())}
 	for i, t := range c.points {
 		for _, t := range []float64{t, t/2 + c.points[max(i-1, 0)]/2} {
 			slope := 0.0

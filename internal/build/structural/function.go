@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/epsnet/epsnet/internal/build/fit"
 	"github.com/epsnet/epsnet/internal/build/structural/circuit"
 	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
@@ -25,7 +24,7 @@ type function struct {
 	resolved float64 // the tolerance that the curve's points were made for
 	symmetry *symmetry
 	built    attempts
-	fitter   *fit.Curve
+	fitters  []fitter
 	cosines  map[int]*cosineFolds // by the limit on depth; an entry is nil if there are none
 }
 

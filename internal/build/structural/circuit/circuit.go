@@ -212,7 +212,7 @@ func (c *Circuit) applyStage(b *Block, arg, folded Value, target formula.ID, bef
 	}
 	result := c.Combine(0, weights, parts)
 	result.Term = target
-	result.Error = result.Error + b.Error*b.Room.mostRoom()*arg.scaleSize() + b.Rounding
+	result.Error = result.Error + b.Error*b.Room.MostRoom()*arg.scaleSize() + b.Rounding
 	return result
 }
 

@@ -48,8 +48,8 @@ func (t *Table) RoomOn(i int) float64 {
 	return t.Values[i]
 }
 
-// mostRoom is the largest value of RoomOn.
-func (t *Table) mostRoom() float64 {
+// MostRoom is the largest value of RoomOn.
+func (t *Table) MostRoom() float64 {
 	if t == nil {
 		return 1
 	}

@@ -60,6 +60,6 @@ func (c *Circuit) applyTail(b *Block, arg Value, target formula.ID) Value {
 	}
 	result := c.Combine(0, []float64{tail.Weight, 1}, []Value{c.apply(tail.Block, ratio, term, nil), line})
 	result.Term = target
-	result.Error += b.Error * b.Room.mostRoom() * arg.scaleSize()
+	result.Error += b.Error * b.Room.MostRoom() * arg.scaleSize()
 	return result
 }
