@@ -124,6 +124,9 @@ func (m *Model) inner() (*model.Model, error) {
 	if c := m.Certificate; c != nil {
 		inner.Certificate = &model.Certificate{Ideal: c.Ideal, Side: spec.Side(c.Side)}
 		inner.Certificate.Version1 = m.Network == m.origin.Network && m.origin.Certificate != nil && m.origin.Certificate.Version1
+		if old := m.origin.Certificate; old != nil {
+			inner.Certificate.Limits = old.Limits // a model that has changed is proved again, which sets them anew
+		}
 		for k, bounds := range c.Outputs {
 			eps := spec.Absolute(decimal.Written(bounds.Eps).Lo)
 			if bounds.Rel != 0 {

@@ -60,6 +60,8 @@ type Report struct {
 	InputNames, OutputNames []string
 	Ideal                   bool
 	Side                    Side
+	// Limits has a sentence for each term that is 0/0, 0·∞ or 0⁰ somewhere, and stands for its limit there.
+	Limits []string
 
 	// Model is set if [Verify] proved a model's own certificate. It is that model with the claim that was proved, and saving it
 	// takes no further proof. For a file of format version 1 its RunBound may be larger than the file's, and its claim Ideal.
@@ -90,6 +92,7 @@ func Verify(ctx context.Context, m *Model, o VerifyOptions) (*Report, error) {
 		Verdict: Verdict(found.Verdict), Reason: found.Reason, Share: found.Share, Route: found.Route, Warnings: found.Warnings,
 		Formula: found.Problem.Text, Box: found.Problem.BoxText, Ideal: found.Ideal, Side: Side(found.Side),
 		InputNames: found.Problem.InputNames(), OutputNames: slices.Clone(found.Problem.OutputNames),
+		Limits: slices.Clone(found.Problem.Limits),
 	}
 	for _, output := range found.Outputs {
 		report.Outputs = append(report.Outputs, publishClaim(output.Claim))

@@ -7,8 +7,8 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/epsnet/epsnet/internal/check/domain"
 	"github.com/epsnet/epsnet/internal/check/enclose"
+	"github.com/epsnet/epsnet/internal/check/limit"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
@@ -47,7 +47,8 @@ func OneNeuron(ctx context.Context, text string, eps float64) (*Neuron, error) {
 	case !(eps > 0 && eps <= math.MaxFloat64):
 		return nil, fmt.Errorf("eps is %v: give a positive number", eps)
 	}
-	if err := domain.Check(ctx, p); err != nil {
+	p, err = limit.Take(ctx, p)
+	if err != nil {
 		return nil, err
 	}
 	for degree := 0; degree <= maxNeuronDegree; degree += 1 + degree/12 {

@@ -7,8 +7,8 @@ import (
 	"math"
 
 	"github.com/epsnet/epsnet/internal/build/jet"
-	"github.com/epsnet/epsnet/internal/check/domain"
 	"github.com/epsnet/epsnet/internal/check/enclose"
+	"github.com/epsnet/epsnet/internal/check/limit"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
@@ -38,7 +38,8 @@ func NewCurvature(ctx context.Context, text, box string) (Curvature, error) {
 		return Curvature{}, fmt.Errorf("the formula has %d inputs and %d outputs: the lower bounds need one of each",
 			len(p.Box), len(p.Outputs))
 	}
-	if err := domain.Check(ctx, p); err != nil {
+	p, err = limit.Take(ctx, p)
+	if err != nil {
 		return Curvature{}, err
 	}
 	_, inner := enclose.Box(p)

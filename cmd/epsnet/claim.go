@@ -135,6 +135,7 @@ type outcome struct {
 	sizes
 	Seconds  float64  `json:"seconds"`
 	Assumes  []string `json:"assumes"` // what run_bound does
+	Limits   []string `json:"limits,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
 }
 
@@ -143,6 +144,7 @@ func outcomeOf(m *epsnet.Model, r *epsnet.Report, start time.Time) outcome {
 	o := outcome{
 		Inputs: r.InputNames, Ideal: r.Ideal, Side: spec.Side(r.Side).String(), Route: r.Route, Share: r.Share, Warnings: r.Warnings,
 		Method: cmp.Or(m.Method, "imported"), sizes: sizesOf(m.Network), Seconds: secondsSince(start), Assumes: m.Assumptions(),
+		Limits: r.Limits,
 	}
 	for i, bounds := range r.Outputs {
 		f := figuresOf(r.OutputNames[i], r.Verdicts[i].String(), bounds)
@@ -216,6 +218,9 @@ func (o outcome) print(w io.Writer) {
 		printRow(w, "settled", decimal.Down(100*o.Share, 3)+"% of the box")
 	}
 	printRow(w, "network", o.sizes.String())
+	for _, note := range o.Limits {
+		printRow(w, "limit", note)
+	}
 }
 
 func printRow(w io.Writer, label, text string) { fmt.Fprintf(w, "  %-10s %s\n", label, text) }

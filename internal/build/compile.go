@@ -15,7 +15,7 @@ import (
 	"github.com/epsnet/epsnet/internal/build/fit"
 	"github.com/epsnet/epsnet/internal/build/sample"
 	"github.com/epsnet/epsnet/internal/check"
-	"github.com/epsnet/epsnet/internal/check/domain"
+	"github.com/epsnet/epsnet/internal/check/limit"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/num/interval"
@@ -71,9 +71,11 @@ func Compile(ctx context.Context, text, box string, options Options) (*driver.Re
 	}
 	s.Trace = traceOf(ctx)
 	s.Report("checking the domain")
-	if err := domain.Check(ctx, problem); err != nil {
+	problem, err = limit.Take(ctx, problem)
+	if err != nil {
 		return nil, err
 	}
+	s.Spec = s.Spec.For(problem)
 	if err := check.CheckTolerances(ctx, problem, s.Spec.Requirements); err != nil {
 		return nil, err
 	}

@@ -45,12 +45,16 @@ var (
 	powBase      = Domain{PowBase, fromZero, "has a base of zero or less", leaveOut}
 )
 
-func above(lo float64, cause string) Domain {
-	return Domain{Open, span{Lo: lo, Hi: math.Inf(1)}, cause, leaveOut}
-}
+// HalfLine returns the reals from lo up.
+func HalfLine(lo float64) interval.Interval { return span{Lo: lo, Hi: math.Inf(1)} }
+
+func above(lo float64, cause string) Domain { return Domain{Open, HalfLine(lo), cause, leaveOut} }
 
 // Domain returns the domain of a node's operation. That of a Power depends on its exponent; 0⁰ is 1.
 func (n *Node) Domain() Domain {
+	if n.Op == Limit {
+		return n.Removable.domain()
+	}
 	if n.Op != Power {
 		return ops[n.Op].domain
 	}

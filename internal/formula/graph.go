@@ -26,6 +26,7 @@ type Node struct {
 	Offset     float64         // Sum: the constant
 	Activation sigma.Func      // Activation
 	Curve      taylor.Function // Curve
+	Removable  Removable       // Limit
 
 	Constant bool // the term depends on no input and no unknown
 	Span     Span // where the term first stands in the text; zero for a term added later
@@ -117,6 +118,14 @@ func (g *Graph) Apply(op Op, args ...ID) ID {
 		return g.Power(args[0], g.Nodes[args[1]].Value)
 	}
 	return g.intern(Node{Op: op, Args: slices.Clone(args)})
+}
+
+// Rebuild returns a node's operation on other arguments. The node must have some.
+func (g *Graph) Rebuild(n Node, args ...ID) ID {
+	if n.Op.Arity() == len(args) {
+		return g.Apply(n.Op, args...)
+	}
+	return g.withArgs(n, slices.Clone(args))
 }
 
 // maxFoldBits keeps a tower of powers from growing an enormous number.
@@ -228,6 +237,8 @@ func (n Node) key() string {
 		}
 	case Activation:
 		key = append(key, n.Activation.String()...)
+	case Limit:
+		key = append(key, n.Removable.String()...)
 	}
 	return string(key)
 }

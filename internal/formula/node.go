@@ -17,6 +17,8 @@ func (n *Node) Function() taylor.Function {
 		return n.Activation
 	case Curve:
 		return n.Curve
+	case Limit:
+		return n.Removable
 	case Power:
 		if p, ok := SmallInteger(n.Value); ok {
 			return taylor.IntegerPower(p)
@@ -70,7 +72,7 @@ func (n *Node) inFloats() onFloats {
 		}
 		return func(x, _ float64) float64 { return math.Pow(max(x, 0), value) }
 	}
-	if n.Op != Activation && n.Op != Curve {
+	if n.Op != Activation && n.Op != Curve && n.Op != Limit {
 		return ops[n.Op].value
 	}
 	if f, ok := n.Function().(interface{ Value(float64) float64 }); ok {

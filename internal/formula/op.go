@@ -47,7 +47,8 @@ const (
 	Erf
 	Activation
 
-	// The parser makes none of the rest. Builders and witnesses add them.
+	// The parser makes none of the rest. Builders, witnesses and the taking of limits add them.
+	Limit
 	Sum
 	Curve
 	Unknown // stays last, so that a loop can visit every operation
@@ -97,6 +98,7 @@ var ops = [...]operation{
 	Number:     {name: "number", arity: ownConstructor, domain: allReals},
 	Power:      {name: "power", arity: ownConstructor},
 	Activation: {name: "activation", arity: ownConstructor, domain: allReals},
+	Limit:      {name: "limit", arity: ownConstructor},
 	Sum:        {name: "sum", arity: ownConstructor, domain: allReals},
 	Curve:      {name: "curve", arity: ownConstructor, domain: allReals},
 

@@ -15,6 +15,9 @@ type Problem struct {
 	Outputs     []ID
 	OutputNames []string
 	Box         []Side // node i of the graph is the input on Box[i]
+
+	// Limits says, for people, where the outputs stand for limits of the text. Package check/limit sets it.
+	Limits []string
 }
 
 // Side is one input's range. Its ends are constant terms of the graph, with Lo ≤ Hi.

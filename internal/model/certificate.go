@@ -16,6 +16,8 @@ type Certificate struct {
 	Outputs []Claim
 	// Version1 says that each RunBound rests on the allowances of format version 1: see sigma.Func.Version1.
 	Version1 bool
+	// Limits says where the formula stands for a limit. Only the checker sets it, and a file's is not read.
+	Limits []string
 }
 
 // Claim is a certificate's statement on one output. A bound that is not finite is +Inf.

@@ -69,6 +69,13 @@ func (s *Spec) With(side Side, change func(output int, old Tolerance) Tolerance)
 	return changed
 }
 
+// For returns the same demand on another spelling of the problem.
+func (s *Spec) For(problem *formula.Problem) *Spec {
+	changed := *s
+	changed.Problem = problem
+	return &changed
+}
+
 // Side returns the side that the outputs must keep to.
 func (s *Spec) Side() Side { return s.Requirements[0].Side }
 

@@ -66,7 +66,7 @@ func (t *terms) shape(id, base formula.ID, span interval.Interval) string {
 	for _, term := range t.Cone([]formula.ID{id}, []formula.ID{base}) {
 		if n := t.Nodes[term]; term != base {
 			place[term] = len(place)
-			fmt.Fprint(&key, ";", n.Op, n.Value, n.Weights, n.Offset, n.Activation)
+			fmt.Fprint(&key, ";", n.Op, n.Value, n.Weights, n.Offset, n.Activation, n.Removable)
 			for _, arg := range n.Args {
 				fmt.Fprint(&key, " ", place[arg])
 			}

@@ -15,6 +15,8 @@
 // Parts are compared as they are met, if they agree at one point of the box, and take one value if they prove equal. So f(a) and
 // f(b) are one atom when a = b. That point only picks what to compare, and no conclusion rests on it.
 //
+// Nothing here needs the set of points to be a box. If the terms are defined on only a part of it, the proof holds on that part.
+//
 // The prover is incomplete, and its work is limited. A false result says only that it found no proof.
 package equality
 
@@ -189,6 +191,9 @@ func (p *prover) evaluate(id formula.ID) polynomial {
 func (p *prover) name(node formula.Node, args []polynomial) string {
 	if node.Op == formula.Activation {
 		return fmt.Sprint(node.Op, " ", node.Activation, args)
+	}
+	if node.Op == formula.Limit {
+		return fmt.Sprint(node.Op, " ", node.Removable, args)
 	}
 	return fmt.Sprint(node.Op, args)
 }

@@ -211,6 +211,10 @@ func (p *proof) enter(t *witness.Term) (formula.ID, error) {
 	case op == formula.Activation:
 		f, err := sigma.Parse(t.Value)
 		return p.graph.Activate(f, args[0]), err
+	case op == formula.Limit:
+		if f, ok := formula.ParseRemovable(t.Value, fraction); ok {
+			return p.graph.Limit(f, args[0]), nil
+		}
 	case op == formula.Curve && within(len(p.witness.Groups), t.Group):
 		if g := &p.witness.Groups[t.Group]; within(len(g.Wires), t.Wire) {
 			wire := &g.Wires[t.Wire]

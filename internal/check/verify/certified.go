@@ -83,7 +83,7 @@ func (c *Checked) Meets(s *spec.Spec) bool {
 // Certify returns the model of a network that a method made. Its certificate states the bounds that were found,
 // and those of the spec's tolerances and its side that they meet.
 func (c *Checked) Certify(s *spec.Spec, method string) Certified {
-	certificate := &model.Certificate{Ideal: s.Ideal, Side: s.Side()}
+	certificate := &model.Certificate{Ideal: s.Ideal, Side: s.Side(), Limits: c.subject.Problem.Limits}
 	for o, output := range c.result.Outputs {
 		eps := s.Tolerance(o)
 		if required := s.Requirements[o]; !output.Meets(spec.Requirement{Real: required.Real, Run: required.Run}) {

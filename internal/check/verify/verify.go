@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/check"
+	"github.com/epsnet/epsnet/internal/check/limit"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/decimal"
@@ -75,6 +76,20 @@ func decide(ctx context.Context, m *model.Model, request Request) (Report, error
 	if err != nil {
 		return Report{}, err
 	}
+	report, err := decideOn(ctx, m, problem, request)
+	if !limit.MayMend(err) { // so a formula that is defined everywhere has its domain checked only once
+		return report, err
+	}
+	switch taken, err := limit.Take(ctx, problem); {
+	case err == nil:
+		problem = taken
+	case !errors.Is(err, context.DeadlineExceeded): // past the deadline, the checker reports that it is undecided
+		return Report{}, err
+	}
+	return decideOn(ctx, m, problem, request)
+}
+
+func decideOn(ctx context.Context, m *model.Model, problem *formula.Problem, request Request) (Report, error) {
 	subject := check.Subject{Problem: problem, Network: m.Network, Slack: m.Slack, Witness: m.Witness}
 	switch c := m.Certificate; {
 	case c == nil || !request.IsEmpty():
@@ -159,6 +174,7 @@ func recheck(ctx context.Context, subject check.Subject, c *model.Certificate, p
 	}
 	if r.Verdict == check.Proved {
 		r.proved = c.Clone()
+		r.proved.Limits = subject.Problem.Limits
 		for i, output := range r.Outputs {
 			if output.At == nil { // no point of this box is known, so the stated one is not shown to be in it
 				r.proved.Outputs[i].Attained, r.proved.Outputs[i].At = 0, nil

@@ -36,6 +36,11 @@ func Problem(m *model.Model) []string {
 	if m.Box != "" {
 		lines = append(lines, Quoted("Box:", m.Box)...)
 	}
+	if m.Certificate != nil {
+		for _, note := range m.Certificate.Limits {
+			lines = append(lines, Quoted("Limit:", note)...)
+		}
+	}
 	if m.Fitted != nil {
 		lines = append(lines, "It was fitted to a table.")
 		if len(m.Fitted.Labels) == 2 {

@@ -41,6 +41,8 @@ type certificate struct {
 	Outputs []claim `json:"outputs"`
 	// Assumes is for people. The checker takes the assumptions from the version and the network.
 	Assumes []string `json:"assumes,omitempty"`
+	// Limits is for people too. The checker finds them again in the formula.
+	Limits []string `json:"limits,omitempty"`
 }
 
 // claim has nil for a figure that is not stated.
@@ -67,7 +69,7 @@ func headerOf(m *model.Model) header {
 		}
 		return &x
 	}
-	h.Certificate = &certificate{Ideal: m.Certificate.Ideal, Side: m.Certificate.Side.String()}
+	h.Certificate = &certificate{Ideal: m.Certificate.Ideal, Side: m.Certificate.Side.String(), Limits: m.Certificate.Limits}
 	if !m.Certificate.Version1 {
 		h.Version, h.Certificate.Assumes = version, rounding.Assumptions(m.Network)
 	}

@@ -64,6 +64,9 @@ func (r Report) checkedClaim() claim {
 		Status: result.Verdict.String(),
 		Facts:  []fact{{"Formula", result.Problem.Text}, {"Box", result.Problem.BoxText}},
 	}
+	for _, note := range result.Problem.Limits {
+		c.Facts = append(c.Facts, fact{"Limit", note})
+	}
 	var bound, runBound float64
 	for k, o := range result.Outputs {
 		row := outputRow{result.Problem.OutputNames[k], o.Verdict.String(), "none",

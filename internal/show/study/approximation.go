@@ -10,7 +10,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/build"
 	"github.com/epsnet/epsnet/internal/build/holder"
-	"github.com/epsnet/epsnet/internal/check/domain"
+	"github.com/epsnet/epsnet/internal/check/limit"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/show/plot"
 	"github.com/epsnet/epsnet/internal/sigma"
@@ -74,7 +74,8 @@ func (a Approximation) Run(ctx context.Context) (*Result, error) {
 	if len(p.Outputs) != 1 {
 		return nil, fmt.Errorf("the formula has %d outputs: the study takes one", len(p.Outputs))
 	}
-	if err := domain.Check(ctx, p); err != nil {
+	p, err = limit.Take(ctx, p)
+	if err != nil {
 		return nil, err
 	}
 	target, err := holder.FromFormula(p, a.Alpha)

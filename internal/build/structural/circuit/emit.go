@@ -214,6 +214,8 @@ func (e *emitter) number(id formula.ID) int {
 		t.Value = node.Value.RatString()
 	case formula.Activation:
 		t.Value = node.Activation.String()
+	case formula.Limit:
+		t.Value = node.Removable.String()
 	case formula.Curve:
 		t.Group, t.Wire = e.wires[e.curves[id]].group, e.wires[e.curves[id]].index
 	}

@@ -85,16 +85,7 @@ func (c *Circuit) substituted(term, variable, replacement formula.ID) formula.ID
 				args[k] = other
 			}
 		}
-		switch node.Op {
-		case formula.Sum:
-			replaced[id] = g.Sum(node.Offset, node.Weights, args)
-		case formula.Power:
-			replaced[id] = g.Power(args[0], node.Value)
-		case formula.Activation:
-			replaced[id] = g.Activate(node.Activation, args[0])
-		default:
-			replaced[id] = g.Apply(node.Op, args...)
-		}
+		replaced[id] = g.Rebuild(node, args...)
 	}
 	return replaced[term]
 }

@@ -105,10 +105,7 @@ func (s *Speller) withArgs(id formula.ID, replace func(formula.ID) formula.ID) f
 	for _, arg := range node.Args {
 		args = append(args, replace(arg))
 	}
-	if node.Op == formula.Activation {
-		return s.Activate(node.Activation, args[0])
-	}
-	return s.Apply(node.Op, args...)
+	return s.Rebuild(node, args...)
 }
 
 func (s *Speller) isNonnegative(id formula.ID) bool { return s.ranges.Of(id).Lo >= 0 }
