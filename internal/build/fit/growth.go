@@ -147,8 +147,10 @@ func (s *sizeSearch) predictionSlack(n int) float64 {
 		return inf
 	case n <= inputs+1: // too few to bend along every input
 		return 2.5
-	case s.budget.Used < 2*probeWork: // the deep networks have yet to show what they can do
+	case n <= 2*(inputs+1): // no deep network has joined for long
 		return 1.45
+	case s.budget.Used < 2*probeWork: // the deep ones have yet to show what they can do
+		return 1.25
 	}
 	return 1
 }
