@@ -148,7 +148,7 @@ func outcomeOf(m *epsnet.Model, r *epsnet.Report, start time.Time) outcome {
 	}
 	for i, bounds := range r.Outputs {
 		f := figuresOf(r.OutputNames[i], r.Verdicts[i].String(), bounds)
-		if i < len(r.Used) && !math.IsInf(r.Used[i], 1) {
+		if i < len(r.Used) && bounds.Rel != 0 {
 			f.Used = upperBound(r.Used[i])
 		}
 		o.Outputs = append(o.Outputs, f)
@@ -243,7 +243,7 @@ func printFigures(w io.Writer, outputs []figures, inputs []string, precision str
 			printRow(w, "bound", bound+" in real arithmetic")
 			printRow(w, "run_bound", runBound+" when run in "+precision)
 			printRow(w, "attained", attained)
-			if o.Used > 0 {
+			if 0 < o.Used && o.Used <= math.MaxFloat64 {
 				printRow(w, "used", "at most "+o.Used.beside(1)+" times the tolerance")
 			}
 		case i < maxListed || o.Verdict == epsnet.Refuted.String():

@@ -55,6 +55,9 @@ func (c *conditioning) visit(id formula.ID) bool {
 	c.enclosed++
 	bounds := uniform(c.on, c.ranges.Of(id)).bounds
 	for i := range bounds {
+		if c.ctx.Err() != nil { // a long sum or curve takes long on each cell
+			return false
+		}
 		for _, enclose := range ways {
 			bounds[i] = bounds[i].Intersect(enclose(i))
 		}

@@ -32,6 +32,9 @@ func (p *proof) runCases(ctx context.Context, ideal []interval.Interval) ([][]Ca
 		return cases, err
 	}
 	parts := p.splitAtEnds(whole)
+	if len(parts) == 0 || len(parts)*p.cases() > maxCases {
+		return cases, nil
+	}
 	byParts := make([][]Case, len(cases))
 	for _, part := range parts {
 		found, _, err := p.replay(ctx, part, true)
@@ -41,9 +44,6 @@ func (p *proof) runCases(ctx context.Context, ideal []interval.Interval) ([][]Ca
 		for o := range byParts {
 			byParts[o] = append(byParts[o], found[o]...)
 		}
-	}
-	if len(parts) == 0 {
-		return cases, nil
 	}
 	for o := range byParts {
 		for k, c := range byParts[o] {

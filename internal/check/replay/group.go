@@ -110,6 +110,9 @@ func (s *pass) group(index int, on *partition) error {
 	reads := uniform(on, span)
 	gaps := map[formula.ID]profile{} // for the argument t of each curve, s − t
 	for j, wire := range g.Wires {
+		if err := s.ctx.Err(); err != nil {
+			return err
+		}
 		if wire.Curve == 0 {
 			continue
 		}
@@ -154,6 +157,9 @@ func (s *pass) group(index int, on *partition) error {
 		rest := uniform(on, interval.Symmetric(wireNoise))
 		activity.narrowNoise(rest, wire, noise)
 		for i, meant := range s.rangesOn(on, t) {
+			if err := s.ctx.Err(); err != nil {
+				return err
+			}
 			gap := gaps[t].bounds[i]
 			between := span.Hull(s.ranges.Of(t)).Intersect(meant.Hull(meant.Add(gap)))
 			variation := curve.variation(s.ctx, between, gap.Mag(), wireNoise)

@@ -140,8 +140,8 @@ func (p *proof) validate(hiddenWidths []int) error {
 	return p.validatePartitions(terms)
 }
 
-// maxProfileCells limits the intervals that the profiles of one pass hold, and so its memory.
-const maxProfileCells = 20_000_000
+// These limit memory: the intervals that the profiles of one pass hold, and the cases of all outputs together.
+const maxProfileCells, maxCases = 20_000_000, 2_000_000
 
 // validatePartitions checks the partitions, and the steps' use of them.
 func (p *proof) validatePartitions(terms int) error {
@@ -151,13 +151,12 @@ func (p *proof) validatePartitions(terms int) error {
 			return fmt.Errorf("partition %d is malformed", i+1)
 		}
 	}
-	cells := 0
 	for i, c := range w.Comparisons {
 		if len(w.Comparisons) != len(w.Outputs) || !within(len(w.Partitions), c.By) || !finite(c.Excess) {
 			return fmt.Errorf("comparison %d is malformed, or there is not one for each output", i+1)
 		}
-		cells += len(w.Partitions[c.By].Cuts)
 	}
+	cells := 0
 	for i, s := range w.Steps {
 		if !within(len(w.Partitions), s.By...) || !finite(s.Room...) {
 			return fmt.Errorf("step %d is malformed", i+1)
@@ -171,10 +170,19 @@ func (p *proof) validatePartitions(terms int) error {
 		}
 		cells += profiles * len(w.Partitions[s.By[0]].Cuts)
 	}
-	if cells > maxProfileCells {
+	if cells > maxProfileCells || p.cases() > maxCases {
 		return errors.New("its error profiles have too many cells")
 	}
 	return nil
+}
+
+// cases counts those that one pass gives, over all outputs.
+func (p *proof) cases() int {
+	count := len(p.witness.Outputs)
+	for _, c := range p.witness.Comparisons {
+		count += len(p.witness.Partitions[c.By].Cuts)
+	}
+	return count
 }
 
 func (p *proof) ids(terms []int) []formula.ID {

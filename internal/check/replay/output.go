@@ -30,6 +30,9 @@ func (s *pass) outputs() ([][]Case, error) {
 	overflows := s.running && s.mayOverflow()
 	cases := make([][]Case, len(s.problem.Outputs))
 	for o, f := range s.problem.Outputs {
+		if err := s.ctx.Err(); err != nil {
+			return nil, err
+		}
 		ports, row, err := s.read(s.witness.Outputs[o], len(s.layers)-1)
 		if err != nil {
 			return nil, fmt.Errorf("witness output %d: %w", o+1, err)

@@ -145,6 +145,9 @@ func (s *pass) perspectiveGroup(index int, on *partition) error {
 		moved := interval.Symmetric(curve.slack()).Mul(computed)
 		rest := uniform(on, moved.Widen(wireNoise))
 		for i := range rest.bounds {
+			if err := s.ctx.Err(); err != nil {
+				return err
+			}
 			sGap, wGap := sGaps.bounds[i], wGaps.bounds[i]
 			alongS, alongW := curve.gradient(ratiosBetween(ratios[i], scales[i], sGap, wGap), !(scales[i].Add(wGap).Lo >= 0))
 			rest.bounds[i] = rest.bounds[i].Add(sGap.Mul(alongS)).Add(wGap.Mul(alongW))

@@ -85,9 +85,13 @@ func (r Report) checkedClaim() claim {
 		if runBound <= math.MaxFloat64 {
 			c.Sentence += fmt.Sprintf(" Run in %v, it is within %s.", precision, upper(runBound))
 		}
+		when := "in real arithmetic and as it runs"
+		if result.Ideal {
+			when = "in real arithmetic"
+		}
 		for k, o := range result.Outputs {
 			if o.Eps.IsRelative() {
-				c.Sentence += fmt.Sprintf(" Where the formula of %s has the value f, its error is at most %v.", c.Outputs[k].Name, o.Eps)
+				c.Sentence += fmt.Sprintf(" Where the formula of %s has the value f, its error is at most %v, %s.", c.Outputs[k].Name, o.Eps, when)
 			}
 		}
 	case check.Refuted:
