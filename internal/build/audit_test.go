@@ -39,6 +39,16 @@ func compiled(p *formula.Problem, options build.Options) (check.Subject, *driver
 	return check.Subject{Problem: p, Network: result.Network, Witness: result.Model().Witness}, result, nil
 }
 
+// truth returns the formula's outputs at a point, and the least scale for oracle.Near. Limits come from the text, and not from the checker.
+func truth(p *formula.Problem, point []*big.Float) (values []*big.Float, scale float64, err error) {
+	if len(p.Limits) > 0 {
+		values, err = oracle.Beside(p, point)
+		return values, oracle.LimitScale, err
+	}
+	values, err = oracle.Terms(p.Graph, p.Outputs, point)
+	return values, 1, err
+}
+
 // run evaluates a network in its own precision.
 func run(n *network.Network, points []float64) []float64 {
 	values := make([]float64, len(points)/n.Inputs()*n.Outputs())
@@ -104,12 +114,12 @@ func audit(r oracle.Random, s check.Subject, goal check.Goal, result check.Resul
 			}
 		}
 		points = append(points, found.At)
-		want, err := oracle.Formula(s.Problem, found.At)
+		want, scale, err := truth(s.Problem, oracle.Numbers(found.At))
 		if err != nil {
 			continue
 		}
 		gap := new(big.Float).Abs(oracle.Difference(oracle.Network(s.Network, found.At)[o], want[o]))
-		if !oracle.Near(gap, interval.Interval{Lo: found.Attained, Hi: math.Inf(1)}, 1) ||
+		if !oracle.Near(gap, interval.Interval{Lo: found.Attained, Hi: math.Inf(1)}, scale) ||
 			found.Verdict == check.Refuted && !goal.Requirements[o].Run.Given() && oracle.Float(gap) < goal.Requirements[o].Real.Limit() {
 			return fmt.Errorf("output %d is %v with %g attained at %v, where the error is %.17g", o, found.Verdict, found.Attained, found.At, gap)
 		}
@@ -136,7 +146,7 @@ func audit(r oracle.Random, s check.Subject, goal check.Goal, result check.Resul
 }
 
 func auditPoint(s check.Subject, result check.Result, point []*big.Float, running bool) error {
-	want, err := oracle.Terms(s.Problem.Graph, s.Problem.Outputs, point)
+	want, scale, err := truth(s.Problem, point)
 	if errors.Is(err, oracle.ErrTooLarge) {
 		return nil
 	} else if err != nil {
@@ -149,7 +159,7 @@ func auditPoint(s check.Subject, result check.Result, point []*big.Float, runnin
 	ideal, computed := oracle.Layers(s.Network.Layers(), point), run(s.Network, rounded)
 	for o, found := range result.Outputs {
 		// A root at the edge of its domain magnifies the oracle's own error, hence the large scale.
-		const scale = 1e30
+		scale := max(scale, 1e30)
 		if gap := oracle.Difference(ideal[o], want[o]); !oracle.Near(gap, found.Error, scale) {
 			return fmt.Errorf("output %d at %v is off by %.17g, outside %v", o, rounded, gap, found.Error)
 		}

@@ -2,6 +2,7 @@ package build_test
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"reflect"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/check"
+	"github.com/epsnet/epsnet/internal/check/limit"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/oracle"
 	"github.com/epsnet/epsnet/internal/witness"
@@ -139,6 +141,9 @@ func damageBoth(r oracle.Random, s check.Subject) check.Subject {
 
 func withProblem(s check.Subject, text, box string) check.Subject {
 	if p, err := formula.Parse(text, box); err == nil {
+		if taken, err := limit.Take(context.Background(), p); err == nil {
+			p = taken
+		}
 		s.Problem = p
 	}
 	return s

@@ -12,6 +12,7 @@ import (
 	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/check/domain"
 	"github.com/epsnet/epsnet/internal/check/enclose"
+	"github.com/epsnet/epsnet/internal/check/limit"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/oracle"
 	"github.com/epsnet/epsnet/internal/spec"
@@ -62,8 +63,8 @@ func randomRequest(t *testing.T, r oracle.Random, seed int) (*formula.Problem, b
 func (from population) request(t *testing.T, r oracle.Random, seed int) (*formula.Problem, build.Options) {
 	for {
 		text, box := from.draw(r)
-		p := mustParse(t, text, box)
-		if domain.Check(context.Background(), p) != nil {
+		p, err := limit.Take(context.Background(), mustParse(t, text, box))
+		if err != nil {
 			continue
 		}
 		options := build.Options{

@@ -68,7 +68,7 @@ func (p *parser) missingComparison() {
 // functionHints covers the functions that jump, and those whose meaning depends on the language.
 var functionHints = map[string]string{
 	"sqr":  "write x^2 for the square, or sqrt(x) for the root",
-	"sinc": "write sin(x)/x, or sin(pi*x)/(pi*x) for that of NumPy and MATLAB, on a box without 0",
+	"sinc": "write sin(x)/x, or sin(pi*x)/(pi*x) for that of NumPy and MATLAB",
 	"lg":   "write log10(x) or log2(x), whichever you mean",
 	"acot": "write atan(1/x) or pi/2-atan(x), which differ below 0",
 	"sind": inDegrees, "cosd": inDegrees, "tand": inDegrees, "asind": inDegrees, "acosd": inDegrees, "atand": inDegrees,

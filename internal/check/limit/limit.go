@@ -28,11 +28,11 @@ import (
 
 // The limits on the search. Each step removes one fault, or several that lie at one place.
 const (
-	maxSteps     = 2000
-	maxWork      = 20_000_000 // terms visited, in all the steps together
-	maxAdded     = 300_000    // terms added to the graph
-	maxGivenUp   = 12         // searches for a sign that use up their work, which takes a good part of a second
-	maxZerosEach = 64         // places tried for one fault
+	maxSteps     = 200       // for one part of a sum
+	maxWork      = 3_000_000 // terms visited, in all the steps together
+	maxAdded     = 500_000   // terms added to the graph
+	maxGivenUp   = 12        // searches for a sign that use up their work, which takes a good part of a second
+	maxZerosEach = 64        // places tried for one fault
 )
 
 // Take returns a problem that has passed domain.Check, and whose outputs are the limits of p's. That is p itself if it passes.
@@ -48,15 +48,12 @@ func Take(ctx context.Context, p *formula.Problem) (*formula.Problem, error) {
 		return nil, err
 	}
 	t := newTaker(ctx, p)
-	steps := 0
-	for steps < maxSteps && t.removeFirstFault() {
-		steps++
-	}
-	if steps == 0 {
+	outputs := t.mendAll(p.Outputs)
+	if slices.Equal(outputs, p.Outputs) {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
 	taken := p.WithGraph(t.Graph)
-	taken.Outputs, taken.Limits = t.outputs, t.notes
+	taken.Outputs, taken.Limits = outputs, t.notes
 	return taken, domain.Check(ctx, taken)
 }
 
@@ -67,13 +64,13 @@ func MayMend(err error) bool {
 	return violated || unsettled
 }
 
-// taker is one problem under way. Its outputs equal the problem's almost everywhere.
+// taker is one problem under way.
 type taker struct {
 	*formula.Graph
 	ctx     context.Context
 	problem *formula.Problem // on that graph
 	prover  *domain.Prover
-	outputs []formula.ID
+	zeros   map[formula.ID][]equation // by faulty term
 	work    int
 	given   int // how many terms the problem came with
 
@@ -84,22 +81,57 @@ type taker struct {
 
 func newTaker(ctx context.Context, p *formula.Problem) *taker {
 	prover := domain.NewProver(ctx, p)
-	t := &taker{Graph: prover.Graph, ctx: ctx, problem: p.WithGraph(prover.Graph), prover: prover, outputs: p.Outputs}
-	t.given = len(t.Nodes)
+	t := &taker{Graph: prover.Graph, ctx: ctx, problem: p.WithGraph(prover.Graph), prover: prover}
+	t.given, t.zeros = len(t.Nodes), map[formula.ID][]equation{}
 	t.thinness = thinness{known: map[question]bool{}}
 	t.guesser = newGuesser(t.problem)
 	t.noter = noter{madeUp: map[formula.ID]bool{}, noted: map[formula.Span]bool{}}
 	return t
 }
 
-// removeFirstFault reports whether the outputs had a fault, and are now rid of it.
-func (t *taker) removeFirstFault() bool {
-	for _, id := range t.outputs {
-		if faulty, found := t.prover.Fault(id); found {
-			return t.isDefinedAlmostEverywhere(faulty) && t.remove(faulty)
+// mendAll returns terms that equal the given ones almost everywhere, with as many faults removed as it can.
+// It tries each part of a sum by itself first, so that a long sum takes linear work.
+func (t *taker) mendAll(roots []formula.ID) (mended []formula.ID) {
+	cone, isPart := t.Cone(roots, nil), map[formula.ID]bool{}
+	isSum := func(id formula.ID) bool { return t.Nodes[id].Op == formula.Add || t.Nodes[id].Op == formula.Sub }
+	for _, id := range cone {
+		for _, arg := range t.Nodes[id].Args {
+			isPart[arg] = isPart[arg] || isSum(id) && !isSum(arg)
 		}
 	}
-	return false
+	for _, id := range roots {
+		isPart[id] = true
+	}
+	now := map[formula.ID]formula.ID{}
+	for _, id := range cone {
+		now[id] = t.rebuilt(id, now)
+		if isPart[id] {
+			now[id] = t.mend(now[id])
+		}
+	}
+	for _, id := range roots {
+		mended = append(mended, now[id])
+	}
+	return mended
+}
+
+// mend removes a term's faults in turn, until none is left or one stays.
+func (t *taker) mend(root formula.ID) formula.ID {
+	for range maxSteps {
+		if !t.spend() {
+			break
+		}
+		faulty, found := t.prover.Fault(root)
+		if !found || !t.isDefinedAlmostEverywhere(faulty) {
+			break
+		}
+		mended := t.without(root, faulty)
+		if mended == root {
+			break
+		}
+		root = mended
+	}
+	return root
 }
 
 // spend counts one unit of work, and reports whether any is left.
@@ -108,39 +140,43 @@ func (t *taker) spend() bool {
 	return t.work <= maxWork && len(t.Nodes) <= t.given+maxAdded && t.prover.GaveUp <= maxGivenUp && t.ctx.Err() == nil
 }
 
-// remove looks for outputs that do without a faulty term, and reports whether it found some.
-func (t *taker) remove(faulty formula.ID) bool {
+// without looks for a term that does without a faulty part of the root. If it finds none, it returns the root.
+func (t *taker) without(root, faulty formula.ID) formula.ID {
 	for _, at := range t.zerosOf(faulty) {
-		outputs, replaced := t.replace(t.newExpansion(at))
-		if outputs != nil && !slices.Contains(t.Cone(outputs, nil), faulty) {
+		mended, replaced := t.replace(root, t.newExpansion(at))
+		if len(replaced) > 0 && !slices.Contains(t.Cone([]formula.ID{mended}, nil), faulty) {
 			t.note(replaced)
-			t.outputs = outputs
-			return true
+			return mended
 		}
 	}
-	return false
+	return root
 }
 
-// replace returns the outputs with each term replaced for which an expansion proposes another, if the rule allows that.
-// It lists the terms that were replaced. The outputs are nil if the work ran out.
-func (t *taker) replace(e *expansion) (outputs, replaced []formula.ID) {
+// replace puts in each term that an expansion proposes for a part of the root, if the rule allows that. It lists those parts.
+func (t *taker) replace(root formula.ID, e *expansion) (mended formula.ID, replaced []formula.ID) {
 	now := map[formula.ID]formula.ID{}
-	for _, id := range t.Cone(t.outputs, nil) {
+	for _, id := range t.Cone([]formula.ID{root}, nil) {
 		if !t.spend() {
-			return nil, nil
+			return root, nil
 		}
-		term := t.onArgs(id, func(arg formula.ID) formula.ID { return now[arg] })
-		t.inherit(term, id)
+		term := t.rebuilt(id, now)
 		if other, found := e.propose(term); found && t.sameAlmostEverywhere(term, other) {
 			t.attribute(other, term)
 			replaced, term = append(replaced, term), other
 		}
 		now[id] = term
 	}
-	for _, id := range t.outputs {
-		outputs = append(outputs, now[id])
+	return now[root], replaced
+}
+
+// rebuilt returns a term on the present forms of its arguments.
+func (t *taker) rebuilt(id formula.ID, now map[formula.ID]formula.ID) formula.ID {
+	term := t.onArgs(id, func(arg formula.ID) formula.ID { return now[arg] })
+	if t.Nodes[term].Op != t.Nodes[id].Op && !t.isDefinedAlmostEverywhere(id) {
+		return id // a power whose exponent has become a number may have a wider domain, as x¹ has beside x^(y/y)
 	}
-	return outputs, replaced
+	t.inherit(term, id)
+	return term
 }
 
 // sameAlmostEverywhere is conditions 1 and 2 of the rule.

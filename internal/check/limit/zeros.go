@@ -16,12 +16,14 @@ type equation struct{ pivot, value formula.ID }
 
 // zerosOf returns the places at which an operation may leave its domain. The outer equations come first.
 func (t *taker) zerosOf(faulty formula.ID) []equation {
-	s := &solver{taker: t}
-	if edge, ok := t.edgeOf(faulty); ok {
+	found, known := t.zeros[faulty]
+	if edge, ok := t.edgeOf(faulty); ok && !known {
+		s := &solver{taker: t}
 		s.solve(edge, t.Integer(0))
 		s.tryInputs(edge)
+		found, t.zeros[faulty] = s.found, s.found
 	}
-	return s.found
+	return found
 }
 
 // tryInputs adds the plain equations of one input under which a term seems to vanish. That serves where a term cannot be solved for
@@ -122,6 +124,7 @@ func (t *taker) roots(id, base, value formula.ID) (roots []formula.Knot) {
 		maxCells = 2000
 		farthest = 1e6  // the part of an unbounded range that is searched
 		maxBits  = 48   // in a simple fraction
+		blur     = 1e-3 // share of the range, or of 1, within which two roots are taken for one
 		finest   = 1e-9 // share of its ends below which a cell is not halved
 	)
 	program, err := enclose.NewProgram(t.Graph, []formula.ID{t.minus(id, value)}, []formula.ID{base})
@@ -143,8 +146,12 @@ func (t *taker) roots(id, base, value formula.ID) (roots []formula.Knot) {
 			continue
 		}
 		for _, knot := range simplestIn(cell) {
-			isNew := !slices.ContainsFunc(roots, func(root formula.Knot) bool { return root.String() == knot.String() })
-			if isNew && formula.BitLen(knot.Fraction) <= maxBits && mayVanish(knot.Enclose()) && image[0].IsFinite() {
+			// Rounding hides the function all around a double root, so a second number there is no second root.
+			isBeside := func(root formula.Knot) bool {
+				return root.Enclose().Sub(knot.Enclose()).Mig() <= blur*min(whole.Width(), 1)
+			}
+			isNew := formula.BitLen(knot.Fraction) <= maxBits && !slices.ContainsFunc(roots, isBeside)
+			if isNew && mayVanish(knot.Enclose()) && image[0].IsFinite() {
 				roots = append(roots, knot)
 			}
 		}
