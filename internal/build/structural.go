@@ -111,11 +111,12 @@ func (s *structuralSearch) toTolerance(ctx context.Context) error {
 		if err != nil || result.Proved() {
 			return err
 		}
-		for o, eps := range s.Spec.Limits() {
-			targets[o] = nextTarget(targets[o], candidate.Expected[o], result.Judged(o), eps, rounds%2 == 0)
-		}
 		miss, least := result.MissFactor(), math.Inf(1)
-		s.builder.Missed(candidate, miss)
+		if tryAgain := s.builder.Missed(candidate, miss); !tryAgain {
+			for o, eps := range s.Spec.Limits() {
+				targets[o] = nextTarget(targets[o], candidate.Expected[o], result.Judged(o), eps, rounds%2 == 0)
+			}
+		}
 		if nearest != nil {
 			least = nearest.MissFactor()
 		}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/build/structural/circuit"
@@ -59,15 +58,21 @@ type Candidate struct {
 }
 
 // Missed tells the builder by what factor a candidate's proved bound exceeded the tolerance.
-func (b *Builder) Missed(c *Candidate, factor float64) {
+// It reports whether the builder will now reckon its errors otherwise, so that the same target is worth another try.
+func (b *Builder) Missed(c *Candidate, factor float64) (tryAgain bool) {
 	const (
 		clearMiss = 1.3 // a smaller one is mended by a smaller target
 		hopeless  = 100 // with hinges, which round little, such a miss is the fault of the plan
 	)
+	b.trace("the proof misses by a factor of %.3g\n", factor)
+	before := b.fineness()
 	b.missed = b.missed || factor > clearMiss
 	if factor > hopeless && b.parts.Hinged() {
 		b.avoided[c.plan] = true
 	}
+	// Elsewhere a miss is most often rounding, which only another target mends.
+	roundsLittle := b.parts.Hinged() && b.parts.Precision == network.Float64
+	return roundsLittle && b.fineness() != before
 }
 
 // Build returns the cheapest network that it finds for a tolerance on each output.
@@ -84,74 +89,6 @@ func (b *Builder) Build(ctx context.Context, eps []float64, relative float64) (*
 		best.print(b.Trace)
 	}
 	return b.emit(best)
-}
-
-// bestDraft finishes the most promising trials: it proves the ranges that they guessed, and tries other styles.
-func (b *Builder) bestDraft(ctx context.Context, trials []*trial) (best *draft, err error) {
-	const (
-		maxFinished   = 3
-		maxStyleGain  = 1.3       // no style brings a draft down by much more than this factor
-		maxSearchWork = 1_000_000 // about a second of searches for ranges, after which a further trial must promise a clear gain
-		clearGain     = 1.3
-		maxDeclined   = 4 // the formula as written is finished however many fail, since its terms are those that the user knows
-	)
-	b.ceiling = math.Inf(1)
-	finished, declined, workBefore := 0, 0, b.searches.work
-	for _, t := range trials {
-		isAsWritten := t.plan.decisions.follow(everywhere(asWritten))
-		if !isAsWritten && (b.isKnownUndefined(t.plan) || best == nil && declined >= maxDeclined) {
-			continue
-		}
-		if best != nil {
-			toBeat := b.score(best)
-			switch {
-			case t.plan.guessed && b.searches.work-workBefore > maxSearchWork:
-				toBeat /= clearGain
-			case !t.plan.guessed || finished == 1:
-				toBeat *= maxStyleGain
-			}
-			if finished+declined >= maxFinished+maxDeclined || finished >= maxFinished || t.score >= toBeat {
-				continue
-			}
-		}
-		d, reason := b.finish(ctx, t)
-		if reason != nil {
-			b.trace("strategy %d cannot be finished: %v\n", t.number, reason)
-			declined++
-			if err == nil || isAsWritten {
-				err = reason
-			}
-			continue
-		}
-		finished++
-		b.trace("strategy %d costs %g once it is finished\n", t.number, d.layout.Cost())
-		if best == nil || b.score(d) < b.score(best) {
-			best = d
-			b.ceiling = ceilingFactor * d.layout.Cost()
-		}
-	}
-	if best == nil {
-		return nil, err
-	}
-	return best, nil
-}
-
-// finish returns a trial's best draft, on ranges that are proved.
-func (b *Builder) finish(ctx context.Context, t *trial) (d *draft, err error) {
-	if t.err != nil && !t.plan.guessed {
-		return nil, t.err
-	}
-	if err := b.checkDomain(ctx, t.plan); err != nil {
-		return nil, err
-	}
-	d = t.draft
-	if t.plan.guessed {
-		d, err = b.runPasses(ctx, draft{eps: t.eps, strategy: t.strategy, style: b.firstStyle()})
-	}
-	if err != nil {
-		return nil, err
-	}
-	return b.bestStyle(ctx, d), nil
 }
 
 // score is a draft's cost. With a smooth activation each layer magnifies the rounding of the last, so after a miss depth counts too.

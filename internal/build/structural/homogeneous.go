@@ -166,9 +166,13 @@ func (t *terms) mixIn(term, u, v formula.ID) float64 {
 // withSign returns a term's range, tight enough to show its sign if it has one.
 func (r *rangeFinder) withSign(id formula.ID) interval.Interval {
 	const touchesZero = 1e-12 // as a share of the term's size; no search would keep such a range off 0
-	return r.tighten(id, func(proved, seen interval.Interval) bool {
+	isSettled := func(proved, seen interval.Interval) bool {
 		return proved.Mig() > 0 || seen.Mig() <= touchesZero*seen.Mag()
-	})
+	}
+	if span := r.tighten(id, isSettled); isSettled(span, r.seen[id]) {
+		return span
+	}
+	return r.keepOffZero(id)
 }
 
 // sectorOf returns the range of u/(mix·u + v), with room for rounding. Either mix is 0 and v > 0, or neither u nor v is negative.

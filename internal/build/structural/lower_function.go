@@ -15,6 +15,7 @@ import (
 func (l *lowering) lowerFunction(id, base formula.ID) *node {
 	const (
 		marginPart = 4      // beyond the values seen, the function may vary by one such part of its size
+		nearZero   = 1e-100 // a function that fails so near to 0 has a pole there, or the end of its domain
 		imageCells = 20_000 // ample work to prove an image that was found for another term
 	)
 	if n := l.lowered[id]; n != nil {
@@ -26,6 +27,9 @@ func (l *lowering) lowerFunction(id, base formula.ID) *node {
 	program, _ := enclose.NewProgram(l.Graph, roots, variables)
 	// The range must not reach towards a pole, or anywhere that the function is much larger than it really gets.
 	span := l.tighten(base, func(proved, seen interval.Interval) bool {
+		if l.stalled[base] && isBoundedOn(program, proved) {
+			return true
+		}
 		size := math.Abs(evaluator.First(seen.Lo)) + math.Abs(evaluator.First(seen.Mid())) + math.Abs(evaluator.First(seen.Hi))
 		margins := []interval.Interval{{Lo: proved.Lo, Hi: seen.Lo}, {Lo: seen.Hi, Hi: proved.Hi}}
 		return !slices.ContainsFunc(margins, func(margin interval.Interval) bool {
@@ -34,6 +38,9 @@ func (l *lowering) lowerFunction(id, base formula.ID) *node {
 			return enclosed && !(image[0].Width() <= size/marginPart+margin.Width())
 		})
 	})
+	if !isBoundedOn(program, interval.Point(-nearZero)) || !isBoundedOn(program, interval.Symmetric(nearZero)) {
+		span = l.keepOffZero(base)
+	}
 
 	key := l.shape(id, base, span)
 	f := l.functions[key]
@@ -51,6 +58,12 @@ func (l *lowering) lowerFunction(id, base formula.ID) *node {
 	}
 	l.lowered[id] = l.plan.add(&node{kind: functionNode, term: id, args: []*node{arg}, function: f})
 	return l.lowered[id]
+}
+
+// isBoundedOn reports whether plain intervals show a function to be defined somewhere on x, and bounded there.
+func isBoundedOn(program *enclose.Program, x interval.Interval) bool {
+	image := make([]interval.Interval, 1)
+	return program.Intervals(image, []interval.Interval{x}) && image[0].IsFinite()
 }
 
 func (l *lowering) unbounded(id formula.ID) error {

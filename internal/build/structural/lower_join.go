@@ -33,7 +33,8 @@ func (l *lowering) lowerJoin(id formula.ID) *node {
 		}
 		return l.equate(id, 1, other, byAlgebra(a))
 	case formula.Pow:
-		exponent := l.tighten(b, func(proved, seen interval.Interval) bool { return proved.Lo > seen.Lo/2 || seen.Lo <= 0 })
+		l.tighten(b, func(proved, seen interval.Interval) bool { return proved.Lo > seen.Lo/2 || seen.Lo <= 0 })
+		exponent := l.keepOffZero(b)
 		if l.signed(a).Lo > 0 {
 			return l.lowerIdentical(id, l.PowByLog(a, b))
 		}

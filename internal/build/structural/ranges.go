@@ -28,6 +28,8 @@ type rangeFinder struct {
 
 	seen              map[formula.ID]interval.Interval
 	settled           map[formula.ID]bool // the search ended before its work ran out
+	stalled           map[formula.ID]bool // a long search in several variables hardly narrowed the range
+	searchedOver      map[formula.ID][]formula.ID
 	searches          *searchCache
 	sampler           *rangeSampler
 	mayGuess, guessed bool // see draft and plan
@@ -59,6 +61,7 @@ const (
 	// Cells in one variable are cheap, so a search gets more of them. In many variables it gets fewer.
 	oneVariableBonus, maxOneVariableCells = 10, 100_000
 	manyVariables, maxManyVariableCells   = 5, 12_000
+	stalledShare                          = 0.85 // of the width of a range
 	signCells                             = 60_000
 )
 
@@ -72,6 +75,7 @@ func (b *Builder) newRangeFinder(ctx context.Context, eps []float64) *rangeFinde
 	return &rangeFinder{
 		terms: newTerms(b.problem), ctx: ctx, hinged: b.parts.Hinged(), negligible: slices.Min(eps) / negligiblePart,
 		seen: map[formula.ID]interval.Interval{}, settled: map[formula.ID]bool{},
+		stalled: map[formula.ID]bool{}, searchedOver: map[formula.ID][]formula.ID{},
 		searches: b.searches, sampler: b.sampler, original: b.original,
 	}
 }
@@ -86,10 +90,7 @@ func (r *rangeFinder) inputsOf(id formula.ID) []formula.ID {
 // tighten returns a term's range, and has the witness prove it where plain intervals overstate it.
 // If enough is set, the search goes on, within limits, until enough accepts the result beside the values met.
 func (r *rangeFinder) tighten(id formula.ID, enough func(proved, seen interval.Interval) bool) interval.Interval {
-	const (
-		looseFactor, looseFloor = 2, 1e-6 // a proved range within this factor of the seen, plus this share of negligible, will do
-		signRoom                = 4.0
-	)
+	const looseFactor, looseFloor = 2, 1e-6 // a proved range within this factor of the seen, plus this share of negligible, will do
 	if r.isInput(id) || r.IsConstant(id) || r.ctx.Err() != nil {
 		return r.ranges.Of(id)
 	}
@@ -132,12 +133,18 @@ func (r *rangeFinder) tighten(id formula.ID, enough func(proved, seen interval.I
 			}
 		}
 	}
-	// A last search aims only to keep the range off 0, which takes far fewer cells than making it tight.
-	seen, proved := r.seen[id], r.ranges.Of(id)
+	r.searchedOver[id] = over
+	return r.ranges.Of(id)
+}
+
+// keepOffZero makes a last search for a term that seems to have a sign. That takes far fewer cells than making its range tight.
+func (r *rangeFinder) keepOffZero(id formula.ID) interval.Interval {
+	const signRoom = 4.0
+	seen, over := r.seen[id], r.searchedOver[id]
 	hasSign := isClearOfZero(seen) || len(over) == 1 && seen.Mig() > 0
-	if enough != nil && hasSign && proved.Mig() == 0 && !enough(proved, seen) {
+	if hasSign && over != nil && r.ranges.Of(id).Mig() == 0 {
 		aim := seen.Scale(1 / signRoom).Hull(seen.Scale(signRoom))
-		r.search(id, over, enclose.Goal{Within: &aim, MaxCells: signCells})
+		r.search(id, over, enclose.Goal{Within: &aim, Tolerance: searchRounds[0].Tolerance, MaxCells: signCells})
 	}
 	return r.ranges.Of(id)
 }
@@ -269,6 +276,10 @@ func (r *rangeFinder) search(id formula.ID, over []formula.ID, goal enclose.Goal
 	}
 	r.seen[id] = found.Seen.Hull(interval.Interval{Lo: found.Seen.Hi, Hi: found.Seen.Lo})
 	r.settled[id] = found.Cells < goal.MaxCells
+	if len(over) > 1 {
+		r.seen[id] = r.seen[id].Hull(r.sampler.of(id).Intersect(found.Enclosure))
+		r.stalled[id] = found.Cells > searchRounds[0].MaxCells && found.Enclosure.Width() > stalledShare*r.ranges.Of(id).Width()
+	}
 	r.narrow(id, over, found.Enclosure, replayCells(found))
 }
 

@@ -19,10 +19,12 @@ import (
 // it raises. It ends when no move promises a gain, or the work runs out.
 
 // The constants of the search. They are empirical, and affect only size and time.
-var (
-	hopefulFactor  = 0.75 // of a move that has not been tried
-	declinedFactor = 4.0  // of a move that gave no draft
-	leastPromise   = 0.99 // a move must promise less than this factor on the best cost
+const (
+	hopefulFactor  = 0.7   // of a move that has not been tried
+	declinedFactor = 4.0   // of a move that gave no draft
+	changePenalty  = 0.015 // for each move that led to a trial, so that one that gained by luck is not built upon
+	resweepFactor  = 0.8   // a plan that is so much cheaper is so different that the sweeps are hopeful again
+	leastPromise   = 0.99  // a move must promise less than this factor on the best cost
 	// A block that alone costs this many times the best draft is given up.
 	ceilingFactor = 1.5
 
@@ -32,6 +34,20 @@ var (
 	stepwiseAbove = 60.0
 )
 
+// sweeps are the moves that change all the answers to some kinds of question. They are tried before the others, in this order.
+var sweeps = []strategy{
+	everywhere(asWritten),
+	everywhere(normal.ShareSquares),
+	everywhere(normal.Rationalise, normal.ScaleRoot),
+	everywhere(apart),
+	everywhere(normal.Logarithms, splitLogarithm),
+	everywhere(asRidges),
+	everywhere(separate, splitLogarithm),
+	everywhere(normal.Logarithms, splitLogarithm, splitLogOfASum),
+	nowhere(normal.Logarithms, splitLogarithm, splitLogOfASum),
+	everywhere(noPerspective, inOrder),
+}
+
 // move is a change of strategy, with the factor by which it is expected to change the cost.
 type move struct {
 	change strategy
@@ -40,6 +56,7 @@ type move struct {
 
 // trial is a strategy that has been costed.
 type trial struct {
+	changes  int // the moves that led to it
 	number   int
 	eps      []float64
 	strategy strategy
@@ -58,28 +75,17 @@ type strategySearch struct {
 	best     *trial
 	work     int
 	sweeping []*move
+	stepping *move
+	sweptAt  float64 // the best score when the sweeping moves were last made hopeful
 	single   map[decision]*move
 }
 
 // searchStrategies returns the trials, the cheapest first.
 func (b *Builder) searchStrategies(ctx context.Context, eps []float64) []*trial {
-	s := &strategySearch{Builder: b, eps: eps, single: map[decision]*move{}}
-	for _, change := range []strategy{
-		everywhere(asWritten),
-		everywhere(normal.ShareSquares),
-		everywhere(normal.Rationalise, normal.ScaleRoot),
-		everywhere(apart),
-		everywhere(normal.Logarithms, splitLogarithm),
-		everywhere(asRidges),
-		everywhere(separate, splitLogarithm),
-		everywhere(normal.Logarithms, splitLogarithm, splitLogOfASum),
-		everywhere(noPerspective, inOrder),
-		everywhere(stepwise),
-	} {
-		s.sweeping = append(s.sweeping, &move{change, hopefulFactor})
-	}
+	s := &strategySearch{Builder: b, eps: eps, single: map[decision]*move{}, sweptAt: math.Inf(1)}
+	s.stepping = &move{everywhere(stepwise), hopefulFactor}
 	b.ceiling = math.Inf(1)
-	s.try(ctx, &trial{}, nil)
+	s.try(ctx, &trial{changes: -1}, nil)
 	for ctx.Err() == nil && s.hasWorkLeft() {
 		from, m := s.nextMove()
 		if m == nil {
@@ -106,7 +112,7 @@ func (s *strategySearch) hasWorkLeft() bool {
 func (s *strategySearch) try(ctx context.Context, from *trial, change strategy) *trial {
 	how := from.strategy.with(change)
 	first := draft{eps: s.eps, strategy: how, style: s.firstStyle(), mayGuess: true}
-	t := &trial{number: len(s.trials), eps: s.eps, strategy: how, plan: s.planFor(ctx, &first), score: math.Inf(1)}
+	t := &trial{number: len(s.trials), changes: from.changes + 1, eps: s.eps, strategy: how, plan: s.planFor(ctx, &first), score: math.Inf(1)}
 	t.draft, t.err = s.runPasses(ctx, first)
 	if t.err == nil {
 		t.score = s.score(t.draft)
@@ -117,6 +123,12 @@ func (s *strategySearch) try(ctx context.Context, from *trial, change strategy) 
 	}
 	if s.best == nil || t.score < s.best.score {
 		s.best = t
+	}
+	if s.sweeping == nil || t.score < resweepFactor*s.sweptAt {
+		s.sweeping, s.sweptAt = nil, t.score
+		for _, change := range sweeps {
+			s.sweeping = append(s.sweeping, &move{change, hopefulFactor})
+		}
 	}
 	t.untried = s.movesFrom(t)
 	s.trials = append(s.trials, t)
@@ -140,8 +152,8 @@ func (s *strategySearch) traceTrial(t, from *trial, change strategy) {
 func (s *strategySearch) movesFrom(t *trial) []*move {
 	const leastBlocks = 2 // step by step, one function takes at least so many
 	moves := slices.Clone(s.sweeping)
-	if t.draft != nil && s.parts.Cost.InNeurons(t.draft.layout.Cost()) <= stepwiseAbove*float64(max(t.plan.blocks(), leastBlocks)) {
-		moves = moves[:len(moves)-1]
+	if t.draft == nil || s.parts.Cost.InNeurons(t.draft.layout.Cost()) > stepwiseAbove*float64(max(t.plan.blocks(), leastBlocks)) {
+		moves = append(moves, s.stepping)
 	}
 	for _, d := range t.plan.decisions {
 		for answer := range d.answers {
@@ -163,7 +175,7 @@ func (s *strategySearch) nextMove() (from *trial, best *move) {
 	least, place := leastPromise*s.best.score, 0
 	for _, t := range s.trials {
 		for k, m := range t.untried {
-			if promise := t.score * m.factor; promise < least || best == nil && s.best.draft == nil {
+			if promise := t.score * m.factor * (1 + changePenalty*float64(t.changes)); promise < least || best == nil && s.best.draft == nil {
 				from, best, least, place = t, m, promise, k
 			}
 		}

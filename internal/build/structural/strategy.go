@@ -47,6 +47,15 @@ func everywhere(names ...string) strategy {
 	return s
 }
 
+// nowhere returns the strategy that says no to some questions, for every term.
+func nowhere(names ...string) strategy {
+	s := everywhere(names...)
+	for q := range s {
+		s[q] = 0
+	}
+	return s
+}
+
 // answer returns one of so many answers to a question.
 func (s strategy) answer(q question, answers int) int {
 	answer, own := s[q]
