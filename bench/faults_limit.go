@@ -33,5 +33,5 @@ var limitFaults = []fault{
 	{"num/taylor/powerlog.go", "t·log t has no least value", "turn.Hi >= x.Lo && turn.Lo <= x.Hi", "turn.Hi < 0"},
 	{"num/taylor/powerlog.go", "t·(log t)² does not turn at 1", "if x.Contains(1) {", "if false {"},
 	{"num/taylor/powerlog.go", "t·log|t| is even", "left = left.Neg()", "left = left.Abs()"},
-	{"num/taylor/powerlog.go", "t·log t has a slope at 0", "x.Mig() > 0 || p.Lo > 0", "x.Mig() > 0 || p.Lo >= 0"},
+	{"num/taylor/powerlog.go", "√t·log t has a slope at 0", "x.Mig() > 0 || p.Lo > 0", "x.Mig() > 0 || p.Lo > -1"},
 }

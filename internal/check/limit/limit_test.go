@@ -214,6 +214,7 @@ func TestTheRuleRefusesWrongTerms(t *testing.T) {
 		"log(1-y/(2/x)); log(2/x-y)-log(2/x)": true, "log(1+1/x); log(1+x)-log(x)": true, "tan(x); sin(x)/cos(x)": true,
 		"expm1(x); exp(x)-1": true, "log1p(x); log(1+x)": true, "e*exp(x); exp(x+1)": true,
 		"x/x; 1": true, "x/x; 1+1e-30": false, "1; max(x-0.5,0)/max(x-0.5,0)": false,
+		"u = max(x-0.5,0); log(u)-log(u); 0": false, "sqrt(x-0.5)^2; x-0.5": false,
 	} {
 		taker := newTaker(t.Context(), parse(t, text, "x=0:1,y=0:1"))
 		if taker.sameAlmostEverywhere(taker.problem.Outputs[0], taker.problem.Outputs[1]) != want {
