@@ -18,6 +18,11 @@ func (t *taker) areEqual(a, b formula.ID) bool {
 	return !w.failed && equality.Proves(t.problem, t.prover.Ranges, a, b)
 }
 
+// continuous lists the operations that are continuous wherever they pass the domain check. With any other, T′ need not be a limit.
+var continuous = slices.Concat(entire, analyticInside, analyticOffZero, arcs, []formula.Op{
+	formula.Input, formula.Number, formula.Pi, formula.E, formula.Atan2, formula.Min, formula.Max, formula.Activation,
+})
+
 // writer writes terms out.
 type writer struct {
 	*taker
@@ -43,6 +48,7 @@ func (w *writer) write(id formula.ID) formula.ID {
 		w.require(w.isSeldomZero(x))
 		result = w.Apply(formula.Mul, w.Power(w.write(x), f.Power), w.Power(w.logOfSize(w.write(x)), big.NewRat(int64(f.Logs), 1)))
 	default:
+		w.require(slices.Contains(continuous, node.Op))
 		result = w.writeOperation(w.onArgs(id, w.write))
 	}
 	w.written[id] = result

@@ -311,4 +311,7 @@ func TestLimitNodesAreCheckedAsOthersAre(t *testing.T) {
 	if equality.Proves(taker.problem, taker.prover.Ranges, taker.Limit(removable(t, "sin 0"), 0), taker.Limit(removable(t, "tan 0"), 0)) {
 		t.Error("two functions are equal")
 	}
+	if sum := taker.Sum(0, []float64{2}, []formula.ID{0}); taker.sameAlmostEverywhere(sum, sum) {
+		t.Error("an operation that is not listed as continuous passed")
+	}
 }
