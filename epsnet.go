@@ -42,6 +42,7 @@ func publishResult(r *driver.Result) *Model {
 		Verdict: Verdict(r.Proof.Verdict), Reason: r.Proof.Reason, Share: r.Proof.Share, Route: r.Proof.Route,
 		Formula: m.Formula, Box: m.Box, InputNames: slices.Clone(m.Inputs), OutputNames: slices.Clone(m.Outputs),
 		Ideal: m.Certificate.Ideal, Side: m.Certificate.Side, Limits: slices.Clone(m.origin.Certificate.Limits),
+		Where: slices.Clone(m.Where),
 	}
 	for o, found := range r.Proof.Outputs {
 		bounds := m.Certificate.Outputs[o]

@@ -30,9 +30,9 @@ func (e *UnmetError) Error() string { return ErrUnmet.Error() + ": " + e.Reason 
 // Unwrap returns [ErrUnmet].
 func (e *UnmetError) Unwrap() error { return ErrUnmet }
 
-// SyntaxError is a fault in the text of a formula or a box.
+// SyntaxError is a fault in the text of a formula, a box or a condition.
 type SyntaxError struct {
-	// In is "formula" or "box".
+	// In is "formula", "box" or "condition".
 	In string
 	// Line and Column count characters from 1.
 	Line, Column int
@@ -42,7 +42,7 @@ type SyntaxError struct {
 
 func (e *SyntaxError) Error() string { return e.message }
 
-// DomainError says that a formula is not shown to be defined and continuous on its box.
+// DomainError says that a formula is not shown to be defined and continuous on its domain, or that the domain is empty.
 type DomainError struct {
 	// Term is the part of the formula that is at fault, with its place in the text.
 	Term string

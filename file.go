@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/epsnet/epsnet/internal/check/verify"
@@ -107,10 +108,11 @@ func (m *Model) files(ctx context.Context, path string, o ExportOptions) (files 
 
 // checkProblem keeps a formula or box that the caller has set, and that no reader could use, out of a file.
 func (m *Model) checkProblem() error {
-	if m.Box == "" || m.Box == m.origin.Box && m.Formula == m.origin.Formula && m.Network == m.origin.Network {
+	if m.Box == "" || m.Box == m.origin.Box && m.Formula == m.origin.Formula && m.Network == m.origin.Network &&
+		slices.Equal(m.Where, m.origin.Where) {
 		return nil
 	}
-	p, err := formula.Parse(cmp.Or(m.Formula, "0"), m.Box)
+	p, err := formula.Parse(cmp.Or(m.Formula, "0"), m.Box, m.Where...)
 	switch {
 	case err != nil:
 		return classify(err)

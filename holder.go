@@ -39,6 +39,8 @@ func CompileFunction(ctx context.Context, f Function, o Options) (*Conditional, 
 		return nil, err
 	} else if f.Derivative == nil {
 		return nil, errors.New("the function has no Derivative: set it")
+	} else if len(o.Where) > 0 {
+		return nil, errors.New("a Function is on the whole unit cube: leave out Options.Where")
 	}
 	c, err := build.CompileFunction(ctx, f.Inputs, f.Derivative, f.Radius, options)
 	if err != nil {

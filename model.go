@@ -19,6 +19,8 @@ type Model struct {
 	Inputs, Outputs []string
 	// Formula and Box are empty for a network from elsewhere.
 	Formula, Box string
+	// Where holds the conditions that cut the domain out of the box. Nothing is claimed where one fails.
+	Where []string
 	// Method is what made the network, such as "structural".
 	Method string
 	// Certificate is nil if the model claims nothing. That of a loaded model is only the file's word, until [Verify] proves it.
@@ -69,7 +71,7 @@ type Certificate struct {
 type Bounds struct {
 	// Eps is the tolerance.
 	Eps float64
-	// Bound holds at every real point of the box, for the network in real arithmetic.
+	// Bound holds at every real point of the box that meets the conditions, for the network in real arithmetic.
 	Bound float64
 	// RunBound holds for the network run in its own precision, in any order of summation.
 	RunBound float64
@@ -84,7 +86,8 @@ type Bounds struct {
 func publish(inner *model.Model) *Model {
 	m := &Model{
 		Network: inner.Network, Inputs: slices.Clone(inner.Inputs), Outputs: slices.Clone(inner.Outputs),
-		Formula: inner.Formula, Box: inner.Box, Method: inner.Method, Notes: slices.Clone(inner.Warnings), origin: *inner,
+		Formula: inner.Formula, Box: inner.Box, Where: slices.Clone(inner.Where),
+		Method: inner.Method, Notes: slices.Clone(inner.Warnings), origin: *inner,
 	}
 	if c := inner.Certificate; c != nil {
 		m.Certificate = &Certificate{Ideal: c.Ideal, Side: Side(c.Side)}
@@ -115,7 +118,7 @@ func (m *Model) inner() (*model.Model, error) {
 	}
 	inner := &model.Model{
 		Network: m.Network, Inputs: slices.Clone(m.Inputs), Outputs: slices.Clone(m.Outputs),
-		Formula: m.Formula, Box: m.Box, Method: m.Method,
+		Formula: m.Formula, Box: m.Box, Where: slices.Clone(m.Where), Method: m.Method,
 	}
 	if m.Network == m.origin.Network {
 		inner.Witness, inner.Slack, inner.Fitted = m.origin.Witness, m.origin.Slack, m.origin.Fitted
@@ -123,7 +126,8 @@ func (m *Model) inner() (*model.Model, error) {
 	}
 	if c := m.Certificate; c != nil {
 		inner.Certificate = &model.Certificate{Ideal: c.Ideal, Side: spec.Side(c.Side)}
-		inner.Certificate.Version1 = m.Network == m.origin.Network && m.origin.Certificate != nil && m.origin.Certificate.Version1
+		inner.Certificate.Version1 = m.Network == m.origin.Network && m.origin.Certificate != nil && m.origin.Certificate.Version1 &&
+			len(m.Where) == 0
 		if old := m.origin.Certificate; old != nil {
 			inner.Certificate.Limits = old.Limits // a model that has changed is proved again, which sets them anew
 		}

@@ -3,6 +3,7 @@ package epsnet
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/epsnet/epsnet/activation"
@@ -23,6 +24,10 @@ type Options struct {
 	Rel float64
 	// OutputRel gives each output a Rel of its own.
 	OutputRel []float64
+
+	// Where holds conditions such as "x+y<=1". The claim is then for the part of the box where all hold, and the formula need be
+	// defined only there. Each < is read as <=.
+	Where []string
 
 	// Activation is that of the hidden layers. The zero value means ReLU.
 	Activation activation.Activation
@@ -81,7 +86,7 @@ func (o Options) inner() (build.Options, error) {
 		Demand:     spec.Demand{Tolerances: eps, Side: spec.Side(o.Side), Ideal: o.Ideal},
 		Limits:     driver.Limits{MaxDepth: o.MaxDepth, MaxWeight: o.MaxWeight, Neurons: o.Neurons},
 		Activation: sigma.Func(o.Activation), Precision: o.Precision, Method: o.Method, Alpha: o.Alpha, Seed: o.Seed,
-		Progress: inTurn(o.Progress),
+		Where: slices.Clone(o.Where), Progress: inTurn(o.Progress),
 	}, nil
 }
 

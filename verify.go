@@ -13,8 +13,10 @@ import (
 // VerifyOptions says what to hold a model against. What it leaves out comes from the model.
 type VerifyOptions struct {
 	Formula, Box string
-	Eps          float64
-	OutputEps    []float64 // a tolerance for each output, in place of Eps
+	// Where holds conditions in place of the model's. Those go with its box, and are not applied if Box is set.
+	Where     []string
+	Eps       float64
+	OutputEps []float64 // a tolerance for each output, in place of Eps
 	// Rel and OutputRel are as in [Options]. If any of these four is set, the model's own tolerance plays no part.
 	Rel       float64
 	OutputRel []float64
@@ -57,6 +59,7 @@ type Report struct {
 
 	// These say what the verdict is about. Ideal says that each Eps was held against Bound alone, and not against RunBound.
 	Formula, Box            string
+	Where                   []string
 	InputNames, OutputNames []string
 	Ideal                   bool
 	Side                    Side
@@ -84,7 +87,9 @@ func Verify(ctx context.Context, m *Model, o VerifyOptions) (*Report, error) {
 		return nil, err
 	}
 	before := contentsOf(m.Network) // Progress runs the caller's code, which could overwrite the network once it is proved
-	found, err := verify.Model(ctx, inner, verify.Request{Formula: o.Formula, Box: o.Box, Tolerances: eps, Progress: o.Progress})
+	found, err := verify.Model(ctx, inner, verify.Request{
+		Formula: o.Formula, Box: o.Box, Where: o.Where, Tolerances: eps, Progress: o.Progress,
+	})
 	if err != nil {
 		return nil, classify(err)
 	}
@@ -92,7 +97,7 @@ func Verify(ctx context.Context, m *Model, o VerifyOptions) (*Report, error) {
 		Verdict: Verdict(found.Verdict), Reason: found.Reason, Share: found.Share, Route: found.Route, Warnings: found.Warnings,
 		Formula: found.Problem.Text, Box: found.Problem.BoxText, Ideal: found.Ideal, Side: Side(found.Side),
 		InputNames: found.Problem.InputNames(), OutputNames: slices.Clone(found.Problem.OutputNames),
-		Limits: slices.Clone(found.Problem.Limits),
+		Limits: slices.Clone(found.Problem.Limits), Where: found.Problem.Where,
 	}
 	for _, output := range found.Outputs {
 		report.Outputs = append(report.Outputs, publishClaim(output.Claim))

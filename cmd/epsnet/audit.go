@@ -180,7 +180,7 @@ func (f *auditFlags) readResults(cmd *cobra.Command, claim provedClaim, path str
 	}
 	if a.Rows == 0 {
 		return fmt.Errorf("%s has no row inside the box, %s; get points to try with --points",
-			name, shortened(claim.subject.Problem.BoxText))
+			name, shortened(claim.subject.Problem.BoxText)+describeWhere(claim.subject.Problem.Where))
 	}
 	return printAudit(cmd, claim, a)
 }

@@ -65,7 +65,11 @@ func printAudit(cmd *cobra.Command, claim provedClaim, a *audit.Audit) error {
 		}
 	}
 	if a.Outside > 0 {
-		warn(cmd, fmt.Sprintf("left out %s outside the box, where no bound holds", counted(a.Outside, "row")))
+		domain := "box"
+		if len(claim.subject.Problem.Where) > 0 {
+			domain = "domain"
+		}
+		warn(cmd, fmt.Sprintf("left out %s outside the %s, where no bound holds", counted(a.Outside, "row"), domain))
 	}
 	return cmp.Or[error](emit(cmd, result, result.print), status)
 }

@@ -126,6 +126,7 @@ type outcome struct {
 	figures
 	Outputs []figures `json:"outputs"`
 	Inputs  []string  `json:"inputs"`
+	Where   []string  `json:"where,omitempty"`
 	Ideal   bool      `json:"ideal"`
 	Side    string    `json:"side,omitempty"`
 	Route   string    `json:"route"`
@@ -145,6 +146,7 @@ func outcomeOf(m *epsnet.Model, r *epsnet.Report, start time.Time) outcome {
 		Inputs: r.InputNames, Ideal: r.Ideal, Side: spec.Side(r.Side).String(), Route: r.Route, Share: r.Share, Warnings: r.Warnings,
 		Method: cmp.Or(m.Method, "imported"), sizes: sizesOf(m.Network), Seconds: secondsSince(start), Assumes: m.Assumptions(),
 		Limits: r.Limits,
+		Where:  r.Where,
 	}
 	for i, bounds := range r.Outputs {
 		f := figuresOf(r.OutputNames[i], r.Verdicts[i].String(), bounds)
@@ -177,7 +179,7 @@ func (o outcome) headline() string {
 		within = "within " + o.Bound.beside(o.Eps)
 	}
 	side := map[string]string{"over": "never below it", "under": "never above it"}[o.Side]
-	claim := "the network is " + within + " of " + formula + " everywhere in the box"
+	claim := "the network is " + within + " of " + formula + " everywhere in the box" + describeWhere(o.Where)
 	switch ideal := o.Ideal || !o.Eps.given(); {
 	case o.Verdict != epsnet.Proved.String():
 	case ideal && side != "":
@@ -194,7 +196,7 @@ func (o outcome) headline() string {
 	}
 	where := "at the point below"
 	if len(o.At) == 0 {
-		where = "somewhere in the box"
+		where = "somewhere in the box" + describeWhere(o.Where)
 	}
 	for _, output := range o.Outputs {
 		if output.Verdict == epsnet.Refuted.String() && output.Rel == 0 && float64(output.Attained) > float64(output.Eps) {

@@ -73,6 +73,7 @@ The extension of NET picks its format: ` + strings.Join(format.Extensions(false)
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.box, "box", "", "a range for each input: x=0:1,y=-pi:pi")
+	addWhere(cmd, &f.options.Where)
 	f.tolerance = addTolerance(cmd)
 	flags.StringVarP(&f.output, "output", "o", "", "the `file` to write")
 	flags.StringVar(&f.formulaFile, "formula-file", "", "read the formula from this `file`; - is standard input")

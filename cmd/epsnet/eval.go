@@ -80,6 +80,7 @@ type evaluation struct {
 	header   []string
 	labels   []string        // set for a classifier
 	interval *model.Interval // set if intervals are wanted
+	stray    *strayRows      // set if the model has conditions
 }
 
 func newEvaluation(m *model.Model, intervals bool) (*evaluation, error) {
@@ -114,7 +115,8 @@ func newEvaluation(m *model.Model, intervals bool) (*evaluation, error) {
 	for i := range e.columns {
 		e.columns[i].Lo, e.columns[i].Hi = min(lo[i], round(lo[i])), max(hi[i], round(hi[i]))
 	}
-	return e, nil
+	e.stray, err = newStrayRows(m)
+	return e, err
 }
 
 func (e *evaluation) run(cmd *cobra.Command, r *table.Reader) error {
@@ -128,12 +130,15 @@ func (e *evaluation) run(cmd *cobra.Command, r *table.Reader) error {
 		out.fail(err)
 		return err
 	}
-	warnings := encoder.Warnings()
+	warnings, outside := encoder.Warnings(), encoder.Outside
+	if e.stray != nil && e.stray.count > 0 {
+		warnings, outside = append(warnings, e.stray.warning()), outside+e.stray.count
+	}
 	if overflows > 0 {
 		warnings = append(warnings, fmt.Sprintf("the network overflows %v in %s", e.Network.Precision(), counted(overflows, "output")))
 	}
 	warn(cmd, warnings...)
-	return out.finish(encoder.Outside, warnings)
+	return out.finish(outside, warnings)
 }
 
 // stream writes the rows' outputs a batch at a time, and counts those that are not finite.
@@ -145,8 +150,12 @@ func (e *evaluation) stream(cmd *cobra.Command, r *table.Reader, encoder *datase
 		for len(points) < batch*inputs && more {
 			more = r.Next()
 			if more {
+				outside := encoder.Outside
 				if points, err = encoder.Append(points); err != nil {
 					return 0, err
+				}
+				if e.stray != nil && encoder.Outside == outside {
+					e.stray.add(r.Line(), points[len(points)-inputs:])
 				}
 			}
 		}

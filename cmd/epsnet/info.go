@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
@@ -26,6 +27,7 @@ type description struct {
 	Outputs []string `json:"outputs"`
 	Formula string   `json:"formula,omitempty"`
 	Box     string   `json:"box,omitempty"`
+	Where   []string `json:"where,omitempty"`
 	Method  string   `json:"method"`
 	sizes
 	Widths      []int      `json:"widths"`
@@ -84,7 +86,7 @@ func hasWiderAllowance(l network.Layer) bool {
 
 func describe(m *model.Model) description {
 	d := description{
-		Inputs: m.Inputs, Outputs: m.Outputs, Formula: m.Formula, Box: m.Box, Method: cmp.Or(m.Method, "imported"),
+		Inputs: m.Inputs, Outputs: m.Outputs, Formula: m.Formula, Box: m.Box, Where: m.Where, Method: cmp.Or(m.Method, "imported"),
 		sizes: sizesOf(m.Network), Widths: m.Network.Widths(), Witness: m.Witness != nil,
 	}
 	layers := m.Network.Layers()
@@ -115,7 +117,8 @@ func (d description) print(w io.Writer) {
 	}
 	printRow(w, "inputs", shortened(strings.Join(d.Inputs, ", ")))
 	printRow(w, "outputs", shortened(strings.Join(d.Outputs, ", ")))
-	for _, row := range [][2]string{{"formula", d.Formula}, {"box", d.Box}, {"method", d.Method}, {"task", string(d.Task)}} {
+	where := formula.WhereText(d.Where)
+	for _, row := range [][2]string{{"formula", d.Formula}, {"box", d.Box}, {"where", where}, {"method", d.Method}, {"task", string(d.Task)}} {
 		if row[1] != "" {
 			printRow(w, row[0], shortened(row[1]))
 		}

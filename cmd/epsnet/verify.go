@@ -25,8 +25,9 @@ func verifyCommand() *cobra.Command {
 		Long: `Prove or refute how far a network is from a formula, anywhere in a box.
 
 With no flags, verify rechecks all that the file claims, from its weights.
-With --formula, --box, --eps or --rel it holds the error in real arithmetic against the tolerance,
-and takes what is missing from the file. With no eps at all, it brackets the error to within 10%.`,
+With --formula, --box, --where, --eps or --rel it holds the error in real arithmetic against the tolerance,
+and takes what is missing from the file. With no eps at all, it brackets the error to within 10%.
+The file's conditions go with its box: --box drops them, and --where replaces them.`,
 		Example: `  epsnet verify net.onnx
   epsnet verify trained.onnx --formula 'x*y' --box x=-1:1,y=-1:1
   epsnet verify trained.onnx --formula 'x*y' --box x=-1:1,y=-1:1 --eps 0.05`,
@@ -61,6 +62,7 @@ func addRequestFlags(cmd *cobra.Command) func() (verify.Request, error) {
 	flags.StringVar(&request.Formula, "formula", "", "the formula, with ; between outputs")
 	formulaFile := flags.String("formula-file", "", "read the formula from this `file`; - is standard input")
 	flags.StringVar(&request.Box, "box", "", "a range for each input, in the network's order: x=0:1,y=-pi:pi")
+	addWhere(cmd, &request.Where)
 	tolerance := addTolerance(cmd)
 	return func() (verify.Request, error) {
 		err := refuseEmpty(cmd, "formula", "formula-file", "box")
@@ -97,7 +99,7 @@ func proving[T any](cmd *cobra.Command, limit *timeout, prove func(context.Conte
 // verifyModel verifies a model, and prints the warnings.
 func verifyModel(cmd *cobra.Command, m *epsnet.Model, request verify.Request, limit *timeout) (*epsnet.Report, error) {
 	report, err := proving(cmd, limit, func(ctx context.Context, show func(float64)) (*epsnet.Report, error) {
-		options := epsnet.VerifyOptions{Formula: request.Formula, Box: request.Box, Progress: show}
+		options := epsnet.VerifyOptions{Formula: request.Formula, Box: request.Box, Where: request.Where, Progress: show}
 		options.OutputEps, options.OutputRel = asWritten(request.Tolerances)
 		return epsnet.Verify(ctx, m, options)
 	})
@@ -128,7 +130,7 @@ func printReport(cmd *cobra.Command, m *epsnet.Model, r *epsnet.Report, start ti
 	err := emit(cmd, o, func(w io.Writer) {
 		o.print(w)
 		if r.Verdict == epsnet.Proved {
-			printRow(w, "checked", fmt.Sprintf("%s by %s in %.2f s", describeProblem(r.Formula, r.Box), r.Route, o.Seconds))
+			printRow(w, "checked", fmt.Sprintf("%s by %s in %.2f s", describeProblem(r.Formula, r.Box+describeWhere(r.Where)), r.Route, o.Seconds))
 		}
 	})
 	return cmp.Or[error](err, verdictStatus(r.Verdict))

@@ -27,6 +27,7 @@ import (
 // Options says what to build.
 type Options struct {
 	Demand     spec.Demand // it may have no tolerance if there is a limit on neurons
+	Where      []string    // conditions that cut the domain out of the box
 	Activation sigma.Func  // the zero value means ReLU
 	Precision  network.Precision
 	Limits     driver.Limits
@@ -61,7 +62,7 @@ func Methods() []string { return slices.Sorted(maps.Keys(methods)) }
 // Compile builds a network for a formula on a box, and proves its error. If the context's deadline passes, it returns the best
 // network so far.
 func Compile(ctx context.Context, text, box string, options Options) (*driver.Result, error) {
-	problem, err := formula.Parse(text, box)
+	problem, err := formula.Parse(text, box, options.Where...)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/epsnet/epsnet/internal/build/holder"
 	"github.com/epsnet/epsnet/internal/build/sample"
 	"github.com/epsnet/epsnet/internal/build/structural/circuit"
+	"github.com/epsnet/epsnet/internal/check/domain"
 	"github.com/epsnet/epsnet/internal/num/decimal"
 	"github.com/epsnet/epsnet/network"
 )
@@ -38,7 +40,12 @@ func (s *search) holder(ctx context.Context) error {
 	if !s.Spec.HasTolerance() {
 		return errors.New("the holder method builds to a tolerance, not to a size: give Options.Eps")
 	}
-	target, err := holder.FromFormula(s.Spec.Problem, s.alpha)
+	onBox := s.Spec.Problem.Under(nil)
+	if len(s.Spec.Problem.Conditions) > 0 && domain.Check(ctx, onBox) != nil {
+		return cmp.Or(ctx.Err(), errors.New("the holder method lays its grid over the whole box, so the formula must be defined on all of it, "+
+			"whatever Options.Where says; use another method"))
+	}
+	target, err := holder.FromFormula(onBox, s.alpha)
 	if err != nil {
 		return err
 	}

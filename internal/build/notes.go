@@ -23,6 +23,9 @@ func (s *search) lowerBoundNotes(ctx context.Context, net *network.Network) []st
 	if !s.Activation.IsReLU() || depth == 0 || !eps.Given() || eps.IsRelative() || len(p.Box) > 1 || len(p.Graph.Nodes) > maxCurvatureTerms {
 		return nil
 	}
+	if len(p.Conditions) > 0 { // the curvature is that on the whole box
+		return nil
+	}
 	ctx, stop := driver.Overtime(ctx)
 	defer stop()
 	curvature, err := theory.NewCurvature(ctx, p.Text, p.BoxText)

@@ -18,7 +18,8 @@ import (
 // cell cannot be halved; then it is closed. Visiting an open cell encloses the error afresh (cell.go), and replaces the cell
 // by its halves if that is not enough. The closed cells and the open ones always cover the box, so whenever the work stops,
 // the hull of their bounds encloses the error. That is the whole argument for soundness. All else here is a choice of
-// which cell to visit and when to stop, and the verdict is read from the hull alone.
+// which cell to visit and when to stop, and the verdict is read from the hull alone. With conditions, the cells need cover
+// only the domain, and one that is proved to lie outside it is closed with empty bounds.
 //
 // The target is at first the goal. It moves for two reasons. With no tolerance, the goal is a little above the largest error
 // that has been certified, and visits suggest points that raise that. And a goal that is refuted or out of reach would keep
@@ -173,6 +174,9 @@ func (s *bisection) close(c cell, goals []interval.Interval) {
 // measureWidths learns how wide the checker's own rounding makes the error's enclosure at a point. A width that the network's
 // weights have magnified to a visible share of the formula is no excuse for a loose bracket, so it is not counted as resolution.
 func (s *bisection) measureWidths(point []float64) {
+	if !s.counterexamples.projector.Pull(point) {
+		return
+	}
 	values := make([]interval.Interval, s.measured()) // those of the weighted errors stay 0
 	s.program().Intervals(values, s.cellAt(point))
 	for o, m := range s.workers[0].errorsOn(s.cellAt(point)) {

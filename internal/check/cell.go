@@ -12,7 +12,7 @@ import (
 // cell is a part of the box.
 type cell struct {
 	sides  []interval.Interval
-	bounds []interval.Interval // for each output, contains N − f on the cell
+	bounds []interval.Interval // for each output, contains N − f on the cell's points of the domain
 	share  float64             // of the box's volume
 	excess float64             // how far the bounds miss their targets, which orders the work
 }
@@ -22,6 +22,7 @@ type worker struct {
 	*instance
 	plan    *plan
 	program *enclose.Program
+	filter  *enclose.Filter
 	arena   *taylor.Arena
 	affine  *affine
 	lines   *taylor.Arena   // of order 1, for the network up to its first activation
@@ -38,6 +39,9 @@ func newWorker(in *instance, p *plan) *worker {
 		arena:       taylor.NewArena(taylor.SpaceOf(len(p.variables), p.order)),
 		inputModels: make([]taylor.Model, in.inputs), formulaModels: make([]taylor.Model, in.outputs),
 	}
+	region := in.region()
+	w.filter = region.Whole()
+	w.program.Confine(region)
 	if p.weights != nil {
 		w.lines = taylor.NewArena(taylor.SpaceOf(len(p.variables), 1))
 		byName := map[string]*taylor.Table{}
@@ -66,8 +70,17 @@ func (w *worker) start(arena *taylor.Arena, sides []interval.Interval) []taylor.
 }
 
 // errorsOn returns a model of N − f for each output, and then of each weighted error. The models last until the next call.
+// It returns nil if the conditions leave the cell no point. The formula is defined wherever they hold.
 func (w *worker) errorsOn(sides []interval.Interval) []taylor.Model {
-	if !w.program.Models(w.arena, w.formulaModels, w.start(w.arena, sides)) {
+	inputs := w.start(w.arena, sides)
+	boundary, meets := w.filter.Boundary(w.arena, inputs)
+	if !meets {
+		return nil
+	}
+	if !w.program.Models(w.arena, w.formulaModels, inputs) {
+		if w.filter != nil {
+			return nil
+		}
 		// Only a sliver just outside the true box gets here, where the formula may be undefined.
 		for o := range w.formulaModels {
 			w.formulaModels[o] = w.arena.Constant(interval.Entire())
@@ -82,7 +95,11 @@ func (w *worker) errorsOn(sides []interval.Interval) []taylor.Model {
 	for o, f := range w.formulaModels {
 		errs[o] = w.arena.Sub(errs[o], f)
 	}
-	return w.appendWeightedModels(w.arena, errs, w.formulaModels)
+	errs = w.appendWeightedModels(w.arena, errs, w.formulaModels)
+	for k, err := range errs {
+		errs[k] = boundary.Narrow(w.arena, err)
+	}
+	return errs
 }
 
 // networkModels runs the network on Taylor models. They are of order 1 until the first activation, which is far cheaper.
@@ -151,6 +168,10 @@ func (w *worker) visit(c cell, targets []interval.Interval) visit {
 	c.bounds = slices.Clone(c.bounds)
 	c.excess = 0
 	errs := w.errorsOn(c.sides)
+	if errs == nil {
+		c.bounds = slices.Repeat([]interval.Interval{interval.EmptyHull}, len(c.bounds))
+		return visit{cell: c}
+	}
 	worst := -1      // the output that misses its target most
 	var sign float64 // the side on which it does
 	var peak taylor.Extreme

@@ -93,12 +93,12 @@ func (s *state) replay(ctx context.Context, subject Subject) {
 }
 
 // Attained returns a proved lower bound on one output's error at a point. It returns false if the subject is
-// malformed or the point is outside the box. The formula must be defined on the box, as Check proves.
+// malformed or the point is not shown to be in the domain. The formula must be defined on the box, as Check proves.
 //
 // On a side that holds no float, such as 0.1:0.1, a float next to the side stands for its lower end.
 func Attained(subject Subject, output int, at []float64) (float64, bool) {
 	in, err := newInstance(subject)
-	if err != nil || output < 0 || output >= in.outputs || !in.holds(at) {
+	if err != nil || output < 0 || output >= in.outputs || !in.inDomain(at, in.region().Whole()) {
 		return 0, false
 	}
 	return in.errorsAt(at)[output].Mig(), true

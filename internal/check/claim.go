@@ -53,7 +53,7 @@ type Output struct {
 	Error    interval.Interval // contains N(x) − f(x) on the box, with N in real arithmetic
 	RunError interval.Interval // the same with N evaluated in its own precision
 	Attained float64           // the error is at least this at the point At
-	At       []float64         // nil if no point of the box is known; Attained holds at some point all the same
+	At       []float64         // nil if no point of the domain is known; Attained holds at some point all the same
 	Weighted Weighted
 }
 

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
@@ -13,8 +14,9 @@ import (
 // counterexampleSearch looks for large errors in plain floating point. It proves nothing: state.certify checks what it finds.
 type counterexampleSearch struct {
 	*state
-	formula *formula.Evaluator
-	random  *rand.Rand
+	formula   *formula.Evaluator
+	random    *rand.Rand
+	projector *enclose.Projector
 }
 
 // The effort of the search. A sweep is one trial step each way along every input, and a step is a share of half a side.
@@ -36,12 +38,15 @@ const (
 )
 
 func newCounterexampleSearch(s *state) *counterexampleSearch {
-	return &counterexampleSearch{s, s.problem.Evaluator(), rand.New(rand.NewPCG(1, 2))}
+	return &counterexampleSearch{s, s.problem.Evaluator(), rand.New(rand.NewPCG(1, 2)), enclose.NewProjector(s.problem)}
 }
 
-// errors returns, row by row, N − f at each point and then the weighted errors.
+// errors returns, row by row, N − f at each point and then the weighted errors. It first moves the points into the domain.
 func (s *counterexampleSearch) errors(points []float64) []float64 {
 	count := len(points) / s.inputs
+	for p := range count {
+		s.projector.Pull(s.row(points, p))
+	}
 	values, f := make([]float64, count*s.outputs), make([]float64, s.outputs)
 	_ = s.net.Eval(values, points) // it fails only on wrong lengths
 	errs := make([]float64, 0, count*s.measured())
@@ -90,6 +95,7 @@ func (s *counterexampleSearch) sample(ctx context.Context) error {
 			}
 			points = append(points, s.clamp(i, side.Mid()+float64(t*side.Rad())))
 		}
+		s.projector.Scatter(s.row(points, p), p)
 	}
 	errs := s.errors(points)
 

@@ -20,10 +20,11 @@ type instance struct {
 	layers          []layer
 	size            network.Size
 	inputs, outputs int
-	terms           []formula.ID // all that the outputs read
+	terms           []formula.ID // all that the outputs and the conditions read
 	weighted        []weighted   // set once, from the goal
 
 	outer   []interval.Interval // contains the box
+	around  []interval.Interval // contains the domain, and lies in outer
 	inner   []interval.Interval // the floats that may stand for a point of the box
 	noFloat []bool              // the side is not known to hold a float, so inner is outer
 }
@@ -62,11 +63,12 @@ func newInstance(s Subject) (*instance, error) {
 		}
 		in.layers[l].slack = slack
 	}
-	in.terms = s.Problem.Graph.Cone(s.Problem.Outputs, nil)
+	in.terms = s.Problem.Terms()
 	if _, err := enclose.NewProgram(s.Problem.Graph, s.Problem.Outputs, in.problem.InputIDs()); err != nil {
 		return nil, err
 	}
 	in.outer, in.inner = enclose.Box(s.Problem)
+	in.around = enclose.DomainBox(s.Problem)
 	in.noFloat = make([]bool, in.inputs)
 	for i, side := range in.inner {
 		if !in.outer[i].IsFinite() || !(side.Lo <= side.Hi) {
@@ -81,6 +83,14 @@ func newInstance(s Subject) (*instance, error) {
 func (in *instance) program() *enclose.Program {
 	p, _ := enclose.NewProgram(in.problem.Graph, in.problem.Outputs, in.problem.InputIDs()) // newInstance saw it succeed
 	return p
+}
+
+// region returns that of the problem's conditions, for one goroutine.
+func (in *instance) region() *enclose.Region { return enclose.NewRegion(in.problem, in.problem.Graph) }
+
+// inDomain reports whether a point is proved to stand for a point of the domain, given the region's whole filter.
+func (in *instance) inDomain(point []float64, filter *enclose.Filter) bool {
+	return in.holds(point) && filter.Place(in.cellAt(point)) == enclose.Inside
 }
 
 // holds reports whether a point stands for a point of the box.

@@ -73,13 +73,16 @@ func (s *state) boundNoise(ctx context.Context, a *affine) {
 	}
 	gaps := rounding.Ends(s.problem, s.net.Precision())
 	measure := func(cell []interval.Interval) part {
+		if s.filter.Place(cell) == enclose.Outside {
+			return part{cell: cell, noise: make([]float64, len(s.known))}
+		}
 		p := part{cell: cell, noise: s.appendWeightedNoise(a.noiseOn(cell, gaps), cell)}
 		for o, noise := range p.noise {
 			p.weight = max(p.weight, noise/max(s.known[o].attained(), leastError))
 		}
 		return p
 	}
-	parts := []part{measure(s.outer)}
+	parts := []part{measure(s.around)}
 	cells := min(noiseWork/s.work(), maxNoiseCells)
 	if len(s.weighted) > 0 {
 		cells *= weightedNoiseFactor
@@ -91,7 +94,7 @@ func (s *state) boundNoise(ctx context.Context, a *affine) {
 				worst = k
 			}
 		}
-		v, at := enclose.Split(parts[worst].cell, s.outer, -1)
+		v, at := enclose.Split(parts[worst].cell, s.around, -1)
 		if v < 0 || parts[worst].weight < negligibleNoise {
 			break
 		}

@@ -9,7 +9,7 @@ import (
 
 // plan says how the cells of an instance are enclosed. It affects only speed and tightness.
 type plan struct {
-	whole     []interval.Interval // the box, with a point for each input that nothing reads
+	whole     []interval.Interval // around the domain, with a point for each input that nothing reads
 	variables []int               // the inputs that models follow; the others enter as intervals
 	order     int
 	parts     int                     // how often a polynomial may be bisected alone
@@ -30,7 +30,7 @@ const (
 )
 
 func newPlan(in *instance) *plan {
-	p := &plan{whole: slices.Clone(in.outer), order: 1, parts: lowOrderParts}
+	p := &plan{whole: slices.Clone(in.around), order: 1, parts: lowOrderParts}
 	read := make([]bool, in.inputs)
 	for _, id := range in.terms {
 		if in.problem.Graph.Nodes[id].Op == formula.Input {
@@ -43,7 +43,7 @@ func newPlan(in *instance) *plan {
 		}
 	}
 	models := 4*len(in.terms) + 2*in.widest() // about how many are alive at once
-	for i, side := range in.outer {
+	for i, side := range in.around {
 		if !read[i] {
 			p.whole[i] = interval.Point(side.Mid())
 		} else if !in.noFloat[i] && side.Lo < side.Hi && len(p.variables) < maxFloats/models {

@@ -18,6 +18,7 @@ type Run struct {
 type Runs struct {
 	*affine
 	program *enclose.Program
+	filter  *enclose.Filter
 	ends    [][2]interval.Interval // for each input, enclosures of the box's two ends
 }
 
@@ -27,7 +28,7 @@ func NewRuns(subject Subject) (*Runs, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Runs{affine: newAffine(in, nil), program: in.program()}
+	r := &Runs{affine: newAffine(in, nil), program: in.program(), filter: in.region().Whole()}
 	ranges := enclose.NewRanges(in.problem.Graph)
 	for _, side := range in.problem.Box {
 		r.ends = append(r.ends, [2]interval.Interval{ranges.Of(side.Lo), ranges.Of(side.Hi)})
@@ -45,6 +46,9 @@ func (r *Runs) At(point []float64) (Run, bool) {
 		}
 		meant[i] = coordinate
 		received[i] = interval.Point(x)
+	}
+	if r.filter.Place(meant) != enclose.Inside {
+		return Run{}, false
 	}
 	run := Run{Formula: make([]interval.Interval, r.outputs), Noise: r.noiseOn(received, make([]float64, r.inputs))}
 	if !r.program.Intervals(run.Formula, meant) {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/spec"
 )
@@ -13,8 +14,9 @@ import (
 // that a search makes, of where to look or when to stop, can make one false.
 type state struct {
 	*instance
-	goal  Goal
-	known []outputState // for each output, and then for each weighted error
+	goal   Goal
+	known  []outputState // for each output, and then for each weighted error
+	filter *enclose.Filter
 
 	route        string
 	share        float64
@@ -50,8 +52,12 @@ func newState(in *instance, goal Goal) *state {
 	goal.Requirements, in.weighted = weigh(goal.Requirements)
 	all := interval.Entire()
 	start := extreme{in.centre(), all, all}
+	if len(in.problem.Conditions) > 0 {
+		start.at = nil // the centre may be outside the domain
+	}
 	blank := outputState{bound: all, runBound: all, extremes: [2]extreme{start, start}, noise: math.Inf(1)}
-	return &state{instance: in, goal: goal, known: slices.Repeat([]outputState{blank}, in.measured()), route: BySearch}
+	return &state{instance: in, goal: goal, known: slices.Repeat([]outputState{blank}, in.measured()), route: BySearch,
+		filter: in.region().Whole()}
 }
 
 // narrow enters further enclosures. One with a NaN changes nothing.
@@ -62,7 +68,7 @@ func (out *outputState) narrow(bound, runBound interval.Interval) {
 
 // certify enters the errors at a point.
 func (s *state) certify(point []float64) {
-	if !s.holds(point) {
+	if !s.inDomain(point, s.filter) {
 		return
 	}
 	point = slices.Clone(point)

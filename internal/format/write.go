@@ -13,6 +13,7 @@ import (
 	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/format/milp"
 	"github.com/epsnet/epsnet/internal/format/omlt"
+	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/model"
 )
 
@@ -105,5 +106,9 @@ func boundsFile(path string, m *model.Model) (files []File, warnings []string) {
 	if err != nil {
 		return nil, []string{fmt.Sprint("OMLT's bounds were not written: ", err)}
 	}
-	return []File{{path, data}}, nil
+	if len(m.Where) > 0 {
+		warnings = []string{fmt.Sprintf("OMLT's bounds give only the box; in a solver's model, add the conditions (%.200s) yourself",
+			formula.WhereText(m.Where))}
+	}
+	return []File{{path, data}}, warnings
 }

@@ -9,7 +9,7 @@ import (
 
 // Error is a fault in the text of a formula or a box.
 type Error struct {
-	In           string // "formula" or "box"
+	In           string // "formula", "box" or "condition"
 	Line, Column int    // counted from 1, in characters
 	Cause, Mend  string
 	excerpt      string

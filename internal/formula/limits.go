@@ -17,6 +17,7 @@ const (
 	maxExactDigits = 10_000_000
 	// maxConditionNesting is lower than maxNesting, since each bracket of a condition is looked through before it is read.
 	maxConditionNesting = 100
+	maxComparisons      = 1000 // in the conditions of a domain
 )
 
 // excess says which limit the graph has passed, and how to mend that. Within them it returns "".

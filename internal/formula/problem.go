@@ -6,10 +6,11 @@ import (
 	"strings"
 )
 
-// Problem is a formula on a box.
+// Problem is a formula on a domain: the part of a box where some conditions hold, or all of it.
 type Problem struct {
-	Text    string // the formula, as given
-	BoxText string // the box, as given
+	Text    string   // the formula, as given
+	BoxText string   // the box, as given
+	Where   []string // the conditions, as given
 
 	Graph       *Graph
 	Outputs     []ID
@@ -18,6 +19,9 @@ type Problem struct {
 
 	// Limits says, for people, where the outputs stand for limits of the text. Package check/limit sets it.
 	Limits []string
+	// Conditions all hold on the domain, with each < read as ≤. None is of the kind All.
+	// Each need be defined only where those before it hold.
+	Conditions []Condition
 }
 
 // Side is one input's range. Its ends are constant terms of the graph, with Lo ≤ Hi.
@@ -72,8 +76,8 @@ func (p *Problem) Column(id ID) int {
 	return column
 }
 
-// Parse reads a formula and its box. It does not check that the formula is defined on the box.
-func Parse(text, box string) (*Problem, error) {
+// Parse reads a formula, its box and any conditions. It does not check that the formula is defined on the domain.
+func Parse(text, box string, where ...string) (*Problem, error) {
 	problem, err := ParseBox(box)
 	if err != nil {
 		return nil, err
@@ -91,6 +95,14 @@ func Parse(text, box string) (*Problem, error) {
 		return nil, p.err
 	}
 	problem.nameOutputs()
+	if len(where) > maxComparisons {
+		return nil, fmt.Errorf("there are %d conditions and the limit is %d; leave some out", len(where), maxComparisons)
+	}
+	for _, condition := range where {
+		if err := problem.parseWhere(condition, p.names); err != nil {
+			return nil, err
+		}
+	}
 	return problem, nil
 }
 

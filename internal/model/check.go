@@ -57,6 +57,9 @@ func (m *Model) Consistent() error {
 	} else if err := checkInputNames(m.Inputs); err != nil {
 		return err
 	}
+	if len(m.Where) > 0 && m.Box == "" {
+		return errors.New("there are conditions, but no box for them to cut a domain from")
+	}
 	if m.Certificate == nil {
 		return nil
 	}

@@ -15,6 +15,7 @@ type Model struct {
 
 	Formula     string // empty if there is none
 	Box         string
+	Where       []string         // the conditions that cut the domain out of the box
 	Certificate *Certificate     // nil if the model claims nothing
 	Witness     *witness.Witness // may be nil
 	Slack       []Slack          // for an imported network, one for each layer; else nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/num/optimize"
 )
 
@@ -45,7 +46,7 @@ func (t *task) sideBySide(count int, train func(own *task, k int) trained) []tra
 
 // newWorkspace returns one with no samples, work or random numbers.
 func (s *setting) newWorkspace() workspace {
-	return workspace{budget: &optimize.Budget{}, formula: s.problem.Evaluator()}
+	return workspace{budget: &optimize.Budget{}, formula: s.problem.Evaluator(), projector: enclose.NewProjector(s.problem)}
 }
 
 func longer[T sample | trainingSet](a, b []T) []T {

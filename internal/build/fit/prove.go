@@ -8,7 +8,10 @@ import (
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/build/driver"
+	"github.com/epsnet/epsnet/internal/check/enclose"
+	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/decimal"
+	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
@@ -205,11 +208,14 @@ func (s *sizeSearch) fitCurve() bool {
 		return false
 	}
 	i := s.used[0]
-	lo, hi := s.problem.Ranges()
+	lo, hi := enclose.Sides(s.problem)
 	point := slices.Clone(s.centre)
 	f := func(t float64) float64 {
 		point[i] = t
 		return s.formula.First(point...)
+	}
+	if span := (interval.Interval{Lo: lo[i], Hi: hi[i]}); enclose.NewRegion(s.problem, s.problem.Graph).Gaps(formula.ID(i), span) != nil {
+		return false
 	}
 	request := CurveRequest{F: f, Lo: lo[i], Hi: hi[i],
 		Activation: s.Activation, Precision: s.Precision, MaxWeight: s.MaxWeight, Seed: s.Seed}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/optimize"
 	"github.com/epsnet/epsnet/network"
@@ -37,10 +38,11 @@ type setting struct {
 
 // workspace is what training changes.
 type workspace struct {
-	budget  *optimize.Budget
-	random  *rand.Rand
-	formula *formula.Evaluator
-	point   []float64 // scratch for evaluate
+	budget    *optimize.Budget
+	random    *rand.Rand
+	formula   *formula.Evaluator
+	projector *enclose.Projector
+	point     []float64 // scratch for evaluate
 	pass
 
 	even    []sample      // evenly spread, and so is each prefix
@@ -69,7 +71,7 @@ func newTask(ctx context.Context, request Request) *task {
 	t.workspace = t.newWorkspace()
 	t.budget.Context, t.budget.Limit = ctx, request.Work
 	t.random = rand.New(rand.NewPCG(request.Seed, 2))
-	lo, hi := problem.Ranges()
+	lo, hi := enclose.Sides(problem)
 	for i := range lo {
 		t.centre = append(t.centre, lo[i]/2+hi[i]/2)
 		t.radius = append(t.radius, hi[i]/2-lo[i]/2)
@@ -111,10 +113,13 @@ func (t *task) scaleOutputs() {
 	}
 }
 
-// UsedInputs returns the inputs that vary and that the formula reads.
+// UsedInputs returns the inputs that vary and that the formula or a condition reads. A constant formula uses none.
 func UsedInputs(problem *formula.Problem) (used []int) {
-	lo, hi := problem.Ranges()
-	for _, id := range problem.Graph.Cone(problem.Outputs, nil) {
+	if !slices.ContainsFunc(problem.Outputs, func(id formula.ID) bool { return !problem.Graph.IsConstant(id) }) {
+		return nil
+	}
+	lo, hi := enclose.Sides(problem)
+	for _, id := range problem.Terms() {
 		if i := int(id); i < len(lo) && lo[i] < hi[i] {
 			used = append(used, i)
 		}
@@ -122,26 +127,40 @@ func UsedInputs(problem *formula.Problem) (used []int) {
 	return used
 }
 
-// sampleAt returns the sample at scaled inputs, which it first pulls into the box.
+// sampleAt returns the sample at scaled inputs, which it first pulls into the domain.
 func (t *task) sampleAt(inputs []float64) sample {
 	s := sample{inputs, make([]float64, len(t.base))}
 	t.evaluate(s)
 	return s
 }
 
-// evaluate pulls a sample's inputs into the box, and sets its targets.
+// evaluate pulls a sample's inputs into the domain, and sets its targets.
 func (t *task) evaluate(s sample) {
 	const callWork, nodeWork = 500, 100
-	t.point = append(t.point[:0], t.centre...)
-	for k, i := range t.used {
-		s.inputs[k] = clamp(s.inputs[k], -1, 1)
-		t.point[i] += t.radius[i] * s.inputs[k]
-	}
+	t.place(s.inputs, t.projector.Pull)
 	t.formula.Eval(s.targets, t.point)
 	for o, value := range s.targets {
 		s.targets[o] = (value - t.base[o]) / t.scale[o]
 	}
 	t.budget.Used += callWork + nodeWork*float64(len(t.problem.Graph.Nodes))
+}
+
+// place sets point to the one that some scaled inputs stand for. It pulls both into the box, and has move take them into the domain.
+func (t *task) place(inputs []float64, move func(point []float64) bool) {
+	t.point = append(t.point[:0], t.centre...)
+	for k, i := range t.used {
+		inputs[k] = clamp(inputs[k], -1, 1)
+		t.point[i] += t.radius[i] * inputs[k]
+	}
+	if t.projector.Holds(t.point) {
+		return
+	}
+	const moveEvaluations, nodeWork = 50, 20
+	t.budget.Used += moveEvaluations * nodeWork * float64(len(t.problem.Graph.Nodes))
+	move(t.point)
+	for k, i := range t.used {
+		inputs[k] = (t.point[i] - t.centre[i]) / t.radius[i]
+	}
 }
 
 // evenBatches returns at least n even samples, laid out in batches.
@@ -178,6 +197,9 @@ func (t *task) evenSamples(n int) []sample {
 			if p < 1<<d {
 				inputs[k] = float64(p>>k&1)*2 - 1
 			}
+		}
+		if p >= 1<<d {
+			t.place(inputs, func(point []float64) bool { return t.projector.Scatter(point, p) })
 		}
 		t.even = append(t.even, t.sampleAt(inputs))
 	}

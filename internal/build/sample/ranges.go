@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
@@ -17,12 +18,14 @@ const (
 
 // Ranges returns the range of each output's finite values on a sample, or 0 if it has none.
 func Ranges(p *formula.Problem) []interval.Interval {
-	lo, hi := p.Ranges()
+	lo, hi := enclose.Sides(p)
+	projector := enclose.NewProjector(p)
 	evaluator, random := p.Evaluator(), rand.New(rand.NewPCG(1, 1))
 	values, x := make([]float64, len(p.Outputs)), slices.Clone(lo)
 	empty := interval.Interval{Lo: math.Inf(1), Hi: math.Inf(-1)}
 	ranges := slices.Repeat([]interval.Interval{empty}, len(values))
-	for range rangePoints {
+	for k := range rangePoints {
+		projector.Scatter(x, k)
 		evaluator.Eval(values, x)
 		for o, value := range values {
 			ranges[o] = Including(ranges[o], value)

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/network"
@@ -22,7 +23,11 @@ const (
 // It scatters points over the box, with some on its faces and some ever nearer to its middle and its lowest
 // corner, where kinks and singular ends tend to be. Then it closes in on the worst.
 func Error(p *formula.Problem, net *network.Network) float64 {
-	lo, hi := p.Ranges()
+	lo, hi := enclose.Sides(p)
+	projector := enclose.NewProjector(p)
+	if projector != nil && projector.Anchor() == nil { // no point of the domain is known
+		return 0
+	}
 	random := rand.New(rand.NewPCG(1, 1))
 	f, want := p.Evaluator(), make([]float64, net.Outputs())
 	worst, at := 0.0, make([]float64, len(lo)) // as a share of each side
@@ -34,6 +39,7 @@ func Error(p *formula.Problem, net *network.Network) float64 {
 				shares = append(shares, s)
 				points = append(points, net.Precision().Round(min(lo[j]+s*(hi[j]-lo[j]), hi[j])))
 			}
+			projector.Pull(points[k*len(lo):])
 		}
 		values := make([]float64, count*len(want))
 		_ = Run(net, values, points) // the lengths match, so it cannot fail

@@ -86,7 +86,8 @@ func (f *function) head(tolerance float64) curve {
 
 // restricted returns the function on a part of its range.
 func (f *function) restricted(lo, hi float64) *function {
-	return &function{curve: curve{at: f.at}, ctx: f.ctx, span: interval.Interval{Lo: lo, Hi: hi}, image: f.image, program: f.program}
+	return &function{curve: curve{at: f.at}, ctx: f.ctx, span: interval.Interval{Lo: lo, Hi: hi}, image: f.image, program: f.program,
+		gaps: f.gaps}
 }
 
 // corrected returns the period with its spacing measured from the farthest axis, since each period adds to the error of a near one.

@@ -18,7 +18,8 @@ type function struct {
 	ctx         context.Context
 	span, image interval.Interval
 	program     *enclose.Program
-	corners     []float64 // for a piecewise-linear function, its ends and kinks; else nil
+	corners     []float64           // for a piecewise-linear function, its ends and kinks; else nil
+	gaps        []interval.Interval // in the span, where the function is bridged: see gaps.go
 
 	// What the block pass remembers.
 	resolved float64 // the tolerance that the curve's points were made for
@@ -98,10 +99,10 @@ func (f *function) resolve(tolerance float64) curve {
 	root := make([]taylor.Model, 1)
 	f.points, f.resolved = []float64{f.span.Hi}, tolerance
 	f.symmetry = nil
-	cells := []interval.Interval{f.span}
+	cells := f.stretches()
 	for i := 0; i < len(cells); i++ {
 		cell, mid := cells[i], cells[i].Mid()
-		if i < maxCells && cell.Lo < mid && mid < cell.Hi && f.ctx.Err() == nil {
+		if i < maxCells && cell.Lo < mid && mid < cell.Hi && f.ctx.Err() == nil && !f.isInGap(cell) {
 			arena.Reset()
 			if f.program.Models(arena, root, []taylor.Model{arena.Variable(0, cell)}) && !(root[0].Err <= tolerance) {
 				cells = append(cells, interval.Interval{Lo: cell.Lo, Hi: mid}, interval.Interval{Lo: mid, Hi: cell.Hi})

@@ -13,7 +13,7 @@ import (
 
 // layOut is the pass that joins the chosen blocks into a circuit, and places that in layers. It never fails.
 func (b *Builder) layOut(_ context.Context, d *draft) error {
-	box, _ := enclose.Box(b.problem)
+	box := enclose.DomainBox(b.problem)
 	c := circuit.New(d.plan.problem.Graph, box, b.parts)
 	for _, f := range d.plan.facts {
 		c.State(f)

@@ -42,7 +42,8 @@ func (l *lowering) lowerFunction(id, base formula.ID) *node {
 		span = l.keepOffZero(base)
 	}
 
-	key := l.shape(id, base, span)
+	gaps := l.ranges.Region().Gaps(base, span)
+	key := l.shape(id, base, span) + fmt.Sprint(gaps)
 	f := l.functions[key]
 	if f != nil {
 		l.seen[id], l.settled[id] = f.image, true
@@ -51,6 +52,10 @@ func (l *lowering) lowerFunction(id, base formula.ID) *node {
 		l.bases[id] = base
 		f = &function{ctx: l.ctx, span: span, image: l.tighten(id, nil), program: program, corners: l.corners(id, base, span)}
 		f.at = f.sampler(evaluator)
+		if gaps != nil {
+			f.gaps, f.at = gaps, bridged(f.at, span, gaps, !l.hinged)
+			f.corners = f.cornersBesideGaps()
+		}
 		l.functions[key] = f
 	}
 	if l.err == nil && (f == nil || !f.image.IsFinite()) {

@@ -291,7 +291,7 @@ func (r *rangeFinder) enclose(id formula.ID, variables []enclose.Variable, goal 
 	if found, done := r.searches.found[key]; done {
 		return found, nil
 	}
-	found, err := enclose.Range(r.ctx, r.Graph, []enclose.Term{{ID: id, Weight: interval.One}}, variables, goal)
+	found, err := enclose.RangeIn(r.ctx, r.ranges.Region(), r.Graph, []enclose.Term{{ID: id, Weight: interval.One}}, variables, goal)
 	if err == nil {
 		r.searches.found[key] = found
 	}

@@ -12,14 +12,14 @@ import (
 
 // rangeSampler guesses the ranges of terms from their values at some points. That takes a thousandth of the time of a proof.
 type rangeSampler struct {
-	problem *formula.Problem
-	box     []interval.Interval
-	known   map[formula.ID]interval.Interval
+	problem   *formula.Problem
+	box       []interval.Interval
+	projector *enclose.Projector
+	known     map[formula.ID]interval.Interval
 }
 
 func newRangeSampler(problem *formula.Problem) *rangeSampler {
-	box, _ := enclose.Box(problem)
-	return &rangeSampler{problem, box, map[formula.ID]interval.Interval{}}
+	return &rangeSampler{problem, enclose.DomainBox(problem), enclose.NewProjector(problem), map[formula.ID]interval.Interval{}}
 }
 
 // of returns about the least and greatest values of a term. It takes the best of some corners and inner points, and climbs from there.
@@ -30,12 +30,19 @@ func (s *rangeSampler) of(id formula.ID) interval.Interval {
 	}
 	g := s.problem.Graph
 	inputs := slices.DeleteFunc(g.Cone([]formula.ID{id}, nil), func(id formula.ID) bool { return g.Nodes[id].Op != formula.Input })
+	// In more inputs, moving points into the domain would take quadratic work. A guess on the box is only wider.
+	const maxProjectedInputs = 16
+	var projector *enclose.Projector
+	if s.projector != nil && len(s.box) <= maxProjectedInputs {
+		projector, inputs = s.projector, s.problem.InputIDs()
+	}
 	evaluator, x := g.Evaluator([]formula.ID{id}, inputs), make([]float64, len(inputs))
 	// A point is given by its share of each side.
 	at := func(shares []float64) float64 {
 		for i, input := range inputs {
 			x[i] = (1-shares[i])*s.box[input].Lo + shares[i]*s.box[input].Hi
 		}
+		projector.Pull(x)
 		return evaluator.First(x...)
 	}
 	random := rand.New(rand.NewPCG(1, 2))

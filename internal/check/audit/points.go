@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/check"
+	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
@@ -25,11 +26,12 @@ const (
 
 // chooser draws points of the network's precision that a run bound speaks of.
 type chooser struct {
-	net    *network.Network
-	layers []network.Layer
-	runs   *check.Runs
-	lo, hi []float64
-	random *rand.Rand
+	net       *network.Network
+	layers    []network.Layer
+	runs      *check.Runs
+	lo, hi    []float64
+	projector *enclose.Projector
+	random    *rand.Rand
 }
 
 // Points returns up to count different points at which a runtime is most likely to break a run bound. They are, in about equal numbers:
@@ -45,7 +47,8 @@ func Points(ctx context.Context, subject check.Subject, worst [][]float64, count
 		return nil, err
 	}
 	c := &chooser{net: subject.Network, layers: subject.Network.Layers(), runs: runs, random: rand.New(rand.NewPCG(1, 1))}
-	c.lo, c.hi = subject.Problem.Ranges()
+	c.lo, c.hi = enclose.Sides(subject.Problem)
+	c.projector = enclose.NewProjector(subject.Problem)
 	share := count / 5
 
 	points := slices.Clone(worst)
@@ -85,7 +88,19 @@ func (c *chooser) distinct(points [][]float64) [][]float64 {
 	return kept
 }
 
+// rounded returns a point of the precision near the given one, and in the domain if it can.
 func (c *chooser) rounded(point []float64) []float64 {
+	rounded := c.roundedInBox(point)
+	// Rounding may take a point of the boundary outside again, so it is drawn in by ever more.
+	for inset := 0x1p-50; inset < 1 && !c.projector.Holds(rounded); inset *= 16 {
+		rounded = slices.Clone(point)
+		c.projector.Move(rounded, 1-inset)
+		rounded = c.roundedInBox(rounded)
+	}
+	return rounded
+}
+
+func (c *chooser) roundedInBox(point []float64) []float64 {
 	rounded := make([]float64, len(point))
 	for i, x := range point {
 		rounded[i] = c.net.Precision().Round(min(max(x, c.lo[i]), c.hi[i]))
@@ -104,6 +119,9 @@ func (c *chooser) scattered() []float64 {
 			origin := min(max(0, c.lo[i]), c.hi[i])
 			point[i] = origin + math.Ldexp(point[i]-origin, -c.random.IntN(octaves))
 		}
+	}
+	if c.projector != nil {
+		c.projector.Scatter(point, c.random.IntN(math.MaxInt32))
 	}
 	return c.rounded(point)
 }

@@ -13,6 +13,8 @@
 //     its cell, so the search ends at single points (sign.go).
 //  4. Exact arithmetic on those cells and points, in rationals and rational multiples of π (exact.go).
 //
+// With conditions, all this is asked only of the domain (conditions.go), and algebra may show that they imply a sign (implied.go).
+//
 // A point with the wrong sign makes a Violation. If the work runs out with neither a proof nor such a point, the term is Unsettled.
 package domain
 
@@ -34,16 +36,22 @@ func (v *Violation) Error() string {
 }
 
 // Unsettled is a term that could be shown neither to be defined on the box, nor not to be.
-type Unsettled struct{ Term, Place string }
+type Unsettled struct {
+	Term, Place string
+	mayBeEmpty  bool // it is not a term that is in doubt, but whether the domain has a point
+}
 
 func (u *Unsettled) Error() string {
+	if u.mayBeEmpty {
+		return fmt.Sprintf("cannot settle whether any point of the box meets the conditions, as one may%s; loosen them a little", u.Place)
+	}
 	return fmt.Sprintf("cannot settle whether %s is defined%s; shrink the box a little, "+
 		"or write the argument so that its sign is plain, as with abs(...) or max(..., 0)", u.Term, u.Place)
 }
 
-// Check proves that the box's ends are defined and in order, and that the outputs are defined on the box.
+// Check proves that the box's ends are defined and in order, that the domain has a point, and that the outputs are defined on it.
 func Check(ctx context.Context, p *formula.Problem) error {
-	c := newChecker(ctx, p)
+	c := newChecker(ctx, p.Under(nil))
 	for _, side := range p.Box {
 		if err := c.terms(c.graph.Cone([]formula.ID{side.Lo, side.Hi}, nil)); err != nil {
 			return err
@@ -56,13 +64,19 @@ func Check(ctx context.Context, p *formula.Problem) error {
 				Mend: "put the lower end first"}
 		}
 	}
+	if len(p.Conditions) > 0 {
+		if err := checkConditions(ctx, p); err != nil {
+			return err
+		}
+		c = newChecker(ctx, p)
+	}
 	return c.terms(c.graph.Cone(p.Outputs, nil))
 }
 
 // CheckAdded proves that further terms are defined, for a problem that has passed Check.
 func CheckAdded(ctx context.Context, p *formula.Problem, terms []formula.ID) error {
 	known := map[formula.ID]bool{}
-	for _, id := range p.Graph.Cone(p.Outputs, nil) {
+	for _, id := range p.Terms() {
 		known[id] = true
 		if node := &p.Graph.Nodes[id]; node.Op == formula.Div {
 			if inverse, ok := p.Graph.FindReciprocal(node.Args[1]); ok {
@@ -125,7 +139,10 @@ func (c *checker) terms(ids []formula.ID) error {
 			term += fmt.Sprintf(" (formula, column %d)", column)
 		}
 		if found.verdict == open {
-			return &Unsettled{term, found.place}
+			return &Unsettled{Term: term, Place: found.place}
+		}
+		if len(c.problem.Conditions) > 0 {
+			domain.Mend = mendUnder(c.problem)
 		}
 		return &Violation{term, domain.Cause, found.place, domain.Mend}
 	}
@@ -203,6 +220,9 @@ func (c *checker) nonzero(u formula.ID) finding {
 			return found
 		}
 		return c.nonzero(node.Args[1])
+	}
+	if len(c.linked(u)) > 0 {
+		return c.nonzeroInParts(u)
 	}
 	s := c.newSearch(u, true)
 	if s != nil && s.at(s.root.centre()).Hi < 0 {

@@ -45,11 +45,17 @@ func (c *checker) exactEnd(id formula.ID) *number {
 
 // at encloses the term at a point. An exact 0 gives [0, 0].
 func (s *search) at(point []coordinate) interval.Interval {
+	values := s.valuesAt(point)
+	s.evaluate(s.cone, values)
+	return values[s.term].near
+}
+
+func (s *search) valuesAt(point []coordinate) map[formula.ID]*number {
 	values := map[formula.ID]*number{}
 	for v, id := range s.inputs {
 		values[id] = point[v]
 	}
-	return s.evaluate(s.cone, values).near
+	return values
 }
 
 // evaluate returns the last node of a cone, given the values of its inputs.

@@ -23,9 +23,9 @@ const (
 	printedZero    = 1e-15   // a coordinate below this share of its side is printed as 0
 )
 
-// try returns a failure if the term has the wrong sign at a point of the box.
+// try returns a failure if the term has the wrong sign at a point of the box that is in the domain.
 func (s *search) try(point []coordinate) finding {
-	if value := s.at(point); value.Hi < 0 || s.strict && value.Hi == 0 {
+	if value := s.at(point); (value.Hi < 0 || s.strict && value.Hi == 0) && s.placeOf(point) == enclose.Inside {
 		return finding{fails, s.describe(point, "at"), point, value}
 	}
 	return finding{}
@@ -81,7 +81,9 @@ func (s *search) crossesCut(y, x formula.ID, point []coordinate) bool {
 		}
 		before, _ := on(interval.Point(step.Lo))
 		after, _ := on(interval.Point(step.Hi))
-		if _, along := on(step); along.Hi < 0 && before.Mul(after).Hi < 0 {
+		segment := cell{point, point}.sides()
+		segment[v] = step
+		if _, along := on(step); along.Hi < 0 && before.Mul(after).Hi < 0 && s.filter.Place(segment) == enclose.Inside {
 			return true
 		}
 	}
@@ -90,6 +92,10 @@ func (s *search) crossesCut(y, x formula.ID, point []coordinate) bool {
 
 // crossing names the place between two points at which the term changes sign.
 func (s *search) crossing(positive, negative []coordinate) string {
+	return s.describe(s.crossingPoint(positive, negative), "near")
+}
+
+func (s *search) crossingPoint(positive, negative []coordinate) []coordinate {
 	for range halvings {
 		middle := slices.Clone(positive)
 		for v := range middle {
@@ -101,7 +107,7 @@ func (s *search) crossing(positive, negative []coordinate) string {
 			negative = middle
 		}
 	}
-	return s.describe(positive, "near")
+	return positive
 }
 
 func (s *search) describe(point []coordinate, word string) string {

@@ -37,12 +37,15 @@ const (
 	plainInputs = 7            // if they are counted as having at least so many inputs, since with fewer their models have a higher order
 )
 
-// prove shows that u > 0 on the box if strict, and otherwise that u ≥ 0.
+// prove shows that u > 0 on the domain if strict, and otherwise that u ≥ 0.
 func (c *checker) prove(u formula.ID, strict bool) finding {
 	if r := c.ranges.Of(u); r.Lo > 0 || !strict && r.Lo == 0 || c.graph.Nodes[u].Op == formula.Exp {
 		return finding{verdict: holds}
 	}
 	if !strict && c.isSumOfSquares(u) {
+		return finding{verdict: holds}
+	}
+	if len(c.linked(u)) > 0 && (!strict && c.isImplied(u) || c.holdsOnBox(u, strict)) {
 		return finding{verdict: holds}
 	}
 	if s := c.newSearch(u, strict); s != nil {
@@ -92,7 +95,7 @@ func between(lo, hi coordinate) coordinate {
 	return nil
 }
 
-// search tries to show the sign of one term, in the inputs that it reads.
+// search tries to show the sign of one term, in the inputs that it and some conditions read.
 type search struct {
 	*checker
 	term    formula.ID
@@ -102,11 +105,19 @@ type search struct {
 	root    cell
 	program *enclose.Program
 	arena   *taylor.Arena
+
+	conditions []formula.Condition
+	filter     *enclose.Filter
 }
 
 // newSearch returns nil if u reads a quantity that has no formula.
 func (c *checker) newSearch(u formula.ID, strict bool) *search {
-	s := &search{checker: c, term: u, strict: strict, cone: c.graph.Cone([]formula.ID{u}, nil)}
+	return c.searchUnder(c.linked(u), u, strict)
+}
+
+func (c *checker) searchUnder(conditions []formula.Condition, u formula.ID, strict bool) *search {
+	roots := append(c.inputsOf(formula.Compared(conditions...)...), u)
+	s := &search{checker: c, term: u, strict: strict, conditions: conditions, cone: c.graph.Cone(roots, nil)}
 	for _, id := range s.cone {
 		if c.graph.Nodes[id].Op == formula.Input {
 			side := c.problem.Box[id]
@@ -119,6 +130,10 @@ func (c *checker) newSearch(u formula.ID, strict bool) *search {
 	if err != nil {
 		return nil
 	}
+	if conditions != nil {
+		s.filter = c.ranges.Region().Filter(conditions, s.inputs)
+		s.program.Confine(c.ranges.Region())
+	}
 	s.arena = taylor.NewArena(taylor.SpaceOf(len(s.inputs), min(enclose.Order(len(s.inputs)), maxOrder)))
 	return s
 }
@@ -128,6 +143,7 @@ func (s *search) enough(lo float64) bool { return lo > 0 || !s.strict && lo == 0
 
 // run covers the box with cells on which the sign is shown. Where the term is monotone in a variable
 // on a cell, its least value lies on one face, which replaces the cell; a corner is evaluated exactly.
+// That takes a cell which is wholly in the domain.
 func (s *search) run() finding {
 	if len(s.inputs) > 1 && s.positiveOverInnerTerm() {
 		return finding{verdict: holds}
@@ -135,7 +151,7 @@ func (s *search) run() finding {
 	whole := s.root.sides()
 	var doubt []coordinate
 	queue := []cell{s.root}
-	workPerCell := len(s.cone)*max(len(s.inputs), 1) + cellWork
+	workPerCell := (len(s.cone)+len(s.graph.Cone(formula.Compared(s.conditions...), nil)))*max(len(s.inputs), 1) + cellWork
 	for work := 0; len(queue) > 0; work += workPerCell {
 		b := queue[0]
 		queue = queue[1:]
@@ -155,7 +171,7 @@ func (s *search) run() finding {
 			}
 			return s.giveUp(centre)
 		}
-		if face, moved := s.lowestFace(b, sides); moved {
+		if face, moved := s.lowestFace(b, sides); moved && s.filter.Place(sides) == enclose.Inside {
 			queue = append(queue, face)
 			continue
 		}
@@ -168,11 +184,11 @@ func (s *search) run() finding {
 			below, above := cell{b.lo, slices.Clone(b.hi)}, cell{slices.Clone(b.lo), b.hi}
 			below.hi[v], above.lo[v] = centre[v], centre[v]
 			queue = append(queue, below, above)
-		} else if !slices.Equal(b.lo, b.hi) || !s.enough(s.at(b.lo).Lo) {
+		} else if !slices.Equal(b.lo, b.hi) || !s.enough(s.at(b.lo).Lo) && s.placeOf(b.lo) != enclose.Outside {
 			doubt = centre
 		}
 	}
-	if doubt != nil || len(s.inputs) == 0 && !s.enough(s.at(nil).Lo) {
+	if doubt != nil || len(s.inputs) == 0 && !s.enough(s.at(nil).Lo) && s.placeOf(nil) != enclose.Outside {
 		return s.giveUp(doubt)
 	}
 	return finding{verdict: holds}
@@ -215,16 +231,22 @@ func (s *search) positiveOverInnerTerm() bool {
 func (s *search) positiveOver(over []enclose.Variable, cells int) bool {
 	positive := interval.Interval{Lo: math.SmallestNonzeroFloat64, Hi: math.Inf(1)}
 	goal := enclose.Goal{Within: &positive, MaxCells: cells}
-	found, err := enclose.Range(s.ctx, s.graph, []enclose.Term{{ID: s.term, Weight: interval.One}}, over, goal)
+	found, err := enclose.RangeIn(s.ctx, s.ranges.Region(), s.graph, []enclose.Term{{ID: s.term, Weight: interval.One}}, over, goal)
 	return err == nil && found.Enclosure.Lo > 0
 }
 
+// bound encloses the term on a cell's points of the domain. It may be empty if there are none.
 func (s *search) bound(sides []interval.Interval) interval.Interval {
 	root := make([]taylor.Model, 1)
-	if !s.program.ModelsOn(s.arena, root, sides) {
+	defined := s.program.ModelsOn(s.arena, root, sides)
+	if !defined && s.filter == nil {
 		return interval.Entire()
 	}
-	return root[0].Range
+	boundary, meets := s.filter.Boundary(s.arena, s.program.Variables(len(sides)))
+	if !defined || !meets {
+		return interval.EmptyHull
+	}
+	return boundary.Narrow(s.arena, root[0]).Range
 }
 
 // lowestFace fixes each variable in which the term is monotone at the end where the term is least.

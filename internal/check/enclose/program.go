@@ -23,6 +23,7 @@ type Program struct {
 
 // step computes one slot from others.
 type step struct {
+	id       formula.ID
 	node     *formula.Node
 	slot     int
 	args     []int
@@ -30,6 +31,7 @@ type step struct {
 	domain   interval.Interval
 	weights  []interval.Interval // set if the node is offset + Σ weights·args
 	offset   interval.Interval
+	values   Set // see Confine
 }
 
 // NewProgram returns the program of the roots. Any terms may be the variables.
@@ -49,7 +51,7 @@ func NewProgram(g *formula.Graph, roots, variables []formula.ID) (*Program, erro
 		if node.Op == formula.Input || node.Op == formula.Unknown {
 			return nil, errors.New("a term depends on more than the variables given for it")
 		}
-		s := step{node: &node, slot: len(p.intervals), function: node.Function(), domain: node.Domain().Closure()}
+		s := step{id: id, node: &node, slot: len(p.intervals), function: node.Function(), domain: node.Domain().Closure()}
 		slots[id] = s.slot
 		p.intervals = append(p.intervals, interval.Interval{})
 		varies := false
@@ -73,6 +75,14 @@ func NewProgram(g *formula.Graph, roots, variables []formula.ID) (*Program, erro
 	}
 	p.models = make([]taylor.Model, len(p.intervals))
 	return p, nil
+}
+
+// Confine makes the program's models hold only in a region, where the conditions may say more of some terms.
+// Models then also returns false for some cells that have no point there. Intervals is not changed.
+func (p *Program) Confine(r *Region) {
+	for i := range p.steps {
+		p.steps[i].values = r.Values(p.steps[i].id)
+	}
 }
 
 // setLinear gives each argument its weight. A constant factor has no term, and so a weight of 0.
@@ -152,6 +162,12 @@ func (p *Program) Models(a *taylor.Arena, dst, variables []taylor.Model) bool {
 			return false
 		}
 		p.models[s.slot] = p.model(a, s, p.terms)
+		if s.values != nil {
+			var meets bool
+			if p.models[s.slot].Range, meets = s.values.Clip(p.models[s.slot].Range); !meets {
+				return false
+			}
+		}
 	}
 	for k, slot := range p.roots {
 		dst[k] = p.models[slot]
@@ -167,6 +183,9 @@ func (p *Program) ModelsOn(a *taylor.Arena, dst []taylor.Model, cell []interval.
 	}
 	return p.Models(a, dst, p.models[:len(cell)])
 }
+
+// Variables returns the models that the first so many variables had in the last call of ModelsOn.
+func (p *Program) Variables(count int) []taylor.Model { return p.models[:count] }
 
 func (p *Program) model(a *taylor.Arena, s *step, args []taylor.Model) taylor.Model {
 	switch {

@@ -1,7 +1,7 @@
 // Package enclose bounds the terms of a formula with intervals and Taylor models.
 //
 // Every enclosure holds at the points where the terms are defined, and says nothing of the others.
-// Package domain proves that there are no others in the box.
+// Package domain proves that there are no others in the domain: the box, or the part of it where a problem's conditions hold.
 package enclose
 
 import (
@@ -18,20 +18,28 @@ type Ranges struct {
 	graph  *formula.Graph
 	ranges []interval.Interval
 	known  []bool
+	region *Region
 }
 
 // NewRanges returns ranges in which every input is unbounded.
 func NewRanges(g *formula.Graph) *Ranges { return &Ranges{graph: g} }
 
-// BoxRanges returns ranges over the problem's box, for a graph that extends the problem's.
+// BoxRanges returns ranges over the problem's domain, for a graph that extends the problem's.
 func BoxRanges(p *formula.Problem, g *formula.Graph) *Ranges {
 	r := NewRanges(g)
+	r.region = NewRegion(p, g)
 	outer, _ := Box(p)
+	if r.region != nil {
+		outer = r.region.box
+	}
 	for i, side := range outer {
 		r.Narrow(formula.ID(i), side)
 	}
 	return r
 }
+
+// Region returns that of the problem whose ranges these are.
+func (r *Ranges) Region() *Region { return r.region }
 
 // Box returns floats around the problem's box, and floats within it. An inner side with Lo > Hi is empty.
 func Box(p *formula.Problem) (outer, inner []interval.Interval) {
@@ -56,6 +64,7 @@ func (r *Ranges) Of(id formula.ID) interval.Interval {
 			args[k] = r.Of(arg)
 		}
 		r.ranges[id], r.known[id] = node.Enclose(args).Intersect(r.normalised(node)), true
+		r.ranges[id], _ = r.region.Values(id).Clip(r.ranges[id])
 	}
 	return r.ranges[id]
 }

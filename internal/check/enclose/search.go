@@ -65,7 +65,13 @@ const (
 // Range encloses a weighted sum of terms by branch and bound. However the work ends, the cells that were
 // accepted and those left over cover the variables' ranges, so the hull of their bounds is an enclosure.
 func Range(ctx context.Context, g *formula.Graph, sum []Term, over []Variable, goal Goal) (Found, error) {
-	s, err := newSearch(g, sum, over, goal)
+	return RangeIn(ctx, nil, g, sum, over, goal)
+}
+
+// RangeIn is Range for the points of a region of the same graph. It drops the cells that hold none, and if that is all
+// of them the enclosure is interval.EmptyHull.
+func RangeIn(ctx context.Context, r *Region, g *formula.Graph, sum []Term, over []Variable, goal Goal) (Found, error) {
+	s, err := newSearch(r, g, sum, over, goal)
 	if err != nil {
 		return Found{}, err
 	}
@@ -84,7 +90,7 @@ func Range(ctx context.Context, g *formula.Graph, sum []Term, over []Variable, g
 		below, above := Halves(c.sides, v, at)
 		queue = append(queue, cell{below, c.bound, c.err}, cell{above, c.bound, c.err})
 	}
-	if !(enclosure.Lo <= enclosure.Hi) {
+	if !(enclosure.Lo <= enclosure.Hi) && (r == nil || enclosure != interval.EmptyHull) {
 		enclosure = interval.Entire()
 	}
 	return Found{enclosure, s.seen, s.cells}, nil
@@ -113,6 +119,7 @@ func (s *search) visit(c *cell) (variable int, at float64) {
 		return variable, at
 	}
 	var defined bool
+	c.sides = s.filter.Clip(c.sides)
 	c.bound, defined = s.bound(c.sides, c.bound)
 	switch {
 	case !defined || s.target().Encloses(c.bound):
@@ -134,6 +141,7 @@ type search struct {
 	whole   []interval.Interval
 	weights []interval.Interval
 	program *Program
+	filter  *Filter
 	arena   *taylor.Arena
 	terms   []taylor.Model
 	values  []interval.Interval
@@ -145,7 +153,7 @@ type search struct {
 	pointWidth    float64           // the least width of the sum's enclosure at a point, which no splitting can beat
 }
 
-func newSearch(g *formula.Graph, sum []Term, over []Variable, goal Goal) (*search, error) {
+func newSearch(r *Region, g *formula.Graph, sum []Term, over []Variable, goal Goal) (*search, error) {
 	s := &search{
 		goal: goal, over: over, seen: interval.EmptyHull, roundingFloor: interval.EmptyHull,
 		arena: taylor.NewArena(taylor.SpaceOf(len(over), Order(len(over)))),
@@ -160,6 +168,10 @@ func newSearch(g *formula.Graph, sum []Term, over []Variable, goal Goal) (*searc
 	}
 	var err error
 	s.program, err = NewProgram(g, roots, variables)
+	if err == nil {
+		s.program.Confine(r)
+		s.filter = r.Over(variables)
+	}
 	return s, err
 }
 
@@ -184,7 +196,7 @@ func (s *search) see(value interval.Interval) {
 	s.seen = interval.Interval{Lo: min(s.seen.Lo, value.Hi), Hi: max(s.seen.Hi, value.Lo)}
 }
 
-// bound encloses the sum on a cell. If it is defined nowhere there, the bound is empty.
+// bound encloses the sum on a cell. If it is defined nowhere there, or the cell is outside the region, the bound is empty.
 func (s *search) bound(sides []interval.Interval, inherited interval.Interval) (bound interval.Interval, defined bool) {
 	if s.holdsExactly(sides) {
 		return *s.goal.Within, true
@@ -192,16 +204,35 @@ func (s *search) bound(sides []interval.Interval, inherited interval.Interval) (
 	if !s.program.ModelsOn(s.arena, s.terms, sides) {
 		return interval.EmptyHull, false
 	}
-	m := s.arena.Combine(interval.Interval{}, s.weights, s.terms).Within(inherited)
+	boundary, meets := s.filter.Boundary(s.arena, s.program.Variables(len(sides)))
+	if !meets {
+		return interval.EmptyHull, false
+	}
+	m := boundary.Narrow(s.arena, s.arena.Combine(interval.Interval{}, s.weights, s.terms).Within(inherited))
 	s.last = m
 	if s.goal.Within == nil {
 		s.seeCorners(sides, m)
 	}
 	bound, lowest, highest := s.arena.Refine(m, s.target(), refineParts)
-	s.see(bound)
-	s.see(interval.Point(lowest.Value).Widen(m.Err))
-	s.see(interval.Point(highest.Value).Widen(m.Err))
+	for _, met := range []taylor.Extreme{lowest, highest} {
+		if s.seemsInside(sides, met.At) {
+			s.see(bound)
+			s.see(interval.Point(met.Value).Widen(m.Err))
+		}
+	}
 	return bound, true
+}
+
+// seemsInside reports whether a point of a cell, in scaled variables, may be in the region.
+func (s *search) seemsInside(sides []interval.Interval, scaled []float64) bool {
+	if s.filter == nil {
+		return true
+	}
+	point := make([]interval.Interval, len(sides))
+	for v, side := range sides {
+		point[v] = interval.Point(side.Mid() + float64(scaled[v]*side.Rad()))
+	}
+	return s.filter.Place(point) != Outside
 }
 
 // holdsExactly reports whether the goal is a single value, and the sum has that value all over a cell in one variable.
@@ -250,7 +281,7 @@ func (s *search) seeCorners(sides []interval.Interval, m taylor.Model) {
 				corner[v] = interval.Point(side.Hi)
 			}
 		}
-		if sum, defined := s.sumOn(corner); defined {
+		if sum, defined := s.sumOn(corner); defined && s.filter.Place(corner) != Outside {
 			s.see(sum)
 			if sum.IsFinite() && (s.pointWidth == 0 || sum.Width() < s.pointWidth) {
 				s.pointWidth = sum.Width()

@@ -11,7 +11,7 @@ import (
 
 // guesser tells what a term seems to be from its enclosures at a few points. It uses no plain floats, so every machine guesses alike.
 type guesser struct {
-	probes []*enclose.Ranges // each holds at one point of the box
+	probes []*enclose.Ranges // each holds at one point of the domain, which takesTwoValues relies on
 }
 
 const (
@@ -22,17 +22,23 @@ const (
 
 func newGuesser(p *formula.Problem) guesser {
 	var g guesser
-	outer, inner := enclose.Box(p)
+	const inset = 0.6 // of the way from a point of the domain to its boundary, where terms tend to vanish
+	outer, _ := enclose.Box(p)
+	projector, filter := enclose.NewProjector(p), enclose.NewRegion(p, p.Graph).Whole()
 	for k := range probeCount {
-		at := enclose.NewRanges(p.Graph)
+		point, cell := make([]float64, len(outer)), make([]interval.Interval, len(outer))
 		for i, side := range outer {
 			_, share := math.Modf(float64(float64(k+1) * math.Sqrt(float64(2*i)+math.Pi)))
-			if x := side.Lo + float64(share*side.Width()); inner[i].Contains(x) {
-				side = interval.Point(x)
-			}
-			at.Narrow(formula.ID(i), side)
+			point[i] = side.Lo + float64(share*side.Width())
 		}
-		g.probes = append(g.probes, at)
+		projector.Move(point, inset)
+		at := rangesAt(p, p.Graph, point)
+		for i := range cell {
+			cell[i] = at.Of(formula.ID(i))
+		}
+		if filter.Place(cell) == enclose.Inside {
+			g.probes = append(g.probes, at)
+		}
 	}
 	return g
 }

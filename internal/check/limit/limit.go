@@ -12,7 +12,9 @@
 // T′ may use two kinds of continuous function that a formula's text cannot: divided differences, such as sin(t)/t, and
 // tᵖ·(log|t|)ᵐ. See formula.Removable. So everything after this package sees an ordinary formula that is defined everywhere.
 //
-// Only this file and the two named above are trusted. The others search for T′, and may guess: zeros.go finds where a divisor
+// With conditions, "everywhere" and "the box" mean a convex set around the domain (convex.go).
+//
+// Only this file and the three named above are trusted. The others search for T′, and may guess: zeros.go finds where a divisor
 // vanishes, and expand.go takes the vanishing factor out of each term there.
 package limit
 
@@ -47,7 +49,7 @@ func Take(ctx context.Context, p *formula.Problem) (*formula.Problem, error) {
 	if err := domain.Check(ctx, &boxAlone); err != nil {
 		return nil, err
 	}
-	t := newTaker(ctx, p)
+	t := newTaker(ctx, aroundDomain(p))
 	outputs := t.mendAll(p.Outputs)
 	if slices.Equal(outputs, p.Outputs) {
 		return nil, cmp.Or(ctx.Err(), err)

@@ -57,12 +57,16 @@ func (s *pass) bound(g *formula.Graph, over []enclose.Variable, b *witness.Bisec
 	for _, v := range over {
 		slices.Sort(v.Cuts)
 	}
+	region := s.region
+	if g != s.graph {
+		region = nil
+	}
 	enclosure := uniform(aims.on, interval.Entire())
 	for i, aim := range aims.bounds {
 		cell := slices.Clone(over)
 		cell[0].Range = aims.on.clip(first.Range, i)
 		goal := enclose.Goal{Within: &aim, Tolerance: missedAimMargin, MaxCells: min(b.MaxCells, maxCellSides/len(over))}
-		found, err := enclose.Range(s.ctx, g, sum, cell, goal)
+		found, err := enclose.RangeIn(s.ctx, region, g, sum, cell, goal)
 		if err != nil {
 			return enclosure, err
 		}

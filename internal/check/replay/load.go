@@ -29,6 +29,7 @@ type proof struct {
 	steps     []witness.Inference
 
 	graph    *formula.Graph
+	region   *enclose.Region           // of the whole problem, since a search of one pass may serve another
 	terms    []formula.ID              // the node of each of the witness's terms
 	portIDs  map[formula.ID]formula.ID // for each wire, the node of its port
 	isPort   map[formula.ID]bool
@@ -75,6 +76,7 @@ func load(ctx context.Context, problem *formula.Problem, net *network.Network, w
 		p.partitioned[p.terms[named.Term]] = true
 	}
 	p.order()
+	p.region = enclose.NewRegion(problem, p.graph)
 	return p, nil
 }
 

@@ -20,6 +20,9 @@
 // At the end each output is a form of ports. Its formula is subtracted, and the rules are substituted until all cancels
 // but their remainders (reduce.go). Their sum encloses the error. A wrong witness gives a wide interval or an error.
 //
+// If the problem has conditions, "the box" means its domain throughout. No step needs that to be a box, or connected: each holds
+// point by point. The conditions only narrow the ranges that a pass starts from, and let a search drop cells.
+//
 // That is one pass, for real arithmetic. A second adds each neuron's rounding to its distance from its curve, and gives
 // the error of a run (ends.go).
 package replay

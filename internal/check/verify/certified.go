@@ -45,6 +45,7 @@ func (c Certified) Model() *model.Model {
 	}
 	m := *c.model
 	m.Certificate = m.Certificate.Clone()
+	m.Where = slices.Clone(m.Where)
 	return &m
 }
 
@@ -101,7 +102,7 @@ func (c *Checked) Certify(s *spec.Spec, method string) Certified {
 	p := c.subject.Problem
 	return Certified{problem: p, model: &model.Model{
 		Network: c.subject.Network, Witness: c.subject.Witness, Slack: c.subject.Slack, Method: method, Certificate: certificate,
-		Inputs: p.InputNames(), Outputs: p.OutputNames, Formula: p.Text, Box: p.BoxText,
+		Inputs: p.InputNames(), Outputs: p.OutputNames, Formula: p.Text, Box: p.BoxText, Where: p.Where,
 	}}
 }
 

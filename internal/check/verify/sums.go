@@ -9,6 +9,7 @@ import (
 )
 
 // Sums returns a proved range for each neuron's sum, in a piecewise-linear network, on a box within the model's own.
+// If the model has conditions, the ranges hold only where those do.
 func (c Certified) Sums(ctx context.Context, box []interval.Interval) ([][]interval.Interval, error) {
 	return neurons.Sums(ctx, c.model.Network, box, c.witnessedSums(ctx))
 }

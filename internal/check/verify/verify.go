@@ -18,9 +18,10 @@ import (
 )
 
 // Request says what to hold a model against. What it leaves out comes from the model.
-// With no formula, box or eps, the model's whole certificate is rechecked.
+// With no formula, box, condition or eps, the model's whole certificate is rechecked.
 type Request struct {
 	Formula, Box string
+	Where        []string            // conditions in place of the model's, which go with its box and are dropped with that
 	Tolerances   []spec.Tolerance    // one tolerance, or one for each output
 	Progress     func(share float64) // may be nil
 }
@@ -60,6 +61,13 @@ func Model(ctx context.Context, m *model.Model, request Request) (Report, error)
 	}
 	report, err := decide(ctx, m, request)
 	report.Warnings = slices.Concat(m.Warnings, report.Warnings)
+	if len(m.Where) > 0 && request.Box != "" && len(request.Where) == 0 {
+		dropped := fmt.Sprintf("the network's own conditions (%.200s) go with its own box, and were not applied", formula.WhereText(m.Where))
+		report.Warnings = append(report.Warnings, dropped)
+		if err != nil && ctx.Err() == nil {
+			err = fmt.Errorf("%w (%s)", err, dropped)
+		}
+	}
 	if err == nil && report.proved != nil {
 		certified := *m
 		certified.Certificate = report.proved
@@ -69,7 +77,9 @@ func Model(ctx context.Context, m *model.Model, request Request) (Report, error)
 }
 
 // IsEmpty reports whether the request leaves everything to the model.
-func (r Request) IsEmpty() bool { return r.Formula == "" && r.Box == "" && len(r.Tolerances) == 0 }
+func (r Request) IsEmpty() bool {
+	return r.Formula == "" && r.Box == "" && len(r.Where) == 0 && len(r.Tolerances) == 0
+}
 
 func decide(ctx context.Context, m *model.Model, request Request) (Report, error) {
 	problem, err := problemOf(m, request)
@@ -124,7 +134,11 @@ func problemOf(m *model.Model, request Request) (*formula.Problem, error) {
 	case box == "":
 		return nil, errors.New("the network has no box of its own; give one, as in VerifyOptions.Box x=0:1,y=0:1")
 	}
-	problem, err := formula.Parse(text, box)
+	where := request.Where
+	if len(where) == 0 && request.Box == "" {
+		where = m.Where
+	}
+	problem, err := formula.Parse(text, box, where...)
 	if err != nil {
 		return nil, err
 	}
@@ -201,6 +215,9 @@ func (o *Output) judge(subject check.Subject, index int, stated model.Claim) str
 		switch attained, inside := check.Attained(subject, index, stated.At); {
 		case !inside:
 			o.Verdict = check.Undecided
+			if len(subject.Problem.Conditions) > 0 {
+				return "states an error at a point that is not shown to be in the domain"
+			}
 			return "states an error at a point outside the box"
 		case !(attained >= stated.Attained):
 			o.Verdict = check.Undecided

@@ -27,7 +27,7 @@ func Quoted(label, text string) []string {
 	return append(lines, label+` "`+piece+`"`)
 }
 
-// Problem returns lines that give the formula and the box, where there are any.
+// Problem returns lines that give the formula, the box and the conditions, where there are any.
 func Problem(m *model.Model) []string {
 	var lines []string
 	if m.Formula != "" {
@@ -35,6 +35,12 @@ func Problem(m *model.Model) []string {
 	}
 	if m.Box != "" {
 		lines = append(lines, Quoted("Box:", m.Box)...)
+	}
+	for _, condition := range m.Where {
+		lines = append(lines, Quoted("Where:", condition)...)
+	}
+	if len(m.Where) > 0 {
+		lines = append(lines, "The domain is the part of the box where every such condition holds.")
 	}
 	if m.Certificate != nil {
 		for _, note := range m.Certificate.Limits {
@@ -60,13 +66,13 @@ func Running(m *model.Model, output func(o int) string) []string {
 	if !Bounded(m) {
 		return []string{None}
 	}
-	lines := []string{"Proved, for every input in the box:"}
+	lines := []string{"Proved, for every input in the " + Domain(m) + ":"}
 	for o, c := range m.Certificate.Outputs {
 		lines = append(lines, fmt.Sprintf("%s is within %s of the formula as it runs in %v, and within %s in real arithmetic.",
 			output(o), decimal.Up(c.RunBound, 4), m.Network.Precision(), decimal.Up(c.Bound, 4)))
 		lines = append(lines, Relative(m, o, output(o))...)
 	}
-	lines = append(lines, "Nothing is claimed outside the box, and inputs are not checked against it.",
+	lines = append(lines, "Nothing is claimed outside the "+Domain(m)+", and inputs are not checked against it.",
 		"The bound for a run assumes the following.")
 	return append(lines, rounding.Assumptions(m.Network)...)
 }

@@ -86,7 +86,11 @@ func New(ctx context.Context, m *model.Model, ranges Ranges, objective *Objectiv
 	p = &Program{widthFloor: widthFloor(box)}
 	names := variableNames(slices.Concat(m.Inputs, m.Outputs))
 	inputs, outputs := names[:len(box)], names[len(box):]
-	variables := p.addNetwork(s, inputs, outputs)
+	received, variables := p.addNetwork(s, inputs, outputs)
+	onConditions, warnings, err := p.addConditions(m, received)
+	if err != nil {
+		return nil, nil, err
+	}
 	if objective != nil {
 		p.maximize, p.objective = objective.Maximize, term{variables[chosen], 1}
 		if objective.Negate {
@@ -96,7 +100,8 @@ func New(ctx context.Context, m *model.Model, ranges Ranges, objective *Objectiv
 	title := fmt.Sprintf("A network written by epsnet. Hidden neurons: %d. Binary variables: %d.", m.Network.Size().Neurons, p.binaries())
 	p.comments = slices.Concat(
 		[]string{title},
-		claim.Problem(m), legend("Input", inputs, m.Inputs), legend("Output", outputs, m.Outputs), band(m, outputs, objective, chosen),
+		claim.Problem(m), onConditions,
+		legend("Input", inputs, m.Inputs), legend("Output", outputs, m.Outputs), band(m, outputs, objective, chosen),
 		[]string{
 			"Names with a dot are the network's own: a letter, then the layer and the neuron.",
 			"Where there is an x.1 or y.1, it is input or output 1 in other units, and its bounds hold that to its range.",
@@ -104,7 +109,7 @@ func New(ctx context.Context, m *model.Model, ranges Ranges, objective *Objectiv
 	if p.hasHugeNumber() {
 		return nil, nil, s.tooLarge()
 	}
-	warnings = s.warnings(ctx, p, chosen)
+	warnings = append(warnings, s.warnings(ctx, p, chosen)...)
 	return p, warnings, ctx.Err()
 }
 
@@ -142,7 +147,7 @@ func band(m *model.Model, outputs []string, objective *Objective, chosen int) []
 		}
 		return "[" + lo + ", " + hi + "]"
 	}
-	lines = append(lines, "Error band, proved at every point of the box:")
+	lines = append(lines, "Error band, proved at every point of the "+claim.Domain(m)+":")
 	for o, name := range outputs {
 		lines = append(lines, "  the formula lies in "+around(name, o))
 		if tolerance := m.Certificate.Outputs[o].Eps; tolerance.IsRelative() {
@@ -154,8 +159,11 @@ func band(m *model.Model, outputs []string, objective *Objective, chosen int) []
 		if objective.Maximize {
 			extreme = "maximum"
 		}
-		lines = append(lines, fmt.Sprintf("So the formula's global %s lies in %s,", extreme, around(optimum, chosen)),
-			"taken over the box, with its ends rounded inwards.")
+		over := "taken over the box, with its ends rounded inwards."
+		if len(m.Where) > 0 {
+			over = "taken over the domain, with the box's ends rounded inwards, if the solution meets every condition."
+		}
+		lines = append(lines, fmt.Sprintf("So the formula's global %s lies in %s,", extreme, around(optimum, chosen)), over)
 	}
 	return append(lines, "The solver's tolerances and its optimality gap add to the band.")
 }

@@ -17,13 +17,14 @@ type value struct {
 	origin float64
 }
 
-// addNetwork adds the inputs, the neurons and the outputs, and returns the outputs' variables.
-func (p *Program) addNetwork(s subject, inputs, outputs []string) []int {
+// addNetwork adds the inputs, the neurons and the outputs, and returns the inputs' values and the outputs' variables.
+func (p *Program) addNetwork(s subject, inputs, outputs []string) (received []value, variables []int) {
 	layers, sums := s.Network.Layers(), s.sums
 	var values []value
 	for i, side := range s.box {
 		values = append(values, p.addInput(i+1, inputs[i], side))
 	}
+	received = values
 	last := len(layers) - 1
 	for l, layer := range layers[:last] {
 		var next []value
@@ -32,11 +33,10 @@ func (p *Program) addNetwork(s subject, inputs, outputs []string) []int {
 		}
 		values = next
 	}
-	var variables []int
 	for o, neuron := range layers[last].Neurons {
 		variables = append(variables, p.addOutput(o+1, outputs[o], neuron, values, sums[last][o]))
 	}
-	return variables
+	return received, variables
 }
 
 func (p *Program) addInput(number int, name string, side interval.Interval) value {

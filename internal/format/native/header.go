@@ -29,6 +29,7 @@ type header struct {
 	Method      string           `json:"method,omitempty"`
 	Formula     string           `json:"formula,omitempty"`
 	Box         string           `json:"box,omitempty"`
+	Where       []string         `json:"where,omitempty"`
 	Certificate *certificate     `json:"certificate,omitempty"`
 	Slack       []model.Slack    `json:"slack,omitempty"`
 	Fitted      *model.Fitted    `json:"fitted,omitempty"`
@@ -58,7 +59,10 @@ type claim struct {
 func headerOf(m *model.Model) header {
 	h := header{
 		Format: formatName, Version: 1, Inputs: m.Inputs, Outputs: m.Outputs, Method: m.Method,
-		Formula: m.Formula, Box: m.Box, Slack: m.Slack, Fitted: m.Fitted, Witness: m.Witness,
+		Formula: m.Formula, Box: m.Box, Where: m.Where, Slack: m.Slack, Fitted: m.Fitted, Witness: m.Witness,
+	}
+	if len(m.Where) > 0 { // a reader of version 1 would take the whole box for the domain
+		h.Version = version
 	}
 	if m.Certificate == nil {
 		return h
@@ -94,6 +98,8 @@ func (h *header) admit(err error) error {
 		return fmt.Errorf("the file has format version %d, and this epsnet reads up to version %d; update epsnet", h.Version, version)
 	case err == nil && h.Version < 1:
 		return fmt.Errorf(`the file lacks a "version" from 1 to %d`, version)
+	case err == nil && h.Version == 1 && len(h.Where) > 0:
+		return errors.New(`the file has "where", which format version 1 lacks; compile it again`)
 	}
 	return err
 }
@@ -101,7 +107,7 @@ func (h *header) admit(err error) error {
 func (h *header) model(n *network.Network) (*model.Model, error) {
 	m := &model.Model{
 		Network: n, Inputs: h.Inputs, Outputs: h.Outputs, Method: h.Method,
-		Formula: h.Formula, Box: h.Box, Slack: h.Slack, Fitted: h.Fitted, Witness: h.Witness,
+		Formula: h.Formula, Box: h.Box, Where: h.Where, Slack: h.Slack, Fitted: h.Fitted, Witness: h.Witness,
 	}
 	if c := h.Certificate; c != nil {
 		stated := func(x *float64) float64 {

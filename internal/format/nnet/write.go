@@ -62,6 +62,10 @@ func Encode(m *model.Model) (data []byte, warnings []string, err error) {
 	for l, layer := range layers {
 		w.layer(int(sizes[l]), layer.Neurons)
 	}
+	if len(m.Where) > 0 {
+		warnings = append(warnings, fmt.Sprintf("a verifier takes only the box from this file; give it the conditions (%.200s) too, "+
+			"since no bound holds outside them", formula.WhereText(m.Where)))
+	}
 	switch {
 	case w.longest >= marabouBuffer:
 		warnings = append(warnings, fmt.Sprintf("a line has %d bytes, but Marabou reads at most %d and the format's own C++ reader %d; "+
@@ -103,20 +107,26 @@ type writer struct {
 // the clamp, so it is given only in words.
 func (w *writer) comments(m *model.Model) error {
 	w.out = append(w.out, "// A ReLU network written by epsnet.\n"...)
+	where := ""
+	if len(m.Where) > 0 {
+		where = " where the conditions in epsnet.where hold"
+	}
 	if m.Certificate != nil {
 		for i, claim := range m.Certificate.Outputs {
-			w.out = fmt.Appendf(w.out, "// Its certificate states that on the box, in real arithmetic, "+
-				"output %d is within %s of the formula.\n", i+1, decimal.Up(claim.Bound, 4))
+			w.out = fmt.Appendf(w.out, "// Its certificate states that on the box%s, in real arithmetic, "+
+				"output %d is within %s of the formula.\n", where, i+1, decimal.Up(claim.Bound, 4))
 			if claim.Eps.IsRelative() {
 				w.out = fmt.Appendf(w.out, "// It is also within %v of the formula's value f.\n", claim.Eps)
 			}
 		}
 	}
 	properties, err := native.Properties(&model.Model{Inputs: m.Inputs, Outputs: m.Outputs, Method: m.Method, Formula: m.Formula,
-		Box: m.Box})
+		Box: m.Box, Where: m.Where})
 	for _, p := range properties {
 		if line := fmt.Sprintf("// %s = %+q\n", p.Key, p.Value); len(line) < marabouBuffer {
 			w.out, w.longest = append(w.out, line...), max(w.longest, len(line))
+		} else if p.Key == native.PropertyPrefix+"where" {
+			return fmt.Errorf("the conditions do not fit in a line of %d bytes; save to .onnx or .json", marabouBuffer)
 		}
 	}
 	return err

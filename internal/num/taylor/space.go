@@ -100,3 +100,6 @@ func newSpace(variables, order int) *Space {
 
 // Size returns the number of monomials.
 func (s *Space) Size() int { return len(s.factors) }
+
+// Variables returns the number of variables. Coefficients 1 to that number are the slopes along them.
+func (s *Space) Variables() int { return s.variables }

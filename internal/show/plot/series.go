@@ -3,6 +3,7 @@ package plot
 import (
 	"errors"
 	"image/color"
+	"math"
 	"slices"
 
 	"gonum.org/v1/plot"
@@ -31,6 +32,24 @@ type Series struct {
 	Colour int // from 1, to share a colour with another series; 0 takes the series' own position
 	X, Y   []float64
 	Upper  []float64
+	Broken bool // a line stops at each NaN, and does not join the points on either side
+}
+
+// Run is a stretch of a slice.
+type Run struct{ From, To int }
+
+// Runs returns the stretches of some values that hold no NaN.
+func Runs(values []float64) (runs []Run) {
+	for i, value := range values {
+		switch last := len(runs) - 1; {
+		case math.IsNaN(value):
+		case last >= 0 && runs[last].To == i:
+			runs[last].To++
+		default:
+			runs = append(runs, Run{i, i + 1})
+		}
+	}
+	return runs
 }
 
 // palette is Okabe and Ito's, which readers with colour blindness can tell apart.
@@ -47,6 +66,17 @@ type mark interface {
 func (f Figure) marks(s Series, colourIndex int) ([]mark, error) {
 	if len(s.X) != len(s.Y) || s.Style == Band && len(s.Upper) != len(s.X) {
 		return nil, errors.New("its coordinates differ in length")
+	}
+	if s.Broken {
+		var all []mark
+		for _, run := range Runs(s.Y) {
+			part, err := f.marks(Series{Style: s.Style, X: s.X[run.From:run.To], Y: s.Y[run.From:run.To]}, colourIndex)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, part...)
+		}
+		return all, nil
 	}
 	points := f.visible(s.X, s.Y)
 	colour := palette[(colourIndex-1)%len(palette)]

@@ -64,6 +64,10 @@ func (r Report) checkedClaim() claim {
 		Status: result.Verdict.String(),
 		Facts:  []fact{{"Formula", result.Problem.Text}, {"Box", result.Problem.BoxText}},
 	}
+	domain := "box"
+	for _, condition := range result.Problem.Where {
+		c.Facts, domain = append(c.Facts, fact{"Where", condition}), "domain"
+	}
 	for _, note := range result.Problem.Limits {
 		c.Facts = append(c.Facts, fact{"Limit", note})
 	}
@@ -80,8 +84,8 @@ func (r Report) checkedClaim() claim {
 	switch result.Verdict {
 	case check.Proved:
 		side := [...]string{spec.Over: ", and never below it", spec.Under: ", and never above it"}[result.Side]
-		c.Sentence = fmt.Sprintf("At every point of the box, the network is within %s of the formula%s, in real arithmetic.",
-			upper(bound), side)
+		c.Sentence = fmt.Sprintf("At every point of the %s, the network is within %s of the formula%s, in real arithmetic.",
+			domain, upper(bound), side)
 		if runBound <= math.MaxFloat64 {
 			c.Sentence += fmt.Sprintf(" Run in %v, it is within %s.", precision, upper(runBound))
 		}
@@ -108,11 +112,15 @@ func (r Report) checkedClaim() claim {
 	c.Assumptions = []string{
 		"The checker derived these figures from the file's weights when this page was made (route: " + result.Route + "). " +
 			"None is copied from the file.",
-		"The bound is for the saved weights in real arithmetic, at every real point of the box. " +
-			"Decimals in the formula and the box are exact. Nothing is claimed outside the box.",
+		"The bound is for the saved weights in real arithmetic, at every real point of the " + domain + ". " +
+			"Decimals in the formula and the box are exact. Nothing is claimed outside the " + domain + ".",
 		"The run bound adds the rounding of a run, and assumes the following. " + strings.Join(rounding.Assumptions(r.Model.Network), " "),
 		"The attained error is a proved lower bound at the worst point found. " +
 			"The curves and heat maps are sampled in float64, and prove nothing.",
+	}
+	if len(result.Problem.Where) > 0 {
+		c.Assumptions = append(c.Assumptions, "The domain is the part of the box where every condition holds, with < read as ≤. "+
+			"The plots are blank outside it.")
 	}
 	for _, warning := range result.Warnings {
 		c.Facts = append(c.Facts, fact{"Warning", warning})

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/check"
+	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
@@ -40,6 +41,7 @@ const (
 type comparison struct {
 	network *network.Network
 	problem *formula.Problem
+	domain  *enclose.Projector
 	output  int
 	found   verify.Output // under a relative tolerance, the errors that are plotted, and this Bound, are multiples of that
 	lo, hi  []float64
@@ -48,7 +50,7 @@ type comparison struct {
 
 func (r Report) comparisons(limit int) ([]section, error) {
 	problem, outputs := r.Check.Problem, r.Check.Outputs
-	c := comparison{network: r.Model.Network, problem: problem}
+	c := comparison{network: r.Model.Network, problem: problem, domain: enclose.NewProjector(problem)}
 	c.lo, c.hi = problem.Ranges()
 	var free []int
 	for v := range c.lo {
@@ -67,6 +69,9 @@ func (r Report) comparisons(limit int) ([]section, error) {
 		}
 		for v := len(c.anchor); v < len(c.lo); v++ {
 			c.anchor = append(c.anchor, c.lo[v]/2+c.hi[v]/2)
+		}
+		if len(found.At) == 0 {
+			c.domain.Pull(c.anchor)
 		}
 		s, err := c.section(free)
 		if err != nil {
@@ -109,11 +114,13 @@ func (c comparison) section(free []int) (s section, err error) {
 }
 
 // sample evaluates the formula and the network at count points, each of which is the anchor as changed by move.
+// Outside the domain all are NaN, which is not drawn.
 func (c comparison) sample(count int, move func(i int, point []float64)) (want, got, errors []float64, err error) {
 	evaluator := c.problem.Evaluator()
 	point, outputs := slices.Clone(c.anchor), c.network.Outputs()
 	batch := max(maxBatchValues/(len(point)+outputs), 1)
 	var points []float64
+	var outside []bool
 	values := make([]float64, min(batch, count)*outputs)
 	for first := 0; first < count; first += batch {
 		last := min(first+batch, count)
@@ -123,12 +130,19 @@ func (c comparison) sample(count int, move func(i int, point []float64)) (want, 
 			evaluator.Eval(values[:outputs], point)
 			points = append(points, point...)
 			want = append(want, values[c.output])
+			outside = append(outside, !c.domain.Holds(point))
+			if outside[i] {
+				want[i] = math.NaN()
+			}
 		}
 		if err := c.network.Eval(values[:(last-first)*outputs], points); err != nil {
 			return nil, nil, nil, err
 		}
 		for i := first; i < last; i++ {
 			got = append(got, values[(i-first)*outputs+c.output])
+			if outside[i] {
+				got[i] = math.NaN()
+			}
 			errors = append(errors, (got[i]-want[i])/c.unitAt(want[i]))
 		}
 	}
@@ -165,21 +179,37 @@ func (c comparison) curves(v, steps int) ([]panel, error) {
 	if err != nil {
 		return nil, err
 	}
+	broken := c.domain != nil
 	values := panel{"The formula (light blue) and the network (orange, dashed).", plot.Figure{
 		Title: "Formula and network", X: c.axis(v), Y: plot.Axis{Label: c.name()},
-		Series: []plot.Series{{Label: "formula", Colour: sky, X: xs, Y: want}, {Label: "network", Style: plot.Dashed, X: xs, Y: got}},
+		Series: []plot.Series{
+			{Label: "formula", Colour: sky, X: xs, Y: want, Broken: broken},
+			{Label: "network", Style: plot.Dashed, X: xs, Y: got, Broken: broken},
+		},
 	}}
 	gap := panel{"The sampled error (orange)", plot.Figure{Title: "Error", X: c.axis(v), Y: plot.Axis{Label: c.errorName()}}}
 	bound := c.found.Bound
 	if c.bandFits(errors) {
 		gap.Caption += " inside its proved band of ±" + upper(bound) + " (green)"
 		gap.figure.Title = "Error, proved within ±" + upper(bound)
-		gap.figure.Series = greenBand("proved band", c.lo[v], c.hi[v], bound)
+		gap.figure.Series = c.bands(v, xs, errors, bound)
 	}
 	gap.Caption += "." + c.omittedBand(errors)
-	gap.figure.Series = append(gap.figure.Series, plot.Series{Label: "sampled", Colour: orange, X: xs, Y: errors})
+	gap.figure.Series = append(gap.figure.Series, plot.Series{Label: "sampled", Colour: orange, X: xs, Y: errors, Broken: broken})
 	c.markWorst(&gap, c.anchor[v], errors[slices.Index(xs, c.anchor[v])])
 	return []panel{values, gap}, nil
+}
+
+// bands returns the proved band along an input, over each stretch of the samples that is in the domain.
+func (c comparison) bands(v int, xs, errors []float64, size float64) (series []plot.Series) {
+	label := "proved band"
+	if c.domain == nil {
+		return greenBand(label, c.lo[v], c.hi[v], size)
+	}
+	for _, run := range plot.Runs(errors) {
+		series, label = append(series, greenBand(label, xs[run.From], xs[run.To-1], size)...), ""
+	}
+	return series
 }
 
 // greenBand returns the band of ±size from lo to hi, as a figure's first series.
