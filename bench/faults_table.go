@@ -62,6 +62,8 @@ var faults = []fault{
 	{"check/rounding/rounding.go", "an activation's error has no absolute part", "interval.AddUp(abs, ", "interval.AddUp(0*abs, "},
 	{"check/rounding/rounding.go", "the upper end of a side is never rounded", "{side.Lo, side.Hi}", "{side.Lo}"},
 
+	{"check/domain/sign.go", "an inner term takes only its greatest value", "Range: s.ranges.Of(inner)}", "Range: interval.Point(s.ranges.Of(inner).Hi)}"},
+	{"check/domain/sign.go", "a term that is positive somewhere is positive", "found.Enclosure.Lo > 0", "found.Enclosure.Hi > 0"},
 	{"check/domain/domain.go", "log is defined at 0", "d.Rule == formula.Open)", "false)"},
 	{"check/domain/domain.go", "asin is defined below −1",
 		"found.verdict != holds || shift == nil", "found.verdict != holds || shift == nil || ends.IsFinite()"},

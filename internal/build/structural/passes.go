@@ -1,7 +1,7 @@
 // Package structural builds a network by following a formula's structure.
 //
-// It is a line of passes, which this file lists. Builder runs them under several strategies and styles, and keeps the
-// cheapest result. All of that is heuristic. What it claims goes into a witness, for the checker to prove.
+// It is a line of passes, which this file lists. Builder runs them under the strategies that search.go proposes, and in several
+// styles, and keeps the cheapest result. All of that is heuristic. What it claims goes into a witness, for the checker to prove.
 // docs/structural.md defines the terms.
 package structural
 
