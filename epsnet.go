@@ -44,6 +44,7 @@ func publishResult(r *driver.Result) *Model {
 		Ideal: m.Certificate.Ideal, Side: m.Certificate.Side, Limits: slices.Clone(m.origin.Certificate.Limits),
 		Where: slices.Clone(m.Where),
 	}
+	m.Report.Through = slices.Clone(m.Certificate.Through)
 	for o, found := range r.Proof.Outputs {
 		bounds := m.Certificate.Outputs[o]
 		bounds.Bound, bounds.RunBound, bounds.Attained, bounds.At = found.Bound(), found.RunBound(), found.Attained, slices.Clone(found.At)

@@ -65,6 +65,20 @@ type Certificate struct {
 	Ideal   bool
 	Side    Side
 	Outputs []Bounds
+	Through []Through
+}
+
+// Through says that at the point At, such as "x=0,y=0", no output errs by more than Bound in real arithmetic.
+type Through struct {
+	At    string
+	Bound float64
+}
+
+func publishThrough(points []model.Through) (published []Through) {
+	for _, point := range points {
+		published = append(published, Through(point))
+	}
+	return published
 }
 
 // Bounds brackets the error of one output. A tolerance or bound that is absent is +Inf.
@@ -80,6 +94,8 @@ type Bounds struct {
 	At       []float64
 	// Rel, unless it is 0, makes the tolerance Eps + Rel·|f| where the formula has the value f. The other figures stay absolute.
 	Rel float64
+	// Range, unless it is empty, holds the output itself, also as the network runs. It is written as in [Options].
+	Range string
 }
 
 // publish shares no slice with the model that it keeps, so a caller's changes show as a difference.
@@ -90,7 +106,7 @@ func publish(inner *model.Model) *Model {
 		Method: inner.Method, Notes: slices.Clone(inner.Warnings), origin: *inner,
 	}
 	if c := inner.Certificate; c != nil {
-		m.Certificate = &Certificate{Ideal: c.Ideal, Side: Side(c.Side)}
+		m.Certificate = &Certificate{Ideal: c.Ideal, Side: Side(c.Side), Through: publishThrough(c.Through)}
 		for _, claim := range c.Outputs {
 			m.Certificate.Outputs = append(m.Certificate.Outputs, publishClaim(claim))
 		}
@@ -107,7 +123,9 @@ func publishCertified(c verify.Certified) *Model {
 // publishClaim gives the tolerance as the caller wrote it. The checker's is that decimal rounded down.
 func publishClaim(c model.Claim) Bounds {
 	eps, rel := c.Eps.Floats()
-	return Bounds{Eps: eps, Rel: rel, Bound: c.Bound, RunBound: c.RunBound, Attained: c.Attained, At: slices.Clone(c.At)}
+	return Bounds{
+		Eps: eps, Rel: rel, Bound: c.Bound, RunBound: c.RunBound, Attained: c.Attained, At: slices.Clone(c.At), Range: c.Range.String(),
+	}
 }
 
 // inner returns the model as the other packages take it, with whatever the caller has changed.
@@ -131,13 +149,20 @@ func (m *Model) inner() (*model.Model, error) {
 		if old := m.origin.Certificate; old != nil {
 			inner.Certificate.Limits = old.Limits // a model that has changed is proved again, which sets them anew
 		}
+		for _, point := range c.Through {
+			inner.Certificate.Through = append(inner.Certificate.Through, model.Through(point))
+		}
 		for k, bounds := range c.Outputs {
+			within, err := spec.ParseRange(bounds.Range)
+			if err != nil {
+				return nil, err
+			}
 			eps := spec.Absolute(decimal.Written(bounds.Eps).Lo)
 			if bounds.Rel != 0 {
 				eps = eps.Plus(spec.Absolute(decimal.Written(bounds.Rel).Lo))
 			}
 			claim := model.Claim{Eps: eps, Bound: bounds.Bound, RunBound: bounds.RunBound, Attained: bounds.Attained}
-			claim.At = slices.Clone(bounds.At)
+			claim.At, claim.Range = slices.Clone(bounds.At), within
 			if old := m.origin.Certificate; old != nil && k < len(old.Outputs) {
 				if was := publishClaim(old.Outputs[k]); was.Eps == bounds.Eps && was.Rel == bounds.Rel {
 					claim.Eps = old.Outputs[k].Eps

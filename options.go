@@ -37,6 +37,10 @@ type Options struct {
 	Ideal bool
 	// Side, if set, keeps the network on one side of the formula.
 	Side Side
+	// Range, such as "0:1" or "0:", keeps the outputs between two ends, also as the network runs. It may list one for each output.
+	Range string
+	// Through lists points, such as "x=0,y=0", at which the network equals the formula to within rounding.
+	Through []string
 	// Method is "auto" (the default), "structural", "fit" or "holder".
 	Method string
 
@@ -74,16 +78,17 @@ func (s Side) String() string {
 
 func (o Options) inner() (build.Options, error) {
 	eps, err := tolerances(o.Eps, o.OutputEps, o.Rel, o.OutputRel)
+	ranges, rangeErr := spec.ParseRanges(o.Range)
 	switch {
-	case err != nil:
-		return build.Options{}, err
+	case err != nil || rangeErr != nil:
+		return build.Options{}, cmp.Or(err, rangeErr)
 	case o.Side < Either || o.Side > Under:
 		return build.Options{}, fmt.Errorf("unknown side %d: use Either, Over or Under", o.Side)
 	case !(o.Alpha >= 0):
 		return build.Options{}, fmt.Errorf("alpha is %v: give a positive smoothness, or leave it out", o.Alpha)
 	}
 	return build.Options{
-		Demand:     spec.Demand{Tolerances: eps, Side: spec.Side(o.Side), Ideal: o.Ideal},
+		Demand:     spec.Demand{Tolerances: eps, Side: spec.Side(o.Side), Ideal: o.Ideal, Ranges: ranges, Through: slices.Clone(o.Through)},
 		Limits:     driver.Limits{MaxDepth: o.MaxDepth, MaxWeight: o.MaxWeight, Neurons: o.Neurons},
 		Activation: sigma.Func(o.Activation), Precision: o.Precision, Method: o.Method, Alpha: o.Alpha, Seed: o.Seed,
 		Where: slices.Clone(o.Where), Progress: inTurn(o.Progress),

@@ -8,6 +8,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/check/verify"
+	"github.com/epsnet/epsnet/internal/spec"
 )
 
 // VerifyOptions says what to hold a model against. What it leaves out comes from the model.
@@ -20,6 +21,8 @@ type VerifyOptions struct {
 	// Rel and OutputRel are as in [Options]. If any of these four is set, the model's own tolerance plays no part.
 	Rel       float64
 	OutputRel []float64
+	// Range is as in [Options].
+	Range string
 	// Progress, if set, is told the share of the box on which the proof is complete.
 	Progress func(share float64)
 }
@@ -54,6 +57,8 @@ type Report struct {
 	Verdicts []Verdict
 	// Used bounds each output's error as a multiple of its tolerance, if that is relative. It is +Inf for an absolute one.
 	Used []float64
+	// Through holds what the certificate states of its points, as far as that was proved.
+	Through []Through
 	// Route is "witness" or "branch and bound".
 	Route string
 
@@ -83,12 +88,13 @@ func Verify(ctx context.Context, m *Model, o VerifyOptions) (*Report, error) {
 		return nil, err
 	}
 	eps, err := tolerances(o.Eps, o.OutputEps, o.Rel, o.OutputRel)
-	if err != nil {
+	ranges, rangeErr := spec.ParseRanges(o.Range)
+	if err := cmp.Or(err, rangeErr); err != nil {
 		return nil, err
 	}
 	before := contentsOf(m.Network) // Progress runs the caller's code, which could overwrite the network once it is proved
 	found, err := verify.Model(ctx, inner, verify.Request{
-		Formula: o.Formula, Box: o.Box, Where: o.Where, Tolerances: eps, Progress: o.Progress,
+		Formula: o.Formula, Box: o.Box, Where: o.Where, Tolerances: eps, Ranges: ranges, Progress: o.Progress,
 	})
 	if err != nil {
 		return nil, classify(err)
@@ -99,6 +105,7 @@ func Verify(ctx context.Context, m *Model, o VerifyOptions) (*Report, error) {
 		InputNames: found.Problem.InputNames(), OutputNames: slices.Clone(found.Problem.OutputNames),
 		Limits: slices.Clone(found.Problem.Limits), Where: found.Problem.Where,
 	}
+	report.Through = publishThrough(found.Through)
 	for _, output := range found.Outputs {
 		report.Outputs = append(report.Outputs, publishClaim(output.Claim))
 		report.Verdicts = append(report.Verdicts, Verdict(output.Verdict))

@@ -69,17 +69,39 @@ type figures struct {
 	RunBound upperBound `json:"run_bound"`
 	Attained lowerBound `json:"attained"`
 	At       []finite   `json:"at"`
+	Range    string     `json:"range,omitempty"`
+}
+
+// through is the bound on every output's error at one point.
+type through struct {
+	At    string     `json:"at"`
+	Bound upperBound `json:"bound"`
+}
+
+func throughOf(t epsnet.Through) through {
+	return through{t.At, upperBound(decimal.Written(t.Bound).Lo)}
+}
+
+func printThrough(w io.Writer, points []through) {
+	for _, t := range points {
+		printRow(w, "through", fmt.Sprintf("%s, to within %s in real arithmetic", shortened(t.At), decimal.Up(float64(t.Bound), usualDigits)))
+	}
 }
 
 func figuresOf(name, verdict string, c epsnet.Bounds) figures {
 	f := figures{
 		Name: name, Verdict: verdict, Eps: toleranceOf(c.Eps), Rel: toleranceOf(c.Rel),
-		Bound: upperBound(c.Bound), RunBound: upperBound(c.RunBound), Attained: lowerBound(c.Attained),
+		Bound: upperBound(c.Bound), RunBound: upperBound(c.RunBound), Attained: lowerBound(c.Attained), Range: c.Range,
 	}
 	for _, x := range c.At {
 		f.At = append(f.At, finite(x))
 	}
 	return f
+}
+
+// inRange reports whether a range is proved, or stated by a file.
+func (f figures) inRange() bool {
+	return f.Range != "" && (f.Verdict == "" || f.Verdict == epsnet.Proved.String())
 }
 
 func (f figures) tolerance() spec.Tolerance {
@@ -105,7 +127,7 @@ func statedFigures(name, verdict string, c epsnet.Bounds) figures {
 
 func boundsOf(c model.Claim) epsnet.Bounds {
 	eps, rel := c.Eps.Floats()
-	return epsnet.Bounds{Eps: eps, Rel: rel, Bound: c.Bound, RunBound: c.RunBound, Attained: c.Attained, At: c.At}
+	return epsnet.Bounds{Eps: eps, Rel: rel, Bound: c.Bound, RunBound: c.RunBound, Attained: c.Attained, At: c.At, Range: c.Range.String()}
 }
 
 func worst(verdict string, outputs []figures) figures {
@@ -114,6 +136,9 @@ func worst(verdict string, outputs []figures) figures {
 	for _, o := range outputs[1:] {
 		w.Eps, w.Bound, w.RunBound = max(w.Eps, o.Eps), max(w.Bound, o.Bound), max(w.RunBound, o.RunBound)
 		w.Rel, w.Used = max(w.Rel, o.Rel), max(w.Used, o.Used)
+		if o.Range != w.Range {
+			w.Range = ""
+		}
 		if o.Attained > w.Attained {
 			w.Attained, w.At = o.Attained, o.At
 		}
@@ -129,6 +154,7 @@ type outcome struct {
 	Where   []string  `json:"where,omitempty"`
 	Ideal   bool      `json:"ideal"`
 	Side    string    `json:"side,omitempty"`
+	Through []through `json:"through,omitempty"`
 	Route   string    `json:"route"`
 	Share   float64   `json:"share"`
 	Reason  string    `json:"reason,omitempty"`
@@ -145,8 +171,7 @@ func outcomeOf(m *epsnet.Model, r *epsnet.Report, start time.Time) outcome {
 	o := outcome{
 		Inputs: r.InputNames, Ideal: r.Ideal, Side: spec.Side(r.Side).String(), Route: r.Route, Share: r.Share, Warnings: r.Warnings,
 		Method: cmp.Or(m.Method, "imported"), sizes: sizesOf(m.Network), Seconds: secondsSince(start), Assumes: m.Assumptions(),
-		Limits: r.Limits,
-		Where:  r.Where,
+		Limits: r.Limits, Where: r.Where, Through: each(r.Through, throughOf),
 	}
 	for i, bounds := range r.Outputs {
 		f := figuresOf(r.OutputNames[i], r.Verdicts[i].String(), bounds)
@@ -216,6 +241,7 @@ func (o outcome) subject(output figures) string {
 func (o outcome) print(w io.Writer) {
 	fmt.Fprintln(w, o.headline())
 	printFigures(w, o.Outputs, o.Inputs, o.Precision)
+	printThrough(w, o.Through)
 	if o.Verdict == epsnet.Undecided.String() && o.Share < 1 {
 		printRow(w, "settled", decimal.Down(100*o.Share, 3)+"% of the box")
 	}
@@ -245,6 +271,9 @@ func printFigures(w io.Writer, outputs []figures, inputs []string, precision str
 			printRow(w, "bound", bound+" in real arithmetic")
 			printRow(w, "run_bound", runBound+" when run in "+precision)
 			printRow(w, "attained", attained)
+			if o.inRange() {
+				printRow(w, "range", o.Range+", also when run in "+precision)
+			}
 			if 0 < o.Used && o.Used <= math.MaxFloat64 {
 				printRow(w, "used", "at most "+o.Used.beside(1)+" times the tolerance")
 			}
@@ -252,6 +281,9 @@ func printFigures(w io.Writer, outputs []figures, inputs []string, precision str
 			eps := ""
 			if o.Eps.given() {
 				eps = "eps " + o.toleranceText() + ", "
+			}
+			if o.inRange() {
+				eps += "range " + o.Range + ", "
 			}
 			printRow(w, o.Name, fmt.Sprintf("%sbound %s, run_bound %s, attained %s", eps, bound, runBound, attained))
 		}

@@ -81,6 +81,8 @@ The extension of NET picks its format: ` + strings.Join(format.Extensions(false)
 	flags.StringVar(&f.precision, "precision", "float64", "float64 or float32")
 	flags.BoolVar(&f.options.Ideal, "ideal", false, "meet eps in real arithmetic, whatever rounding adds when the network runs")
 	flags.StringVar(&f.side, "side", "", "over or under: in real arithmetic, the network is never below, or never above, the formula")
+	flags.StringVar(&f.options.Range, "range", "", rangeUsage)
+	flags.StringArrayVar(&f.options.Through, "through", nil, "a `point`, such as x=0,y=0, at which the network equals the formula; may be repeated")
 	flags.StringVar(&f.options.Method, "method", "auto", "auto, structural, fit or holder")
 	flags.IntVar(&f.options.MaxDepth, "max-depth", 0, "the most hidden layers")
 	flags.Float64Var(&f.options.MaxWeight, "max-weight", 0, "the largest size of a weight or bias")
@@ -101,7 +103,7 @@ The extension of NET picks its format: ` + strings.Join(format.Extensions(false)
 // parse completes the options, and refuses what would fail only after the work is done.
 func (f *compileFlags) parse(cmd *cobra.Command) error {
 	o := &f.options
-	if err := refuseEmpty(cmd, "output", "side"); err != nil {
+	if err := refuseEmpty(cmd, "output", "side", "range"); err != nil {
 		return err
 	}
 	for _, limit := range []struct {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/epsnet/epsnet"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/model"
@@ -46,6 +47,7 @@ type statement struct {
 	Outputs []figures `json:"outputs"`
 	Ideal   bool      `json:"ideal"`
 	Side    string    `json:"side,omitempty"`
+	Through []through `json:"through,omitempty"`
 }
 
 func infoCommand() *cobra.Command {
@@ -99,6 +101,7 @@ func describe(m *model.Model) description {
 		for i, claim := range c.Outputs {
 			d.Stated.Outputs = append(d.Stated.Outputs, statedFigures(m.Outputs[i], "", boundsOf(claim)))
 		}
+		d.Stated.Through = each(c.Through, func(t model.Through) through { return throughOf(epsnet.Through(t)) })
 		d.Stated.figures = worst("", d.Stated.Outputs)
 	}
 	return d
@@ -136,5 +139,6 @@ func (d description) print(w io.Writer) {
 			printRow(w, "side", s.Side)
 		}
 		printFigures(w, s.Outputs, d.Inputs, d.Precision)
+		printThrough(w, s.Through)
 	}
 }

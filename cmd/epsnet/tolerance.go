@@ -89,3 +89,5 @@ func asWritten(tolerances []spec.Tolerance) (eps, rel []float64) {
 	}
 	return eps, rel
 }
+
+const rangeUsage = "the `ends` between which the output stays, also as it runs: 0:1, 0: or :1; one for all outputs, or one for each"

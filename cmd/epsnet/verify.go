@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,7 @@ import (
 	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/spec"
 )
 
 func init() { register(verifyCommand) }
@@ -64,12 +66,16 @@ func addRequestFlags(cmd *cobra.Command) func() (verify.Request, error) {
 	flags.StringVar(&request.Box, "box", "", "a range for each input, in the network's order: x=0:1,y=-pi:pi")
 	addWhere(cmd, &request.Where)
 	tolerance := addTolerance(cmd)
+	ranges := flags.String("range", "", rangeUsage)
 	return func() (verify.Request, error) {
-		err := refuseEmpty(cmd, "formula", "formula-file", "box")
+		err := refuseEmpty(cmd, "formula", "formula-file", "box", "range")
 		if err != nil {
 			return request, err
 		}
 		if request.Tolerances, err = tolerance.parse(cmd); err != nil {
+			return request, err
+		}
+		if request.Ranges, err = spec.ParseRanges(*ranges); err != nil {
 			return request, err
 		}
 		if *formulaFile != "" && request.Formula != "" {
@@ -101,6 +107,7 @@ func verifyModel(cmd *cobra.Command, m *epsnet.Model, request verify.Request, li
 	report, err := proving(cmd, limit, func(ctx context.Context, show func(float64)) (*epsnet.Report, error) {
 		options := epsnet.VerifyOptions{Formula: request.Formula, Box: request.Box, Where: request.Where, Progress: show}
 		options.OutputEps, options.OutputRel = asWritten(request.Tolerances)
+		options.Range = strings.Join(each(request.Ranges, func(r spec.Range) string { return cmp.Or(r.String(), ":") }), ",")
 		return epsnet.Verify(ctx, m, options)
 	})
 	if err == nil {

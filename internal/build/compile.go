@@ -82,10 +82,10 @@ func Compile(ctx context.Context, text, box string, options Options) (*driver.Re
 	}
 	s.sampled = sample.Ranges(problem)
 	s.Spec = s.Spec.WithValues(s.sampled)
-	if s.Spec.Side() == spec.Either {
-		err = run(s, ctx)
+	if s.Spec.IsConstrained() {
+		err = s.constrained(ctx, run)
 	} else {
-		err = s.oneSided(ctx, run)
+		err = s.toSide(ctx, run)
 	}
 	result, err := s.Outcome(ctx, err)
 	if unmet, ok := errors.AsType[*driver.Unmet](err); ok && !s.worthShowing(unmet.Nearest) {

@@ -65,6 +65,7 @@ func newBisection(known *state, counterexamples *counterexampleSearch) *bisectio
 
 func (s *bisection) run(ctx context.Context) error {
 	s.boundNoise(ctx, s.workers[0].affine)
+	s.narrowByClamps()
 	root := cell{sides: s.plan.whole, share: 1}
 	for o := range s.known {
 		root.bounds = append(root.bounds, s.known[o].bound)
@@ -196,8 +197,10 @@ func (s *bisection) goals() []interval.Interval {
 	for o := range goals {
 		goals[o] = s.allowed(o)
 		if out := &s.known[o]; !s.meetsRunBound(o) {
-			if room := interval.AddDown(s.goal.Requirements[o].Run.Limit(), -out.noise); room >= out.attained() {
-				goals[o] = goals[o].Intersect(interval.Symmetric(room))
+			allowed := s.goal.Requirements[o].AllowedInRun()
+			room := interval.Interval{Lo: interval.AddUp(allowed.Lo, out.noise), Hi: interval.AddDown(allowed.Hi, -out.noise)}
+			if room.Lo <= -out.extremes[0].value.Lo && out.extremes[1].value.Lo <= room.Hi && room.Lo <= room.Hi {
+				goals[o] = goals[o].Intersect(room)
 			}
 		}
 	}

@@ -69,7 +69,7 @@ func (w *worker) start(arena *taylor.Arena, sides []interval.Interval) []taylor.
 	return w.inputModels
 }
 
-// errorsOn returns a model of N − f for each output, and then of each weighted error. The models last until the next call.
+// errorsOn returns a model of each quantity that is measured. The models last until the next call.
 // It returns nil if the conditions leave the cell no point. The formula is defined wherever they hold.
 func (w *worker) errorsOn(sides []interval.Interval) []taylor.Model {
 	inputs := w.start(w.arena, sides)
@@ -92,10 +92,11 @@ func (w *worker) errorsOn(sides []interval.Interval) []taylor.Model {
 	} else {
 		errs = w.networkForms(sides)
 	}
+	values := appendRanged(w.instance, nil, errs)
 	for o, f := range w.formulaModels {
 		errs[o] = w.arena.Sub(errs[o], f)
 	}
-	errs = w.appendWeightedModels(w.arena, errs, w.formulaModels)
+	errs = append(w.appendWeightedModels(w.arena, errs, w.formulaModels), values...)
 	for k, err := range errs {
 		errs[k] = boundary.Narrow(w.arena, err)
 	}

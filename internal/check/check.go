@@ -30,6 +30,9 @@ func Check(ctx context.Context, subject Subject, goal Goal) (Result, error) {
 		err = CheckTolerances(ctx, subject.Problem, goal.Requirements)
 	}
 	if err == nil {
+		s.through, err = s.errorsThrough()
+	}
+	if err == nil {
 		err = s.decide(ctx, subject)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
@@ -55,6 +58,7 @@ func (g Goal) validate(outputs int) error {
 // decide fills the state, for a formula that is defined on its box.
 func (s *state) decide(ctx context.Context, subject Subject) error {
 	s.replay(ctx, subject)
+	s.narrowByClamps()
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -88,6 +92,9 @@ func (s *state) replay(ctx context.Context, subject Subject) {
 		}
 		for k, w := range s.weighted {
 			s.known[s.outputs+k].narrow(w.over(bounds.Cases[w.output]), w.over(bounds.RunCases[w.output]))
+		}
+		for k, o := range s.ranged {
+			s.known[s.firstRanged()+k].narrow(replay.OutputOf(bounds.Cases[o]), replay.OutputOf(bounds.RunCases[o]))
 		}
 	}
 }

@@ -27,6 +27,8 @@ type Goal struct {
 	// Requirements has one for each output, or is nil for none. Where there is no tolerance in real arithmetic,
 	// the error is bracketed to within 10%, or to the level of rounding.
 	Requirements []spec.Requirement
+	// Through lists points, as ParsePoint reads them, at which to bound the error. They play no part in the verdict.
+	Through []string
 	// WitnessOnly forbids branch and bound. What the witness does not prove is then refuted or undecided.
 	WitnessOnly bool
 	// MaxBoxes limits branch and bound. Zero means no limit but the context's.
@@ -55,6 +57,8 @@ type Output struct {
 	Attained float64           // the error is at least this at the point At
 	At       []float64         // nil if no point of the domain is known; Attained holds at some point all the same
 	Weighted Weighted
+	// Values and RunValues contain N itself, in real arithmetic and in a run. They are unbounded unless the output has a range.
+	Values, RunValues interval.Interval
 }
 
 // Bound returns the proved bound on |f − N|, or +Inf.
@@ -77,4 +81,6 @@ type Result struct {
 	Share   float64 // the share of the box on which the goal is proved
 	Reason  string  // why the verdict is Undecided, or by how much a relative tolerance is missed
 	Boxes   int     // the cells that branch and bound looked at
+	// Through bounds the error of every output at each of the goal's points, in real arithmetic.
+	Through []float64
 }

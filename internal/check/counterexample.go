@@ -41,7 +41,7 @@ func newCounterexampleSearch(s *state) *counterexampleSearch {
 	return &counterexampleSearch{s, s.problem.Evaluator(), rand.New(rand.NewPCG(1, 2)), enclose.NewProjector(s.problem)}
 }
 
-// errors returns, row by row, N − f at each point and then the weighted errors. It first moves the points into the domain.
+// errors returns, row by row, the quantities that are measured at each point. It first moves the points into the domain.
 func (s *counterexampleSearch) errors(points []float64) []float64 {
 	count := len(points) / s.inputs
 	for p := range count {
@@ -58,6 +58,7 @@ func (s *counterexampleSearch) errors(points []float64) []float64 {
 		for _, w := range s.weighted {
 			errs = append(errs, errs[p*s.measured()+w.output]/w.tolerance.At(interval.Point(f[w.output])).Hi)
 		}
+		errs = appendRanged(s.instance, errs, values[p*s.outputs:])
 	}
 	return errs
 }

@@ -22,6 +22,7 @@ type instance struct {
 	inputs, outputs int
 	terms           []formula.ID // all that the outputs and the conditions read
 	weighted        []weighted   // set once, from the goal
+	ranged          []int        // likewise: the outputs that have a range
 
 	outer   []interval.Interval // contains the box
 	around  []interval.Interval // contains the domain, and lies in outer

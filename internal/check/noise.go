@@ -77,6 +77,7 @@ func (s *state) boundNoise(ctx context.Context, a *affine) {
 			return part{cell: cell, noise: make([]float64, len(s.known))}
 		}
 		p := part{cell: cell, noise: s.appendWeightedNoise(a.noiseOn(cell, gaps), cell)}
+		p.noise = appendRanged(s.instance, p.noise, p.noise)
 		for o, noise := range p.noise {
 			p.weight = max(p.weight, noise/max(s.known[o].attained(), leastError))
 		}

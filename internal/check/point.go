@@ -103,15 +103,25 @@ func (b ball) activate(f sigma.Func, scratch *big.Float) ball {
 	return sum
 }
 
-// errorsAt encloses N − f for each output, and then each weighted error, at a point that the instance holds.
+// errorsAt encloses each quantity that is measured, at a point that the instance holds.
 func (in *instance) errorsAt(point []float64) []interval.Interval {
-	cell := in.cellAt(point)
+	exact := make([]*big.Rat, in.inputs)
+	for i, side := range in.problem.Box {
+		if end := &in.problem.Graph.Nodes[side.Lo]; in.noFloat[i] && end.Op == formula.Number {
+			exact[i] = end.Value
+		}
+	}
+	return in.errorsWithin(in.cellAt(point), exact)
+}
+
+// errorsWithin does that at a point of a cell. Those of its coordinates that are not nil in exact are known exactly.
+func (in *instance) errorsWithin(cell []interval.Interval, exact []*big.Rat) []interval.Interval {
 	values := make([]ball, in.inputs)
 	for i, side := range cell {
 		values[i] = newBall(side)
-		if end := &in.problem.Graph.Nodes[in.problem.Box[i].Lo]; in.noFloat[i] && end.Op == formula.Number {
+		if exact[i] != nil {
 			values[i].radius = 0
-			values[i].addRounding(values[i].centre.SetRat(end.Value))
+			values[i].addRounding(values[i].centre.SetRat(exact[i]))
 		}
 	}
 	scratch := new(big.Float).SetPrec(ballBits)
@@ -130,9 +140,11 @@ func (in *instance) errorsAt(point []float64) []interval.Interval {
 	if !in.program().Intervals(meant, cell) {
 		return interval.Unbounded(in.measured())
 	}
+	var outputs []interval.Interval
 	for o, f := range meant {
+		outputs = append(outputs, values[o].interval())
 		values[o].add(interval.One.Neg(), newBall(f), scratch)
 		errs[o] = values[o].interval()
 	}
-	return in.appendWeighted(errs, meant)
+	return appendRanged(in, in.appendWeighted(errs, meant), outputs)
 }

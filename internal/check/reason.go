@@ -33,6 +33,10 @@ func (s *state) reason(o int) string {
 		reason = s.interruption + ", and " + s.whyLoose(o)
 	case s.interruption != "":
 		reason = s.interruption
+	case o >= s.firstRanged():
+		reached := out.bound.Hull(out.runBound)
+		reason = fmt.Sprintf("the output is known only to lie between %.6g and %.6g, and its range is %v",
+			reached.Lo, reached.Hi, s.goal.Requirements[o].Range)
 	case s.goal.WitnessOnly && s.route != ByWitness:
 		reason = "there is no valid witness"
 	case s.meetsBound(o) && !out.runBound.IsFinite():

@@ -36,7 +36,9 @@ func (o Output) Meets(r spec.Requirement) bool {
 	meetsRelative := func(t spec.Tolerance, bound float64) bool {
 		return !t.IsRelative() || t.Covers(o.Weighted.Tolerance) && bound <= 1
 	}
-	return meetsRelative(r.Real, o.Weighted.Bound) && meetsRelative(r.Run, o.Weighted.RunBound) &&
+	onValue := spec.OnValue(r.Range)
+	inRange := !r.Range.Given() || onValue.MetInReal(o.Values) && onValue.MetInRun(o.RunValues)
+	return inRange && meetsRelative(r.Real, o.Weighted.Bound) && meetsRelative(r.Run, o.Weighted.RunBound) &&
 		r.Absolute().MetInReal(o.Error) && r.Absolute().MetInRun(o.RunError)
 }
 
@@ -57,13 +59,16 @@ func weigh(requirements []spec.Requirement) (absolute []spec.Requirement, relati
 	return slices.Concat(absolute, onWeighted), relative
 }
 
-// measured counts the outputs and the weighted errors.
-func (in *instance) measured() int { return in.outputs + len(in.weighted) }
+// measured counts the quantities that are bounded: the outputs' errors, the weighted errors, and the values that have a range.
+func (in *instance) measured() int { return in.outputs + len(in.weighted) + len(in.ranged) }
 
 // outputOf returns the output that one of those belongs to.
 func (in *instance) outputOf(o int) int {
 	if o < in.outputs {
 		return o
+	}
+	if o >= in.firstRanged() {
+		return in.ranged[o-in.firstRanged()]
 	}
 	return in.weighted[o-in.outputs].output
 }

@@ -15,12 +15,13 @@ import (
 type state struct {
 	*instance
 	goal   Goal
-	known  []outputState // for each output, and then for each weighted error
+	known  []outputState // for each quantity that is measured
 	filter *enclose.Filter
 
 	route        string
 	share        float64
 	boxes        int
+	through      []float64
 	rejection    string // why the witness was of no use
 	interruption string // what cut the work short
 }
@@ -49,7 +50,9 @@ func newState(in *instance, goal Goal) *state {
 	if len(goal.Requirements) == 0 {
 		goal.Requirements = make([]spec.Requirement, in.outputs)
 	}
-	goal.Requirements, in.weighted = weigh(goal.Requirements)
+	asked := goal.Requirements
+	goal.Requirements, in.weighted = weigh(asked)
+	goal.Requirements, in.ranged = confine(goal.Requirements, asked)
 	all := interval.Entire()
 	start := extreme{in.centre(), all, all}
 	if len(in.problem.Conditions) > 0 {
@@ -154,7 +157,7 @@ func (s *state) verdict() Verdict {
 }
 
 func (s *state) result() (Result, error) {
-	r := Result{Verdict: s.verdict(), Route: s.route, Share: min(s.share, 1), Boxes: s.boxes}
+	r := Result{Verdict: s.verdict(), Route: s.route, Share: min(s.share, 1), Through: s.through, Boxes: s.boxes}
 	for o := range s.known {
 		out := &s.known[o]
 		if out.extremes[0].value.Lo > -out.bound.Lo || out.extremes[1].value.Lo > out.bound.Hi {
@@ -168,12 +171,16 @@ func (s *state) result() (Result, error) {
 		if s.impreciseSide() >= 0 {
 			point.at = nil
 		}
-		if o < s.outputs {
+		switch {
+		case o < s.outputs:
 			r.Outputs = append(r.Outputs, Output{
 				Verdict: s.verdictOf(o), Error: out.bound, RunError: out.runBound, Attained: max(point.value.Lo, 0), At: slices.Clone(point.at),
+				Values: interval.Entire(), RunValues: interval.Entire(),
 			})
-		} else {
+		case o < s.firstRanged():
 			s.addWeighted(&r, o)
+		default:
+			s.addRanged(&r, o)
 		}
 		if r.Verdict == Undecided && r.Reason == "" && s.verdictOf(o) == Undecided {
 			r.Reason = s.reason(o)

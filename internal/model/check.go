@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -68,6 +69,8 @@ func (m *Model) Consistent() error {
 		return errors.New("there is a certificate, but no formula and box for it to speak of")
 	case len(c.Outputs) != outputs:
 		return fmt.Errorf("the certificate speaks of %d outputs, but the network has %d", len(c.Outputs), outputs)
+	case len(c.Through) > MaxThrough || slices.ContainsFunc(c.Through, func(t Through) bool { return !(t.Bound >= 0 && t.Bound <= math.MaxFloat64) }):
+		return fmt.Errorf("the certificate has more than %d points to pass through, or one whose bound is negative or not finite", MaxThrough)
 	case !c.Side.Known():
 		return errors.New("the certificate's side is unknown")
 	}
@@ -75,8 +78,9 @@ func (m *Model) Consistent() error {
 		switch {
 		case !(c.Eps.Check() == nil && c.Bound >= 0 && c.RunBound >= 0 && c.Attained >= 0 && c.Attained <= math.MaxFloat64):
 			return fmt.Errorf("the certificate of output %d has a tolerance of 0, or a figure that is negative or not a number", i+1)
-		case c.Eps.IsRelative() && m.Certificate.Version1:
-			return fmt.Errorf("the certificate of output %d has a relative tolerance, which format version 1 lacks; compile it again", i+1)
+		case (c.Eps.IsRelative() || c.Range.Given() || m.Certificate.Through != nil) && m.Certificate.Version1:
+			return fmt.Errorf("the certificate of output %d has a relative tolerance, a range or a point, "+
+				"which format version 1 lacks; compile it again", i+1)
 		case len(c.At) != inputs && (len(c.At) != 0 || c.Attained != 0):
 			return fmt.Errorf("the certificate of output %d has a point of %d coordinates, but the network has %d inputs",
 				i+1, len(c.At), inputs)

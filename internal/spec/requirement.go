@@ -41,6 +41,15 @@ type Requirement struct {
 	Real Tolerance // for the network in real arithmetic
 	Run  Tolerance // for the network as it runs in its own precision
 	Side Side
+	// Range is for the output N itself.
+	Range Range
+
+	onValue bool // see OnValue
+}
+
+// OnValue returns a requirement that is to be held against an output's value, in the place of its error: that it lie in the range.
+func OnValue(r Range) Requirement {
+	return Requirement{Real: Finite(), Run: Finite(), Range: r, onValue: true}
 }
 
 // Check reports a requirement that makes no sense.
@@ -57,9 +66,9 @@ func (r Requirement) Check() error {
 	return nil
 }
 
-// Absolute returns the part of the requirement that does not depend on the formula's value.
+// Absolute returns the part of the requirement on the error that does not depend on the formula's value.
 func (r Requirement) Absolute() Requirement {
-	return Requirement{r.Real.Ceiling(), r.Run.Ceiling(), r.Side}
+	return Requirement{Real: r.Real.Ceiling(), Run: r.Run.Ceiling(), Side: r.Side}
 }
 
 // Allowed returns the errors that meet the requirement in real arithmetic. They are finite even with no tolerance.
@@ -71,7 +80,18 @@ func (r Requirement) Allowed() interval.Interval {
 	case Under:
 		allowed.Hi = 0
 	}
+	if r.onValue {
+		return allowed.Intersect(r.Range.Inner())
+	}
 	return allowed
+}
+
+// AllowedInRun returns the same for a run.
+func (r Requirement) AllowedInRun() interval.Interval {
+	if r.onValue {
+		return r.Allowed()
+	}
+	return interval.Symmetric(r.Run.Limit())
 }
 
 // MetInReal reports whether an enclosure of the error in real arithmetic meets its part of the requirement.
@@ -81,11 +101,11 @@ func (r Requirement) MetInReal(err interval.Interval) bool {
 
 // MetInRun reports whether an enclosure of the error of a run meets its part of the requirement.
 func (r Requirement) MetInRun(err interval.Interval) bool {
-	return !r.Run.Given() || r.Run.MetBy(err.Mag())
+	return !r.Run.Given() || r.Run.MetBy(err.Mag()) && r.AllowedInRun().Encloses(err)
 }
 
 // RefutedBy reports whether an enclosure of the error at one point, in real arithmetic, shows that the requirement fails.
 func (r Requirement) RefutedBy(err interval.Interval) bool {
 	wrongSide := r.Side == Over && err.Hi < 0 || r.Side == Under && err.Lo > 0
-	return wrongSide || r.Real.RefutedBy(max(err.Lo, -err.Hi))
+	return wrongSide || r.onValue && r.Range.Excludes(err) || r.Real.RefutedBy(max(err.Lo, -err.Hi))
 }

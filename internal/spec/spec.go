@@ -14,7 +14,9 @@ import (
 type Demand struct {
 	Tolerances []Tolerance // none, one for all outputs, or one for each
 	Side       Side
-	Ideal      bool // the tolerances are for real arithmetic alone, and a run need not meet them
+	Ideal      bool     // the tolerances are for real arithmetic alone, and a run need not meet them
+	Ranges     []Range  // none, one for all outputs, or one for each
+	Through    []string // points, such as x=0,y=0, at which the network is to equal the formula to within rounding
 }
 
 // Within returns the demand for absolute tolerances of exactly these floats.
@@ -32,6 +34,10 @@ type Spec struct {
 	Requirements []Requirement // one for each output
 	Ideal        bool
 
+	Through []string
+	// Later holds the ranges that a network for this spec is to be adjusted to afterwards. They are a hint, and are not checked.
+	Later []Range
+
 	values []interval.Interval // see WithValues
 }
 
@@ -40,6 +46,9 @@ func New(problem *formula.Problem, d Demand) (*Spec, error) {
 	outputs := len(problem.Outputs)
 	if len(d.Tolerances) > 1 && len(d.Tolerances) != outputs {
 		return nil, fmt.Errorf("there are %d tolerances for %d outputs: give one, or one for each", len(d.Tolerances), outputs)
+	}
+	if len(d.Ranges) > 1 && len(d.Ranges) != outputs {
+		return nil, fmt.Errorf("there are %d ranges for %d outputs: give one, or one for each", len(d.Ranges), outputs)
 	}
 	for _, t := range d.Tolerances {
 		if err := t.Check(); err != nil {
@@ -53,12 +62,16 @@ func New(problem *formula.Problem, d Demand) (*Spec, error) {
 		}
 		return d.Tolerances[o%len(d.Tolerances)]
 	})
+	for o := 0; o < outputs && len(d.Ranges) > 0; o++ {
+		s.Requirements[o].Range = d.Ranges[o%len(d.Ranges)]
+	}
+	s.Through = d.Through
 	return s, Requirement{Side: d.Side}.Check()
 }
 
-// With returns a spec for the same problem, with another side and with each output's tolerance changed.
+// With returns a spec for the same problem, with another side and with each output's tolerance changed. It has no ranges or points.
 func (s *Spec) With(side Side, change func(output int, old Tolerance) Tolerance) *Spec {
-	changed := &Spec{Problem: s.Problem, Ideal: s.Ideal, values: s.values}
+	changed := &Spec{Problem: s.Problem, Ideal: s.Ideal, Later: s.Later, values: s.values}
 	for o, old := range s.Requirements {
 		r := Requirement{Real: change(o, old.Real), Side: side}
 		if !s.Ideal {
@@ -74,6 +87,27 @@ func (s *Spec) For(problem *formula.Problem) *Spec {
 	changed := *s
 	changed.Problem = problem
 	return &changed
+}
+
+// Ranges returns each output's range, or nil if none has one.
+func (s *Spec) Ranges() (ranges []Range) {
+	for _, r := range s.Requirements {
+		ranges = append(ranges, r.Range)
+	}
+	if !slices.ContainsFunc(ranges, Range.Given) {
+		return nil
+	}
+	return ranges
+}
+
+// IsConstrained reports whether there are ranges or points.
+func (s *Spec) IsConstrained() bool { return s.Ranges() != nil || len(s.Through) > 0 }
+
+// Unconstrained returns the spec without them, and with a share of its tolerances.
+func (s *Spec) Unconstrained(share float64) *Spec {
+	loose := s.With(s.Side(), func(_ int, t Tolerance) Tolerance { return t.Times(share) })
+	loose.Later = s.Ranges()
+	return loose
 }
 
 // Side returns the side that the outputs must keep to.

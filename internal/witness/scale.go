@@ -2,11 +2,25 @@ package witness
 
 import "slices"
 
+// Clone returns a copy whose outputs and comparisons may be changed, and whose lists may grow. It returns nil for nil.
+func (w *Witness) Clone() *Witness {
+	if w == nil {
+		return nil
+	}
+	copied := *w
+	copied.Terms, copied.Groups, copied.Steps = slices.Clone(w.Terms), slices.Clone(w.Groups), slices.Clone(w.Steps)
+	copied.Outputs, copied.Comparisons = slices.Clone(w.Outputs), slices.Clone(w.Comparisons)
+	for o, form := range w.Outputs {
+		copied.Outputs[o].Weights = slices.Clone(form.Weights)
+	}
+	return &copied
+}
+
 // Scaled returns the witness of a network in which neuron i of layer l has been multiplied by scales[l][i], and its
 // readers' weights divided by that. Every wire keeps its value. It reports false if a group does not fit the scales.
 func (w *Witness) Scaled(scales [][]float64) (*Witness, bool) {
-	copied := *w
-	copied.Terms, copied.Steps, copied.Outputs, copied.Groups = slices.Clone(w.Terms), slices.Clone(w.Steps), slices.Clone(w.Outputs), nil
+	copied := w.Clone()
+	copied.Groups = nil
 	var widths []int
 	for _, layer := range scales {
 		widths = append(widths, len(layer))
@@ -27,7 +41,7 @@ func (w *Witness) Scaled(scales [][]float64) (*Witness, bool) {
 		}
 		copied.Groups = append(copied.Groups, g)
 	}
-	return &copied, true
+	return copied, true
 }
 
 // Fits reports whether a group lies within one of the layers, whose widths are given, and has its numbers for each neuron.

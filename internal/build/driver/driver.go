@@ -89,7 +89,7 @@ func (d *Driver) rescale(c *Candidate) (err error) {
 
 func (d *Driver) prove(ctx context.Context, c Candidate) (*Result, error) {
 	d.Report("proving %d neurons", c.Network.Size().Neurons)
-	goal := check.Goal{Requirements: c.Aim, WitnessOnly: c.Witness != nil && c.MaxBoxes == 0, MaxBoxes: c.MaxBoxes}
+	goal := check.Goal{Requirements: c.Aim, Through: d.Spec.Through, WitnessOnly: c.Witness != nil && c.MaxBoxes == 0, MaxBoxes: c.MaxBoxes}
 	if c.Aim == nil {
 		goal.Requirements = d.Spec.Requirements
 	}

@@ -16,23 +16,31 @@ const (
 	overhang = 0.1
 )
 
-// Ranges returns the range of each output's finite values on a sample, or 0 if it has none.
-func Ranges(p *formula.Problem) []interval.Interval {
+// Points returns a small sample of the domain, with some points on the faces of its box.
+func Points(p *formula.Problem) (points [][]float64) {
 	lo, hi := enclose.Sides(p)
-	projector := enclose.NewProjector(p)
-	evaluator, random := p.Evaluator(), rand.New(rand.NewPCG(1, 1))
-	values, x := make([]float64, len(p.Outputs)), slices.Clone(lo)
-	empty := interval.Interval{Lo: math.Inf(1), Hi: math.Inf(-1)}
-	ranges := slices.Repeat([]interval.Interval{empty}, len(values))
+	projector, random := enclose.NewProjector(p), rand.New(rand.NewPCG(1, 1))
+	x := slices.Clone(lo)
 	for k := range rangePoints {
 		projector.Scatter(x, k)
-		evaluator.Eval(values, x)
-		for o, value := range values {
-			ranges[o] = Including(ranges[o], value)
-		}
+		points = append(points, slices.Clone(x))
 		for i := range x {
 			share := min(max((1+2*overhang)*random.Float64()-overhang, 0), 1)
 			x[i] = lo[i]*(1-share) + hi[i]*share
+		}
+	}
+	return points
+}
+
+// Ranges returns the range of each output's finite values on that sample, or 0 if it has none.
+func Ranges(p *formula.Problem) []interval.Interval {
+	evaluator, values := p.Evaluator(), make([]float64, len(p.Outputs))
+	empty := interval.Interval{Lo: math.Inf(1), Hi: math.Inf(-1)}
+	ranges := slices.Repeat([]interval.Interval{empty}, len(values))
+	for _, x := range Points(p) {
+		evaluator.Eval(values, x)
+		for o, value := range values {
+			ranges[o] = Including(ranges[o], value)
 		}
 	}
 	for o := range ranges {

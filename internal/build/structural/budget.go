@@ -66,7 +66,7 @@ func (b *Builder) budget(ctx context.Context, d *draft) error {
 		}
 	}
 	d.expected = s.spent
-	if b.weightings != nil {
+	if b.isRelative {
 		d.rounding = s.roundingShare()
 	}
 	return nil

@@ -24,7 +24,8 @@ type Builder struct {
 	problem    *formula.Problem // on a copy of the graph, which all plans extend, so that a term has one name in all of them
 	original   int              // the number of terms in the formula itself
 	maxDepth   int
-	weightings []weighting // by output; nil if all tolerances are absolute
+	weightings []weighting // by output; nil if the outputs' values play no part
+	isRelative bool
 
 	plans     []*plan
 	speller   *normal.Speller
@@ -107,7 +108,7 @@ func (b *Builder) score(d *draft) float64 {
 // since one bound for each is easier to foresee.
 func (b *Builder) fineness() fineness {
 	switch {
-	case b.weightings != nil:
+	case b.isRelative:
 		return b.finenessForRelative()
 	case b.missed:
 		return undivided

@@ -13,19 +13,24 @@ import (
 // Under a relative tolerance, an output's errors are reckoned against its limit: the error that is allowed where it is least.
 // Elsewhere more is allowed, so they count for less. That is a gain which depends on the output's value, like any other.
 
-// weighting is an output's tolerance, with its limit.
+// weighting is an output's tolerance, with its limit, and the range that the network will be adjusted to.
 type weighting struct {
 	tolerance spec.Tolerance
 	limit     float64
+	later     spec.Range
 }
 
-// Weigh tells the builder of a spec's relative tolerances. The errors given to Build are then held against the spec's Limits.
+// Weigh tells the builder of a spec's relative tolerances and later ranges. The errors given to Build are held against the spec's Limits.
 func (b *Builder) Weigh(s *spec.Spec) {
-	if !s.IsRelative() {
+	if !s.IsRelative() && s.Later == nil {
 		return
 	}
+	b.isRelative = s.IsRelative()
 	for o, limit := range s.Limits() {
-		b.weightings = append(b.weightings, weighting{s.Tolerance(o), limit})
+		b.weightings = append(b.weightings, weighting{tolerance: s.Tolerance(o), limit: limit})
+		if s.Later != nil {
+			b.weightings[o].later = s.Later[o]
+		}
 	}
 }
 
@@ -37,8 +42,14 @@ func (b *Builder) finenessForRelative() fineness {
 	return fineness{variation: 0.1, maxCells: 64, widest: 0.3}
 }
 
-// tightenOutput narrows an output's range until the least error that it allows is about the true one.
+// tightenOutput narrows an output's range until the least error that it allows is about the true one,
+// and until it hardly passes the range that is demanded.
 func (r *rangeFinder) tightenOutput(id formula.ID, w weighting) {
+	if allowed := w.later.Inner().Widen(r.negligible); !allowed.Encloses(r.ranges.Of(id)) {
+		r.tighten(id, func(proved, seen interval.Interval) bool {
+			return allowed.Hull(seen.Widen(r.negligible)).Encloses(proved)
+		})
+	}
 	if w.tolerance.IsRelative() {
 		r.tighten(id, func(proved, seen interval.Interval) bool {
 			return w.tolerance.At(proved).Lo >= w.tolerance.At(seen).Lo/2

@@ -9,8 +9,17 @@ import (
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
-// Case holds an output's formula and its error at some points.
-type Case struct{ Value, Error interval.Interval }
+// Case holds an output's formula, its error and the output itself at some points.
+type Case struct{ Value, Error, Output interval.Interval }
+
+// OutputOf returns an output's range over all of its cases.
+func OutputOf(cases []Case) interval.Interval {
+	hull := interval.EmptyHull
+	for _, c := range cases {
+		hull = hull.Hull(c.Output)
+	}
+	return hull
+}
 
 // errorsOf returns each output's error over all of its cases.
 func errorsOf(cases [][]Case) []interval.Interval {
@@ -53,7 +62,8 @@ func (s *pass) outputs() ([][]Case, error) {
 			errs = uniform(on, interval.Entire())
 		}
 		for i, value := range s.rangesOn(on, f) {
-			cases[o] = append(cases[o], Case{value, errs.bounds[i].Add(value.Scale(excess))})
+			err := errs.bounds[i]
+			cases[o] = append(cases[o], Case{value, err.Add(value.Scale(excess)), err.Add(value.Mul(interval.One.Shift(excess)))})
 		}
 	}
 	return cases, nil

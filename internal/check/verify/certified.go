@@ -53,6 +53,7 @@ func (c Certified) Model() *model.Model {
 type Checked struct {
 	subject check.Subject
 	result  check.Result
+	through []string // the points of the result's Through
 }
 
 // Check runs the checker on a network that has no certificate yet. Its errors are those of check.Check.
@@ -61,7 +62,7 @@ func Check(ctx context.Context, subject check.Subject, goal check.Goal) (*Checke
 	if err != nil {
 		return nil, err
 	}
-	return &Checked{subject, result}, nil
+	return &Checked{subject, result, slices.Clone(goal.Through)}, nil
 }
 
 // Result returns a copy of the checker's report.
@@ -94,10 +95,18 @@ func (c *Checked) Certify(s *spec.Spec, method string) Certified {
 			certificate.Side = spec.Either
 		}
 		claim := model.Claim{Eps: eps, Bound: model.Stated(output.Bound(), eps), RunBound: model.Stated(output.RunBound(), eps)}
+		if within := s.Requirements[o].Range; output.Meets(spec.Requirement{Range: within}) {
+			claim.Range = within
+		}
 		if output.At != nil { // a certificate states an attained error only with its point
 			claim.Attained, claim.At = output.Attained, output.At
 		}
 		certificate.Outputs = append(certificate.Outputs, claim)
+	}
+	for k, bound := range c.result.Through {
+		if stated := model.Stated(bound, spec.Tolerance{}); !math.IsInf(stated, 1) {
+			certificate.Through = append(certificate.Through, model.Through{At: c.through[k], Bound: stated})
+		}
 	}
 	p := c.subject.Problem
 	return Certified{problem: p, model: &model.Model{

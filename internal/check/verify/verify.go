@@ -23,6 +23,7 @@ type Request struct {
 	Formula, Box string
 	Where        []string            // conditions in place of the model's, which go with its box and are dropped with that
 	Tolerances   []spec.Tolerance    // one tolerance, or one for each output
+	Ranges       []spec.Range        // likewise
 	Progress     func(share float64) // may be nil
 }
 
@@ -35,9 +36,10 @@ type Report struct {
 	Problem *formula.Problem
 	Outputs []Output
 
-	OwnClaim bool      // the model's certificate was rechecked
-	Ideal    bool      // eps was held against Bound, and not against RunBound
-	Side     spec.Side // the side that was demanded
+	OwnClaim bool            // the model's certificate was rechecked
+	Ideal    bool            // eps was held against Bound, and not against RunBound
+	Side     spec.Side       // the side that was demanded
+	Through  []model.Through // those of the certificate's that were proved
 
 	// Certified holds the model if its own claim was proved, with that claim as a new file should state it.
 	Certified Certified
@@ -78,7 +80,7 @@ func Model(ctx context.Context, m *model.Model, request Request) (Report, error)
 
 // IsEmpty reports whether the request leaves everything to the model.
 func (r Request) IsEmpty() bool {
-	return r.Formula == "" && r.Box == "" && len(r.Where) == 0 && len(r.Tolerances) == 0
+	return r.Formula == "" && r.Box == "" && len(r.Where) == 0 && len(r.Tolerances) == 0 && len(r.Ranges) == 0
 }
 
 func decide(ctx context.Context, m *model.Model, request Request) (Report, error) {
@@ -108,7 +110,7 @@ func decideOn(ctx context.Context, m *model.Model, problem *formula.Problem, req
 	default:
 		return recheck(ctx, subject, c, request.Progress)
 	}
-	demand := spec.Demand{Tolerances: request.Tolerances, Ideal: true}
+	demand := spec.Demand{Tolerances: request.Tolerances, Ranges: request.Ranges, Ideal: true}
 	if len(demand.Tolerances) == 0 {
 		demand.Tolerances = m.Certificate.Tolerances()
 	}
@@ -120,7 +122,7 @@ func decideOn(ctx context.Context, m *model.Model, problem *formula.Problem, req
 	if err != nil {
 		return Report{}, err
 	}
-	return newReport(problem, result, s.Tolerance), nil
+	return newReport(problem, result, func(o int) model.Claim { return model.Claim{Eps: s.Tolerance(o), Range: s.Requirements[o].Range} }), nil
 }
 
 func problemOf(m *model.Model, request Request) (*formula.Problem, error) {
@@ -160,10 +162,12 @@ func problemOf(m *model.Model, request Request) (*formula.Problem, error) {
 	return problem, nil
 }
 
-func newReport(problem *formula.Problem, result check.Result, tolerance func(output int) spec.Tolerance) Report {
+// newReport returns a result, with the tolerance and the range that were asked of each output.
+func newReport(problem *formula.Problem, result check.Result, asked func(output int) model.Claim) Report {
 	r := Report{Verdict: result.Verdict, Reason: result.Reason, Route: result.Route, Share: result.Share, Problem: problem, Ideal: true}
 	for i, o := range result.Outputs {
-		claim := model.Claim{Eps: tolerance(i), Bound: o.Bound(), RunBound: o.RunBound(), Attained: o.Attained, At: o.At}
+		claim := asked(i)
+		claim.Bound, claim.RunBound, claim.Attained, claim.At = o.Bound(), o.RunBound(), o.Attained, o.At
 		r.Outputs = append(r.Outputs, Output{claim, o.Verdict, o.Weighted})
 	}
 	return r
@@ -171,11 +175,11 @@ func newReport(problem *formula.Problem, result check.Result, tolerance func(out
 
 // recheck proves all that a certificate states: the tolerance, the side, both bounds and the attained error.
 func recheck(ctx context.Context, subject check.Subject, c *model.Certificate, progress func(float64)) (Report, error) {
-	result, err := check.Check(ctx, subject, check.Goal{Requirements: c.Requirements(), Progress: progress})
+	result, err := check.Check(ctx, subject, check.Goal{Requirements: c.Requirements(), Through: c.Points(), Progress: progress})
 	if err != nil {
 		return Report{}, err
 	}
-	r := newReport(subject.Problem, result, func(o int) spec.Tolerance { return c.Outputs[o].Eps })
+	r := newReport(subject.Problem, result, func(o int) model.Claim { return c.Outputs[o] })
 	r.OwnClaim, r.Ideal, r.Side = true, c.Ideal, c.Side
 	for i, stated := range c.Outputs {
 		if reason := r.Outputs[i].judge(subject, i, stated); reason != "" && (r.Reason == "" || r.Outputs[i].Verdict == check.Refuted) {
@@ -183,6 +187,7 @@ func recheck(ctx context.Context, subject check.Subject, c *model.Certificate, p
 		}
 	}
 	r.Verdict = overall(r.Outputs)
+	r.judgeThrough(c.Through, result.Through)
 	if r.Verdict == check.Undecided && slices.ContainsFunc(subject.Slack, func(s model.Slack) bool { return s.Uncovered }) {
 		r.Reason += "; a runtime may compute this file's graph in a way that no run_bound covers, so compile it again"
 	}
@@ -226,6 +231,18 @@ func (o *Output) judge(subject check.Subject, index int, stated model.Claim) str
 		}
 	}
 	return ""
+}
+
+// judgeThrough holds the errors that a certificate states at its points against those that were found.
+func (r *Report) judgeThrough(stated []model.Through, found []float64) {
+	for k, through := range stated {
+		if k < len(found) && found[k] <= through.Bound {
+			r.Through = append(r.Through, through)
+		} else if r.Verdict == check.Proved {
+			r.Verdict = check.Undecided
+			r.Reason = fmt.Sprintf("the certificate states an error of at most %s at %.100s, which is not shown", decimal.Exact(through.Bound), through.At)
+		}
+	}
 }
 
 func overall(outputs []Output) check.Verdict {

@@ -72,6 +72,7 @@ func Running(m *model.Model, output func(o int) string) []string {
 			output(o), decimal.Up(c.RunBound, 4), m.Network.Precision(), decimal.Up(c.Bound, 4)))
 		lines = append(lines, Relative(m, o, output(o))...)
 	}
+	lines = append(lines, Constraints(m, output)...)
 	lines = append(lines, "Nothing is claimed outside the "+Domain(m)+", and inputs are not checked against it.",
 		"The bound for a run assumes the following.")
 	return append(lines, rounding.Assumptions(m.Network)...)
@@ -87,4 +88,18 @@ func Relative(m *model.Model, o int, name string) []string {
 		when = "in real arithmetic"
 	}
 	return []string{fmt.Sprintf("%s is also within %v of the formula's value f, %s.", name, tolerance, when)}
+}
+
+// Constraints returns the lines that state a certificate's ranges and points.
+func Constraints(m *model.Model, output func(o int) string) (lines []string) {
+	for o, c := range m.Certificate.Outputs {
+		if c.Range.Given() {
+			lines = append(lines, Quoted(output(o)+", in real arithmetic and as it runs, lies in the range", c.Range.String())...)
+		}
+	}
+	for _, through := range m.Certificate.Through {
+		label := "In real arithmetic, the error is at most " + decimal.Up(through.Bound, 4) + " at"
+		lines = append(lines, Quoted(label, through.At)...)
+	}
+	return lines
 }

@@ -154,6 +154,7 @@ func band(m *model.Model, outputs []string, objective *Objective, chosen int) []
 			lines = append(lines, fmt.Sprintf("  and %s is within %v of the formula's value f", name, tolerance))
 		}
 	}
+	lines = append(lines, claim.Constraints(m, func(o int) string { return outputs[o] })...)
 	if objective != nil {
 		extreme := "minimum"
 		if objective.Maximize {

@@ -37,9 +37,10 @@ type header struct {
 }
 
 type certificate struct {
-	Ideal   bool    `json:"ideal"`
-	Side    string  `json:"side,omitempty"`
-	Outputs []claim `json:"outputs"`
+	Ideal   bool            `json:"ideal"`
+	Side    string          `json:"side,omitempty"`
+	Outputs []claim         `json:"outputs"`
+	Through []model.Through `json:"through,omitempty"`
 	// Assumes is for people. The checker takes the assumptions from the version and the network.
 	Assumes []string `json:"assumes,omitempty"`
 	// Limits is for people too. The checker finds them again in the formula.
@@ -54,6 +55,7 @@ type claim struct {
 	RunBound *float64   `json:"run_bound"`
 	Attained float64    `json:"attained"`
 	At       []number   `json:"at"`
+	Range    string     `json:"range,omitempty"`
 }
 
 func headerOf(m *model.Model) header {
@@ -74,6 +76,7 @@ func headerOf(m *model.Model) header {
 		return &x
 	}
 	h.Certificate = &certificate{Ideal: m.Certificate.Ideal, Side: m.Certificate.Side.String(), Limits: m.Certificate.Limits}
+	h.Certificate.Through = m.Certificate.Through
 	if !m.Certificate.Version1 {
 		h.Version, h.Certificate.Assumes = version, rounding.Assumptions(m.Network)
 	}
@@ -81,7 +84,7 @@ func headerOf(m *model.Model) header {
 		eps, rel := c.Eps.Parts()
 		h.Certificate.Outputs = append(h.Certificate.Outputs, claim{
 			Eps: (*tolerance)(stated(eps.Limit())), Rel: (*tolerance)(stated(rel.Limit())),
-			Bound: stated(c.Bound), RunBound: stated(c.RunBound), Attained: c.Attained, At: convert[number](c.At),
+			Bound: stated(c.Bound), RunBound: stated(c.RunBound), Attained: c.Attained, At: convert[number](c.At), Range: c.Range.String(),
 		})
 	}
 	return h
@@ -120,15 +123,19 @@ func (h *header) model(n *network.Network) (*model.Model, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the certificate has an %w", err)
 		}
-		m.Certificate = &model.Certificate{Ideal: c.Ideal, Side: side, Version1: h.Version == 1}
+		m.Certificate = &model.Certificate{Ideal: c.Ideal, Side: side, Through: c.Through, Version1: h.Version == 1}
 		if h.Version > 1 && !slices.Equal(c.Assumes, rounding.Assumptions(n)) {
 			m.Warnings = []string{"the file's words on what run_bound assumes are not those of the proof; export it to set them right"}
 		}
 		for _, o := range c.Outputs {
+			within, err := spec.ParseRange(o.Range)
+			if err != nil {
+				return nil, fmt.Errorf("in the certificate, %w", err)
+			}
 			eps, rel := spec.Absolute(stated((*float64)(o.Eps))), spec.Absolute(stated((*float64)(o.Rel)))
 			m.Certificate.Outputs = append(m.Certificate.Outputs, model.Claim{
 				Eps: eps.Plus(rel), Bound: stated(o.Bound), RunBound: stated(o.RunBound), Attained: o.Attained,
-				At: convert[float64](o.At),
+				At: convert[float64](o.At), Range: within,
 			})
 		}
 	}

@@ -97,6 +97,12 @@ func (r Report) checkedClaim() claim {
 			if o.Eps.IsRelative() {
 				c.Sentence += fmt.Sprintf(" Where the formula of %s has the value f, its error is at most %v, %s.", c.Outputs[k].Name, o.Eps, when)
 			}
+			if o.Range.Given() {
+				c.Facts = append(c.Facts, fact{"Range of " + c.Outputs[k].Name, o.Range.String() + ", also as the network runs"})
+			}
+		}
+		for _, through := range result.Through {
+			c.Facts = append(c.Facts, fact{"Through", through.At + ", to within " + upper(through.Bound)})
 		}
 	case check.Refuted:
 		c.Sentence = "The claim is false."

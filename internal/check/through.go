@@ -1,0 +1,81 @@
+package check
+
+import (
+	"fmt"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/epsnet/epsnet/internal/check/enclose"
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/num/interval"
+)
+
+// Point is a point of the domain as a user writes it, such as x=0,y=pi. Its coordinates need not be floats.
+type Point struct {
+	Cell  []interval.Interval // contains it
+	exact []*big.Rat          // each coordinate that is a plain number, and else nil
+}
+
+// ParsePoint reads a point, and proves that it lies in the domain. The problem must have passed domain.Check.
+func ParsePoint(p *formula.Problem, text string) (Point, error) {
+	fail := func(format string, args ...any) (Point, error) {
+		return Point{}, fmt.Errorf("the point %.100q %s", text, fmt.Sprintf(format, args...))
+	}
+	names, values := p.InputNames(), make([]string, len(p.Box))
+	example := "give each input one value, as in " + strings.Join(names[:min(len(names), 3)], "=0,") + "=0"
+	for part := range strings.SplitSeq(strings.ReplaceAll(text, ";", ","), ",") {
+		name, value, _ := strings.Cut(part, "=")
+		switch i := slices.Index(names, strings.TrimSpace(name)); {
+		case strings.TrimSpace(part) == "":
+		case i < 0:
+			return fail("has %.40q where an input's name is due; %s", strings.TrimSpace(name), example)
+		case values[i] != "":
+			return fail("gives %s twice; %s", names[i], example)
+		default:
+			values[i] = strings.TrimSpace(value)
+		}
+	}
+	outer, inner := enclose.Box(p)
+	var point Point
+	for i, side := range p.Box {
+		x, exact, ok := formula.ParseConstant(values[i])
+		switch {
+		case !ok:
+			return fail("has no finite number for %s; %s", side.Name, example)
+		case !inner[i].Encloses(x) && !isEnd(p, i, values[i]):
+			return fail("is not shown to lie in the box, where %s runs from %v to %v", side.Name, outer[i].Lo, outer[i].Hi)
+		}
+		point.Cell, point.exact = append(point.Cell, x), append(point.exact, exact)
+	}
+	if enclose.NewRegion(p, p.Graph).Whole().Place(point.Cell) != enclose.Inside {
+		return fail("is not shown to meet the conditions")
+	}
+	return point, nil
+}
+
+// isEnd reports whether a constant is an end of side i. Read as part of one box, equal constants are one node.
+func isEnd(p *formula.Problem, i int, constant string) bool {
+	name := "point"
+	for slices.Contains(p.InputNames(), name) {
+		name += "_"
+	}
+	both, err := formula.ParseBox(fmt.Sprintf("%s=%s:%[2]s,%s", name, constant, p.BoxText))
+	return err == nil && (both.Box[0].Lo == both.Box[i+1].Lo || both.Box[0].Lo == both.Box[i+1].Hi)
+}
+
+// errorsThrough bounds, for each point that the goal names, the largest error of an output there.
+func (s *state) errorsThrough() (bounds []float64, err error) {
+	for _, text := range s.goal.Through {
+		point, err := ParsePoint(s.problem, text)
+		if err != nil {
+			return nil, err
+		}
+		worst := 0.0
+		for _, err := range s.errorsWithin(point.Cell, point.exact)[:s.outputs] {
+			worst = max(worst, err.Mag())
+		}
+		bounds = append(bounds, worst)
+	}
+	return bounds, nil
+}
