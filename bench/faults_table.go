@@ -165,7 +165,7 @@ var faults = []fault{
 	{"model/certificate.go", "a stated bound is believed", "min(claim.Bound, run.Ceiling().Limit(),", "min(run.Limit(),"},
 	{"model/certificate.go", "a stated run bound is believed", "claim.Eps.AtMost(claim.RunBound)", "claim.Eps"},
 	{"model/certificate.go", "eps is held against the bound in real arithmetic alone", "run = claim.Eps.AtMost(claim.RunBound)", ""},
-	{"model/certificate.go", "a stated side is believed", ", Side: c.Side}", "}"},
+	{"model/certificate.go", "a stated side is believed", ", Side: c.Side,", ","},
 	{"check/verify/verify.go", "a stated attained error is believed", "!(attained >= stated.Attained)", "false"},
 	{"check/verify/verify.go", "one undecided output among proved ones is overlooked",
 		"{check.Refuted, check.Undecided}", "{check.Refuted}"},

@@ -135,10 +135,10 @@ func (a *adjusted) clamp(breaches []breach) {
 	if slices.ContainsFunc(breaches, func(b breach) bool { return b.below && b.above }) {
 		layers = 2
 	}
-	ends := make([][]limit, layers)
+	ends := make([][]clip, layers)
 	for o, b := range breaches {
 		allowed := a.Spec.Requirements[o].Range.Inner()
-		lower, upper := limit{b.values.Lo - b.values.Width(), 1}, limit{b.values.Hi + b.values.Width(), -1}
+		lower, upper := clip{b.values.Lo - b.values.Width(), 1}, clip{b.values.Hi + b.values.Width(), -1}
 		rounding := rangeRoundings * a.Arithmetic().Unit()
 		if b.below {
 			lower.at = allowed.Lo + rounding*math.Abs(allowed.Lo)
@@ -159,10 +159,10 @@ func (a *adjusted) clamp(breaches []breach) {
 	if a.witness != nil {
 		a.witnessClamp(ends)
 	}
-	for _, limits := range ends {
+	for _, clips := range ends {
 		hidden, outputs := &a.layers[len(a.layers)-1], network.Layer{}
 		hidden.Activation = activation.ReLU()
-		for o, l := range limits {
+		for o, l := range clips {
 			neuron := &hidden.Neurons[o]
 			neuron.Bias = l.side * (neuron.Bias - l.at)
 			for k := range neuron.Weights {
@@ -174,12 +174,12 @@ func (a *adjusted) clamp(breaches []breach) {
 	}
 }
 
-// limit turns y into at + side·relu(side·(y − at)). With a side of 1 that is max(y, at), and with −1 it is min(y, at).
-type limit struct{ at, side float64 }
+// clip turns y into at + side·relu(side·(y − at)). With a side of 1 that is max(y, at), and with −1 it is min(y, at).
+type clip struct{ at, side float64 }
 
 // witnessClamp adds a group for each neuron of a clamp, and a search which shows that the clamp hardly changes the formula.
 // A witness that does not name its formulas in comparisons is dropped.
-func (a *adjusted) witnessClamp(ends [][]limit) {
+func (a *adjusted) witnessClamp(ends [][]clip) {
 	const searchCells = 200 // the curve is straight but for two kinks
 	w := a.witness
 	if len(w.Comparisons) == 0 {
@@ -194,8 +194,8 @@ func (a *adjusted) witnessClamp(ends [][]limit) {
 		by, f := []int{comparison.By}, w.Partitions[comparison.By].Term
 		search := witness.Step{Kind: witness.Search, Term: f, Over: []int{f}, By: by, Cells: searchCells}
 		search.Form = witness.Form{Terms: []int{f}, Weights: []float64{1}}
-		for k, limits := range ends {
-			l := limits[o]
+		for k, clips := range ends {
+			l := clips[o]
 			curve := declare(witness.Term{Op: formula.Curve.String(), Args: []int{search.Term}, Group: len(w.Groups)})
 			wire := witness.Wire{Term: declare(witness.Term{Op: "wire"}), Curve: curve, Weights: []float64{l.side}, Offset: l.at}
 			w.Steps = append(w.Steps, witness.Step{Kind: witness.Neurons, Group: len(w.Groups), By: by})

@@ -24,7 +24,14 @@ var (
 // perspectiveKinds serve the function of a ratio. The perspective is at most size times the bound on its scale.
 func perspectiveKinds(size float64) []blockKind {
 	conic := func(r blockRequest) *circuit.Block { return conicUpTo(r, size) }
-	return append([]blockKind{{name: "conic", build: conic}, {name: "hyperbola", build: hyperbola}}, foldableKinds...)
+	foldedOnce := func(r blockRequest) *circuit.Block {
+		if block := folded(r); block != nil && len(block.FoldProofs) == 0 { // proofs fold by fold know no scale
+			return block
+		}
+		return nil
+	}
+	own := []blockKind{{name: "conic", build: conic}, {name: "hyperbola", build: hyperbola}, {name: "folded", build: foldedOnce}}
+	return append(own, foldableKinds...)
 }
 
 // scaleCarriers is the carriers that each further layer of a perspective takes for its scale.

@@ -34,8 +34,9 @@ type Builder struct {
 	undefined map[formula.ID]error // see checkDomain
 	searches  *searchCache
 
-	missed  bool // a candidate was not proved
-	avoided map[*plan]bool
+	missed            bool // a candidate was not proved
+	avoided           map[*plan]bool
+	perspectiveMisses int
 }
 
 // NewBuilder returns a builder. The formula must be defined on its box. A maxDepth of 0 means no limit.
@@ -71,6 +72,9 @@ func (b *Builder) Missed(c *Candidate, factor float64) (tryAgain bool) {
 	if factor > hopeless && b.parts.Hinged() {
 		b.avoided[c.plan] = true
 	}
+	if factor > clearMiss && c.plan.hasPerspective() {
+		b.perspectiveMisses++
+	}
 	// Elsewhere a miss is most often rounding, which only another target mends.
 	roundsLittle := b.parts.Hinged() && b.parts.Precision == network.Float64
 	return roundsLittle && b.fineness() != before
@@ -94,9 +98,13 @@ func (b *Builder) Build(ctx context.Context, eps []float64, relative float64) (*
 
 // score is a draft's cost. With a smooth activation each layer magnifies the rounding of the last, so after a miss depth counts too.
 func (b *Builder) score(d *draft) float64 {
-	const avoidedFactor = 1e6 // such a plan wins only if there is no other
+	const (
+		avoidedFactor = 1e6 // such a plan wins only if there is no other
+		// A perspective must stay near one break of the activation under every scale, which can magnify its rounding.
+		maxPerspectiveMisses = 2
+	)
 	switch {
-	case b.avoided[d.plan]:
+	case b.avoided[d.plan] || b.perspectiveMisses >= maxPerspectiveMisses && !b.parts.Activation.Rescalable() && d.plan.hasPerspective():
 		return avoidedFactor * (d.layout.Cost() + 1)
 	case b.parts.Hinged() || !b.missed:
 		return d.layout.Cost() * max(d.rounding, 1)

@@ -8,6 +8,7 @@ import (
 	"github.com/epsnet/epsnet/internal/build/structural/circuit"
 	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/witness"
 )
 
@@ -65,6 +66,10 @@ func (b *Builder) emit(d *draft) (*Candidate, error) {
 	const work, maxPlacements = 400_000, 400 // trying one placement takes about neurons × depth of the work
 	layout := d.circuit.Lay(d.outputs, min(work/(d.layout.Neurons()+1)/(d.layout.Depth()+1), maxPlacements))
 	b.trace("it costs %g once it is laid out with care\n", layout.Cost())
+	if weights := layout.Weights(); weights > model.MaxWeights {
+		return nil, unmet("the network would have about %d weights, and the limit is %d; raise Options.Eps or shrink the box",
+			weights, model.MaxWeights)
+	}
 	c := &Candidate{plan: d.plan, Expected: d.expected}
 	var err error
 	if c.Network, c.Witness, err = layout.Emit(); err != nil {

@@ -2,6 +2,7 @@ package structural
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/build/structural/circuit"
@@ -75,6 +76,10 @@ func (p *plan) blocks() (count int) {
 		}
 	}
 	return count
+}
+
+func (p *plan) hasPerspective() bool {
+	return slices.ContainsFunc(p.nodes, func(n *node) bool { return n.kind == perspectiveNode })
 }
 
 // scaleOf returns the range of a perspective's w, or 1 for any other node.

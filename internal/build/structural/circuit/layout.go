@@ -59,6 +59,23 @@ func (l *Layout) Cost() float64 { return l.measure(l.circuit.parts.Cost) }
 // Neurons counts the hidden neurons. Whatever the cost, they tell how much work the layout takes to make.
 func (l *Layout) Neurons() int { return int(l.measure(cost.Neurons)) }
 
+// Weights counts the weights by which stages read the stages before them, which are most of a large network's.
+func (l *Layout) Weights() (count int) {
+	c := l.circuit
+	for g, group := range c.groups {
+		read := map[int]bool{}
+		for _, e := range slices.Concat(l.reads[g].entries, l.scales[g].entries) {
+			if e.wire < len(c.wires) && c.wires[e.wire].group >= 0 {
+				read[c.wires[e.wire].group] = true
+			}
+		}
+		for source := range read {
+			count += len(group.stage.Slopes) * len(c.groups[source].stage.Slopes)
+		}
+	}
+	return count
+}
+
 // Depth counts the hidden layers.
 func (l *Layout) Depth() int { return len(l.layers) }
 
