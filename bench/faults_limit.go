@@ -21,6 +21,7 @@ var limitFaults = []fault{
 	{"check/limit/thin.go", "terms that vary cannot cancel", "return t.IsConstant(y) && t.isNowhereConstant(x)", "return t.isNowhereConstant(x)"},
 	{"check/limit/equal.go", "a quotient may be written out at its knot", "return !w.failed && ", "return "},
 	{"check/limit/equal.go", "a quotient's logarithm is a sum", "formula.Sub, w.logOfSize(x), w.logOfSize(y)", "formula.Add, w.logOfSize(x), w.logOfSize(y)"},
+	{"check/limit/equal.go", "any operation is continuous", "w.require(slices.Contains(continuous, node.Op))", ""},
 	{"check/limit/equal.go", "a coefficient lacks its factorial", "t.Integer(int64(j))", "t.Integer(1)"},
 	{"check/limit/equal.go", "tanh has the slope of tan", "t.Apply(formula.Sub, one, square(id))", "t.Apply(formula.Add, one, square(id))"},
 	{"check/equality/equality.go", "all limits are one function", `" ", node.Removable, args`, `" ", args`},

@@ -18,9 +18,9 @@ import (
 	"github.com/epsnet/epsnet/internal/num/oracle"
 )
 
-func parse(t *testing.T, text, box string) *formula.Problem {
+func parse(t *testing.T, text, box string, where ...string) *formula.Problem {
 	t.Helper()
-	p, err := formula.Parse(text, box)
+	p, err := formula.Parse(text, box, where...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -143,6 +143,27 @@ func TestWhatHasNoLimitIsRefusedWithItsPlace(t *testing.T) {
 		_, err := Take(t.Context(), parse(t, c[0], c[1]))
 		if _, violated := errors.AsType[*domain.Violation](err); !violated || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%s on %s: got %v, want %q", c[0], c[1], err, c[2])
+		}
+	}
+}
+
+func TestLimitsUnderConditions(t *testing.T) {
+	for _, c := range []struct {
+		text, box, where string
+		want             bool
+	}{
+		{"-x*log(x)-y*log(y)-(1-x-y)*log(1-x-y)", "x=0:1,y=0:1", "x+y<=1", true},
+		{"sqrt(x-y)*log(x-y)", "x=0:1,y=0:1", "x>=y", true},
+		{"(a-b)/log(a/b)", "a=5:100,b=5:100", "a>=b", true},
+		{"x*log(x)", "x=-1:1", "x>=0", true},
+		{"(1-x-y)*log(1-x-y)", "x=0:1,y=0:1", "x+y<=1.1", false},
+		// The divisor is 0 on all of one part of the domain.
+		{"u = x+abs(x); sin(u)/u", "x=-2:2", "x<=-1 or x>=1", false},
+		// The domain is one point, at which the formula jumps.
+		{"abs(x)/x", "x=-1:1", "x>=0 and x<=0", false},
+	} {
+		if _, err := Take(t.Context(), parse(t, c.text, c.box, c.where)); (err == nil) != c.want {
+			t.Errorf("%s where %s: %v", c.text, c.where, err)
 		}
 	}
 }
