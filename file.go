@@ -51,7 +51,19 @@ type ExportOptions struct {
 	// Negate, with Maximize, writes the minimum of the output's negative, so a solver reports minus the maximum.
 	// CBC and GLPK need that in an .mps file.
 	Negate bool
+	// Band writes a relaxation to an .lp or .mps file: each output may be anywhere that the proof allows the formula to be,
+	// so no true point is cut off.
+	Band bool
+	// Prefix goes before every name of such a file but the inputs', so that several terms can go into one model.
+	Prefix string
+	// SOS2 writes its curves as special ordered sets, for solvers that have them.
+	SOS2 bool
+	// Size, if set, receives the size of the mixed-integer model.
+	Size *ProgramSize
 }
+
+// ProgramSize counts what a mixed-integer model has. The columns include the binaries, and the sets are those of [ExportOptions.SOS2].
+type ProgramSize struct{ Binaries, Columns, Rows, Sets int }
 
 // Export writes the model in the format that the extension names: .json, .onnx, .nnet, .lp, .mps, .safetensors, .c or .go.
 // An earlier file is replaced whole or not at all. The warnings say what other programs cannot do with the file.
@@ -90,7 +102,7 @@ func (m *Model) files(ctx context.Context, path string, o ExportOptions) (files 
 	if err != nil {
 		return nil, nil, err
 	}
-	objective, err := o.objective(path)
+	program, err := o.program(path)
 	if err := cmp.Or(err, usable(ctx), m.checkProblem()); err != nil {
 		return nil, nil, err
 	}
@@ -102,7 +114,7 @@ func (m *Model) files(ctx context.Context, path string, o ExportOptions) (files 
 		return nil, nil, fmt.Errorf("%s was not written: %w (to write the network with no claim, set Certificate to nil)",
 			path, classify(err))
 	}
-	files, remarks, err := export.Files(ctx, path, certified, objective)
+	files, remarks, err := export.Files(ctx, path, certified, program)
 	return files, append(warnings, remarks...), err
 }
 
@@ -124,6 +136,14 @@ func (m *Model) checkProblem() error {
 			len(p.Outputs), m.Network.Outputs())
 	}
 	return nil
+}
+
+func (o ExportOptions) program(path string) (milp.Options, error) {
+	if (o.Band || o.SOS2 || o.Prefix != "") && format.UseOf(path) != format.Program {
+		return milp.Options{}, fmt.Errorf("%s is no mixed-integer model: write an .lp or .mps file, or leave out Band, Prefix and SOS2", path)
+	}
+	objective, err := o.objective(path)
+	return milp.Options{Objective: objective, Band: o.Band, Prefix: o.Prefix, SOS2: o.SOS2, Size: (*milp.Size)(o.Size)}, err
 }
 
 func (o ExportOptions) objective(path string) (*milp.Objective, error) {

@@ -43,6 +43,9 @@ type Options struct {
 	Through []string
 	// Method is "auto" (the default), "structural", "fit" or "holder".
 	Method string
+	// Cost is what to make small: "neurons" (the default), "weights", which counts those that are not 0,
+	// or "binaries", which builds for a mixed-integer solver.
+	Cost string
 
 	// MaxDepth limits the hidden layers, MaxWeight the size of weights and biases, and Neurons the hidden neurons.
 	// Each is off when it is 0. With Neurons and no tolerance, the least error at that size is sought.
@@ -90,8 +93,8 @@ func (o Options) inner() (build.Options, error) {
 	return build.Options{
 		Demand:     spec.Demand{Tolerances: eps, Side: spec.Side(o.Side), Ideal: o.Ideal, Ranges: ranges, Through: slices.Clone(o.Through)},
 		Limits:     driver.Limits{MaxDepth: o.MaxDepth, MaxWeight: o.MaxWeight, Neurons: o.Neurons},
-		Activation: sigma.Func(o.Activation), Precision: o.Precision, Method: o.Method, Alpha: o.Alpha, Seed: o.Seed,
-		Where: slices.Clone(o.Where), Progress: inTurn(o.Progress),
+		Activation: sigma.Func(o.Activation), Precision: o.Precision, Method: o.Method, Cost: o.Cost,
+		Alpha: o.Alpha, Seed: o.Seed, Where: slices.Clone(o.Where), Progress: inTurn(o.Progress),
 	}, nil
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/epsnet/epsnet"
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/build"
+	"github.com/epsnet/epsnet/internal/build/cost"
 	"github.com/epsnet/epsnet/internal/export"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/sigma"
@@ -37,6 +38,7 @@ type compileFlags struct {
 // compiled is the result of compile.
 type compiled struct {
 	outcome
+	*programSize
 	File     string   `json:"file,omitempty"`
 	CutShort bool     `json:"cut_short"`
 	Notes    []string `json:"notes,omitempty"`
@@ -84,6 +86,7 @@ The extension of NET picks its format: ` + strings.Join(format.Extensions(false)
 	flags.StringVar(&f.options.Range, "range", "", rangeUsage)
 	flags.StringArrayVar(&f.options.Through, "through", nil, "a `point`, such as x=0,y=0, at which the network equals the formula; may be repeated")
 	flags.StringVar(&f.options.Method, "method", "auto", "auto, structural, fit or holder")
+	flags.StringVar(&f.options.Cost, "cost", "", "what to make small: neurons, weights or binaries (default neurons; binaries for .lp and .mps)")
 	flags.IntVar(&f.options.MaxDepth, "max-depth", 0, "the most hidden layers")
 	flags.Float64Var(&f.options.MaxWeight, "max-weight", 0, "the largest size of a weight or bias")
 	flags.IntVar(&f.options.Neurons, "neurons", 0, "the most hidden neurons; without --eps, seek the least error at that size")
@@ -91,11 +94,12 @@ The extension of NET picks its format: ` + strings.Join(format.Extensions(false)
 	flags.Uint64Var(&f.options.Seed, "seed", 0, "the seed of the builders that use chance")
 	flags.BoolVar(&f.dumpPasses, "dump-passes", false, "print the result of each pass of the structural builder to stderr")
 	flags.Lookup("dump-passes").Hidden = true
-	addObjective(cmd)
+	addProgramFlags(cmd)
 	f.limit = addTimeout(cmd)
 	completeFlag(cmd, "activation", sigma.Names()...)
 	completeFlag(cmd, "precision", "float64", "float32")
 	completeFlag(cmd, "side", spec.Over.String(), spec.Under.String())
+	completeFlag(cmd, "cost", cost.Names()...)
 	completeFlag(cmd, "method", build.Methods()...)
 	return cmd
 }
@@ -103,7 +107,7 @@ The extension of NET picks its format: ` + strings.Join(format.Extensions(false)
 // parse completes the options, and refuses what would fail only after the work is done.
 func (f *compileFlags) parse(cmd *cobra.Command) error {
 	o := &f.options
-	if err := refuseEmpty(cmd, "output", "side", "range"); err != nil {
+	if err := refuseEmpty(cmd, "output", "side", "cost", "range"); err != nil {
 		return err
 	}
 	for _, limit := range []struct {
@@ -133,6 +137,10 @@ func (f *compileFlags) parse(cmd *cobra.Command) error {
 	if err := format.CheckPath(f.output); err != nil {
 		return err
 	}
+	// A limit on neurons asks for a small network, which one with few binaries is not.
+	if o.Cost == "" && format.UseOf(f.output) == format.Program && nonlinear.Hinges() != nil && o.Neurons == 0 {
+		o.Cost = cost.Binaries.String()
+	}
 	return export.CheckActivation(cmd.Context(), f.output, o.Activation, o.Precision)
 }
 
@@ -155,13 +163,14 @@ func (f *compileFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	var size *programSize
 	if f.output != "" {
-		if err := exportModel(cmd.Context(), cmd, f.output, result); err != nil {
+		if size, err = exportModel(cmd.Context(), cmd, f.output, result); err != nil {
 			return err
 		}
 	}
 	c := newCompiled(result, start)
-	c.File = f.output
+	c.File, c.programSize = f.output, size
 	return emit(cmd, c, c.print)
 }
 
@@ -197,6 +206,7 @@ func newCompiled(m *epsnet.Model, start time.Time) compiled {
 
 func (c compiled) print(w io.Writer) {
 	c.outcome.print(w)
+	c.programSize.print(w)
 	for _, note := range c.Notes {
 		printRow(w, "note", note)
 	}

@@ -26,6 +26,7 @@ type exported struct {
 	File    string `json:"file"`
 	Verdict string `json:"verdict,omitempty"` // of the certificate, if there is one
 	sizes
+	*programSize
 }
 
 func exportCommand() *cobra.Command {
@@ -43,7 +44,7 @@ If the file makes a claim, export proves it first, and writes nothing unless it 
 	}
 	output := cmd.Flags().StringP("output", "o", "", "the `file` to write")
 	box := cmd.Flags().String("box", "", "the inputs' `ranges`, for a network that has none, as in x=0:1,y=-2:2")
-	addObjective(cmd)
+	addProgramFlags(cmd)
 	limit := addTimeout(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		start, deadline := time.Now(), limit.start(cmd)
@@ -75,14 +76,15 @@ If the file makes a claim, export proves it first, and writes nothing unless it 
 			}
 			result.Verdict, m = report.Verdict.String(), report.Model
 		}
-		_, err = before(cmd.Context(), deadline, "the export", func(ctx context.Context) (struct{}, error) {
-			return struct{}{}, exportModel(ctx, cmd, *output, m)
+		result.programSize, err = before(cmd.Context(), deadline, "the export", func(ctx context.Context) (*programSize, error) {
+			return exportModel(ctx, cmd, *output, m)
 		})
 		if err != nil {
 			return err
 		}
 		return emit(cmd, result, func(w io.Writer) {
 			fmt.Fprintf(w, "wrote %s: %v\n", *output, result.sizes)
+			result.programSize.print(w)
 			if result.Verdict != "" {
 				fmt.Fprintln(w, "its claim was checked again, and is proved")
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/export"
 	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/format/milp"
 )
 
 // writing is locked before an early exit, which then leaves no temporary file behind.
@@ -19,20 +20,24 @@ var writing = &format.Writing
 
 // save writes a gadget or an estimator, and prints the format's warnings. After an interrupt it writes nothing.
 func save(cmd *cobra.Command, path string, c verify.Certified) error {
-	warnings, err := export.Save(cmd.Context(), path, c, nil)
+	warnings, err := export.Save(cmd.Context(), path, c, milp.Options{})
 	warn(cmd, warnings...)
 	return err
 }
 
-// exportModel writes a model with the command's objective, and prints the format's warnings.
-func exportModel(ctx context.Context, cmd *cobra.Command, path string, m *epsnet.Model) error {
-	options, err := objectiveOf(cmd, m.Outputs)
+// exportModel writes a model as the command's flags say, and prints the format's warnings.
+// It returns the size of a mixed-integer model, and nil for any other file.
+func exportModel(ctx context.Context, cmd *cobra.Command, path string, m *epsnet.Model) (*programSize, error) {
+	options, err := exportOptionsOf(cmd, m.Outputs)
 	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if format.UseOf(path) == format.Program {
+		options.Size = &epsnet.ProgramSize{}
 	}
 	warnings, err := m.Export(ctx, path, options)
 	warn(cmd, warnings...)
-	return err
+	return (*programSize)(options.Size), err
 }
 
 // rendering is a file other than a model. Without a path, it is not wanted.

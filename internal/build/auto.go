@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/epsnet/epsnet/internal/build/cost"
 	"github.com/epsnet/epsnet/internal/build/driver"
 	"github.com/epsnet/epsnet/internal/build/fit"
 	"github.com/epsnet/epsnet/internal/spec"
@@ -43,6 +44,7 @@ func (s *search) auto(ctx context.Context) error {
 		s.improveAtSize(ctx)
 	case s.Best() == nil:
 		s.replaceMiss(ctx, unmet)
+	case s.Cost == cost.Binaries: // training pulls the neurons of a curve apart, and each then needs a binary of its own
 	default:
 		s.improveSize(ctx)
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/epsnet/epsnet/internal/build/cost"
 	"github.com/epsnet/epsnet/internal/build/driver"
 	"github.com/epsnet/epsnet/internal/build/fit"
 	"github.com/epsnet/epsnet/internal/build/sample"
@@ -32,6 +33,7 @@ type Options struct {
 	Precision  network.Precision
 	Limits     driver.Limits
 	Method     string // one of Methods; "" means "auto"
+	Cost       string // one of cost.Names; "" means "neurons"
 	Alpha      float64
 	Seed       uint64
 	Progress   func(stage string) // may be nil
@@ -104,17 +106,21 @@ func newSearch(problem *formula.Problem, o Options) (*search, method, error) {
 		o.Activation = sigma.ReLU()
 	}
 	wanted, err := spec.New(problem, o.Demand)
-	err = cmp.Or(o.Limits.Check(), err)
+	measure, costErr := cost.Parse(o.Cost)
+	err = cmp.Or(o.Limits.Check(), costErr, err)
 	switch {
 	case run == nil:
 		err = fmt.Errorf("unknown method %q: use one of %s", o.Method, strings.Join(Methods(), ", "))
+	case measure == cost.Binaries && o.Activation.Hinges() == nil:
+		err = fmt.Errorf("only a piecewise-linear activation has binaries, and %v is not one: "+
+			"use Options.Activation relu, or another Options.Cost", o.Activation)
 	case !arith.Of(o.Precision).Known():
 		err = fmt.Errorf("unknown precision %d: use float64 or float32", o.Precision)
 	case err == nil && !wanted.HasTolerance() && o.Limits.Neurons == 0:
 		err = errors.New("no tolerance is given: set Options.Eps or Options.Rel, or set Options.Neurons for the least error at a size")
 	}
 	request := driver.Request{Spec: wanted, Activation: o.Activation, Precision: o.Precision, Limits: o.Limits, Seed: o.Seed,
-		Progress: o.Progress}
+		Cost: measure, Progress: o.Progress}
 	return &search{Driver: driver.New(request), alpha: o.Alpha}, run, err
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/export"
 	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/format/milp"
 	"github.com/epsnet/epsnet/internal/num/oracle"
 	"github.com/epsnet/epsnet/internal/spec"
 )
@@ -37,7 +38,7 @@ func overstepped(options build.Options, result *driver.Result) error {
 }
 
 func verifyFile(path string, c verify.Certified) error {
-	if _, err := export.Save(context.Background(), path, c, nil); err != nil {
+	if _, err := export.Save(context.Background(), path, c, milp.Options{}); err != nil {
 		return err
 	}
 	loaded, err := format.Load(path)

@@ -15,9 +15,9 @@ import (
 	"github.com/epsnet/epsnet/network"
 )
 
-// Save writes a model atomically. The objective may be nil. The warnings say what other programs cannot do with the file.
-func Save(ctx context.Context, path string, c verify.Certified, objective *milp.Objective) (warnings []string, err error) {
-	files, warnings, err := Files(ctx, path, c, objective)
+// Save writes a model atomically. The warnings say what other programs cannot do with the file.
+func Save(ctx context.Context, path string, c verify.Certified, program milp.Options) (warnings []string, err error) {
+	files, warnings, err := Files(ctx, path, c, program)
 	if err == nil {
 		err = format.WriteFiles(ctx, files...)
 	}
@@ -28,8 +28,8 @@ func Save(ctx context.Context, path string, c verify.Certified, objective *milp.
 }
 
 // Files returns what Save would write: the file at the path, and then any that go beside it.
-func Files(ctx context.Context, path string, c verify.Certified, objective *milp.Objective) ([]format.File, []string, error) {
-	options := format.Options{Objective: objective}
+func Files(ctx context.Context, path string, c verify.Certified, program milp.Options) ([]format.File, []string, error) {
+	options := format.Options{Program: program}
 	var remarks []string
 	err := model.ExtentOf(c.Model().Network).Check()
 	switch use := format.UseOf(path); {
@@ -63,7 +63,7 @@ func CheckActivation(ctx context.Context, path string, a activation.Activation, 
 	neuron := []network.Neuron{{Weights: []network.Weight{{Value: 1}}}}
 	n, err := network.New(1, precision, []network.Layer{{Neurons: neuron, Activation: a}, {Neurons: neuron}})
 	if err == nil {
-		_, _, err = Files(ctx, path, verify.Unclaimed(&model.Model{Network: n, Box: "x=-1:1"}), nil)
+		_, _, err = Files(ctx, path, verify.Unclaimed(&model.Model{Network: n, Box: "x=-1:1"}), milp.Options{})
 	}
 	return err
 }

@@ -54,7 +54,7 @@ func save(t *testing.T, path string, m *model.Model, objective *milp.Objective) 
 	if err != nil {
 		return nil, err
 	}
-	return Save(t.Context(), path, c, objective)
+	return Save(t.Context(), path, c, milp.Options{Objective: objective})
 }
 
 func exported(t *testing.T, path string, m *model.Model, objective *milp.Objective) string {
@@ -78,13 +78,11 @@ Subject To
  open.1.1.1: + d.1.1.1 - 2.0029296875 b.1.1.1 <= 0
  close.1.1.1: + d.1.1.0 + 1.0029296875 b.1.1.1 <= 1.0029296875001705
  sum.1.1: - d.1.1.0 + d.1.1.1 - x = 0
- sum.1.2: + z.1.2 - x = 2
- output.1: + f - d.1.1.1 - z.1.2 = 0
+ output.1: + f + d.1.1.0 - 2 d.1.1.1 = 2
 Bounds
  -1 <= x <= 2
  0 <= d.1.1.0 <= 1.0029296875
  0 <= d.1.1.1 <= 2.0029296875
- 1 <= z.1.2 <= 4
  1 <= f <= 6
 Binaries
  b.1.1.1

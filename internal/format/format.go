@@ -65,7 +65,7 @@ func encodeJSON(j job) ([]byte, []string, error) {
 }
 
 func encodeLP(j job) ([]byte, []string, error) {
-	program, warnings, err := milp.New(j.ctx, j.model, j.Ranges, j.Objective)
+	program, warnings, err := milp.New(j.ctx, j.model, j.Ranges, j.Program)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -73,7 +73,7 @@ func encodeLP(j job) ([]byte, []string, error) {
 }
 
 func encodeMPS(j job) ([]byte, []string, error) {
-	program, warnings, err := milp.New(j.ctx, j.model, j.Ranges, j.Objective)
+	program, warnings, err := milp.New(j.ctx, j.model, j.Ranges, j.Program)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -19,8 +19,8 @@ import (
 
 // Options holds what a mixed-integer model needs beside the model.
 type Options struct {
-	Objective *milp.Objective // may be nil
-	Ranges    milp.Ranges
+	Program milp.Options
+	Ranges  milp.Ranges
 }
 
 // job is a named model on its way to a file.

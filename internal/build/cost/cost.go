@@ -6,6 +6,9 @@ package cost
 
 import (
 	"fmt"
+	"math"
+	"slices"
+	"strings"
 
 	"github.com/epsnet/epsnet/network"
 )
@@ -13,33 +16,89 @@ import (
 // Cost is a measure of size. The zero value is Neurons.
 type Cost int
 
-// Neurons counts the hidden neurons, those that only pass a value on included.
-const Neurons Cost = iota
+// The costs.
+const (
+	Neurons  Cost = iota // hidden neurons, those that only pass a value on included
+	Weights              // weights and biases that are not 0
+	Binaries             // about what a mixed-integer model of the network costs a solver, in binary variables
+)
 
 // measure is what one kind of cost must say. A stage is some neurons that read one value.
 // A carrier is a neuron that only passes a value on.
 type measure struct {
+	name         string
 	network      func(*network.Network) float64
 	stage        func(neurons float64) float64
 	marginal     func(neurons float64) float64 // the derivative of stage
-	largestStage func(cost float64) float64    // the inverse of stage
+	largestStage func(cost float64) float64    // at least the inverse of stage
 	carrier      float64
+	link         float64
 }
 
 var measures = []measure{
 	Neurons: {
-		network:      func(net *network.Network) float64 { return float64(net.Size().Neurons) },
+		name:         "neurons",
+		network:      countNeurons,
 		stage:        func(neurons float64) float64 { return neurons },
 		marginal:     func(float64) float64 { return 1 },
 		largestStage: func(cost float64) float64 { return cost },
 		carrier:      1,
 	},
+	Weights: {
+		name:         "weights",
+		network:      func(net *network.Network) float64 { return float64(net.Size().Nonzeros) },
+		stage:        func(neurons float64) float64 { return weightsPerNeuron * neurons },
+		marginal:     func(float64) float64 { return weightsPerNeuron },
+		largestStage: func(cost float64) float64 { return cost / weightsPerNeuron },
+		carrier:      weightsPerNeuron,
+		link:         1,
+	},
+	Binaries: {
+		name:     "binaries",
+		network:  countNeurons, // only fitted networks are compared whole, and there each neuron is a binary
+		stage:    func(neurons float64) float64 { return perCurve + math.Log2(neurons+1) + neurons/knotsPerBinary },
+		marginal: func(neurons float64) float64 { return 1/(math.Ln2*(neurons+1)) + 1/knotsPerBinary },
+		largestStage: func(cost float64) float64 { // either part of the cost alone would reach it
+			return min(math.Exp2(cost-perCurve), cost*knotsPerBinary)
+		},
+	},
 }
+
+func countNeurons(net *network.Network) float64 { return float64(net.Size().Neurons) }
+
+// A neuron has a weight, a bias, and a weight that reads it. Any further weight is one of a Shape's Links.
+const weightsPerNeuron = 3
+
+// In a mixed-integer model a stage is one curve, with a binary for each doubling of its pieces. The solver's relaxation of one curve
+// is as tight as can be, and each further curve loosens it. Each knot is a column, which slows every node. These weigh
+// the two against a binary, and are empirical.
+const perCurve, knotsPerBinary = 1.5, 128.0
+
+// Names lists the costs.
+func Names() []string {
+	var names []string
+	for _, m := range measures {
+		names = append(names, m.name)
+	}
+	return names
+}
+
+// Parse returns the cost of a name. The empty name means Neurons.
+func Parse(name string) (Cost, error) {
+	at := slices.Index(Names(), strings.ToLower(name))
+	if at < 0 && name != "" {
+		return Neurons, fmt.Errorf("unknown cost %.40q: use one of %s", name, strings.Join(Names(), ", "))
+	}
+	return Cost(max(at, 0)), nil
+}
+
+func (c Cost) String() string { return measures[c].name }
 
 // Shape is what a block or a layout is made of.
 type Shape struct {
 	Stages   []int // the neurons of each
 	Carriers int
+	Links    int // the weights that neurons have beyond their first
 }
 
 func (s Shape) String() string { return fmt.Sprintf("stages %v, carriers %d", s.Stages, s.Carriers) }
@@ -48,6 +107,7 @@ func (s Shape) String() string { return fmt.Sprintf("stages %v, carriers %d", s.
 func (s *Shape) Add(other Shape) {
 	s.Stages = append(s.Stages, other.Stages...)
 	s.Carriers += other.Carriers
+	s.Links += other.Links
 }
 
 // OfNetwork returns what a network costs.
@@ -55,7 +115,7 @@ func (c Cost) OfNetwork(net *network.Network) float64 { return measures[c].netwo
 
 // Of returns what a shape costs.
 func (c Cost) Of(s Shape) float64 {
-	total := measures[c].carrier * float64(s.Carriers)
+	total := measures[c].carrier*float64(s.Carriers) + measures[c].link*float64(s.Links)
 	for _, neurons := range s.Stages {
 		total += measures[c].stage(float64(neurons))
 	}

@@ -3,10 +3,12 @@ package milp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/epsnet/epsnet/internal/check/piecewise"
 	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/decimal"
@@ -68,24 +70,44 @@ type Ranges struct {
 	Sums [][]interval.Interval
 }
 
-// New returns the program of a named model, whose layers are admitted and whose claim is proved. The objective may be nil.
-func New(ctx context.Context, m *model.Model, ranges Ranges, objective *Objective) (p *Program, warnings []string, err error) {
-	chosen := -1
+// Options says how to write a program.
+type Options struct {
+	Objective *Objective // may be nil
+	Band      bool       // let each output be wherever the proof allows the formula to be
+	Prefix    string     // for every name but the inputs'
+	SOS2      bool       // use special ordered sets in place of a curve's binaries
+	Size      *Size      // if set, it receives the size of the program
+}
+
+// New returns the program of a named model, whose layers are admitted and whose claim is proved.
+func New(ctx context.Context, m *model.Model, ranges Ranges, options Options) (p *Program, warnings []string, err error) {
+	if err := CheckPrefix(options.Prefix); err != nil {
+		return nil, nil, err
+	}
+	if options.Band && !claim.Bounded(m) {
+		return nil, nil, errors.New("the network has no proved bound, so it has no band; " +
+			"verify it against its formula and save the result, or leave out ExportOptions.Band")
+	}
+	objective, chosen := options.Objective, -1
 	if objective != nil {
 		if chosen, err = objective.Find(m.Outputs); err != nil {
 			return nil, nil, err
 		}
 	}
 	box, sums := ranges.Box, ranges.Sums
-	s := subject{m, box, sums}
+	s := subject{Model: m, box: box, sums: sums, banded: options.Band}
 	vast := func(span interval.Interval) bool { return !(span.Mag() < overflows) }
 	if slices.ContainsFunc(box, vast) || slices.ContainsFunc(slices.Concat(sums...), vast) {
 		return nil, nil, s.tooLarge()
 	}
+	if s.graph, err = piecewise.Of(ctx, piecewise.Subject{Network: m.Network, Box: box, Sums: sums, Witness: m.Witness}); err != nil {
+		return nil, nil, err
+	} else if !s.graph.IsFinite() {
+		return nil, nil, s.tooLarge()
+	}
 
-	p = &Program{widthFloor: widthFloor(box)}
-	names := variableNames(slices.Concat(m.Inputs, m.Outputs))
-	inputs, outputs := names[:len(box)], names[len(box):]
+	p = &Program{options: options, widthFloor: widthFloor(box)}
+	inputs, outputs := options.names(m.Inputs, m.Outputs)
 	received, variables := p.addNetwork(s, inputs, outputs)
 	onConditions, warnings, err := p.addConditions(m, received)
 	if err != nil {
@@ -101,11 +123,15 @@ func New(ctx context.Context, m *model.Model, ranges Ranges, objective *Objectiv
 	p.comments = slices.Concat(
 		[]string{title},
 		claim.Problem(m), onConditions,
-		legend("Input", inputs, m.Inputs), legend("Output", outputs, m.Outputs), band(m, outputs, objective, chosen),
+		legend("Input", inputs, m.Inputs), legend("Output", outputs, m.Outputs), s.promise(outputs, objective, chosen),
 		[]string{
 			"Names with a dot are the network's own: a letter, then the layer and the neuron.",
 			"Where there is an x.1 or y.1, it is input or output 1 in other units, and its bounds hold that to its range.",
 		})
+	p.applyPrefix()
+	if options.Size != nil {
+		*options.Size = p.Size()
+	}
 	if p.hasHugeNumber() {
 		return nil, nil, s.tooLarge()
 	}
@@ -125,8 +151,10 @@ func legend(role string, variables, names []string) []string {
 	return lines
 }
 
-func band(m *model.Model, outputs []string, objective *Objective, chosen int) []string {
+// promise says what the program's solutions tell of the formula.
+func (s subject) promise(outputs []string, objective *Objective, chosen int) []string {
 	var lines []string
+	m := s.Model
 	optimum := "optimum"
 	if objective != nil && objective.Negate {
 		name := outputs[chosen]
@@ -135,6 +163,9 @@ func band(m *model.Model, outputs []string, objective *Objective, chosen int) []
 	}
 	if !claim.Bounded(m) {
 		return append(lines, claim.None)
+	}
+	if s.banded {
+		return append(lines, s.relaxation(outputs, objective, optimum)...)
 	}
 	around := func(centre string, o int) string {
 		bound := decimal.Up(m.Certificate.Outputs[o].Bound, 4)
@@ -166,5 +197,27 @@ func band(m *model.Model, outputs []string, objective *Objective, chosen int) []
 		}
 		lines = append(lines, fmt.Sprintf("So the formula's global %s lies in %s,", extreme, around(optimum, chosen)), over)
 	}
-	return append(lines, "The solver's tolerances and its optimality gap add to the band.")
+	drift := 0.0
+	for _, f := range s.graph.Outputs {
+		drift = max(drift, f.Drift)
+	}
+	return append(lines, fmt.Sprintf("The rounding of the knots (at most %s), the solver's tolerances and its optimality gap add to the band.",
+		decimal.Up(drift, 2)))
+}
+
+// relaxation is the promise of a program with bands.
+func (s subject) relaxation(outputs []string, objective *Objective, optimum string) []string {
+	lines := []string{"This is a relaxation: at every point where the claim is proved, each output can take the formula's value."}
+	for o, name := range outputs {
+		width := s.band(o, s.graph.Outputs[o].Drift).errors.Width()
+		lines = append(lines, fmt.Sprintf("  %s is within %s of the formula", name, decimal.Up(width, 4)))
+	}
+	switch {
+	case objective == nil:
+	case objective.Maximize:
+		lines = append(lines, "So the formula's global maximum is at most "+optimum+".")
+	default:
+		lines = append(lines, "So the formula's global minimum is at least "+optimum+".")
+	}
+	return append(lines, "The solver's tolerances apply, and the bound to quote is its dual bound.")
 }

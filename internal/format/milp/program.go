@@ -14,9 +14,23 @@ type Program struct {
 	rows      []row
 	maximize  bool
 	objective term // its weight is 0 if there is nothing to optimise
+	sets      []orderedSet
 
+	options    Options
 	widthFloor float64 // for the variables' scales
 }
+
+// orderedSet is a special ordered set of type 2: at most two of its variables are not 0, and those are neighbours.
+type orderedSet struct {
+	name      string
+	variables []int
+}
+
+// Size counts what a program has. The columns include the binaries.
+type Size struct{ Binaries, Columns, Rows, Sets int }
+
+// Size measures the program.
+func (p *Program) Size() Size { return Size{p.binaries(), len(p.variables), len(p.rows), len(p.sets)} }
 
 type variable struct {
 	name   string

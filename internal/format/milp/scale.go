@@ -2,7 +2,6 @@ package milp
 
 import (
 	"math"
-	"slices"
 
 	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/num/interval"
@@ -56,11 +55,11 @@ func (p *Program) scaleFor(span interval.Interval, largestTerm float64) scale {
 
 // pieceUnit shrinks the unit of a sum that crosses knots until its shortest piece is long enough, within reason.
 // GLPK's presolver ignores a change of under 1e-3 in a bound, and so would leave a shorter piece open.
-func pieceUnit(unit float64, span interval.Interval, knots []float64) float64 {
+func pieceUnit(unit float64, knots []float64) float64 {
 	const shortest, widest, negligible = 0x1p-3, 0x1p14, 0x1p-24
-	width, ends := span.Hi-span.Lo, slices.Concat([]float64{span.Lo}, knots, []float64{span.Hi})
-	for j, end := range ends[1:] {
-		length := end - ends[j]
+	width := knots[len(knots)-1] - knots[0]
+	for j, end := range knots[1:] {
+		length := end - knots[j]
 		for length > max(negligible*width, leastSize) && length < shortest*unit && 2*width <= widest*unit {
 			unit /= 2
 		}

@@ -2,7 +2,6 @@ package milp
 
 import (
 	"math"
-	"math/big"
 	"strings"
 	"testing"
 
@@ -13,40 +12,6 @@ import (
 	"github.com/epsnet/epsnet/internal/num/oracle"
 	"github.com/epsnet/epsnet/network"
 )
-
-// solveAt returns the variables' values at an input, by exact substitution in the equalities of a ReLU network's program.
-// Each of those brings one new variable, or the negative and positive parts of a sum.
-func solveAt(p *Program, x float64) []*big.Rat {
-	rat := func(x float64) *big.Rat { return new(big.Rat).SetFloat64(x) }
-	values := make([]*big.Rat, len(p.variables))
-	values[0] = rat(x)
-	for range 2 { // the output's link comes before its sum
-		for _, r := range p.rows {
-			if r.relation != equal && !strings.HasPrefix(r.name, "unit") {
-				continue
-			}
-			rest := rat(r.limit)
-			var unknown []term
-			for _, t := range r.terms {
-				if values[t.variable] == nil {
-					unknown = append(unknown, t)
-				} else {
-					rest.Sub(rest, new(big.Rat).Mul(rat(t.weight), values[t.variable]))
-				}
-			}
-			if len(unknown) == 2 && !strings.HasPrefix(r.name, "sum") {
-				continue
-			}
-			for _, t := range unknown {
-				values[t.variable] = new(big.Rat).Quo(rest, rat(t.weight))
-				if len(unknown) == 2 && values[t.variable].Sign() < 0 {
-					values[t.variable] = rat(0)
-				}
-			}
-		}
-	}
-	return values
-}
 
 func TestScaledProgramsAreTheGraphWithModerateRows(t *testing.T) {
 	relu, _ := activation.Parse("relu")
@@ -75,7 +40,7 @@ func TestScaledProgramsAreTheGraphWithModerateRows(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p, _, err := New(t.Context(), m, Ranges{box, sums}, &Objective{})
+		p, _, err := New(t.Context(), m, Ranges{box, sums}, Options{Objective: &Objective{}})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -88,18 +53,16 @@ func TestScaledProgramsAreTheGraphWithModerateRows(t *testing.T) {
 		}
 		for _, share := range []float64{0.01, 0.4, 0.99} {
 			at := lo + share*width
-			values := solveAt(p, at)
-			for v, value := range values {
-				if value == nil {
-					continue
-				}
-				if got, _ := value.Float64(); !p.variables[v].bounds.Contains(got) {
-					t.Fatalf("seed %d: %v cuts off %v", seed, p.variables[v], got)
-				}
+			points, fixed := feasiblePoints(p, map[string]float64{"x": at})
+			if !fixed || len(points) == 0 {
+				t.Fatalf("seed %d: at %v the program has %d points, or is not fixed", seed, at, len(points))
 			}
-			want, _ := oracle.Layers(layers, oracle.Numbers([]float64{at}))[0].Rat(nil)
-			if gap, _ := want.Sub(want, values[p.objective.variable]).Float64(); math.Abs(gap) > 1e-14*height {
-				t.Fatalf("seed %d: at %v the program is off by %g of %g", seed, at, gap, height)
+			for _, x := range points {
+				want, _ := oracle.Layers(layers, oracle.Numbers([]float64{at}))[0].Rat(nil)
+				allowed := 1e-14 * (height + output.Bias + height*math.Abs(lo)/width) // some roundings of the network's own sums
+				if gap, _ := want.Sub(want, x[p.objective.variable]).Float64(); math.Abs(gap) > allowed {
+					t.Fatalf("seed %d: at %v the program is off by %g of %g", seed, at, gap, height)
+				}
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/num/interval"
@@ -33,7 +34,7 @@ func sensitivity(ctx context.Context, net *network.Network, box []interval.Inter
 				}
 			}
 			for i, span := range sums[l-1] {
-				if len(knotsInside(sigma.Func(layers[l-1].Activation), span)) > 0 {
+				if bends(sigma.Func(layers[l-1].Activation), span) {
 					largest = max(largest, math.Abs(before[i])*(span.Hi-span.Lo))
 				}
 			}
@@ -58,4 +59,9 @@ func slopesAt(layers []network.Layer, values []float64) [][]float64 {
 		values = next
 	}
 	return slopes
+}
+
+// bends reports whether an activation has a knot inside the span.
+func bends(f sigma.Func, span interval.Interval) bool {
+	return slices.ContainsFunc(f.Hinges().Knots, func(knot float64) bool { return span.Lo < knot && knot < span.Hi })
 }

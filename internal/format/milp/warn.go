@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/epsnet/epsnet/internal/check/piecewise"
 	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/decimal"
@@ -33,8 +34,10 @@ const maxWarnings = 5
 // subject is a model with the ranges of its inputs and its neurons' sums.
 type subject struct {
 	*model.Model
-	box  []interval.Interval
-	sums [][]interval.Interval
+	box    []interval.Interval
+	sums   [][]interval.Interval
+	graph  *piecewise.Graph
+	banded bool
 }
 
 func (s subject) outputRanges() []interval.Interval { return s.sums[len(s.sums)-1] }
@@ -121,7 +124,7 @@ func (s subject) outputWarning(ctx context.Context, o int, isObjective, hasBinar
 // warnings says where a solver with default settings may be misled. objective is an output, or −1.
 func (s subject) warnings(ctx context.Context, p *Program, objective int) []string {
 	var warnings []string
-	hasBinaries := p.binaries() > 0
+	hasBinaries := p.binaries()+len(p.sets) > 0
 	for o := range s.Outputs {
 		if len(warnings) >= maxWarnings && o != objective {
 			continue

@@ -38,7 +38,7 @@ func (b bend) program(t *testing.T) (*Program, string) {
 	}
 	claimed := *m
 	claimed.Certificate = &model.Certificate{Outputs: []model.Claim{{Eps: spec.Absolute(b.eps), Bound: b.eps}}}
-	p, warnings, err := New(t.Context(), &claimed, Ranges{box, sums}, &Objective{})
+	p, warnings, err := New(t.Context(), &claimed, Ranges{box, sums}, Options{Objective: &Objective{}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -74,9 +74,9 @@ func TestABinarysRowsOverhangAndHaveSlack(t *testing.T) {
 	for _, r := range p.rows {
 		rows[r.name] = r
 	}
-	// The second neuron's sum lies in [-0.25, 0.75].
-	closing := rows["close.1.2.1"]
-	below, above := closing.terms[1].weight, -rows["open.1.2.1"].terms[1].weight
+	// The knot has 0.25 to its left and 0.75 to its right.
+	closing := rows["close.1.1.1"]
+	below, above := closing.terms[1].weight, -rows["open.1.1.1"].terms[1].weight
 	if off := math.Min(below-0.25, above-0.75) / (below + above); off < 50*integerTolerance || off > 0.01 {
 		t.Errorf("at an end of the range, the relaxed binary is %g from a whole number", off)
 	}

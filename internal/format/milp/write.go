@@ -10,6 +10,8 @@ import (
 
 func number(x float64) string { return decimal.Exact(x + 0) } // adding 0 turns −0 into 0
 
+func (p *Program) objectiveName() string { return p.options.Prefix + "objective.0" }
+
 // LP returns the program in CPLEX's LP format.
 func (p *Program) LP() []byte {
 	var w bytes.Buffer
@@ -21,7 +23,7 @@ func (p *Program) LP() []byte {
 	} else {
 		w.WriteString("Minimize\n")
 	}
-	p.writeSum(&w, "objective.0", []term{p.objective})
+	p.writeSum(&w, p.objectiveName(), []term{p.objective})
 	w.WriteString("\nSubject To\n")
 	for _, r := range p.rows {
 		p.writeSum(&w, r.name, r.terms)
@@ -39,6 +41,15 @@ func (p *Program) LP() []byte {
 	for _, v := range p.variables {
 		if v.binary {
 			fmt.Fprintln(&w, "", v.name)
+		}
+	}
+	if len(p.sets) > 0 {
+		w.WriteString("SOS\n")
+	}
+	for _, set := range p.sets {
+		fmt.Fprintf(&w, " %s: S2::\n", set.name)
+		for k, v := range set.variables {
+			fmt.Fprintf(&w, "   %s:%d\n", p.variables[v].name, k+1)
 		}
 	}
 	w.WriteString("End\n")
@@ -76,9 +87,9 @@ func (p *Program) MPS() []byte {
 	if p.maximize {
 		w.WriteString("OBJSENSE\n    MAX\n")
 	}
-	w.WriteString("ROWS\n N  objective.0\n")
+	fmt.Fprintf(&w, "ROWS\n N  %s\n", p.objectiveName())
 	columns := make([][]string, len(p.variables))
-	columns[p.objective.variable] = []string{"objective.0 " + number(p.objective.weight)}
+	columns[p.objective.variable] = []string{p.objectiveName() + " " + number(p.objective.weight)}
 	for _, r := range p.rows {
 		fmt.Fprintf(&w, " %s  %s\n", r.relation.mps, r.name)
 		for _, t := range r.terms {
@@ -102,6 +113,15 @@ func (p *Program) MPS() []byte {
 	for _, v := range p.variables {
 		fmt.Fprintf(&w, " LO bounds.0 %s %s\n UP bounds.0 %[1]s %[3]s\n", v.name, number(v.bounds.Lo), number(v.bounds.Hi))
 	}
+	if len(p.sets) > 0 {
+		w.WriteString("SOS\n")
+	}
+	for _, set := range p.sets {
+		fmt.Fprintf(&w, " S2 SOS %s 1\n", set.name)
+		for k, v := range set.variables {
+			fmt.Fprintf(&w, "    %s %d\n", p.variables[v].name, k+1)
+		}
+	}
 	w.WriteString("ENDATA\n")
 	return w.Bytes()
 }
@@ -112,7 +132,7 @@ func (p *Program) writeColumns(w *bytes.Buffer, columns [][]string, binary bool)
 			continue
 		}
 		if len(entries) == 0 {
-			entries = []string{"objective.0 0"} // a variable exists only through its entries
+			entries = []string{p.objectiveName() + " 0"} // a variable exists only through its entries
 		}
 		for _, entry := range entries {
 			fmt.Fprintf(w, "    %s %s\n", p.variables[i].name, entry)

@@ -79,20 +79,25 @@ func (b *Block) Depth() int {
 
 // Shape lists the block's stages, with a carrier for each that has a linear part.
 func (b *Block) Shape() (shape cost.Shape) {
+	before := 0 // the neurons that the next stage reads, besides a carrier
 	for _, s := range append(slices.Clip(b.Folds), b.Stage) {
 		if len(s.Slopes) == 0 {
 			continue
 		}
 		shape.Stages = append(shape.Stages, len(s.Slopes))
+		shape.Links += before * len(s.Slopes)
+		before = len(s.Slopes)
 		if slices.ContainsFunc(s.Curves, func(c Curve) bool { return c.Linear != 0 }) {
 			shape.Carriers++
 		}
 	}
 	for _, square := range b.Squares {
 		shape.Add(square.Block.Shape())
+		shape.Links += before * len(square.Block.Stage.Slopes)
 	}
 	if b.Tail != nil {
 		shape.Add(b.Tail.Block.Shape())
+		shape.Links += before * len(b.Tail.Block.Stage.Slopes)
 		shape.Carriers += b.Tail.Carriers
 	}
 	return shape

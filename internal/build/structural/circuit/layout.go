@@ -39,11 +39,31 @@ func (l *Layout) Layers() []cost.Shape {
 	perValue := len(l.circuit.parts.carrier(unit).Slopes)
 	for at, layer := range l.layers {
 		for _, g := range layer.groups {
-			shapes[at].Stages = append(shapes[at].Stages, len(l.circuit.groups[g].stage.Slopes))
+			neurons := len(l.circuit.groups[g].stage.Slopes)
+			shapes[at].Stages = append(shapes[at].Stages, neurons)
+			shapes[at].Links += neurons * max(l.neuronsRead(l.reads[g], perValue)+l.neuronsRead(l.scales[g], perValue)-1, 0)
+		}
+		for _, carrier := range layer.carriers {
+			shapes[at].Links += perValue * (max(len(carrier.entries), 1) - 1)
 		}
 		shapes[at].Carriers = perValue * len(layer.carried)
 	}
 	return shapes
+}
+
+// neuronsRead counts the neurons and inputs behind a form of ports.
+func (l *Layout) neuronsRead(f form, perCarrier int) (count int) {
+	for _, e := range f.entries {
+		switch wires := l.circuit.wires; {
+		case e.wire >= len(wires):
+			count += perCarrier
+		case wires[e.wire].group < 0:
+			count++
+		default:
+			count += len(l.circuit.groups[wires[e.wire].group].stage.Slopes)
+		}
+	}
+	return count
 }
 
 func (l *Layout) measure(c cost.Cost) (total float64) {
