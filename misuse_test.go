@@ -155,6 +155,8 @@ func TestNoFalseClaimIsSaved(t *testing.T) {
 		"order":     func(m *epsnet.Model) { slices.Reverse(m.Inputs) },
 		"side":      func(m *epsnet.Model) { m.Certificate.Side = epsnet.Over },
 		"tolerance": func(m *epsnet.Model) { m.Certificate.Outputs[0].Eps = 1e-4 },
+		"share":     func(m *epsnet.Model) { m.Certificate.Outputs[0].Eps, m.Certificate.Outputs[0].Rel = 1e-4, 1e-4 },
+		"sign":      func(m *epsnet.Model) { m.Certificate.Outputs[0].Rel = -0.5 },
 		"bound":     func(m *epsnet.Model) { m.Certificate.Outputs[0].Bound = 1e-4 },
 		"point":     func(m *epsnet.Model) { m.Certificate.Outputs[0].At[0] = 7 },
 	} {
@@ -164,6 +166,19 @@ func TestNoFalseClaimIsSaved(t *testing.T) {
 			if err := m.Save(filepath.Join(folder, file)); err == nil || len(must(os.ReadDir(folder))) > 0 {
 				t.Errorf("%s was written with a changed %s (error %v)", file, name, err)
 			}
+		}
+	}
+}
+
+func TestAChangedRelativeToleranceIsProvedBeforeItIsSaved(t *testing.T) {
+	for rel, holds := range map[float64]bool{0.05: true, 0.1: true, 0.001: false, 0: false, math.NaN(): false, 1: false} {
+		m := must(epsnet.Compile(t.Context(), "exp(x)", "x=0:3", epsnet.Options{Rel: 0.05, Method: "structural"}))
+		m.Certificate.Outputs[0].Rel = rel
+		path := filepath.Join(t.TempDir(), "net.json")
+		if err := m.Save(path); (err == nil) != holds {
+			t.Errorf("saving with a Rel of %v gives %v", rel, err)
+		} else if holds && must(epsnet.Load(path)).Certificate.Outputs[0].Rel != rel {
+			t.Errorf("the file does not state the Rel of %v", rel)
 		}
 	}
 }

@@ -71,7 +71,8 @@ func run(n *network.Network, points []float64) []float64 {
 	return values
 }
 
-// suspects samples the box in floating point, and returns the points where each output's error is least and greatest.
+// suspects samples the box in floating point, and returns the points where each output's error is least and greatest,
+// both as it is and as a share of the formula.
 func suspects(r oracle.Random, s check.Subject, box []interval.Interval) (worst [][]float64) {
 	var points [][]float64
 	for range 500 {
@@ -85,13 +86,15 @@ func suspects(r oracle.Random, s check.Subject, box []interval.Interval) (worst 
 	}
 	outputs, evaluator := s.Network.Outputs(), s.Problem.Evaluator()
 	got, want, gaps := run(s.Network, slices.Concat(points...)), make([]float64, outputs), make([][]float64, outputs)
+	shares := make([][]float64, outputs)
 	for i, point := range points {
 		evaluator.Eval(want, point)
 		for o := range outputs {
 			gaps[o] = append(gaps[o], got[i*outputs+o]-want[o])
+			shares[o] = append(shares[o], gaps[o][i]/max(math.Abs(want[o]), math.SmallestNonzeroFloat64))
 		}
 	}
-	for _, gap := range gaps {
+	for _, gap := range slices.Concat(gaps, shares) {
 		worst = append(worst, points[max(slices.Index(gap, slices.Min(gap)), 0)], points[max(slices.Index(gap, slices.Max(gap)), 0)])
 	}
 	return append(worst, points[0])
@@ -102,8 +105,13 @@ func audit(r oracle.Random, s check.Subject, goal check.Goal, result check.Resul
 	outer, inner := enclose.Box(s.Problem)
 	points := suspects(r, s, inner)
 	for o, found := range result.Outputs {
-		if found.Verdict == check.Proved && !(found.Bound() <= goal.Requirements[o].Real.Limit() && found.RunBound() <= goal.Requirements[o].Run.Limit()) {
-			return fmt.Errorf("output %d is proved with the bounds %g and %g", o, found.Bound(), found.RunBound())
+		required := goal.Requirements[o]
+		within := func(t spec.Tolerance, bound, weighted float64) bool {
+			return bound <= t.Limit() || t.IsRelative() && weighted <= 1
+		}
+		if found.Verdict == check.Proved &&
+			!(within(required.Real, found.Bound(), found.Weighted.Bound) && within(required.Run, found.RunBound(), found.Weighted.RunBound)) {
+			return fmt.Errorf("output %d is proved with the bounds %g and %g, and %+v", o, found.Bound(), found.RunBound(), found.Weighted)
 		}
 		if found.At == nil {
 			continue
@@ -120,7 +128,7 @@ func audit(r oracle.Random, s check.Subject, goal check.Goal, result check.Resul
 		}
 		gap := new(big.Float).Abs(oracle.Difference(oracle.Network(s.Network, found.At)[o], want[o]))
 		if !oracle.Near(gap, interval.Interval{Lo: found.Attained, Hi: math.Inf(1)}, scale) ||
-			found.Verdict == check.Refuted && !goal.Requirements[o].Run.Given() && oracle.Float(gap) < goal.Requirements[o].Real.Limit() {
+			found.Verdict == check.Refuted && !required.Run.Given() && required.Real.Given() && oracle.Float(weighted(gap, want[o], required.Real)) < 1 {
 			return fmt.Errorf("output %d is %v with %g attained at %v, where the error is %.17g", o, found.Verdict, found.Attained, found.At, gap)
 		}
 	}
@@ -167,8 +175,22 @@ func auditPoint(s check.Subject, result check.Result, point []*big.Float, runnin
 			(math.IsNaN(computed[o]) || !oracle.Near(oracle.Difference(oracle.Number(computed[o]), want[o]), found.RunError, scale)) {
 			return fmt.Errorf("output %d at %v runs to %v for %.17g, outside %v", o, rounded, computed[o], want[o], found.RunError)
 		}
+		proved := found.Weighted
+		holds := func(value *big.Float, bound float64) bool {
+			return oracle.Near(weighted(oracle.Difference(value, want[o]), want[o], proved.Tolerance), interval.Symmetric(bound), scale)
+		}
+		if proved.Tolerance.Given() &&
+			(!holds(ideal[o], proved.Bound) || running && proved.RunBound <= math.MaxFloat64 && !holds(oracle.Number(computed[o]), proved.RunBound)) {
+			return fmt.Errorf("output %d at %v is %.17g and runs to %v for %.17g, outside %+v", o, rounded, ideal[o], computed[o], want[o], proved)
+		}
 	}
 	return nil
+}
+
+// weighted returns an error as a multiple of a tolerance, where the formula is f.
+func weighted(err, f *big.Float, t spec.Tolerance) *big.Float {
+	eps, rel := t.Coefficients()
+	return oracle.Weighted(err, f, eps.Hi, rel.Hi)
 }
 
 // require returns the requirements of absolute tolerances in real arithmetic and, unless run is nil, for a run.

@@ -20,7 +20,7 @@ import (
 // A damage changes a subject in some way, and leaves the original as it was.
 type damage func(r oracle.Random, s check.Subject) check.Subject
 
-var damages = []damage{damageWeight, damageWitness, damageBoth, editFormula, widenBox, dropWitness}
+var damages = []damage{damageWeight, damageWitness, damageBoth, damageProfiles, editFormula, widenBox, dropWitness}
 
 func disturb(r oracle.Random, x float64) float64 {
 	nudge := r.NormFloat64() * math.Pow(10, -5*r.Float64())
@@ -118,6 +118,41 @@ func damageValue(r oracle.Random, v reflect.Value) (done bool) {
 		return false
 	}
 	return true
+}
+
+// damageProfiles adds partitions of any terms, wires and ratios among them, and has steps and outputs use them.
+// The witness stays well formed, so that it reaches the rules.
+func damageProfiles(r oracle.Random, s check.Subject) check.Subject {
+	w := cloneWitness(s.Witness)
+	s.Witness = w
+	cut := func(term int) int {
+		var cuts []float64
+		for range r.IntN(12) {
+			cuts = append(cuts, oracle.Pick(r, 0, 1, float64(r.IntN(17)-8)/4, r.NormFloat64(), r.NormFloat64(), r.Number()))
+		}
+		slices.Sort(cuts)
+		w.Partitions = append(w.Partitions, witness.Partition{Term: term, Cuts: cuts})
+		return len(w.Partitions) - 1
+	}
+	anyTerm := func() int { return r.IntN(2*len(s.Problem.Box) + len(w.Terms)) }
+	for k := range w.Steps {
+		switch step := &w.Steps[k]; {
+		case r.IntN(2) == 0:
+		case step.Kind == witness.Search && len(step.Over) == 1:
+			step.By, step.Room = []int{cut(step.Over[0])}, []float64{disturb(r, 1), disturb(r, 1)}
+		case step.Kind == witness.Neurons || step.Kind == witness.Homogeneous:
+			step.By = []int{cut(anyTerm())}
+		case step.Kind == witness.Product && len(step.Over) == 4 && len(step.By) > 0:
+			step.By = []int{step.By[0], cut(step.Over[2]), cut(step.Over[3])}
+		}
+	}
+	if r.IntN(2) == 0 {
+		w.Comparisons = nil
+		for range w.Outputs {
+			w.Comparisons = append(w.Comparisons, witness.Comparison{By: r.IntN(cut(anyTerm()) + 1), Excess: oracle.Pick(r, 0, 0, disturb(r, 0))})
+		}
+	}
+	return s
 }
 
 // damageBoth changes the network, and forges the witness to agree with it.

@@ -23,6 +23,8 @@ import (
 
 const witnessedEps = 0.05
 
+var witnessedShare = spec.Tolerance{}.Plus(spec.Absolute(witnessedEps))
+
 var stepKinds = []witness.Kind{
 	witness.Neurons, witness.Search, witness.Algebra, witness.Identity, witness.Product, witness.Range, witness.Ratio, witness.Homogeneous,
 }
@@ -66,7 +68,12 @@ func witnessed(t testing.TB) (subjects []check.Subject) {
 	if len(unseen) > 0 {
 		t.Fatalf("no witness has a step of the kinds %v", unseen)
 	}
-	return subjects
+	options := build.Options{Demand: spec.Demand{Tolerances: []spec.Tolerance{witnessedShare}}, Method: "structural", Precision: network.Float32}
+	compared, _, err := compiled(mustParse(t, "exp(x)", "x=-4:3.1"), options)
+	if err != nil || len(compared.Witness.Comparisons) == 0 {
+		t.Fatalf("no witness has a comparison (error %v)", err)
+	}
+	return append(subjects, compared)
 }
 
 // field is one place in a witness. Its name gives the kind of step or term, and no index.
@@ -121,6 +128,9 @@ func valuesOf[T int | float64 | string](kind reflect.Type, choices ...T) (values
 }
 
 func witnessGoal(s check.Subject) check.Goal {
+	if len(s.Witness.Comparisons) > 0 {
+		return check.Goal{Requirements: slices.Repeat([]spec.Requirement{{Real: witnessedShare}}, len(s.Problem.Outputs)), WitnessOnly: true}
+	}
 	return check.Goal{Requirements: require(slices.Repeat([]float64{witnessedEps}, len(s.Problem.Outputs)), nil, spec.Either), WitnessOnly: true}
 }
 
@@ -206,7 +216,7 @@ func changeOp(r oracle.Random, s check.Subject) check.Subject {
 // of the script pick one damage and its seed, so that a mutation leaves the other damages as they were.
 func FuzzWitness(f *testing.F) {
 	subjects := witnessed(f)
-	kinds := []damage{damageWitness, damageWitness, damageWildly, addStep, addStep, changeOp, damageBoth, damageWeight, editFormula, widenBox}
+	kinds := []damage{damageWitness, damageWitness, damageWildly, addStep, addStep, changeOp, damageBoth, damageWeight, damageProfiles, editFormula, widenBox}
 	for seed := range 5 * len(subjects) {
 		f.Add(uint8(seed), []byte{0, 0, byte(seed), byte(seed), 1, byte(seed)})
 	}

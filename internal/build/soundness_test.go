@@ -26,6 +26,7 @@ var families = append(oracle.Families(), "relu", "relu", "relu")
 type population struct {
 	draw     func(oracle.Random) (text, box string)
 	families []string
+	relative bool // the tolerances have a relative part
 }
 
 func anyFormula(r oracle.Random) (text, box string) {
@@ -54,8 +55,15 @@ func formulaOfRatios(r oracle.Random) (text, box string) {
 	return r.Homogeneous(x, y, 1+r.IntN(2)), r.Box(2)
 }
 
+// formulaOfManySizes draws what relative tolerances are for: a formula whose size varies much, with either sign or both.
+func formulaOfManySizes(r oracle.Random) (text, box string) {
+	inputs := 1 + r.IntN(2)
+	shape := oracle.Pick(r, "exp(%s)", "-exp(%s)", "1/(0.01+(%s)^2)", "exp(2*x)*(1+(%s)^2)", "%s")
+	return fmt.Sprintf(shape, r.Formula(inputs, 1)), r.Box(inputs)
+}
+
 func randomRequest(t *testing.T, r oracle.Random, seed int) (*formula.Problem, build.Options) {
-	return population{anyFormula, families}.request(t, r, seed)
+	return population{draw: anyFormula, families: families}.request(t, r, seed)
 }
 
 // request draws a formula that is defined on its box, and a tolerance that suits its range.
@@ -77,9 +85,18 @@ func (from population) request(t *testing.T, r oracle.Random, seed int) (*formul
 			eps := share * max(ranges.Of(id).Width(), ranges.Of(id).Mag()/10, 0.01)
 			options.Demand.Tolerances = append(options.Demand.Tolerances, spec.Absolute(eps))
 		}
-		if slices.Max(epsOf(options)) < 10 {
-			return p, options
+		if slices.Max(epsOf(options)) >= 10 {
+			continue
 		}
+		if from.relative { // these formulas have one output
+			eps := options.Demand.Tolerances[0].Times(0.1)
+			if ranges.Of(p.Outputs[0]).Mig() > 0 && r.IntN(3) > 0 {
+				eps = spec.Tolerance{}
+			}
+			options.Demand.Tolerances[0] = eps.Plus(spec.Absolute(oracle.Pick(r, 0.1, 0.03)))
+			options.Demand.Side = oracle.Pick(r, spec.Either, spec.Either, spec.Either, spec.Over, spec.Under)
+		}
+		return p, options
 	}
 }
 
@@ -95,11 +112,21 @@ func recheck(ctx context.Context, r oracle.Random, s check.Subject, goal check.G
 	return result, audit(r, s, goal, result)
 }
 
-func TestNoFalseProof(t *testing.T) { population{anyFormula, families}.audit(t, 2*len(families)) }
+func TestNoFalseProof(t *testing.T) {
+	population{draw: anyFormula, families: families}.audit(t, 2*len(families))
+}
+
+func TestNoFalseProofOfRelativeTolerances(t *testing.T) {
+	const usual = 10
+	tally := population{draw: formulaOfManySizes, families: []string{"relu", "relu", "relu", "leaky-relu", "tanh"}, relative: true}.audit(t, usual)
+	if tally.Count("cases compiled") >= usual/2 && tally.Count("steps with a profile") == 0 {
+		t.Error("no witness had an error profile")
+	}
+}
 
 func TestNoFalseProofOfPerspectives(t *testing.T) {
 	const usual = 36
-	tally := population{formulaOfRatios, []string{"relu", "leaky-relu", "pwl"}}.audit(t, usual)
+	tally := population{draw: formulaOfRatios, families: []string{"relu", "leaky-relu", "pwl"}}.audit(t, usual)
 	if tally.Count("cases compiled") >= usual/2 && tally.Count("steps of kind homogeneous") == 0 {
 		t.Error("no network had a perspective")
 	}
@@ -118,11 +145,17 @@ func (from population) audit(t *testing.T, usualSeeds int) *oracle.Tally {
 	seeds := oracle.Seeds(t, usualSeeds, func(t *testing.T, seed int) {
 		r := oracle.NewRandom(seed)
 		p, options := from.request(t, r, seed)
-		name := fmt.Sprintf("seed %d: '%s' on %s within %g, %v in %v", seed, p.Text, p.BoxText, epsOf(options), options.Activation, options.Precision)
+		name := fmt.Sprintf("seed %d: '%s' on %s within %v, %v in %v", seed, p.Text, p.BoxText, options.Demand, options.Activation, options.Precision)
 		subject, result, err := compiled(p, options)
-		goal := check.Goal{Requirements: require(epsOf(options), nil, spec.Either)}
-		if !options.Demand.Ideal {
-			goal.Requirements = require(epsOf(options), epsOf(options), spec.Either)
+		var goal check.Goal
+		var inReal []spec.Requirement
+		for _, tolerance := range options.Demand.Tolerances {
+			required := spec.Requirement{Real: tolerance}
+			inReal = append(inReal, required)
+			if !options.Demand.Ideal {
+				required.Run = tolerance
+			}
+			goal.Requirements = append(goal.Requirements, required)
 		}
 		if unmet := (*driver.Unmet)(nil); errors.As(err, &unmet) {
 			tally.Add("requests not met")
@@ -137,13 +170,16 @@ func (from population) audit(t *testing.T, usualSeeds int) *oracle.Tally {
 		count("compiled", subject, result.Proof)
 		for _, step := range subject.Witness.Steps {
 			tally.Add("steps of kind " + string(step.Kind))
+			if len(step.By) > 0 {
+				tally.Add("steps with a profile")
+			}
 		}
 		if err := audit(r, subject, goal, result.Proof); err != nil {
 			t.Errorf("%s is %v: %v", name, result.Proof.Verdict, err)
 		}
 		for k, damage := range damages {
 			damaged := damage(r, subject)
-			found, err := recheck(t.Context(), r, damaged, check.Goal{Requirements: require(epsOf(options), nil, spec.Either), WitnessOnly: damaged.Witness != nil && r.IntN(4) > 0, MaxBoxes: 100})
+			found, err := recheck(t.Context(), r, damaged, check.Goal{Requirements: inReal, WitnessOnly: damaged.Witness != nil && r.IntN(4) > 0, MaxBoxes: 100})
 			if err != nil {
 				t.Errorf("%s, after damage %d, as '%s' on %s: %v", name, k, damaged.Problem.Text, damaged.Problem.BoxText, err)
 			} else if found.Outputs != nil {
@@ -169,6 +205,26 @@ func TestRunBoundsCoverCancellation(t *testing.T) {
 		}
 		if err != nil {
 			t.Errorf("%s: %v", c[0], err)
+		}
+	}
+}
+
+func TestTheAuditCatchesFalseRelativeFigures(t *testing.T) {
+	required := spec.Requirement{Real: spec.Tolerance{}.Plus(spec.Absolute(0.05))}
+	options := build.Options{Demand: spec.Demand{Tolerances: []spec.Tolerance{required.Real}}, Method: "structural"}
+	subject, result, err := compiled(mustParse(t, "exp(x)", "x=-5:5"), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, lie := range map[string]func(*check.Output){
+		"bound":     func(o *check.Output) { o.Weighted.Bound /= 2 },
+		"run bound": func(o *check.Output) { o.Weighted.RunBound /= 2 },
+		"proof":     func(o *check.Output) { o.Weighted.Bound *= 2 },
+		"verdict":   func(o *check.Output) { o.Verdict = check.Refuted },
+	} {
+		forged := check.Result{Outputs: slices.Clone(result.Proof.Outputs)}
+		if lie(&forged.Outputs[0]); audit(oracle.NewRandom(0), subject, check.Goal{Requirements: []spec.Requirement{required}}, forged) == nil {
+			t.Errorf("a false %s passed", name)
 		}
 	}
 }

@@ -24,7 +24,7 @@ func formulaToRespell(r oracle.Random) (text, box string) {
 
 func TestNoFalseProofOfSpellings(t *testing.T) {
 	const usual = 12
-	tally := population{formulaToRespell, []string{"relu", "softplus", "leaky-relu"}}.audit(t, usual)
+	tally := population{draw: formulaToRespell, families: []string{"relu", "softplus", "leaky-relu"}}.audit(t, usual)
 	if tally.Count("cases compiled") >= usual/2 && tally.Count("steps of kind identity") == 0 {
 		t.Error("no formula was respelt")
 	}

@@ -72,11 +72,12 @@ func (s *state) boundNoise(ctx context.Context, a *affine) {
 		weight float64
 	}
 	gaps := rounding.Ends(s.problem, s.net.Precision())
+	program := s.program()
 	measure := func(cell []interval.Interval) part {
 		if s.filter.Place(cell) == enclose.Outside {
 			return part{cell: cell, noise: make([]float64, len(s.known))}
 		}
-		p := part{cell: cell, noise: s.appendWeightedNoise(a.noiseOn(cell, gaps), cell)}
+		p := part{cell: cell, noise: s.appendWeightedNoise(program, a.noiseOn(cell, gaps), cell)}
 		p.noise = appendRanged(s.instance, p.noise, p.noise)
 		for o, noise := range p.noise {
 			p.weight = max(p.weight, noise/max(s.known[o].attained(), leastError))

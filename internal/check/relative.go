@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/check/domain"
+	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/check/replay"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/decimal"
@@ -119,12 +120,12 @@ func (in *instance) appendWeightedModels(a *taylor.Arena, errs, values []taylor.
 }
 
 // appendWeightedNoise appends, to the noise of each output on a cell, that of each weighted error.
-func (in *instance) appendWeightedNoise(noise []float64, cell []interval.Interval) []float64 {
+func (in *instance) appendWeightedNoise(program *enclose.Program, noise []float64, cell []interval.Interval) []float64 {
 	if len(in.weighted) == 0 {
 		return noise
 	}
 	values, errs := make([]interval.Interval, in.outputs), make([]interval.Interval, in.outputs)
-	if !in.program().Intervals(values, cell) {
+	if !program.Intervals(values, cell) {
 		values = interval.Unbounded(in.outputs)
 	}
 	for o := range errs {

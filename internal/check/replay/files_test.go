@@ -49,13 +49,20 @@ func TestEachAcceptedFileIsProvedByItsKindOfStep(t *testing.T) {
 	kinds := []witness.Kind{
 		witness.Neurons, witness.Search, witness.Range, witness.Algebra, witness.Identity, witness.Product, witness.Ratio, witness.Homogeneous,
 	}
-	needAllSamples(t, "accepted", len(kinds))
+	needAllSamples(t, "accepted", len(kinds)+1) // the other is that of a profile
 	for _, kind := range kinds {
 		m := open(t, "accepted", string(kind))
 		provedBy(t, string(kind), m, check.ByWitness)
 		m.Witness.Steps = slices.DeleteFunc(m.Witness.Steps, func(s witness.Step) bool { return s.Kind == kind })
 		provedBy(t, string(kind)+" without its steps", m, check.BySearch)
 	}
+}
+
+func TestTheAcceptedProfileIsNeededForItsRelativeTolerance(t *testing.T) {
+	m := open(t, "accepted", "profile")
+	provedBy(t, "profile", m, check.ByWitness)
+	m.Witness.Comparisons = nil
+	provedBy(t, "profile without its comparison", m, check.BySearch)
 }
 
 func TestARejectedWitnessOpensAndIsLeftToBranchAndBound(t *testing.T) {
@@ -76,6 +83,8 @@ func TestARejectedWitnessOpensAndIsLeftToBranchAndBound(t *testing.T) {
 		"form-of-unequal-lengths":   "outputs are malformed",
 		"output-skips-a-layer":      "the layer before has not defined",
 		"ratio-outside-its-sector":  "not known to lie between its ends",
+		"falling-cuts":              "partition 1 is malformed",
+		"partition-of-another-term": "a partition of the wrong term",
 		"term-of-degree-two":        "not seen to be homogeneous of degree 1",
 	}
 	needAllSamples(t, "rejected", len(reasons))

@@ -52,6 +52,11 @@ func newExample() *example {
 
 func (e *example) check(t *testing.T) (*Bounds, error) {
 	t.Helper()
+	return e.checkUnder(t.Context(), t)
+}
+
+func (e *example) checkUnder(ctx context.Context, t *testing.T) (*Bounds, error) {
+	t.Helper()
 	p, err := formula.Parse(e.formula, e.box)
 	if err != nil {
 		t.Fatal(err)
@@ -60,7 +65,7 @@ func (e *example) check(t *testing.T) (*Bounds, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Check(context.Background(), p, net, &e.Witness)
+	return Check(ctx, p, net, &e.Witness)
 }
 
 func TestARightWitnessIsTight(t *testing.T) {

@@ -204,6 +204,11 @@ func Layers(layers []network.Layer, values []*big.Float) []*big.Float {
 // Difference returns x−y.
 func Difference(x, y *big.Float) *big.Float { return sub(x, y) }
 
+// Weighted returns an error as a multiple of the tolerance eps + rel·|f|, which must be positive.
+func Weighted(err, f *big.Float, eps, rel float64) *big.Float {
+	return quo(err, add(Number(eps), mul(Number(rel), abs(f))))
+}
+
 // Within reports whether x contains the value, but for the oracle's own error: a share of 2⁻²⁰⁰ of the value.
 func Within(value *big.Float, x interval.Interval) bool { return Near(value, x, 0) }
 
