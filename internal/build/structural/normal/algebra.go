@@ -44,9 +44,6 @@ func single(base formula.ID, exponent *big.Rat) monomial {
 	return monomial{one, []factor{{base, exponent}}}
 }
 
-// bare returns the monomial without its coefficient.
-func (m monomial) bare() monomial { return monomial{one, m.factors} }
-
 // exponentOf returns 0 for a base that the monomial lacks.
 func (m monomial) exponentOf(base formula.ID) *big.Rat {
 	if at, has := slices.BinarySearchFunc(m.factors, base, func(f factor, id formula.ID) int { return cmp.Compare(f.base, id) }); has {
