@@ -65,7 +65,7 @@ type ExportOptions struct {
 // ProgramSize counts what a mixed-integer model has. The columns include the binaries, and the sets are those of [ExportOptions.SOS2].
 type ProgramSize struct{ Binaries, Columns, Rows, Sets int }
 
-// Export writes the model in the format that the extension names: .json, .onnx, .nnet, .lp, .mps, .safetensors, .c or .go.
+// Export writes the model in the format that the extension names: .json, .onnx, .nnet, .lp, .mps, .csv, .safetensors, .c or .go.
 // An earlier file is replaced whole or not at all. The warnings say what other programs cannot do with the file.
 //
 // No file states a claim that was not proved. Unless the model is just as [Compile] or [Verify] returned it,

@@ -137,9 +137,12 @@ func (f *compileFlags) parse(cmd *cobra.Command) error {
 	if err := format.CheckPath(f.output); err != nil {
 		return err
 	}
-	// A limit on neurons asks for a small network, which one with few binaries is not.
-	if o.Cost == "" && format.UseOf(f.output) == format.Program && nonlinear.Hinges() != nil && o.Neurons == 0 {
+	switch use := format.UseOf(f.output); {
+	case o.Cost != "" || o.Neurons > 0: // a limit on neurons asks for few of those
+	case use == format.Program:
 		o.Cost = cost.Binaries.String()
+	case use == format.Knots && o.MaxDepth == 0:
+		o.MaxDepth = 1 // one layer has the fewest knots
 	}
 	return export.CheckActivation(cmd.Context(), f.output, o.Activation, o.Precision)
 }

@@ -34,7 +34,7 @@ func Files(ctx context.Context, path string, c verify.Certified, program milp.Op
 	err := model.ExtentOf(c.Model().Network).Check()
 	switch use := format.UseOf(path); {
 	case err != nil:
-	case use == format.Program:
+	case use == format.Program || use == format.Knots:
 		options.Ranges, err = provedRanges(ctx, c)
 	case use == format.BigM:
 		c, remarks, err = forBigM(ctx, c)

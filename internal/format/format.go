@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/epsnet/epsnet/internal/format/knots"
 	"github.com/epsnet/epsnet/internal/format/milp"
 	"github.com/epsnet/epsnet/internal/format/native"
 	"github.com/epsnet/epsnet/internal/format/nnet"
@@ -23,6 +24,7 @@ type Use int
 const (
 	Plain   Use = iota
 	Program     // the file is a mixed-integer model, so it needs the neurons' ranges and may have an objective
+	Knots       // the file lists the knots of a network of one input, so it needs the neurons' ranges
 	BigM        // other programs build such a model from the weights, so those should be well scaled
 )
 
@@ -46,6 +48,7 @@ var kinds = []kind{
 	{extension: ".nnet", decode: selfContained(nnet.Decode), encode: ofModel(nnet.Encode), use: BigM},
 	{extension: ".lp", encode: encodeLP, use: Program},
 	{extension: ".mps", encode: encodeMPS, use: Program},
+	{extension: ".csv", encode: encodeKnots, use: Knots},
 	{extension: ".safetensors", encode: ofModel(safetensors.Encode), binary: true},
 	{extension: ".c", encode: func(j job) ([]byte, []string, error) { return source.C(j.model, j.stem()) }},
 	{extension: ".go", encode: func(j job) ([]byte, []string, error) { return source.Go(j.model, filepath.Dir(j.path), j.stem()) }},
@@ -78,6 +81,11 @@ func encodeMPS(j job) ([]byte, []string, error) {
 		return nil, nil, err
 	}
 	return program.MPS(), append(warnings, program.MPSWarnings()...), nil
+}
+
+func encodeKnots(j job) ([]byte, []string, error) {
+	data, err := knots.Encode(j.ctx, j.model, j.Ranges)
+	return data, nil, err
 }
 
 // Extensions lists the formats that are read, or those that are written.

@@ -32,7 +32,7 @@ type measure struct {
 	marginal     func(neurons float64) float64 // the derivative of stage
 	largestStage func(cost float64) float64    // at least the inverse of stage
 	carrier      float64
-	link         float64
+	link, joint  float64
 }
 
 var measures = []measure{
@@ -56,11 +56,12 @@ var measures = []measure{
 	Binaries: {
 		name:     "binaries",
 		network:  countNeurons, // only fitted networks are compared whole, and there each neuron is a binary
-		stage:    func(neurons float64) float64 { return perCurve + math.Log2(neurons+1) + neurons/knotsPerBinary },
+		stage:    curveCost,
 		marginal: func(neurons float64) float64 { return 1/(math.Ln2*(neurons+1)) + 1/knotsPerBinary },
 		largestStage: func(cost float64) float64 { // either part of the cost alone would reach it
-			return min(math.Exp2(cost-perCurve), cost*knotsPerBinary)
+			return min(math.Exp2(cost), cost*knotsPerBinary)
 		},
+		joint: perJoint,
 	},
 }
 
@@ -69,10 +70,16 @@ func countNeurons(net *network.Network) float64 { return float64(net.Size().Neur
 // A neuron has a weight, a bias, and a weight that reads it. Any further weight is one of a Shape's Links.
 const weightsPerNeuron = 3
 
-// In a mixed-integer model a stage is one curve, with a binary for each doubling of its pieces. The solver's relaxation of one curve
-// is as tight as can be, and each further curve loosens it. Each knot is a column, which slows every node. These weigh
-// the two against a binary, and are empirical.
-const perCurve, knotsPerBinary = 1.5, 128.0
+// A solver's relaxation of one curve, or of a whole saw-tooth, is as tight as can be, and each joint between them loosens it.
+// Each knot is a column, which slows every node. These weigh the two against a binary, and are empirical.
+const perJoint, knotsPerBinary = 1.5, 128.0
+
+// curveCost is what a stage costs in a mixed-integer model, where it is one curve with a binary for each doubling of its pieces.
+// A binary that is not used in full counts in part, since the solver then has fewer pieces to choose from.
+func curveCost(neurons float64) float64 {
+	doublings := math.Log2(neurons + 1)
+	return (doublings+math.Ceil(doublings))/2 + neurons/knotsPerBinary
+}
 
 // Names lists the costs.
 func Names() []string {
@@ -99,6 +106,7 @@ type Shape struct {
 	Stages   []int // the neurons of each
 	Carriers int
 	Links    int // the weights that neurons have beyond their first
+	Joints   int // the stages, but for the later levels of a saw-tooth that is not in perspective
 }
 
 func (s Shape) String() string { return fmt.Sprintf("stages %v, carriers %d", s.Stages, s.Carriers) }
@@ -108,6 +116,7 @@ func (s *Shape) Add(other Shape) {
 	s.Stages = append(s.Stages, other.Stages...)
 	s.Carriers += other.Carriers
 	s.Links += other.Links
+	s.Joints += other.Joints
 }
 
 // OfNetwork returns what a network costs.
@@ -115,9 +124,10 @@ func (c Cost) OfNetwork(net *network.Network) float64 { return measures[c].netwo
 
 // Of returns what a shape costs.
 func (c Cost) Of(s Shape) float64 {
-	total := measures[c].carrier*float64(s.Carriers) + measures[c].link*float64(s.Links)
+	m := measures[c]
+	total := m.carrier*float64(s.Carriers) + m.link*float64(s.Links) + m.joint*float64(s.Joints)
 	for _, neurons := range s.Stages {
-		total += measures[c].stage(float64(neurons))
+		total += m.stage(float64(neurons))
 	}
 	return total
 }

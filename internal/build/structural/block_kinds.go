@@ -39,6 +39,7 @@ const scaleCarriers = 1
 
 // blockFor returns the cheapest block that is within the tolerance of a node's function, or nil.
 func (m *blockMaker) blockFor(p *plan, n *node, tolerance float64, room *circuit.Table, limits circuit.Limits) *circuit.Block {
+	limits.InPerspective = n.kind == perspectiveNode
 	switch f := n.function; {
 	case n.isSquare:
 		return m.parts.Square(f.span, tolerance, limits)

@@ -64,17 +64,20 @@ type multiple struct {
 	sum    network.Neuron
 }
 
-// combine adds up multiples, with rounding.
+// combine adds up multiples, with rounding. It leaves out the weights that cancel.
 func combine(multiples ...multiple) (total network.Neuron) {
-	weights := map[int]float64{}
+	weights, sizes := map[int]float64{}, map[int]float64{}
 	for _, m := range multiples {
 		total.Bias += float64(m.factor * m.sum.Bias)
 		for _, w := range m.sum.Weights {
 			weights[w.From] += float64(m.factor * w.Value)
+			sizes[w.From] = max(sizes[w.From], math.Abs(m.factor*w.Value))
 		}
 	}
 	for _, from := range slices.Sorted(maps.Keys(weights)) {
-		total.Weights = append(total.Weights, network.Weight{From: from, Value: weights[from]})
+		if math.Abs(weights[from]) > negligible*sizes[from] {
+			total.Weights = append(total.Weights, network.Weight{From: from, Value: weights[from]})
+		}
 	}
 	return total
 }

@@ -130,6 +130,7 @@ func (r *reader) readLayer(ctx context.Context, l *layer) error {
 			l.values[i].form, l.placed[i] = &Form{}, true
 		}
 	}
+	r.addFans(l)
 	for _, group := range r.groups(l) {
 		r.addCurve(l, group)
 		if err := r.stopped(ctx); err != nil {
@@ -137,7 +138,7 @@ func (r *reader) readLayer(ctx context.Context, l *layer) error {
 		}
 	}
 	r.values = l.values
-	return nil
+	return r.stopped(ctx)
 }
 
 // addCurve gives values to neurons that read one value t.

@@ -68,8 +68,7 @@ func (p *Program) addNetwork(s subject, inputs, outputs []string) (received []va
 		}
 	}
 	for o, f := range s.graph.Outputs {
-		span := s.outputRanges()[o].Widen(f.Drift).Intersect(s.graph.Range(f))
-		variables = append(variables, p.addOutput(o+1, outputs[o], spell(f), span, s.band(o, f.Drift)))
+		variables = append(variables, p.addOutput(o+1, outputs[o], spell(f), s.outputs[o], s.band(o, f.Drift)))
 	}
 	return received, variables
 }

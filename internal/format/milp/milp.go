@@ -49,7 +49,7 @@ func Admit(layers []network.Layer) error {
 	for _, layer := range layers {
 		hinges := sigma.Func(layer.Activation).Hinges()
 		if hinges == nil {
-			return fmt.Errorf("a mixed-integer model holds only piecewise-linear activations, not %v; "+
+			return fmt.Errorf("a mixed-integer model or a table of knots holds only piecewise-linear activations, not %v; "+
 				"compile with Options.Activation relu", layer.Activation)
 		}
 		knots += len(layer.Neurons) * len(hinges.Knots)
@@ -95,7 +95,7 @@ func New(ctx context.Context, m *model.Model, ranges Ranges, options Options) (p
 		}
 	}
 	box, sums := ranges.Box, ranges.Sums
-	s := subject{Model: m, box: box, sums: sums, banded: options.Band}
+	s := subject{Model: m, box: box, sums: sums, banded: options.Band, outputs: slices.Clone(sums[len(sums)-1])}
 	vast := func(span interval.Interval) bool { return !(span.Mag() < overflows) }
 	if slices.ContainsFunc(box, vast) || slices.ContainsFunc(slices.Concat(sums...), vast) {
 		return nil, nil, s.tooLarge()
@@ -104,6 +104,9 @@ func New(ctx context.Context, m *model.Model, ranges Ranges, options Options) (p
 		return nil, nil, err
 	} else if !s.graph.IsFinite() {
 		return nil, nil, s.tooLarge()
+	}
+	for o, f := range s.graph.Outputs {
+		s.outputs[o] = s.outputs[o].Widen(f.Drift).Intersect(s.graph.Range(f))
 	}
 
 	p = &Program{options: options, widthFloor: widthFloor(box)}

@@ -34,13 +34,12 @@ const maxWarnings = 5
 // subject is a model with the ranges of its inputs and its neurons' sums.
 type subject struct {
 	*model.Model
-	box    []interval.Interval
-	sums   [][]interval.Interval
-	graph  *piecewise.Graph
-	banded bool
+	box     []interval.Interval
+	sums    [][]interval.Interval
+	graph   *piecewise.Graph
+	banded  bool
+	outputs []interval.Interval // the ranges of the graph's outputs, or of the network's until there is a graph
 }
-
-func (s subject) outputRanges() []interval.Interval { return s.sums[len(s.sums)-1] }
 
 // tooLarge is the refusal of a model with a number that solvers do not take.
 func (s subject) tooLarge() error {
@@ -53,7 +52,7 @@ func (s subject) tooLarge() error {
 			mends = append(mends, claim.RescaleInput(s.Inputs[i], side))
 		}
 	}
-	for o, span := range s.outputRanges() {
+	for o, span := range s.outputs {
 		if awkward(span) {
 			mends = append(mends, claim.RescaleOutput(s.Outputs[o], span))
 		}
@@ -73,7 +72,7 @@ func (s subject) inputWarnings() []string {
 		}
 		var fault string
 		switch width := side.Hi - side.Lo; {
-		case side.Mag() > mostSize || claim.TooFlat(s.Model, s.box, s.outputRanges(), i):
+		case side.Mag() > mostSize || claim.TooFlat(s.Model, s.box, s.outputs, i):
 			fault = "wide"
 		case !claim.IsPoint(side) && width < max(leastInputWidth, leastInputShare*side.Mag()):
 			fault = "narrow"
@@ -89,7 +88,7 @@ func (s subject) inputWarnings() []string {
 
 // outputWarning says why a solver's default settings may move an output by more than its eps, or is empty.
 func (s subject) outputWarning(ctx context.Context, o int, isObjective, hasBinaries bool) string {
-	name, span := s.Outputs[o], s.outputRanges()[o]
+	name, span := s.Outputs[o], s.outputs[o]
 	if claim.IsPoint(span) {
 		return ""
 	}

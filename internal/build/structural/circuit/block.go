@@ -86,6 +86,7 @@ func (b *Block) Shape() (shape cost.Shape) {
 		}
 		shape.Stages = append(shape.Stages, len(s.Slopes))
 		shape.Links += before * len(s.Slopes)
+		shape.Joints++
 		before = len(s.Slopes)
 		if slices.ContainsFunc(s.Curves, func(c Curve) bool { return c.Linear != 0 }) {
 			shape.Carriers++
@@ -95,8 +96,12 @@ func (b *Block) Shape() (shape cost.Shape) {
 		shape.Add(square.Block.Shape())
 		shape.Links += before * len(square.Block.Stage.Slopes)
 	}
+	if b.Span != nil {
+		shape.Joints = min(shape.Joints, 1) // a saw-tooth
+	}
 	if b.Tail != nil {
 		shape.Add(b.Tail.Block.Shape())
+		shape.Joints = len(shape.Stages)
 		shape.Links += before * len(b.Tail.Block.Stage.Slopes)
 		shape.Carriers += b.Tail.Carriers
 	}

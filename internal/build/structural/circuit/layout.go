@@ -41,6 +41,9 @@ func (l *Layout) Layers() []cost.Shape {
 		for _, g := range layer.groups {
 			neurons := len(l.circuit.groups[g].stage.Slopes)
 			shapes[at].Stages = append(shapes[at].Stages, neurons)
+			if l.circuit.opens(g) || l.circuit.groups[g].frame != nil {
+				shapes[at].Joints++
+			}
 			shapes[at].Links += neurons * max(l.neuronsRead(l.reads[g], perValue)+l.neuronsRead(l.scales[g], perValue)-1, 0)
 		}
 		for _, carrier := range layer.carriers {

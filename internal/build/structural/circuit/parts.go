@@ -32,6 +32,7 @@ func (p *Parts) Hinged() bool { return p.Activation.Hinges() != nil }
 type Limits struct {
 	Depth         int     // the most layers
 	LayerCarriers float64 // the carriers that the rest of the network is taken to need in each further layer
+	InPerspective bool
 }
 
 // Price is a block's cost with that of its depth. It is +Inf for a block that is nil or too deep.
@@ -39,7 +40,11 @@ func (p *Parts) Price(b *Block, limits Limits) float64 {
 	if b == nil || b.Depth() > limits.Depth {
 		return math.Inf(1)
 	}
-	return p.Cost.Of(b.Shape()) + p.Cost.OfDepth(b.Depth(), limits.LayerCarriers)
+	shape := b.Shape()
+	if limits.InPerspective {
+		shape.Joints = len(shape.Stages)
+	}
+	return p.Cost.Of(shape) + p.Cost.OfDepth(b.Depth(), limits.LayerCarriers)
 }
 
 // ExactError is the error allowed for a construction that is exact but for the rounding of its weights, as a share of its size.

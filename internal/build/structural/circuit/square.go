@@ -47,6 +47,9 @@ func (p *Parts) Radices(pieces float64, limits Limits) (best []int) {
 	for levels := 1; levels <= min(limits.Depth, maxLevels); levels++ {
 		radices := balancedRadices(max(pieces, 2), levels)
 		price := p.Cost.OfDepth(levels, limits.LayerCarriers)
+		if limits.InPerspective {
+			price += p.Cost.Of(cost.Shape{Joints: levels})
+		}
 		before := 0 // the neurons of the level before, which each of this one reads
 		for _, r := range radices {
 			price += p.Cost.Of(cost.Shape{Stages: []int{r - 1}, Carriers: 1, Links: before * (r - 1)})

@@ -1,0 +1,16 @@
+package main
+
+func init() { faults = append(faults, piecewiseFaults...) }
+
+// Each of these lets a network's graph of curves and fans stray further from it than its drift says.
+var piecewiseFaults = []fault{
+	{"check/piecewise/group.go", "neurons read exactly one value", "interval.AddUp(g.residual, interval.MulUp(", "interval.AddUp(0, interval.MulUp("},
+	{"check/piecewise/group.go", "an argument has no drift", "math.Abs(g.slope), p.Argument.Drift)", "math.Abs(g.slope), 0)"},
+	{"check/piecewise/group.go", "a hinge moves for free", "h.slope.Mul(place.Shift(-p.Knots[h.knot])).Mag()", "0"},
+	{"check/piecewise/group.go", "a hinge beyond the knots is 0", "before && h.rightwards || after && !h.rightwards", "before && h.rightwards"},
+	{"check/piecewise/total.go", "values round for free", "t.addDrift(1, farthest)", "t.addDrift(0, farthest)"},
+	{"check/piecewise/total.go", "a carrier has no drift", "t.addDrift(factor.Mag(), f.Drift)", "t.addDrift(0, f.Drift)"},
+	{"check/piecewise/total.go", "a fan's weights sum to 1", "if p.Scale == nil {", "if true {"},
+	{"check/piecewise/fan.go", "any sector will do", "r.graph.Range(margin).Lo >= margin.Drift", "margin.Drift >= 0"},
+	{"check/piecewise/fan.go", "a scale may be negative", " && p.total.Lo >= 0", ""},
+}

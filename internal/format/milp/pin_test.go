@@ -1,0 +1,110 @@
+package milp
+
+import (
+	"math"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/epsnet/epsnet/internal/build"
+	"github.com/epsnet/epsnet/internal/format/claim"
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/oracle"
+	"github.com/epsnet/epsnet/internal/spec"
+)
+
+// builtForSolver returns a model with few binaries, and its ranges.
+func builtForSolver(t *testing.T, formula, box string, tolerance spec.Tolerance, side spec.Side) (*model.Model, Ranges) {
+	t.Helper()
+	demand := spec.Demand{Tolerances: []spec.Tolerance{tolerance}, Side: side}
+	result, err := build.Compile(t.Context(), formula, box, build.Options{Demand: demand, Cost: "binaries", Method: "structural"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var ranges Ranges
+	if ranges.Box, err = claim.Box(result.Model()); err == nil {
+		ranges.Sums, err = result.Certified().Sums(t.Context(), ranges.Box)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result.Model().Named(), ranges
+}
+
+func programOf(t *testing.T, m *model.Model, ranges Ranges, options Options) *Program {
+	t.Helper()
+	options.Objective = &Objective{}
+	p, _, err := New(t.Context(), m, ranges, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func TestPinnedInputsLeaveOnlyOutputsWithinTheBound(t *testing.T) {
+	relative := spec.Absolute(0.01).Plus(spec.Absolute(0.1))
+	for _, c := range []struct {
+		formula, box string
+		truth        func(x, y float64) float64
+		tolerance    spec.Tolerance
+		side         spec.Side
+		binaries     int
+	}{
+		{"sin(x)", "x=0:7", func(x, _ float64) float64 { return math.Sin(x) }, spec.Absolute(0.012), spec.Either, 4},
+		{"sqrt(x)", "x=0:4", func(x, _ float64) float64 { return math.Sqrt(x) }, spec.Absolute(0.1), spec.Over, 3},
+		{"x^2", "x=0:1", func(x, _ float64) float64 { return x * x }, spec.Absolute(0.0012), spec.Under, 4},
+		{"x^3", "x=-1:1.5", func(x, _ float64) float64 { return x * x * x }, relative, spec.Either, 5},
+		{"x*y/(x+y)", "x=1:5,y=1:4", func(x, y float64) float64 { return x * y / (x + y) }, spec.Absolute(0.01), spec.Either, 3},
+	} {
+		m, ranges := builtForSolver(t, c.formula, c.box, c.tolerance, c.side)
+		graph, banded := programOf(t, m, ranges, Options{}), programOf(t, m, ranges, Options{Band: true})
+		if graph.binaries() > c.binaries {
+			t.Errorf("%s has %d binaries, not %d", c.formula, graph.binaries(), c.binaries)
+			continue
+		}
+		r := oracle.NewRandom(1)
+		for _, share := range []func() float64{func() float64 { return 0 }, func() float64 { return 1 }, r.Float64, r.Float64, r.Float64} {
+			pins := map[string]float64{}
+			for i, side := range ranges.Box {
+				pins[m.Inputs[i]] = side.Lo + share()*(side.Hi-side.Lo)
+			}
+			truth := c.truth(pins["x"], pins["y"])
+			eps, rel := c.tolerance.Floats()
+			allowed := min(m.Certificate.Outputs[0].Bound, eps+rel*math.Abs(truth))
+			points, fixed := feasiblePoints(graph, pins)
+			if !fixed || len(points) == 0 {
+				t.Fatalf("%s at %v: the program has %d points, or is not fixed", c.formula, pins, len(points))
+			}
+			for _, x := range points {
+				if got := x.at(graph.objective.variable); math.Abs(got-truth) > allowed {
+					t.Errorf("%s at %v: the output may be %v, and the formula is %v", c.formula, pins, got, truth)
+				}
+			}
+			for _, off := range []float64{0, 2.6 * allowed, -2.6 * allowed} {
+				pins["f"] = truth + off
+				if points, _ := feasiblePoints(banded, pins); (len(points) > 0) != (off == 0) {
+					t.Errorf("%s at %v: the band has %d points, and the formula is %v", c.formula, pins, len(points), truth)
+				}
+			}
+		}
+	}
+}
+
+func TestAPrefixGoesBeforeEveryNameButTheInputs(t *testing.T) {
+	m, ranges := builtForSolver(t, "sin(x)", "x=0:7", spec.Absolute(0.05), spec.Either)
+	p := programOf(t, m, ranges, Options{Prefix: "pump_", Band: true, SOS2: true})
+	_, body, _ := strings.Cut(string(p.LP()), "\nMinimize\n")
+	for _, name := range regexp.MustCompile(`\s[a-z][\w.]*`).FindAllString(body, -1) {
+		if name != " x" && !strings.HasPrefix(name, " pump_") {
+			t.Errorf("the name %q has no prefix", name)
+		}
+	}
+	if size := p.Size(); size.Sets != 1 || size.Binaries != 0 {
+		t.Errorf("with SOS2 the size is %+v", size)
+	}
+	for _, prefix := range []string{"1a", "a b", "e", "e1_", "inflow_", "a\nEnd", strings.Repeat("a", 33)} {
+		if CheckPrefix(prefix) == nil {
+			t.Errorf("the prefix %q is accepted", prefix)
+		}
+	}
+}
