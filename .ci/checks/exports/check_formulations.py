@@ -18,8 +18,8 @@ CASES = [
     ("fan with its apex", "scale.", "sqrt(x^2+y^2)", lambda x, y: math.hypot(x, y), dict(x=(0, 5), y=(0, 4)), ["--eps", "0.01"]),
     ("many inputs", "one.", "a*b*exp(-c)/d", lambda a, b, c, d: a * b * math.exp(-c) / d,
      dict(a=(1, 2), b=(1, 3), c=(0, 1), d=(1, 2)), ["--eps", "0.02"]),
-    ("one side", "one.", "exp(x)", math.exp, dict(x=(0, 3)), ["--eps", "0.05", "--side", "under"]),
-    ("relative", "one.", "exp(x)", math.exp, dict(x=(0, 5)), ["--rel", "1%"]),
+    ("one side", "one.", "exp(x)", lambda x: math.exp(x), dict(x=(0, 3)), ["--eps", "0.05", "--side", "under"]),
+    ("relative", "one.", "exp(x)", lambda x: math.exp(x), dict(x=(0, 5)), ["--rel", "1%"]),
     ("relative, of both signs", "one.", "x^3", lambda x: x**3, dict(x=(-3, 3)), ["--eps", "0.01", "--rel", "2%"]),
 ]
 

@@ -26,15 +26,15 @@ func (p *Program) addCurve(id string, knots []float64, argument linear) placed {
 		return p.addIncrements(id, knots, argument, s.unit)
 	}
 	weights := p.addWeights(id, pieces)
-	p.require("one"+id, equal, 1, weighted(weights, slices.Repeat([]float64{1}, len(knots)), unscaled)...)
-	p.define("sum"+id, argument, s, weighted(weights, knots, s)...)
+	p.require("one"+id, equal, weights.total, weights.sum()...)
+	p.define("sum"+id, argument, s, weights.mean(knots, s)...)
 	return func(sum *linear, values []float64) {
 		origin := 0.0
 		if span := (interval.Interval{Lo: slices.Min(values), Hi: slices.Max(values)}); claim.IsOffset(span) {
 			origin = span.Lo
 		}
 		sum.addProduct(origin, 1)
-		sum.terms = append(sum.terms, weighted(weights, values, scale{origin, 1})...)
+		sum.terms = append(sum.terms, weights.mean(values, scale{origin, 1})...)
 	}
 }
 
@@ -44,50 +44,80 @@ func (p *Program) addFan(id string, knots []float64, argument, total linear) pla
 	s := p.scaleFor(interval.Interval{Lo: min(knots[0], 0), Hi: max(knots[pieces], 0)}, p.largestTerm(argument))
 	s.unit = pieceUnit(s.unit, knots)
 	weights := p.addWeights(id, pieces)
-	ones := weighted(weights, slices.Repeat([]float64{1}, len(knots)), unscaled)
-	p.define("scale"+id, total, unscaled, slices.Clone(ones)...)
-	p.define("sum"+id, argument, s, weighted(weights, knots, s)...)
+	p.define("scale"+id, total, scale{0, 1 / weights.total}, weights.sum()...)
+	p.define("sum"+id, argument, s, weights.mean(knots, s)...)
 	return func(sum *linear, values []float64) {
-		sum.terms = append(sum.terms, weighted(weights, values, unscaled)...)
+		sum.terms = append(sum.terms, weights.mean(values, unscaled)...)
 	}
 }
 
-// weighted returns the terms of Σ weights[k]·values[k], counted in a scale.
-func weighted(weights []int, values []float64, s scale) []term {
+// knotWeights holds a variable for each knot. A weight of 1 is counted as total, a power of two that keeps to the widthFloor.
+type knotWeights struct {
+	variables []int
+	total     float64
+}
+
+func (w knotWeights) sum() (terms []term) {
+	for _, v := range w.variables {
+		terms = append(terms, term{v, 1})
+	}
+	return terms
+}
+
+// mean returns the terms of Σ weight[k]·values[k], counted in a scale.
+func (w knotWeights) mean(values []float64, s scale) []term {
 	var sum linear
 	for k, value := range values {
-		sum.addTerm(weights[k], (value-s.origin)/s.unit)
+		sum.addTerm(w.variables[k], (value-s.origin)/s.unit/w.total)
 	}
 	return sum.terms
 }
 
 // addWeights adds a weight for each end of so many pieces. If they sum to at most 1, only those of one piece can be positive.
 //
-// This is the logarithmic formulation of Vielma and Nemhauser. The binaries spell the piece's number in Gray's code, in which
-// neighbours differ in one bit. A knot's weight is held to 0 if some bit differs from that of both pieces that meet there.
-func (p *Program) addWeights(id string, pieces int) []int {
-	weights := make([]int, pieces+1)
-	for k := range weights {
-		weights[k] = p.continuous(fmt.Sprintf("w%s.%d", id, k), 0, 1)
+// This is the logarithmic formulation of Vielma and Nemhauser. The binaries spell the number of a slot in Gray's code, in which
+// neighbours differ in one bit. The pieces are spread evenly over the slots, so that each binary halves them, and a slot with
+// no piece stands for the knot that it lies in. A knot belongs to the slots from its left piece's to its right piece's, and its
+// weight is held to 0 if a bit differs from that of them all.
+func (p *Program) addWeights(id string, pieces int) knotWeights {
+	w := knotWeights{make([]int, pieces+1), max(p.widthFloor, 1)}
+	for k := range w.variables {
+		w.variables[k] = p.continuous(fmt.Sprintf("w%s.%d", id, k), 0, w.total)
 	}
 	if p.options.SOS2 && pieces > 1 {
-		p.sets = append(p.sets, orderedSet{"set" + id, weights})
-		return weights
+		p.sets = append(p.sets, orderedSet{"set" + id, w.variables})
+		return w
 	}
-	for bit := range bits.Len(uint(pieces - 1)) {
+	length := bits.Len(uint(pieces - 1))
+	slots := make([]int, pieces+2) // knot k belongs to slots[k] through slots[k+1]
+	for piece := range pieces {
+		slots[piece+1] = int(int64(2*piece+1) << length / int64(2*pieces))
+	}
+	slots[pieces+1] = 1<<length - 1
+	for bit := range length {
 		name := fmt.Sprintf("%s.%d", id, bit+1)
 		b := p.binary("b" + name)
-		needs := [2][]term{{{b, 1}}, {{b, -1}}} // the weights that need the bit to be 0, and 1
-		gray := func(piece int) int { return (piece ^ piece>>1) >> bit & 1 }
-		for k, weight := range weights {
-			if left := gray(max(k-1, 0)); left == gray(min(k, pieces-1)) {
-				needs[left] = append(needs[left], term{weight, 1})
+		needs := [2][]term{{{b, w.total}}, {{b, -w.total}}} // the weights that need the bit to be 0, and 1
+		for k, weight := range w.variables {
+			if value, shared := grayBit(bit, slots[k], slots[k+1]); shared {
+				needs[value] = append(needs[value], term{weight, 1})
 			}
 		}
-		p.require("zero"+name, atMost, 1, needs[0]...)
-		p.require("unit"+name, atMost, 0, needs[1]...)
+		p.require("off"+name, atMost, w.total, needs[0]...)
+		p.require("on"+name, atMost, 0, needs[1]...)
 	}
-	return weights
+	return w
+}
+
+// grayBit returns a bit of the first slot's code, and reports whether all the slots up to the last share it.
+func grayBit(bit, first, last int) (value int, shared bool) {
+	of := func(slot int) int { return (slot ^ slot>>1) >> bit & 1 }
+	for slot := first + 1; slot <= last; slot++ {
+		if of(slot) != of(first) {
+			return 0, false
+		}
+	}
+	return of(first), true
 }
 
 // addLine adds a curve of one piece, which needs only a variable for its argument.

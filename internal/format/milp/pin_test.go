@@ -3,6 +3,7 @@ package milp
 import (
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -86,6 +87,29 @@ func TestPinnedInputsLeaveOnlyOutputsWithinTheBound(t *testing.T) {
 					t.Errorf("%s at %v: the band has %d points, and the formula is %v", c.formula, pins, len(points), truth)
 				}
 			}
+		}
+	}
+}
+
+func TestBinariesAllowJustTheKnotsOfOnePiece(t *testing.T) {
+	for pieces := 1; pieces <= 70; pieces++ {
+		p := &Program{}
+		weights, reached := p.addWeights("", pieces).variables, map[int]bool{}
+		for code := range 1 << p.binaries() {
+			allowed := slices.Clone(weights)
+			for _, r := range p.rows {
+				if b := r.terms[0]; b.weight*float64(code>>(b.variable-len(weights))&1) == r.limit {
+					allowed = slices.DeleteFunc(allowed, func(v int) bool { return slices.Contains(r.terms, term{v, 1}) })
+				}
+			}
+			if len(allowed) == 2 && allowed[1] == allowed[0]+1 {
+				reached[allowed[0]] = true
+			} else if len(allowed) > 1 {
+				t.Fatalf("of %d pieces, the code %b allows the knots %v", pieces, code, allowed)
+			}
+		}
+		if len(reached) != pieces {
+			t.Errorf("only %d of %d pieces can be reached", len(reached), pieces)
 		}
 	}
 }
