@@ -82,6 +82,9 @@ func Compile(ctx context.Context, text, box string, options Options) (*driver.Re
 	if err := check.CheckTolerances(ctx, problem, s.Spec.Requirements); err != nil {
 		return nil, err
 	}
+	if err := s.refuseJump(ctx); err != nil {
+		return nil, err
+	}
 	s.sampled = sample.Ranges(problem)
 	s.Spec = s.Spec.WithValues(s.sampled)
 	if s.Spec.IsConstrained() {

@@ -14,7 +14,8 @@ type step struct {
 	slot        int
 	args        []int
 	first, last int      // of args
-	apply       onFloats // nil for a sum
+	apply       onFloats // nil for a sum or a Select
+	selects     bool
 	weights     []float64
 	offset      float64
 }
@@ -44,7 +45,7 @@ func (g *Graph) Evaluator(roots, variables []ID) *Evaluator {
 			continue
 		}
 		node := &g.Nodes[id]
-		s := step{slot: len(e.slots), apply: node.inFloats(), weights: node.Weights, offset: node.Offset}
+		s := step{slot: len(e.slots), apply: node.inFloats(), selects: node.Op == Select, weights: node.Weights, offset: node.Offset}
 		for _, arg := range node.Args {
 			s.args = append(s.args, slot[arg])
 		}
@@ -89,6 +90,10 @@ func (e *Evaluator) run(steps []step) {
 		s := &steps[i]
 		if s.apply != nil {
 			slots[s.slot] = s.apply(slots[s.first], slots[s.last])
+			continue
+		}
+		if s.selects {
+			slots[s.slot] = selectFloat(slots[s.first], slots[s.args[1]], slots[s.last])
 			continue
 		}
 		sum := s.offset

@@ -31,6 +31,7 @@ var functions = withOperations(map[string]function{
 	}},
 	"log2": logarithm(2), "log10": logarithm(10),
 	"min": extremum(Min), "max": extremum(Max),
+	"sign":  {1, 1, "x", func(g *Graph, a []ID) ID { return signOf(g, a[0]) }},
 	"atan2": {2, 2, "y, x", func(g *Graph, a []ID) ID { return g.Apply(Atan2, a...) }},
 	"pow":   {2, 2, "x, y", func(g *Graph, a []ID) ID { return power(g, a[0], a[1]) }},
 	"hypot": {2, math.MaxInt, "x, y, ...", func(g *Graph, a []ID) ID {

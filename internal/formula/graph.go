@@ -29,6 +29,7 @@ type Node struct {
 	Removable  Removable       // Limit
 
 	Constant bool // the term depends on no input and no unknown
+	MayJump  bool // the term is a Select, or reads one
 	Span     Span // where the term first stands in the text; zero for a term added later
 }
 
@@ -95,7 +96,7 @@ func (g *Graph) Activate(f sigma.Func, arg ID) ID {
 
 // Curve returns a new node for f(arg), where f is defined on all reals.
 func (g *Graph) Curve(f taylor.Function, arg ID) ID {
-	g.Nodes = append(g.Nodes, Node{Op: Curve, Args: []ID{arg}, Curve: f, Constant: g.Nodes[arg].Constant})
+	g.Nodes = append(g.Nodes, Node{Op: Curve, Args: []ID{arg}, Curve: f, Constant: g.Nodes[arg].Constant, MayJump: g.Nodes[arg].MayJump})
 	return ID(len(g.Nodes) - 1)
 }
 
@@ -107,11 +108,17 @@ func (g *Graph) Unknown() ID {
 
 // Apply returns op(args...), for an op that needs nothing but op.Arity() arguments.
 // Arithmetic on numbers is done at once, exactly; t·t becomes t², and a rational exponent a Power.
+// A Select whose margin is a number becomes the branch that it takes.
 func (g *Graph) Apply(op Op, args ...ID) ID {
 	if value := g.fold(op, args); value != nil {
 		return g.Number(value)
 	}
 	switch {
+	case op == Select && g.Nodes[args[0]].Op == Number:
+		if g.Nodes[args[0]].Value.Sign() > 0 {
+			return args[1]
+		}
+		return args[2]
 	case op == Mul && args[0] == args[1]:
 		return g.Power(args[0], big.NewRat(2, 1))
 	case op == Pow && g.Nodes[args[1]].Op == Number:
@@ -133,7 +140,7 @@ const maxFoldBits = 1 << 13
 
 // fold returns the exact value of op on numbers, or nil.
 func (g *Graph) fold(op Op, args []ID) *big.Rat {
-	var v [2]*big.Rat
+	var v [3]*big.Rat
 	bits := 0
 	for k, arg := range args {
 		if g.Nodes[arg].Op != Number {
@@ -212,6 +219,7 @@ func (g *Graph) intern(n Node) ID {
 		return id
 	}
 	n.Constant = !slices.ContainsFunc(n.Args, func(arg ID) bool { return !g.Nodes[arg].Constant })
+	n.MayJump = n.Op == Select || slices.ContainsFunc(n.Args, func(arg ID) bool { return g.Nodes[arg].MayJump })
 	g.Nodes = append(g.Nodes, n)
 	g.index[key] = ID(len(g.Nodes) - 1)
 	return ID(len(g.Nodes) - 1)
@@ -265,6 +273,11 @@ func (g *Graph) Cone(roots, leaves []ID) []ID {
 	}
 	slices.Sort(cone)
 	return cone
+}
+
+// Inputs returns the inputs that some terms read, in rising order.
+func (g *Graph) Inputs(roots ...ID) []ID {
+	return slices.DeleteFunc(g.Cone(roots, nil), func(id ID) bool { return g.Nodes[id].Op != Input })
 }
 
 // IsConstant reports whether a term depends on no input and no unknown.

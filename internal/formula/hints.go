@@ -16,7 +16,8 @@ const (
 	boxExample   = "write a box as x=0:1,y=-pi:pi"
 	plainNumbers = "write decimals with a point and thousands with no mark"
 	jumps        = "a network cannot follow a jump; a steep ramp made of min and max comes near one"
-	comparisons  = "a comparison is not a number; min, max and abs can join pieces that meet"
+	comparisons  = "a comparison is not a number; write if(condition, a, b), as in if(x<1, x, 2-x)"
+	forStep      = "write if(x>0, 1, 0) or if(x>=0, 1, 0), which differ at 0"
 	forAbs       = "write abs(x) for |x|"
 	inDegrees    = "angles are in radians: radians(x) turns degrees into them, and degrees(x) turns them back"
 )
@@ -53,6 +54,8 @@ func (p *parser) missingComparison() {
 	switch t := p.peek(); {
 	case t.is("=") && p.tokens[p.next+1].isInequality():
 		p.fail(t, "the = of a comparison comes second", "write <= or >=")
+	case t.isEquation() && p.name == "formula":
+		p.fail(t, "if cannot test for equality", "compare with < <= > or >=; where a formula is 0/0 it means its limit, and needs no if")
 	case t.is("!="):
 		p.fail(t, "a condition cannot leave out single points", "leave a gap, as in abs(x-y) >= 0.01")
 	case t.isEquation():
@@ -72,9 +75,9 @@ var functionHints = map[string]string{
 	"lg":   "write log10(x) or log2(x), whichever you mean",
 	"acot": "write atan(1/x) or pi/2-atan(x), which differ below 0",
 	"sind": inDegrees, "cosd": inDegrees, "tand": inDegrees, "asind": inDegrees, "acosd": inDegrees, "atand": inDegrees,
-	"if": comparisons, "where": comparisons, "piecewise": comparisons,
-	"sign": jumps, "sgn": jumps, "floor": jumps, "ceil": jumps, "round": jumps, "trunc": jumps,
-	"mod": jumps, "fmod": jumps, "step": jumps, "heaviside": jumps,
+	"piecewise": "write if(condition, a, b), and nest it for more pieces", "if": "write if(condition, a, b)", "step": forStep, "heaviside": forStep,
+	"floor": jumps, "ceil": jumps, "round": jumps, "trunc": jumps,
+	"mod": jumps, "fmod": jumps,
 }
 
 // missingTerm reports a symbol that stands where a term is due.
@@ -174,7 +177,7 @@ func (p *parser) unknownFunction(t token) ID {
 		return p.fail(p.peek(), fmt.Sprintf("an operator is missing between %s and (", name),
 			fmt.Sprintf("for a product, write %s*(", name))
 	}
-	known := slices.Concat(slices.Collect(maps.Keys(functions)), slices.Collect(maps.Keys(definitions)))
+	known := slices.Concat(slices.Collect(maps.Keys(functions)), slices.Collect(maps.Keys(definitions)), []string{"if"})
 	slices.Sort(known)
 	mend := "write it out with the functions that there are: " + strings.Join(known, " ")
 	switch near := misspelled(t.text, known); {

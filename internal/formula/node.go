@@ -39,6 +39,8 @@ func (n *Node) Enclose(args []interval.Interval) interval.Interval {
 			sum = sum.Add(args[k].Scale(w))
 		}
 		return sum
+	case n.Op == Select:
+		return args[0].Select(args[1], args[2])
 	case enclose == nil:
 		return n.Function().Enclose(args[0])
 	default:
@@ -55,10 +57,13 @@ func firstAndLast[T any](args []T) (x, y T) {
 
 // Model returns a Taylor model of a node that is not linear and has no Function, given those of its arguments.
 func (n *Node) Model(a *taylor.Arena, args []taylor.Model) taylor.Model {
+	if n.Op == Select {
+		return a.Select(args[0], args[1], args[2])
+	}
 	return ops[n.Op].model(a, args[0], args[1])
 }
 
-// inFloats returns a node's operation in plain floating point, on its first and last argument. It is nil for a Sum.
+// inFloats returns a node's operation in plain floating point, on its first and last argument. It is nil for a Sum or a Select.
 func (n *Node) inFloats() onFloats {
 	if n.Value != nil {
 		value, _ := n.Value.Float64()

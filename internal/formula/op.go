@@ -46,6 +46,7 @@ const (
 	Max
 	Erf
 	Activation
+	Select // of (m, a, b): see select.go
 
 	// The parser makes none of the rest. Builders, witnesses and the taking of limits add them.
 	Limit
@@ -101,6 +102,8 @@ var ops = [...]operation{
 	Limit:      {name: "limit", arity: ownConstructor},
 	Sum:        {name: "sum", arity: ownConstructor, domain: allReals},
 	Curve:      {name: "curve", arity: ownConstructor, domain: allReals},
+
+	Select: {name: "select", arity: 3, domain: allReals}, // node.go and evaluate.go complete this row
 
 	Sin:   unary("sin", math.Sin, taylor.Sin, allReals),
 	Cos:   unary("cos", math.Cos, taylor.Cos, allReals),

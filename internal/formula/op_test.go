@@ -15,7 +15,7 @@ func TestEveryRowHasWhatItNeeds(t *testing.T) {
 		}
 		named, _ := OpNamed(row.name)
 		need(row.name != "" && named == op, "a name of its own")
-		if row.arity == ownConstructor {
+		if row.arity == ownConstructor || op == Select {
 			continue
 		}
 		need(row.arity >= 0 && row.arity <= 2, "at most two arguments")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/big"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -13,8 +14,9 @@ type parser struct {
 	source
 	tokens []token
 	next   int
-	depth  int
 	err    *Error
+
+	depth, conditionDepth int
 
 	graph *Graph
 	names map[string]ID
@@ -191,6 +193,9 @@ func (p *parser) call(name token) ID {
 	if name.isPi() && !p.isTerm(name) && p.tokens[p.next+1].is(")") { // a spreadsheet's PI()
 		p.next += 2
 		return p.graph.Apply(Pi)
+	}
+	if slices.Contains(ifSpellings, strings.ToLower(name.text)) {
+		return p.conditional(name)
 	}
 	f, ok := p.function(name)
 	if !ok {

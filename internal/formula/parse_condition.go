@@ -44,10 +44,10 @@ func (p *parser) joined(kind ConditionKind, spellings []string, operand func() C
 // negation reads a comparison or a condition in brackets, with any "not" before it.
 func (p *parser) negation() Condition {
 	first := p.peek()
-	p.depth++
-	defer func() { p.depth-- }()
+	p.conditionDepth++
+	defer func() { p.conditionDepth-- }()
 	switch {
-	case p.depth > maxConditionNesting:
+	case p.conditionDepth > maxConditionNesting:
 		p.fail(first, fmt.Sprintf("conditions are nested more than %d deep", maxConditionNesting), "write them with fewer brackets")
 	case first.spells(notSpellings) && !p.isTerm(first):
 		p.take()

@@ -13,6 +13,7 @@ var synonyms = map[string]string{
 	"arcsin": "asin", "arccos": "acos", "arctan2": "atan2", "arcsinh": "asinh", "arccosh": "acosh", "arctanh": "atanh",
 	"fabs": "abs", "absolute": "abs", "power": "pow", "maximum": "max", "minimum": "min", "fmax": "max", "fmin": "min",
 	"silu": "swish", "expit": "sigmoid", "leakyrelu": "leaky_relu", "clamp": "clip", "deg2rad": "radians", "rad2deg": "degrees",
+	"sgn": "sign",
 }
 
 // definition is a function that is written in the language itself. Its body is defined just where the function is.

@@ -59,6 +59,12 @@ type IdentityStep struct {
 	Floor       *int // if set, Equal raises the base of pow to at least this term
 }
 
+// CasesStep shows that Term equals Equal, both where Margin is above 0 and where it is not.
+type CasesStep struct {
+	sealed
+	Term, Equal, Margin int
+}
+
 // ProductStep bounds the product of the Computed factors less that of the Meant ones.
 type ProductStep struct {
 	sealed
@@ -96,6 +102,10 @@ func (s *Step) Typed() Inference {
 			return &IdentityStep{Term: s.Term, Equal: over[0]}
 		case 2:
 			return &IdentityStep{Term: s.Term, Equal: over[0], Floor: &over[1]}
+		}
+	case Cases:
+		if len(over) == 2 {
+			return &CasesStep{Term: s.Term, Equal: over[0], Margin: over[1]}
 		}
 	case Product:
 		if len(over) == 4 {

@@ -91,6 +91,7 @@ const (
 	Search      Kind = "search"
 	Algebra     Kind = "algebra"
 	Identity    Kind = "identity"
+	Cases       Kind = "cases"
 	Product     Kind = "product"
 	Range       Kind = "range"
 	Ratio       Kind = "ratio"

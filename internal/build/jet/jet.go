@@ -133,6 +133,14 @@ func (s *Space) apply(node *formula.Node, args []Jet) Jet {
 		return s.blend(0.5, s.blend(1, x, 1, y), 0.5, s.compose(taylor.Abs, s.blend(1, x, -1, y)))
 	case formula.Min:
 		return s.blend(0.5, s.blend(1, x, 1, y), -0.5, s.compose(taylor.Abs, s.blend(1, x, -1, y)))
+	case formula.Select:
+		switch {
+		case x.C[0].Lo > 0:
+			return s.blend(1, args[1], 0, args[1])
+		case x.C[0].Hi <= 0:
+			return s.blend(1, y, 0, y)
+		}
+		return Jet{C: make([]interval.Interval, len(x.C))} // it may jump, so only its value is known
 	case formula.Atan2: // but for a constant, atan2(a, b) is atan(a/b) and −atan(b/a)
 		if y.C[0].Mig() >= x.C[0].Mig() {
 			return s.compose(taylor.Atan, s.mul(x, s.compose(taylor.Recip, y)))

@@ -60,6 +60,9 @@ func (r blockRequest) cheapest(kinds []blockKind) (best *circuit.Block) {
 	rank := 0
 	for _, kind := range kinds {
 		block := kind.build(r)
+		if block != nil && !r.follows(block) {
+			continue
+		}
 		price := r.parts.Price(block, r.limits)
 		if block != nil && r.room != nil && r.parts.Hinged() && !r.roundsLocally(block) {
 			price *= max(r.blockRounding()*r.image.Mag()/r.tolerance, 1) // its rounding may be more than the least tolerance

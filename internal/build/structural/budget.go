@@ -3,6 +3,7 @@ package structural
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -57,6 +58,21 @@ func (b *Builder) budget(ctx context.Context, d *draft) error {
 	for o := len(d.plan.gains); o < len(b.weightings); o++ {
 		d.plan.gains = append(d.plan.gains, b.weightings[o].gainOn(d.plan.ranges.Of(d.plan.outputs[o].term), d.style.fineness))
 	}
+	d.claims = slices.Repeat([]float64{1}, len(d.plan.nodes))
+	for retries := 0; ; retries++ {
+		err := b.shareOut(ctx, d)
+		short, isShort := errors.AsType[*shortOfJump](err)
+		if !isShort {
+			return err
+		}
+		if err := d.raiseClaim(short, retries); err != nil {
+			return err
+		}
+	}
+}
+
+// shareOut goes through the nodes once.
+func (b *Builder) shareOut(ctx context.Context, d *draft) error {
 	d.choices = make([]choice, len(d.plan.nodes))
 	s := budgeting{d, newLedger(d.plan, d.eps, d.weight), &b.blockMaker, b.maxDepth}
 	for _, n := range slices.Backward(d.plan.nodes) {
@@ -76,9 +92,9 @@ func (b *Builder) budget(ctx context.Context, d *draft) error {
 func (d *draft) weight(n *node) float64 {
 	switch n.kind {
 	case functionNode, perspectiveNode:
-		return d.elasticity[n.index]
+		return d.elasticity[n.index] * d.claims[n.index]
 	case productNode:
-		return d.elasticity[n.index] * d.style.productShare
+		return d.elasticity[n.index] * d.claims[n.index] * d.style.productShare
 	}
 	return 0
 }
@@ -99,6 +115,8 @@ func (s *budgeting) choose(n *node, c *choice) error {
 		s.passThroughSum(n)
 	case span.Rad() <= c.allowance:
 		s.spendEverywhere(n, weight, span, span.Rad())
+	case s.shortfall(n, c) > 1:
+		return &shortOfJump{n, s.shortfall(n, c)}
 	case n.kind == productNode:
 		return s.chooseProduct(n, c, limits)
 	case n.kind == perspectiveNode:

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/build/structural/cases"
 	"github.com/epsnet/epsnet/internal/build/structural/circuit"
 	"github.com/epsnet/epsnet/internal/build/structural/normal"
 	"github.com/epsnet/epsnet/internal/check/enclose"
@@ -30,6 +31,7 @@ type Builder struct {
 	plans     []*plan
 	speller   *normal.Speller
 	sampler   *rangeSampler
+	splitter  *cases.Splitter
 	functions map[string]*function
 	undefined map[formula.ID]error // see checkDomain
 	searches  *searchCache
@@ -45,7 +47,7 @@ func NewBuilder(problem *formula.Problem, parts *circuit.Parts, maxDepth int, se
 	sampler := newRangeSampler(problem)
 	return &Builder{
 		blockMaker: blockMaker{parts: parts, seed: seed}, problem: problem, original: len(problem.Graph.Nodes), maxDepth: maxDepth,
-		speller: newSpeller(problem, sampler), sampler: sampler,
+		speller: newSpeller(problem, sampler), sampler: sampler, splitter: cases.New(problem, sampler.guess),
 		functions: map[string]*function{}, searches: &searchCache{found: map[searchKey]enclose.Found{}},
 		undefined: map[formula.ID]error{}, avoided: map[*plan]bool{},
 	}

@@ -20,6 +20,7 @@ type function struct {
 	program     *enclose.Program
 	corners     []float64           // for a piecewise-linear function, its ends and kinks; else nil
 	gaps        []interval.Interval // in the span, where the function is bridged: see gaps.go
+	jumps       []jump
 
 	// What the block pass remembers.
 	resolved float64 // the tolerance that the curve's points were made for

@@ -56,6 +56,7 @@ func (l *lowering) lowerFunction(id, base formula.ID) *node {
 			f.gaps, f.at = gaps, bridged(f.at, span, gaps, !l.hinged)
 			f.corners = f.cornersBesideGaps()
 		}
+		f.jumps = l.jumpsOf(f, id, base)
 		l.functions[key] = f
 	}
 	if l.err == nil && (f == nil || !f.image.IsFinite()) {
@@ -101,7 +102,7 @@ func (t *terms) corners(term, base formula.ID, span interval.Interval) []float64
 	for _, id := range t.Cone([]formula.ID{term}, []formula.ID{base}) {
 		switch op := t.op(id); {
 		case id == base || t.IsConstant(id) || t.IsLinear(id):
-		case op == formula.Abs || op == formula.Min || op == formula.Max:
+		case op == formula.Abs || op == formula.Min || op == formula.Max || op == formula.Select:
 			kinked = append(kinked, id)
 		default:
 			return nil
@@ -109,8 +110,12 @@ func (t *terms) corners(term, base formula.ID, span interval.Interval) []float64
 	}
 	xs := []float64{span.Lo, span.Hi}
 	for _, id := range kinked {
-		evaluator := t.Evaluator(t.args(id), []formula.ID{base})
-		values := make([]float64, 2) // for abs, the second stays 0
+		compared := t.args(id)
+		if t.op(id) == formula.Select {
+			compared = compared[:1]
+		}
+		evaluator := t.Evaluator(compared, []formula.ID{base})
+		values := make([]float64, 2) // for abs and Select, the second stays 0
 		gap := func(x float64) float64 {
 			evaluator.Eval(values, []float64{x})
 			return values[0] - values[1]

@@ -21,6 +21,8 @@ func (l *lowering) lowerJoin(id formula.ID) *node {
 			other = l.Apply(formula.Sub, a, excess)
 		}
 		return l.equate(id, 1, l.lower(other), byAlgebra(a, b, excess))
+	case formula.Select:
+		return l.lowerSelect(id)
 	case formula.Power:
 		// Only the stepwise strategy comes here. It squares repeatedly.
 		k := l.wholePower(id)

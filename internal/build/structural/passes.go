@@ -46,6 +46,7 @@ type draft struct {
 
 	choices    []choice  // from budget and block, by node
 	elasticity []float64 // by node; the drafts of one plan share it, so that each learns from the last
+	claims     []float64 // by node, a factor on its elasticity: see budget_jump.go
 	expected   []float64 // by output, the error that the blocks add up to
 	rounding   float64   // under relative tolerances, an estimate of the rounding as a multiple of eps; else 0
 

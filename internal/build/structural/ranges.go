@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/build/structural/cases"
 	"github.com/epsnet/epsnet/internal/build/structural/circuit"
 	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
@@ -32,6 +33,7 @@ type rangeFinder struct {
 	searchedOver      map[formula.ID][]formula.ID
 	searches          *searchCache
 	sampler           *rangeSampler
+	splitter          *cases.Splitter
 	mayGuess, guessed bool // see draft and plan
 	original          int  // the number of terms in the formula itself
 	visited           int  // see maxVisited
@@ -76,7 +78,7 @@ func (b *Builder) newRangeFinder(ctx context.Context, eps []float64) *rangeFinde
 		terms: newTerms(b.problem), ctx: ctx, hinged: b.parts.Hinged(), negligible: slices.Min(eps) / negligiblePart,
 		seen: map[formula.ID]interval.Interval{}, settled: map[formula.ID]bool{},
 		stalled: map[formula.ID]bool{}, searchedOver: map[formula.ID][]formula.ID{},
-		searches: b.searches, sampler: b.sampler, original: b.original,
+		searches: b.searches, sampler: b.sampler, splitter: b.splitter, original: b.original,
 	}
 }
 

@@ -17,6 +17,7 @@ var rewritings = []struct {
 	name  string
 	apply func(*rewriter, formula.ID) *rewrite
 }{
+	{intoCases, (*rewriter).joinJumps},
 	{splitLogarithm, (*rewriter).splitLogarithm},
 	{asRidges, (*rewriter).sumOfRidges},
 	{separate, (*rewriter).separate},
@@ -48,6 +49,7 @@ type rewriter struct {
 	atomsOf map[formula.ID][]formula.ID
 	readers map[formula.ID]int // see survey
 	joined  map[formula.ID]bool
+	splits  int // into cases, so far
 }
 
 func newRewriter(ranges *rangeFinder, how strategy) *rewriter {

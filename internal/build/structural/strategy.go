@@ -31,6 +31,7 @@ const (
 	withFloor      = "put a floor under a power"
 	apart          = "compute apart"
 	noPerspective  = "do without a perspective"
+	intoCases      = "split into cases" // its answers are the spellings
 	inOrder        = "multiply without a plan"
 	yes, yesOrNo   = 1, 2
 )

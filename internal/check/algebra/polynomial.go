@@ -3,6 +3,7 @@
 package algebra
 
 import (
+	"cmp"
 	"encoding/binary"
 	"maps"
 	"math/big"
@@ -116,6 +117,28 @@ func (p Polynomial) Minus(q Polynomial) Polynomial { return p.PlusProduct(Intege
 
 // Neg returns −p.
 func (p Polynomial) Neg() Polynomial { return Polynomial{}.Minus(p) }
+
+// Over returns p/q if it finds that q divides p, or else nil. At each step of the long division, p = quotient·q + left.
+func (p Polynomial) Over(q Polynomial) Polynomial {
+	const maxSteps = 32
+	leading := func(p Polynomial) Monomial {
+		return slices.MaxFunc(p.Monomials(), func(a, b Monomial) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) })
+	}
+	quotient, left := Polynomial{}, p
+	for step := 0; step < maxSteps && len(left) > 0 && len(q) > 0; step++ {
+		top, divisor := leading(left), leading(q)
+		lower, divides := top.Over(divisor)
+		if !divides {
+			return nil
+		}
+		part := Polynomial{lower: new(big.Rat).Quo(left[top], q[divisor])}
+		quotient, left = quotient.Minus(part.Neg()), left.PlusProduct(part.Neg(), q)
+	}
+	if left == nil || len(left) > 0 {
+		return nil
+	}
+	return quotient
+}
 
 // Monomials returns the polynomial's, in a fixed order.
 func (p Polynomial) Monomials() []Monomial { return slices.Sorted(maps.Keys(p)) }

@@ -14,6 +14,7 @@
 //  4. Exact arithmetic on those cells and points, in rationals and rational multiples of π (exact.go).
 //
 // With conditions, all this is asked only of the domain (conditions.go), and algebra may show that they imply a sign (implied.go).
+// A term that may jump is taken case by case (cases.go).
 //
 // A point with the wrong sign makes a Violation. If the work runs out with neither a proof nor such a point, the term is Unsettled.
 package domain
@@ -110,14 +111,16 @@ type checker struct {
 	problem *formula.Problem
 	graph   *formula.Graph
 	ranges  *enclose.Ranges
+
+	casesLeft *int // set if the problem is one case of a question: see cases.go
 }
 
 func newChecker(ctx context.Context, p *formula.Problem) *checker {
 	g := p.Graph.Clone()
-	return &checker{ctx, p, g, enclose.BoxRanges(p, g)}
+	return &checker{ctx: ctx, problem: p, graph: g, ranges: enclose.BoxRanges(p, g)}
 }
 
-// terms checks nodes in rising order, so that each one's arguments are already known to be defined and continuous.
+// terms checks nodes in rising order, so that each one's arguments are already known to be defined.
 func (c *checker) terms(ids []formula.ID) error {
 	for _, id := range ids {
 		node := c.graph.Nodes[id] // a copy, since the graph grows
@@ -204,7 +207,7 @@ func (c *checker) angle(y, x formula.ID) finding {
 	return found
 }
 
-// nonzero shows that u has no zero. It is continuous and the box is connected, so it must keep one sign.
+// nonzero shows that u has no zero. If it is continuous and the box is connected, it must keep one sign.
 func (c *checker) nonzero(u formula.ID) finding {
 	if c.ranges.Of(u).Mig() > 0 {
 		return finding{verdict: holds}
@@ -220,6 +223,9 @@ func (c *checker) nonzero(u formula.ID) finding {
 			return found
 		}
 		return c.nonzero(node.Args[1])
+	}
+	if c.graph.Nodes[u].MayJump {
+		return c.byCases(u, (*checker).nonzero, func() *search { return c.newSearch(c.graph.Apply(formula.Abs, u), true) })
 	}
 	if len(c.linked(u)) > 0 {
 		return c.nonzeroInParts(u)

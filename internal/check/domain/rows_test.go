@@ -19,15 +19,15 @@ func TestEveryOperationAgreesWithTheOracle(t *testing.T) {
 			continue
 		}
 		for _, x := range points {
-			for _, y := range points[:1+(op.Arity()-1)*(len(points)-1)] {
-				checkOperation(t, op, []float64{x, y})
+			for _, y := range points[:1+min(op.Arity()-1, 1)*(len(points)-1)] {
+				checkOperation(t, op, []float64{x, y, 3})
 			}
 		}
 	}
 }
 
 func checkOperation(t *testing.T, op formula.Op, at []float64) {
-	p, err := formula.Parse("x", "x=0:1,y=0:1")
+	p, err := formula.Parse("x", "x=0:1,y=0:1,z=0:1")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,7 +46,7 @@ func checkOperation(t *testing.T, op formula.Op, at []float64) {
 		return
 	}
 	node, value := &g.Nodes[p.Outputs[0]], oracle.Float(want[0])
-	args := []interval.Interval{interval.Point(at[0]), interval.Point(at[1])}[:op.Arity()]
+	args := []interval.Interval{interval.Point(at[0]), interval.Point(at[1]), interval.Point(at[2])}[:op.Arity()]
 	tolerance := 1e-12 * (1 + math.Abs(value))
 	if got := node.Enclose(args); !oracle.Near(want[0], got, 1) || !(got.Width() <= tolerance) {
 		t.Errorf("%v at %v is %v, and its enclosure %v", op, at, value, got)

@@ -45,6 +45,10 @@ func (c *checker) prove(u formula.ID, strict bool) finding {
 	if !strict && c.isSumOfSquares(u) {
 		return finding{verdict: holds}
 	}
+	if c.graph.Nodes[u].MayJump {
+		inCase := func(in *checker, term formula.ID) finding { return in.prove(term, strict) }
+		return c.byCases(u, inCase, func() *search { return c.newSearch(u, strict) })
+	}
 	if len(c.linked(u)) > 0 && (!strict && c.isImplied(u) || c.holdsOnBox(u, strict)) {
 		return finding{verdict: holds}
 	}
@@ -266,7 +270,8 @@ func (s *search) lowestFace(b cell, sides []interval.Interval) (face cell, moved
 	return face, moved
 }
 
-// slope encloses the term's derivative in one variable, on a cell. It is unbounded through an operation with no rule here.
+// slope encloses the term's derivative in one variable, on a cell. It is unbounded through an operation with no rule here,
+// such as a Select, which may jump.
 func (s *search) slope(sides []interval.Interval, variable int) interval.Interval {
 	values, slopes := map[formula.ID]interval.Interval{}, map[formula.ID]interval.Interval{s.inputs[variable]: interval.One}
 	for v, id := range s.inputs {

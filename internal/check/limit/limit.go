@@ -37,9 +37,32 @@ const (
 	maxZerosEach = 64        // places tried for one fault
 )
 
-// Take returns a problem that has passed domain.Check, and whose outputs are the limits of p's. That is p itself if it passes.
+// Take returns a problem that has passed domain.Check, and whose outputs are the limits of p's, with their branches extended.
 // Otherwise the error is that of package domain, for a place at which no limit was found.
 func Take(ctx context.Context, p *formula.Problem) (*formula.Problem, error) {
+	if !p.MayJump() {
+		return takeLimits(ctx, p)
+	}
+	boxAlone := *p
+	boxAlone.Outputs = nil
+	if err := domain.Check(ctx, &boxAlone); err != nil {
+		return nil, err
+	}
+	p, _ = extendBranches(ctx, p) // a fault may yet have a limit
+	taken, err := takeLimits(ctx, p)
+	if !MayMend(err) {
+		return taken, err
+	}
+	// What reads a limit can be guarded only now.
+	taken, err = extendBranches(ctx, cmp.Or(taken, p))
+	if err == nil {
+		err = domain.Check(ctx, taken)
+	}
+	return taken, cmp.Or(ctx.Err(), err)
+}
+
+// takeLimits returns p itself if it passes domain.Check.
+func takeLimits(ctx context.Context, p *formula.Problem) (*formula.Problem, error) {
 	err := domain.Check(ctx, p)
 	if !MayMend(err) {
 		return p, err
@@ -92,13 +115,13 @@ func newTaker(ctx context.Context, p *formula.Problem) *taker {
 }
 
 // mendAll returns terms that equal the given ones almost everywhere, with as many faults removed as it can.
-// It tries each part of a sum by itself first, so that a long sum takes linear work.
+// It tries each part of a sum by itself first, so that a long sum takes linear work. So it does with the parts that cannot jump.
 func (t *taker) mendAll(roots []formula.ID) (mended []formula.ID) {
 	cone, isPart := t.Cone(roots, nil), map[formula.ID]bool{}
 	isSum := func(id formula.ID) bool { return t.Nodes[id].Op == formula.Add || t.Nodes[id].Op == formula.Sub }
 	for _, id := range cone {
 		for _, arg := range t.Nodes[id].Args {
-			isPart[arg] = isPart[arg] || isSum(id) && !isSum(arg)
+			isPart[arg] = isPart[arg] || isSum(id) && !isSum(arg) || t.Nodes[id].MayJump && !t.Nodes[arg].MayJump
 		}
 	}
 	for _, id := range roots {

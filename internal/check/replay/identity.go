@@ -3,6 +3,7 @@ package replay
 import (
 	"errors"
 
+	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/check/equality"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
@@ -47,5 +48,22 @@ func (s *pass) identity(step *witness.IdentityStep) error {
 		return errors.New("the two terms are not known to be equal")
 	}
 	s.learn(id, single(other).plus(rest))
+	return nil
+}
+
+// cases derives that a term equals another, by exact algebra on each side of a margin.
+func (s *pass) cases(step *witness.CasesStep) error {
+	const maxAdded = 2_000_000 // terms that all the steps may add to the graph, which limits their memory
+	if len(s.graph.Nodes) > len(s.rank)+maxAdded {
+		return errors.New("the cases have too many terms")
+	}
+	id, other := s.terms[step.Term], s.terms[step.Equal]
+	if s.plain == nil {
+		s.plain = enclose.BoxRanges(s.problem, s.graph)
+	}
+	if !equality.ProvesByCases(s.problem.WithGraph(s.graph), s.plain, id, other, s.terms[step.Margin]) {
+		return errors.New("the two terms are not known to be equal in both cases")
+	}
+	s.learn(id, single(other))
 	return nil
 }

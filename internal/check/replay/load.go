@@ -30,6 +30,7 @@ type proof struct {
 
 	graph    *formula.Graph
 	region   *enclose.Region           // of the whole problem, since a search of one pass may serve another
+	plain    *enclose.Ranges           // which no step narrows, so that a proof by cases does not depend on the steps before it
 	terms    []formula.ID              // the node of each of the witness's terms
 	portIDs  map[formula.ID]formula.ID // for each wire, the node of its port
 	isPort   map[formula.ID]bool
@@ -302,6 +303,8 @@ func (p *proof) order() {
 		case *witness.AlgebraStep:
 			link(p.terms[step.Term], p.ids(step.Form.Terms)...)
 		case *witness.IdentityStep:
+			link(p.terms[step.Term], p.terms[step.Equal])
+		case *witness.CasesStep:
 			link(p.terms[step.Term], p.terms[step.Equal])
 		case *witness.ProductStep:
 			link(p.productOf(step.Computed), p.productOf(step.Meant))

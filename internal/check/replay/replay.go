@@ -140,6 +140,8 @@ func (s *pass) infer(step witness.Inference, by []*partition) error {
 		return s.algebra(step)
 	case *witness.IdentityStep:
 		return s.identity(step)
+	case *witness.CasesStep:
+		return s.cases(step)
 	case *witness.RatioStep:
 		return s.ratio(step)
 	case *witness.HomogeneousStep:

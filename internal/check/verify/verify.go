@@ -88,9 +88,11 @@ func decide(ctx context.Context, m *model.Model, request Request) (Report, error
 	if err != nil {
 		return Report{}, err
 	}
-	report, err := decideOn(ctx, m, problem, request)
-	if !limit.MayMend(err) { // so a formula that is defined everywhere has its domain checked only once
-		return report, err
+	if !problem.MayJump() {
+		report, err := decideOn(ctx, m, problem, request)
+		if !limit.MayMend(err) { // so a formula that is defined everywhere has its domain checked only once
+			return report, err
+		}
 	}
 	switch taken, err := limit.Take(ctx, problem); {
 	case err == nil:

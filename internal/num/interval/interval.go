@@ -169,6 +169,17 @@ func (x Interval) Min(y Interval) Interval { return Interval{min(x.Lo, y.Lo), mi
 // Max encloses max(x, y).
 func (x Interval) Max(y Interval) Interval { return Interval{max(x.Lo, y.Lo), max(x.Hi, y.Hi)} }
 
+// Select encloses the value that is in a where x > 0, and in b elsewhere.
+func (x Interval) Select(a, b Interval) Interval {
+	switch {
+	case x.Lo > 0:
+		return a
+	case x.Hi <= 0:
+		return b
+	}
+	return a.Hull(b)
+}
+
 // Hull returns the least interval that contains x and y.
 func (x Interval) Hull(y Interval) Interval { return Interval{min(x.Lo, y.Lo), max(x.Hi, y.Hi)} }
 

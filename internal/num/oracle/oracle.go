@@ -162,6 +162,11 @@ func apply(n *formula.Node, args []*big.Float) *big.Float {
 		return smaller(x, y)
 	case formula.Max:
 		return larger(x, y)
+	case formula.Select:
+		if x.Sign() > 0 {
+			return args[1]
+		}
+		return y
 	case formula.Erf:
 		return erf(x)
 	case formula.Activation:
