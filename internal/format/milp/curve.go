@@ -75,10 +75,9 @@ func (w knotWeights) mean(values []float64, s scale) []term {
 
 // addWeights adds a weight for each end of so many pieces. If they sum to at most 1, only those of one piece can be positive.
 //
-// This is the logarithmic formulation of Vielma and Nemhauser. The binaries spell the number of a slot in Gray's code, in which
-// neighbours differ in one bit. The pieces are spread evenly over the slots, so that each binary halves them, and a slot with
-// no piece stands for the knot that it lies in. A knot belongs to the slots from its left piece's to its right piece's, and its
-// weight is held to 0 if a bit differs from that of them all.
+// This is the logarithmic formulation of Vielma and Nemhauser. The binaries spell the piece's number in Gray's code, in which
+// neighbours differ in one bit. A knot's weight is held to 0 if some bit differs from that of both pieces that meet there.
+// The pieces take the middle numbers, so that the highest bit halves them.
 func (p *Program) addWeights(id string, pieces int) knotWeights {
 	w := knotWeights{make([]int, pieces+1), max(p.widthFloor, 1)}
 	for k := range w.variables {
@@ -89,35 +88,21 @@ func (p *Program) addWeights(id string, pieces int) knotWeights {
 		return w
 	}
 	length := bits.Len(uint(pieces - 1))
-	slots := make([]int, pieces+2) // knot k belongs to slots[k] through slots[k+1]
-	for piece := range pieces {
-		slots[piece+1] = int(int64(2*piece+1) << length / int64(2*pieces))
-	}
-	slots[pieces+1] = 1<<length - 1
+	first := (1<<length - pieces) / 2
 	for bit := range length {
 		name := fmt.Sprintf("%s.%d", id, bit+1)
 		b := p.binary("b" + name)
 		needs := [2][]term{{{b, w.total}}, {{b, -w.total}}} // the weights that need the bit to be 0, and 1
+		gray := func(piece int) int { return ((first + piece) ^ (first+piece)>>1) >> bit & 1 }
 		for k, weight := range w.variables {
-			if value, shared := grayBit(bit, slots[k], slots[k+1]); shared {
-				needs[value] = append(needs[value], term{weight, 1})
+			if left := gray(max(k-1, 0)); left == gray(min(k, pieces-1)) {
+				needs[left] = append(needs[left], term{weight, 1})
 			}
 		}
 		p.require("off"+name, atMost, w.total, needs[0]...)
 		p.require("on"+name, atMost, 0, needs[1]...)
 	}
 	return w
-}
-
-// grayBit returns a bit of the first slot's code, and reports whether all the slots up to the last share it.
-func grayBit(bit, first, last int) (value int, shared bool) {
-	of := func(slot int) int { return (slot ^ slot>>1) >> bit & 1 }
-	for slot := first + 1; slot <= last; slot++ {
-		if of(slot) != of(first) {
-			return 0, false
-		}
-	}
-	return of(first), true
 }
 
 // addLine adds a curve of one piece, which needs only a variable for its argument.
