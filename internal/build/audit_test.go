@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/epsnet/epsnet/internal/build/driver"
@@ -23,7 +24,8 @@ import (
 
 func mustParse(t testing.TB, text, box string) *formula.Problem {
 	t.Helper()
-	p, err := formula.Parse(text, box)
+	domain := strings.Split(box, whereMark)
+	p, err := formula.Parse(text, domain[0], domain[1:]...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -32,6 +34,7 @@ func mustParse(t testing.TB, text, box string) *formula.Problem {
 
 // compiled returns what the checker was given for a problem, and the result.
 func compiled(p *formula.Problem, options build.Options) (check.Subject, *driver.Result, error) {
+	options.Where = p.Where
 	result, err := build.Compile(context.Background(), p.Text, p.BoxText, options)
 	if err != nil {
 		return check.Subject{}, nil, err
@@ -75,8 +78,10 @@ func run(n *network.Network, points []float64) []float64 {
 // both as it is and as a share of the formula.
 func suspects(r oracle.Random, s check.Subject, box []interval.Interval) (worst [][]float64) {
 	var points [][]float64
+	projector := enclose.NewProjector(s.Problem)
 	for range 500 {
 		point := r.Point(box)
+		projector.Pull(point)
 		for v, x := range point {
 			if rounded := s.Network.Precision().Round(x); box[v].Contains(rounded) {
 				point[v] = rounded
@@ -121,6 +126,9 @@ func audit(r oracle.Random, s check.Subject, goal check.Goal, result check.Resul
 				return fmt.Errorf("the point %v is outside the box %v", found.At, outer)
 			}
 		}
+		if !oracle.InDomain(s.Problem, oracle.Numbers(found.At)) {
+			return fmt.Errorf("the point %v is outside the domain", found.At)
+		}
 		points = append(points, found.At)
 		want, scale, err := truth(s.Problem, oracle.Numbers(found.At))
 		if err != nil {
@@ -154,6 +162,9 @@ func audit(r oracle.Random, s check.Subject, goal check.Goal, result check.Resul
 }
 
 func auditPoint(s check.Subject, result check.Result, point []*big.Float, running bool) error {
+	if !oracle.InDomain(s.Problem, point) {
+		return nil
+	}
 	want, scale, err := truth(s.Problem, point)
 	if errors.Is(err, oracle.ErrTooLarge) {
 		return nil

@@ -175,7 +175,7 @@ func damageBoth(r oracle.Random, s check.Subject) check.Subject {
 }
 
 func withProblem(s check.Subject, text, box string) check.Subject {
-	if p, err := formula.Parse(text, box); err == nil {
+	if p, err := formula.Parse(text, box, s.Problem.Where...); err == nil {
 		if taken, err := limit.Take(context.Background(), p); err == nil {
 			p = taken
 		}

@@ -23,7 +23,9 @@ func formulaWithLimit(r oracle.Random) (text, box string) {
 	return fmt.Sprintf(oracle.Pick(r, "%s", "%s", "y*(%s)", "exp(%s)-y"), fmt.Sprintf(shape, u)), box
 }
 
-func TestNoFalseProofOfLimits(t *testing.T) { population{draw: formulaWithLimit, families: families}.audit(t, 6) }
+func TestNoFalseProofOfLimits(t *testing.T) {
+	population{draw: formulaWithLimit, families: families}.audit(t, 6)
+}
 
 func TestTheLogMeanIsSmallAndBothRoutesProveIt(t *testing.T) {
 	result, err := build.Compile(t.Context(), "(a-b)/log(a/b)", "a=5:100,b=5:100", build.Options{Demand: spec.Within(0.1), Method: "structural"})

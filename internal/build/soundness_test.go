@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/epsnet/epsnet/internal/build"
@@ -145,7 +146,7 @@ func (from population) audit(t *testing.T, usualSeeds int) *oracle.Tally {
 	seeds := oracle.Seeds(t, usualSeeds, func(t *testing.T, seed int) {
 		r := oracle.NewRandom(seed)
 		p, options := from.request(t, r, seed)
-		name := fmt.Sprintf("seed %d: '%s' on %s within %v, %v in %v", seed, p.Text, p.BoxText, options.Demand, options.Activation, options.Precision)
+		name := fmt.Sprintf("seed %d: '%s' on %s within %v, %v in %v", seed, p.Text, strings.Join(append([]string{p.BoxText}, p.Where...), whereMark), options.Demand, options.Activation, options.Precision)
 		subject, result, err := compiled(p, options)
 		var goal check.Goal
 		var inReal []spec.Requirement
@@ -179,6 +180,10 @@ func (from population) audit(t *testing.T, usualSeeds int) *oracle.Tally {
 		}
 		for k, damage := range damages {
 			damaged := damage(r, subject)
+			if len(p.Conditions) > 0 && r.IntN(3) == 0 { // the witness must not serve another domain
+				other, _ := r.Condition(len(p.Box))
+				damaged.Problem = mustParse(t, p.Text, p.BoxText+whereMark+oracle.Pick(r, other, other+" or "+p.Where[0]))
+			}
 			found, err := recheck(t.Context(), r, damaged, check.Goal{Requirements: inReal, WitnessOnly: damaged.Witness != nil && r.IntN(4) > 0, MaxBoxes: 100})
 			if err != nil {
 				t.Errorf("%s, after damage %d, as '%s' on %s: %v", name, k, damaged.Problem.Text, damaged.Problem.BoxText, err)

@@ -134,6 +134,9 @@ func (c *checker) nonzeroInParts(u formula.ID) finding {
 
 // placeOf places a point of the box by exact arithmetic, as far as that goes.
 func (s *search) placeOf(point []coordinate) enclose.Place {
+	if place := s.filter.Place(cell{point, point}.sides()); place != enclose.Unplaced {
+		return place
+	}
 	values := s.valuesAt(point)
 	for _, condition := range s.conditions { // in order, since each may be undefined where an earlier one fails
 		comparisons := condition.Comparisons()

@@ -25,6 +25,9 @@ const (
 
 // try returns a failure if the term has the wrong sign at a point of the box that is in the domain.
 func (s *search) try(point []coordinate) finding {
+	if s.filter.Place(cell{point, point}.sides()) == enclose.Outside { // this spares exact arithmetic
+		return finding{}
+	}
 	if value := s.at(point); (value.Hi < 0 || s.strict && value.Hi == 0) && s.placeOf(point) == enclose.Inside {
 		return finding{fails, s.describe(point, "at"), point, value}
 	}

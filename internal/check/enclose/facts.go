@@ -57,7 +57,9 @@ func (r *Region) withConsequences(p algebra.Polynomial, depth int) Fact {
 		return Fact{Kind: formula.All} // this says nothing
 	}
 	plain := Fact{Margin: p, shape: e.ShapeOf(p)}
-	for _, t := range p.Factors() {
+	// Roots come first, since squaring √a ≥ |b| keeps more than splitting it does.
+	isRoot := func(t formula.ID) bool { return r.graph.Nodes[t].Op == formula.Sqrt }
+	for _, t := range append(slices.DeleteFunc(p.Factors(), func(t formula.ID) bool { return !isRoot(t) }), p.Factors()...) {
 		node := r.graph.Nodes[t]
 		wraps := node.Op == formula.Abs || node.Op == formula.Min || node.Op == formula.Max || node.Op == formula.Sqrt
 		if depth == 0 || !wraps || node.Constant || p[algebra.MonomialOf(t)] == nil {
@@ -83,6 +85,9 @@ func (r *Region) withConsequences(p algebra.Polynomial, depth int) Fact {
 				follows.Kind = formula.Any
 			}
 			margins = append(margins, rest.PlusProduct(slope, a), rest.PlusProduct(slope, b))
+		}
+		if margins == nil {
+			continue
 		}
 		for _, margin := range margins {
 			follows.Parts = append(follows.Parts, r.withConsequences(margin, depth-1))

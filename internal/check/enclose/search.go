@@ -281,13 +281,41 @@ func (s *search) seeCorners(sides []interval.Interval, m taylor.Model) {
 				corner[v] = interval.Point(side.Hi)
 			}
 		}
-		if sum, defined := s.sumOn(corner); defined && s.filter.Place(corner) != Outside {
+		if !s.pullIn(corner, sides) {
+			continue
+		}
+		if sum, defined := s.sumOn(corner); defined {
 			s.see(sum)
 			if sum.IsFinite() && (s.pointWidth == 0 || sum.Width() < s.pointWidth) {
 				s.pointWidth = sum.Width()
 			}
 		}
 	}
+}
+
+// pullIn moves a corner that is outside the region along its cell's diagonal, to the boundary. It reports false if it finds none.
+func (s *search) pullIn(corner, sides []interval.Interval) bool {
+	const halvings = 12
+	if s.filter.Place(corner) != Outside {
+		return true
+	}
+	outside := slices.Clone(corner)
+	isOutside := func(share float64) bool {
+		for v, side := range sides {
+			corner[v] = interval.Point(outside[v].Lo + float64(2*share*(side.Mid()-outside[v].Lo)))
+		}
+		return s.filter.Place(corner) == Outside
+	}
+	share := 1.0
+	if isOutside(share) {
+		return false
+	}
+	for k := 1; k <= halvings; k++ {
+		if nearer := share - math.Ldexp(1, -k); !isOutside(nearer) {
+			share = nearer
+		}
+	}
+	return !isOutside(share)
 }
 
 // cutOf returns the middle one of the cuts inside a cell, or −1.

@@ -1,0 +1,42 @@
+package main
+
+func init() { faults = append(faults, whereFaults...) }
+
+// Each of these takes more from a domain's conditions than they say, or speaks of a point outside it.
+var whereFaults = []fault{
+	{"formula/where.go", "a condition's terms are not counted as read", "slices.Concat(p.Outputs, Compared(p.Conditions...))", "slices.Clone(p.Outputs)"},
+	{"formula/condition.go", "not leaves an and as it is", "opposite.Kind = Any", "opposite.Kind = All"},
+	{"check/algebra/expand.go", "the square of an absolute value is its argument", "node.Op == formula.Sqrt:", "node.Op != formula.Exp:"},
+	{"check/enclose/facts.go", "a maximum bounds both its arguments", "follows.Kind = formula.Any", "follows.Kind = formula.All"},
+	{"check/enclose/facts.go", "any side of a root may be squared", " && rest.Enclose(r.plain.Of).Hi <= 0", ""},
+	{"check/enclose/facts.go", "a falling term rises with the margin", "if a.Sign() > 0 {", "if a.Sign() != 0 {"},
+	{"check/enclose/facts.go", "only the last case of an or counts", "append(set, r.allowedBy(part, t, shape)...)", "r.allowedBy(part, t, shape)"},
+	{"check/enclose/filter.go", "a cell on the boundary is outside", "case x.Hi < 0:", "case x.Lo < 0:"},
+	{"check/enclose/filter.go", "a cell on the boundary is inside", "case x.Lo >= 0:", "case x.Hi >= 0:"},
+	{"check/enclose/filter.go", "every case of an or binds", "case possible == 1:", "case possible >= 1:"},
+	{"check/enclose/filter.go", "a multiplier has the wrong sign", "-multiplier(a.Variables(), below, g, 1)", "multiplier(a.Variables(), below, g, -1)"},
+	{"check/enclose/filter.go", "a condition's other inputs are at their middles", "append(f.others, r.box[id])",
+		"append(f.others, interval.Point(r.box[id].Mid()))"},
+	{"check/enclose/filter.go", "an edge moves over cells in doubt", "Point(next))}) == Outside", "Point(next))}) != Inside"},
+	{"check/domain/conditions.go", "a condition may rest on itself and on later ones", "p.Conditions[:k]", "p.Conditions[:max(k, len(p.Conditions))]"},
+	{"check/domain/conditions.go", "a domain is never empty", " || hasFloatPoint(p)", " || true"},
+	{"check/domain/conditions.go", "a sign on the box needs no definition there", "onBox.terms(c.graph.Cone([]formula.ID{u}, nil)) == nil && ", ""},
+	{"check/domain/conditions.go", "any known values leave out 0", " && values.Within(interval.Interval{}) == nil", ""},
+	{"check/domain/sign.go", "algebra shows a strict sign", "(!strict && c.isImplied(u)", "(c.isImplied(u)"},
+	{"check/domain/sign.go", "a face stands for a cell on the boundary", " && s.filter.Place(sides) == enclose.Inside", ""},
+	{"check/domain/implied.go", "a quotient may have any sign", " && s.nonNegative(q, facts, depth)", ""},
+	{"check/domain/implied.go", "a remainder may have any sign", " && s.nonNegative(r, facts, depth)", ""},
+	{"check/domain/implied.go", "one case of an or is enough", "failsIn) {", "failsIn) || f.Kind == formula.Any && !failsIn(f.Parts[0]) {"},
+	{"check/domain/implied.go", "a negative divisor is positive", "a, b = a.Neg(), b.Neg()", ""},
+	{"check/domain/implied.go", "a divisor keeps its sign", "!(divisor.Lo > 0)", "false"},
+	{"check/domain/implied.go", "a negative power rises", " && f.Value.Sign() > 0", ""},
+	{"check/domain/implied.go", "all powers are one function", " || f.Op == formula.Power && other.Value.Cmp(f.Value) != 0", ""},
+	{"check/domain/implied.go", "a difference may have unequal weights", " || len(left) > 0", ""},
+	{"check/limit/convex.go", "a convex domain holds a ball", "!(at.Of(g.Margin(c)).Lo > 0)", "at == nil"},
+	{"check/limit/convex.go", "every comparison is convex", "!s.of(g.Margin(c)).concave", "s == nil"},
+	{"check/limit/guess.go", "a term's values outside the domain count", "enclose.NewProjector(p), enclose.NewRegion(p, p.Graph).Whole()",
+		"enclose.NewProjector(p.Under(nil)), enclose.NewRegion(p.Under(nil), p.Graph).Whole()"},
+	{"check/instance.go", "a point outside the domain refutes", " && filter.Place(in.cellAt(point)) == enclose.Inside", ""},
+	{"check/state.go", "the centre is in the domain", "start.at = nil", "_ = start.at"},
+	{"check/runs.go", "a run bound covers the whole box", "r.filter.Place(meant) != enclose.Inside", "false"},
+}
