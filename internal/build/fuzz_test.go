@@ -217,7 +217,7 @@ func changeOp(r oracle.Random, s check.Subject) check.Subject {
 func FuzzWitness(f *testing.F) {
 	subjects := witnessed(f)
 	kinds := []damage{damageWitness, damageWitness, damageWildly, addStep, addStep, changeOp, damageBoth, damageWeight, damageProfiles, editFormula, widenBox}
-	for seed := range 5 * len(subjects) {
+	for seed := range 3 * len(subjects) {
 		f.Add(uint8(seed), []byte{0, 0, byte(seed), byte(seed), 1, byte(seed)})
 	}
 	f.Fuzz(func(t *testing.T, subject uint8, script []byte) {

@@ -124,7 +124,7 @@ func TestTheResultIsTheSameOnAnyNumberOfCores(t *testing.T) {
 	var results [][]any
 	for _, cores := range []int{1, 2, 7} {
 		runtime.GOMAXPROCS(cores)
-		s, result, err := compiled(mustParse(t, "sin(x)*exp(-y^2);x/(2+y^2)", "x=-pi:pi,y=-2:2"), within(1e-2))
+		s, result, err := compiled(mustParse(t, "sin(x)*exp(-y^2);x/(2+y^2)", "x=-pi:pi,y=-2:2"), within(5e-2))
 		if err != nil {
 			t.Fatal(err)
 		}

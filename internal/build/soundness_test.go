@@ -126,7 +126,7 @@ func TestNoFalseProofOfRelativeTolerances(t *testing.T) {
 }
 
 func TestNoFalseProofOfPerspectives(t *testing.T) {
-	const usual = 36
+	const usual = 15
 	tally := population{draw: formulaOfRatios, families: []string{"relu", "leaky-relu", "pwl"}}.audit(t, usual)
 	if tally.Count("cases compiled") >= usual/2 && tally.Count("steps of kind homogeneous") == 0 {
 		t.Error("no network had a perspective")

@@ -158,6 +158,9 @@ func (b *Builder) firstStyle() style {
 // bestStyle varies a draft's style one trade-off at a time, and keeps each change that lowers the cost.
 func (b *Builder) bestStyle(ctx context.Context, best *draft) *draft {
 	const maxVariedNeurons = 20_000 // larger drafts are too slow to make again
+	if best.hasLongStage() {
+		return best
+	}
 	for _, change := range b.variations(best.plan) {
 		if best.layout.Neurons() > maxVariedNeurons {
 			break

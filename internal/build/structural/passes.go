@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/epsnet/epsnet/internal/build/structural/circuit"
 )
@@ -66,6 +67,12 @@ func (b *Builder) runPasses(ctx context.Context, d draft) (*draft, error) {
 		}
 	}
 	return &d, nil
+}
+
+// hasLongStage reports whether some block is so long that it is slow to make, and that no style changes the draft's cost much.
+func (d *draft) hasLongStage() bool {
+	const knots = 1000
+	return slices.ContainsFunc(d.choices, func(c choice) bool { return c.blocks != nil && len(c.blocks[0].Stage.Slopes) > knots })
 }
 
 // print writes the result of each pass.

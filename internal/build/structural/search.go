@@ -133,6 +133,9 @@ func (s *strategySearch) try(ctx context.Context, from *trial, change strategy) 
 	t.untried = s.movesFrom(t)
 	s.trials = append(s.trials, t)
 	s.work += t.plan.blocks()
+	if t.draft != nil && t.draft.hasLongStage() {
+		s.work += maxSearchWork
+	}
 	return t
 }
 
