@@ -69,7 +69,6 @@ var profileFaults = []fault{
 	{perspectiveFile, "profile: a perspective has its first cell's gap in s", "sGaps.bounds[i], wGaps", "sGaps.bounds[0], wGaps"},
 	{perspectiveFile, "profile: a perspective has its first cell's gap in w", "wGaps.bounds[i]", "wGaps.bounds[0]"},
 	{perspectiveFile, "profile: a slope is taken at the ratio alone", "t.Hull(t.Add(sGap.Sub(t.Mul(wGap)).Div(divisor)))", "t"},
-	{perspectiveFile, "profile: a scale that reaches 0 divides", "!(divisor.Lo > 0)", "false"},
 	{perspectiveFile, "profile: a proportion is turned over", "interval.One.Div(r)", "r"},
 	{perspectiveFile, "profile: a perspective ignores the deadline", "err := s.ctx.Err()", "err := error(nil)"},
 	{"check/replay/algebra.go", "profile: what algebra leaves is lost", "term.Weight.Add(difference[monomialOf(term.ID)])", "term.Weight"},

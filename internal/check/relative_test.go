@@ -185,7 +185,7 @@ func TestEachOutputHasItsOwnWeightedError(t *testing.T) {
 }
 
 func TestARelativeToleranceAloneNeedsAFormulaThatIsNotZero(t *testing.T) {
-	for text, refused := range map[string]bool{"x": true, "x^2": true, "sin(x)^2+cos(x)^2-1+0*x": true, "x+2": false, "exp(x-800)": false} {
+	for text, refused := range map[string]bool{"x": true, "x^2": true, "exp(x)-2*x-2+2*log(2)": true, "x+2": false, "exp(x-800)": false} {
 		s := line(t, text, "x=-1:1", network.Float64, 1, 0)
 		_, err := Check(t.Context(), s, Goal{Requirements: []spec.Requirement{{Real: relative(0, 0.5)}}, MaxBoxes: 10})
 		if errors.As(err, new(*domain.Violation)) != refused {

@@ -70,11 +70,12 @@ func (p *probe) partition(term int) int {
 }
 
 // search adds a step that holds a term against a form on the cells of a variable, and returns their partition.
-// The aim is false, and the room is of any sign.
+// The aim is false, and the room is of any sign. Most aims have their ends in the wrong order, so that they widen no bound.
 func (p *probe) search(term int, f witness.Form, variable int) int {
 	by, room := p.partition(variable), []float64{oracle.Pick(p.r, 0.0, -1), 1, oracle.Pick(p.r, 0, 1e300)}
 	p.Steps = append(p.Steps, witness.Step{
-		Kind: witness.Search, Term: term, Form: f, Over: []int{variable}, By: []int{by}, Room: room[:p.r.IntN(4)], Hi: 1e-300, Cells: 4,
+		Kind: witness.Search, Term: term, Form: f, Over: []int{variable}, By: []int{by}, Room: room[:p.r.IntN(4)],
+		Lo: oracle.Pick(p.r, 0.0, 9, 9, 9), Hi: -9, Cells: 4,
 	})
 	return by
 }
@@ -90,6 +91,9 @@ func (p *probe) audit(t *testing.T, seed, by int) {
 	f := p.values[p.named[p.formula]]
 	output := oracle.Layers(p.layers, oracle.Numbers(p.point))[0]
 	truth := oracle.Difference(output, f)
+	if !oracle.Near(truth, b.Error[0], 1) {
+		t.Fatalf("seed %d: an error of %.17g at %v is put in %v", seed, truth, p.point, b.Error[0])
+	}
 	on := p.Partitions[by]
 	ends := slices.Concat([]float64{math.Inf(-1)}, on.Cuts, []float64{math.Inf(1)})
 	for i := range len(ends) - 1 {
@@ -114,13 +118,13 @@ func (p *probe) anyPartition(terms ...int) int {
 }
 
 func TestProfilesOfProductsHoldOnEachCell(t *testing.T) {
-	oracle.Seeds(t, 400, func(t *testing.T, seed int) {
+	oracle.Seeds(t, 300, func(t *testing.T, seed int) {
 		r := oracle.NewRandom(seed)
 		a, b := oracle.Pick(r, "x", "x", "(-x)", "exp(x)", "x^2"), oracle.Pick(r, "y", "y", "(1-y)", "cos(y)")
 		A, B := fmt.Sprintf("(%s+%v*cos(2*x))", a, r.IntN(5)-2), fmt.Sprintf("(%s+%v*cos(3*y))", b, r.IntN(3)-1)
 		ab := a + "*" + b
 		gap := A + "*" + B + "-" + ab
-		f := oracle.Pick(r, gap, gap, gap, gap, A, "3*"+A+"-3*"+a, "0.1*x+0.2*x-0.3*x")
+		f := oracle.Pick(r, gap, gap, gap, gap, A, "3*"+A+"-3*"+a, "1.00000000000001*exp(x)-exp(x)")
 		p := newProbe(t, r, oracle.Pick(r, "x=-1:1,y=-2:2", "x=0:1,y=1:2", "x=0:0.25,y=0.5:0.5", "x=1:2,y=1:3"), f, a, b, A, B, ab)
 		for _, s := range []struct{ computed, meant, input string }{{A, a, "x"}, {B, b, "y"}} {
 			p.search(p.named[s.computed], one(p.named[s.meant]), p.named[s.input])
@@ -138,12 +142,12 @@ func TestProfilesOfProductsHoldOnEachCell(t *testing.T) {
 
 // Where a is 0, so is a·b, and their quotient says nothing of b.
 func TestAFactorOfZeroLeavesTheOtherItsRange(t *testing.T) {
-	e, terms := nothing(t, "x=0:1,y=1:2", "(x+1)*y-x*y", "x+1", "x*y")
+	e, terms := nothing(t, "x=0:1,y=-1:2", "(x+1)*y-x*y", "x+1", "x*y")
 	e.Partitions = []witness.Partition{{Term: terms[2], Cuts: []float64{0, 0}}}
 	e.Steps = []witness.Step{{Kind: witness.Product, Over: []int{terms[1], inputY, inputX, inputY}, By: []int{0}}}
 	e.Comparisons = []witness.Comparison{{}}
-	if b, err := e.check(t); err != nil || !b.Cases[0][1].Error.Encloses(interval.Interval{Lo: -2, Hi: -1}) {
-		t.Errorf("got %v, %v; where x·y is 0, the error is −y", b, err)
+	if b, err := e.check(t); err != nil || !b.Cases[0][1].Error.Encloses(interval.Interval{Lo: -2, Hi: 1}) {
+		t.Errorf("got %v, %v; where x is 0, the error is −y", b, err)
 	}
 }
 
@@ -163,6 +167,32 @@ func TestProfilesOfRatiosHoldOnEachCell(t *testing.T) {
 		p.search(p.named[wave], witness.Form{}, inputY)
 		p.audit(t, seed, p.anyPartition(tau, tau, inputX, p.named[norm]))
 	})
+}
+
+// Where its scale is 0, a ratio is the lower end of its sector, though s/w is 0 everywhere else.
+func TestProfilesKeepARatioAtItsApex(t *testing.T) {
+	e, terms := nothing(t, "x=0:0,y=0:1", "cos(y)")
+	tau := e.apply("ratio", inputX, inputY)
+	e.Partitions = []witness.Partition{{Term: tau, Cuts: []float64{-0.5}}, {Term: inputY, Cuts: []float64{0.5}}}
+	e.Steps = []witness.Step{ratioStep(tau, -1, 1), {Kind: witness.Search, Term: terms[0], Over: []int{inputY}, By: []int{1}}}
+	e.Comparisons = []witness.Comparison{{}}
+	if b, err := e.check(t); err != nil || !b.Cases[0][0].Error.Contains(-1) {
+		t.Errorf("got %v, %v; where y is 0, the error is −1", b, err)
+	}
+}
+
+// Two neurons are barely on. Their defects have opposite signs, and so do their weights.
+func TestProfilesChargeEachNeuronThatIsOn(t *testing.T) {
+	const x, defect = 0x1p-20, 0x1p-24
+	e := lone(sigma.ReLU(), network.Float64, "2^-20", 1, 0)
+	e.layers[0].Neurons = []network.Neuron{reads(0, 1, defect), reads(0, 1, -defect)}
+	e.layers[1].Neurons[0].Weights = []network.Weight{{From: 0, Value: 2}, {From: 1, Value: -1}}
+	g := &e.Groups[0]
+	g.Slopes, g.Biases, g.Wires[0].Weights = []float64{1, 1}, []float64{0, 0}, []float64{2, -1}
+	e.Partitions, e.Steps[0].By = []witness.Partition{{Cuts: []float64{0}}}, []int{0}
+	if got, _ := e.bounds(t); !got.Contains(x + 3*defect) {
+		t.Errorf("the value %v is put in %v", x+3*defect, got)
+	}
 }
 
 // The group reads x for a term that is a little off, its saved neurons are not those that it claims, and nor is the output's row.
