@@ -105,7 +105,7 @@ func (s *state) replay(ctx context.Context, subject Subject) {
 // On a side that holds no float, such as 0.1:0.1, a float next to the side stands for its lower end.
 func Attained(subject Subject, output int, at []float64) (float64, bool) {
 	in, err := newInstance(subject)
-	if err != nil || output < 0 || output >= in.outputs || !in.inDomain(at, in.region().Whole()) {
+	if err != nil || output < 0 || output >= in.outputs || !in.inDomain(at, in.region().AsWritten()) {
 		return 0, false
 	}
 	return in.errorsAt(at)[output].Mig(), true

@@ -89,7 +89,7 @@ func (in *instance) program() *enclose.Program {
 // region returns that of the problem's conditions, for one goroutine.
 func (in *instance) region() *enclose.Region { return enclose.NewRegion(in.problem, in.problem.Graph) }
 
-// inDomain reports whether a point is proved to stand for a point of the domain, given the region's whole filter.
+// inDomain reports whether a point is proved to stand for a point of the domain, given the region's filter AsWritten.
 func (in *instance) inDomain(point []float64, filter *enclose.Filter) bool {
 	return in.holds(point) && filter.Place(in.cellAt(point)) == enclose.Inside
 }

@@ -60,7 +60,7 @@ func newState(in *instance, goal Goal) *state {
 	}
 	blank := outputState{bound: all, runBound: all, extremes: [2]extreme{start, start}, noise: math.Inf(1)}
 	return &state{instance: in, goal: goal, known: slices.Repeat([]outputState{blank}, in.measured()), route: BySearch,
-		filter: in.region().Whole()}
+		filter: in.region().AsWritten()}
 }
 
 // narrow enters further enclosures. One with a NaN changes nothing.

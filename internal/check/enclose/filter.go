@@ -16,6 +16,7 @@ type Filter struct {
 	program *Program            // of the two sides of each comparison
 	values  []Set               // for each variable
 	others  []interval.Interval // the ranges of the inputs that the conditions read besides the variables
+	written []formula.Condition // the comparisons, if Inside is to heed which are strict
 
 	cell, sides           []interval.Interval
 	variables, sideModels []taylor.Model
@@ -66,7 +67,13 @@ func (f *Filter) Place(cell []interval.Interval) Place {
 	if !f.program.Intervals(f.sides, f.cell) {
 		return Outside
 	}
-	place, _ := Decide(f.all, func(k int) interval.Interval { return f.sides[2*k+1].Sub(f.sides[2*k]) })
+	place, _ := Decide(f.all, func(k int) interval.Interval {
+		margin := f.sides[2*k+1].Sub(f.sides[2*k])
+		if f.written != nil && f.written[k].Strict && margin.Lo == 0 {
+			return interval.Entire()
+		}
+		return margin
+	})
 	return place
 }
 

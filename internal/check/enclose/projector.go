@@ -52,7 +52,7 @@ func NewProjector(p *formula.Problem) *Projector {
 	g := p.Graph.Clone()
 	margin := g.Margin(formula.Condition{Kind: formula.All, Parts: p.Conditions})
 	j := &Projector{
-		margin: g.Evaluator([]formula.ID{margin}, p.InputIDs()), filter: r.Whole(), random: rand.New(rand.NewPCG(1, 3)),
+		margin: g.Evaluator([]formula.ID{margin}, p.InputIDs()), filter: r.AsWritten(), random: rand.New(rand.NewPCG(1, 3)),
 		trial: make([]float64, len(p.Box)), cell: make([]interval.Interval, len(p.Box)),
 	}
 	_, inner := Box(p)

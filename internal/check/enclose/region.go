@@ -99,3 +99,13 @@ func (r *Region) Whole() *Filter {
 	}
 	return r.Filter(r.problem.Conditions, r.problem.InputIDs())
 }
+
+// AsWritten is Whole, but a cell is Inside only if each < holds strictly. A proof may cover more points than it was asked to,
+// but a counterexample must be one of those asked for: x = −1 does not meet max(x, 0) > 0, nor does x = 0 meet x > 0.
+func (r *Region) AsWritten() *Filter {
+	f := r.Whole()
+	if f != nil {
+		f.written = r.problem.Comparisons()
+	}
+	return f
+}

@@ -2,6 +2,8 @@ package claim
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
@@ -38,8 +40,9 @@ func Inequalities(m *model.Model) (linear []Inequality, complete bool, err error
 		return nil, false, err
 	}
 	region, constants := enclose.NewRegion(p, p.Graph), enclose.NewRanges(p.Graph)
+	box, _ := enclose.Box(p)
 	inequalityOf := func(f enclose.Fact) (Inequality, bool) {
-		row := Inequality{Weights: map[int]float64{}}
+		weights, offset := map[int]interval.Interval{}, interval.Interval{}
 		for _, monomial := range f.Margin.Monomials() {
 			weight, input := interval.FromRat(f.Margin[monomial]), -1
 			for _, id := range monomial.Factors() {
@@ -49,16 +52,17 @@ func Inequalities(m *model.Model) (linear []Inequality, complete bool, err error
 				case p.Graph.Nodes[id].Op == formula.Input && input < 0:
 					input = int(id)
 				default:
-					return row, false
+					return Inequality{}, false
 				}
 			}
 			if input < 0 {
-				row.Offset += weight.Mid()
+				offset = offset.Add(weight)
 			} else {
-				row.Weights[input] += weight.Mid()
+				weights[input] = weights[input].Add(weight)
 			}
 		}
-		return row, f.Margin != nil
+		row, isClose := rounded(weights, offset, box)
+		return row, isClose && f.Margin != nil
 	}
 	for _, f := range region.Facts {
 		if row, ok := inequalityOf(f); ok {
@@ -74,4 +78,20 @@ func Inequalities(m *model.Model) (linear []Inequality, complete bool, err error
 		}
 	}
 	return linear, true, nil
+}
+
+// roundingShare is how far rounding may move a row, as a share of the size of its terms. A solver's tolerance is far above it.
+const roundingShare = 0x1p-40
+
+// rounded returns an inequality in floats, and reports whether that is the same one to within rounding all over a box.
+// It is not if a number overflows or underflows, or is known only roughly, as exp(40+1e-17) − exp(40) is.
+func rounded(weights map[int]interval.Interval, offset interval.Interval, box []interval.Interval) (Inequality, bool) {
+	row := Inequality{Weights: map[int]float64{}, Offset: offset.Mid()}
+	doubt, size := offset.Width(), offset.Mig()
+	for _, i := range slices.Sorted(maps.Keys(weights)) {
+		row.Weights[i] = weights[i].Mid()
+		doubt = interval.AddUp(doubt, interval.MulUp(weights[i].Width(), box[i].Mag()))
+		size = interval.AddDown(size, interval.MulDown(weights[i].Mig(), box[i].Mag()))
+	}
+	return row, doubt <= roundingShare*size
 }

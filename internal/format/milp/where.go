@@ -41,9 +41,9 @@ func (p *Program) addConditions(m *model.Model, inputs []value) (comments, warni
 		return []string{"The rows named where.* keep the inputs in the domain."}, nil, nil
 	}
 	comments = []string{
-		"WARNING: a condition is not one linear inequality, so these rows may let the inputs leave the domain.",
+		"WARNING: a condition is not one linear inequality in float64, so these rows may let the inputs leave the domain.",
 		"There the outputs say nothing of the formula, and need not be the network's. Add the condition to your model.",
 	}
-	return comments, []string{fmt.Sprintf("the conditions (%.200s) are not all linear inequalities, so a solver may leave the domain, "+
+	return comments, []string{fmt.Sprintf("the conditions (%.200s) are not all linear inequalities in float64, so a solver may leave the domain, "+
 		"where no bound holds; add the others to your model", formula.WhereText(m.Where))}, nil
 }
