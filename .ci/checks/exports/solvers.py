@@ -22,6 +22,9 @@ def run_highs(solver: highspy.Highs) -> float:
     """Returns the optimum, or NaN if none is reported."""
     solver.setOptionValue("time_limit", SECONDS)
     solver.run()
+    if solver.getModelStatus() == highspy.HighsModelStatus.kSolveError:  # it used all of its tolerance, and then refused its own answer
+        solver.setOptionValue("presolve", "off")
+        solver.run()
     return solver.getObjectiveValue() if solver.getModelStatus() == highspy.HighsModelStatus.kOptimal else math.nan
 
 
