@@ -37,31 +37,22 @@ func ParsePoint(p *formula.Problem, text string) (Point, error) {
 		}
 	}
 	outer, inner := enclose.Box(p)
+	g := p.Graph.Clone() // in which a constant that is written as an end of the box is that end's node
 	var point Point
 	for i, side := range p.Box {
-		x, exact, ok := formula.ParseConstant(values[i])
+		x, ok := g.ParseConstant(values[i])
 		switch {
 		case !ok:
 			return fail("has no finite number for %s; %s", side.Name, example)
-		case !inner[i].Encloses(x) && !isEnd(p, i, values[i]):
+		case !inner[i].Encloses(x.Value) && x.ID != side.Lo && x.ID != side.Hi:
 			return fail("is not shown to lie in the box, where %s runs from %v to %v", side.Name, outer[i].Lo, outer[i].Hi)
 		}
-		point.Cell, point.exact = append(point.Cell, x), append(point.exact, exact)
+		point.Cell, point.exact = append(point.Cell, x.Value), append(point.exact, x.Exact)
 	}
 	if enclose.NewRegion(p, p.Graph).Whole().Place(point.Cell) != enclose.Inside {
 		return fail("is not shown to meet the conditions")
 	}
 	return point, nil
-}
-
-// isEnd reports whether a constant is an end of side i. Read as part of one box, equal constants are one node.
-func isEnd(p *formula.Problem, i int, constant string) bool {
-	name := "point"
-	for slices.Contains(p.InputNames(), name) {
-		name += "_"
-	}
-	both, err := formula.ParseBox(fmt.Sprintf("%s=%s:%[2]s,%s", name, constant, p.BoxText))
-	return err == nil && (both.Box[0].Lo == both.Box[i+1].Lo || both.Box[0].Lo == both.Box[i+1].Hi)
 }
 
 // errorsThrough bounds, for each point that the goal names, the largest error of an output there.

@@ -77,11 +77,11 @@ func parseEnd(text string, infinity float64) (interval.Interval, error) {
 	if slices.Contains(spellings, strings.ToLower(text)) {
 		return interval.Interval{Lo: infinity, Hi: infinity}, nil
 	}
-	value, _, ok := formula.ParseConstant(text)
+	end, ok := formula.NewGraph(0).ParseConstant(text)
 	if !ok {
-		return value, fmt.Errorf("has the end %.40q, which is not a finite number", text)
+		return end.Value, fmt.Errorf("has the end %.40q, which is not a finite number", text)
 	}
-	return value, nil
+	return end.Value, nil
 }
 
 // Given reports whether there is a range.
