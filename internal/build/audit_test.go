@@ -136,7 +136,8 @@ func audit(r oracle.Random, s check.Subject, goal check.Goal, result check.Resul
 		}
 		gap := new(big.Float).Abs(oracle.Difference(oracle.Network(s.Network, found.At)[o], want[o]))
 		if !oracle.Near(gap, interval.Interval{Lo: found.Attained, Hi: math.Inf(1)}, scale) ||
-			found.Verdict == check.Refuted && !required.Run.Given() && required.Real.Given() && oracle.Float(weighted(gap, want[o], required.Real)) < 1 {
+			found.Verdict == check.Refuted && !required.Run.Given() && required.Real.Given() && !required.Range.Given() &&
+				oracle.Float(weighted(gap, want[o], required.Real)) < 1 {
 			return fmt.Errorf("output %d is %v with %g attained at %v, where the error is %.17g", o, found.Verdict, found.Attained, found.At, gap)
 		}
 	}
@@ -185,6 +186,9 @@ func auditPoint(s check.Subject, result check.Result, point []*big.Float, runnin
 		if running && found.RunError.IsFinite() &&
 			(math.IsNaN(computed[o]) || !oracle.Near(oracle.Difference(oracle.Number(computed[o]), want[o]), found.RunError, scale)) {
 			return fmt.Errorf("output %d at %v runs to %v for %.17g, outside %v", o, rounded, computed[o], want[o], found.RunError)
+		}
+		if !oracle.Near(ideal[o], found.Values, 1) || running && found.RunValues != interval.Entire() && !found.RunValues.Contains(computed[o]) {
+			return fmt.Errorf("output %d at %v is %.17g and runs to %v, outside %v or %v", o, rounded, ideal[o], computed[o], found.Values, found.RunValues)
 		}
 		proved := found.Weighted
 		holds := func(value *big.Float, bound float64) bool {

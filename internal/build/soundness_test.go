@@ -28,6 +28,7 @@ type population struct {
 	draw     func(oracle.Random) (text, box string)
 	families []string
 	relative bool // the tolerances have a relative part
+	ranged   bool // each output has a range, which is close around the formula's values
 }
 
 func anyFormula(r oracle.Random) (text, box string) {
@@ -89,6 +90,14 @@ func (from population) request(t *testing.T, r oracle.Random, seed int) (*formul
 		if slices.Max(epsOf(options)) >= 10 {
 			continue
 		}
+		for o := 0; from.ranged && o < len(p.Outputs); o++ {
+			values := ranges.Of(p.Outputs[o]).Widen(share / 100)
+			within, err := spec.ParseRange(fmt.Sprintf("%v:%v", values.Lo, values.Hi))
+			if err != nil {
+				t.Fatal(err)
+			}
+			options.Demand.Ranges = append(options.Demand.Ranges, within)
+		}
 		if from.relative { // these formulas have one output
 			eps := options.Demand.Tolerances[0].Times(0.1)
 			if ranges.Of(p.Outputs[0]).Mig() > 0 && r.IntN(3) > 0 {
@@ -125,6 +134,10 @@ func TestNoFalseProofOfRelativeTolerances(t *testing.T) {
 	}
 }
 
+func TestNoFalseProofOfRanges(t *testing.T) {
+	population{draw: anyFormula, families: []string{"relu", "relu", "tanh"}, ranged: true}.audit(t, 6)
+}
+
 func TestNoFalseProofOfPerspectives(t *testing.T) {
 	const usual = 15
 	tally := population{draw: formulaOfRatios, families: []string{"relu", "leaky-relu", "pwl"}}.audit(t, usual)
@@ -150,8 +163,11 @@ func (from population) audit(t *testing.T, usualSeeds int) *oracle.Tally {
 		subject, result, err := compiled(p, options)
 		var goal check.Goal
 		var inReal []spec.Requirement
-		for _, tolerance := range options.Demand.Tolerances {
+		for o, tolerance := range options.Demand.Tolerances {
 			required := spec.Requirement{Real: tolerance}
+			if from.ranged {
+				required.Range = options.Demand.Ranges[o]
+			}
 			inReal = append(inReal, required)
 			if !options.Demand.Ideal {
 				required.Run = tolerance
