@@ -22,7 +22,10 @@ func Accuracy(m *model.Model, output int, span interval.Interval) float64 {
 	case c == nil:
 		return assumedAccuracy * (span.Hi - span.Lo)
 	case c.Outputs[output].Eps.IsRelative():
-		return c.Outputs[output].Eps.At(span).Lo
+		if least := c.Outputs[output].Eps.At(span).Lo; least > 0 {
+			return least
+		}
+		return c.Outputs[output].Bound // the formula is not 0, so the span is too loose to tell
 	case c.Outputs[output].Eps.Given():
 		return c.Outputs[output].Eps.Limit()
 	default:
