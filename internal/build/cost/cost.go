@@ -29,7 +29,7 @@ type measure struct {
 	name         string
 	network      func(*network.Network) float64
 	stage        func(neurons float64) float64
-	marginal     func(neurons float64) float64 // the derivative of stage
+	marginal     func(neurons float64) float64 // the derivative of stage, with any steps smoothed out
 	largestStage func(cost float64) float64    // at least the inverse of stage
 	carrier      float64
 	link, joint  float64

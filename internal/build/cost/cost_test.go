@@ -8,13 +8,18 @@ import (
 func TestEachMeasureAgreesWithItself(t *testing.T) {
 	for kind, m := range measures {
 		for _, neurons := range []float64{1, 7, 300} {
-			const step = 1e-4
-			if got := Cost(kind).LargestStage(m.stage(neurons)); math.Abs(got-neurons) > 1e-9*neurons {
+			// Binaries rise in steps, one for each doubling of the pieces, so their inverse is only a bound.
+			got, isExact := Cost(kind).LargestStage(m.stage(neurons)), Cost(kind) != Binaries
+			if got < neurons*(1-1e-9) || isExact && got > neurons*(1+1e-9) {
 				t.Errorf("cost %d: the price of %v neurons buys %v", kind, neurons, got)
 			}
-			slope := (m.stage(neurons+step) - m.stage(neurons-step)) / (2 * step)
-			if got := Cost(kind).Elasticity(neurons, 1); math.Abs(got-slope) > 1e-6 {
-				t.Errorf("cost %d: a neuron beyond %v is said to cost %v, not %v", kind, neurons, got, slope)
+			const parts = 1000
+			added, step := 0.0, (neurons+1)/parts
+			for k := range parts {
+				added += Cost(kind).Elasticity(neurons+(float64(k)+0.5)*step, step)
+			}
+			if want := m.stage(2*neurons+1) - m.stage(neurons); math.Abs(added-want) > 1e-6*want {
+				t.Errorf("cost %d: doubling the pieces of %v neurons is said to cost %v, not %v", kind, neurons, added, want)
 			}
 		}
 	}
