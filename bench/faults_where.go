@@ -36,6 +36,7 @@ var whereFaults = []fault{
 	{"check/limit/convex.go", "every comparison is convex", "!s.of(g.Margin(c)).concave", "s == nil"},
 	{"check/limit/guess.go", "a term's values outside the domain count", "enclose.NewProjector(p), enclose.NewRegion(p, p.Graph).Whole()",
 		"enclose.NewProjector(p.Under(nil)), enclose.NewRegion(p.Under(nil), p.Graph).Whole()"},
+	{"check/domain/conditions.go", "every point meets the conditions", "return s.placeOf(point) == enclose.Inside", "return s.placeOf(point) >= 0"},
 	{"check/instance.go", "a point outside the domain refutes", " && filter.Place(in.cellAt(point)) == enclose.Inside", ""},
 	{"check/state.go", "the centre is in the domain", "start.at = nil", "_ = start.at"},
 	{"check/runs.go", "a run bound covers the whole box", "r.filter.Place(meant) != enclose.Inside", "false"},

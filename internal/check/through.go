@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/epsnet/epsnet/internal/check/domain"
 	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
@@ -49,7 +50,7 @@ func ParsePoint(p *formula.Problem, text string) (Point, error) {
 		}
 		point.Cell, point.exact = append(point.Cell, x.Value), append(point.exact, x.Exact)
 	}
-	if enclose.NewRegion(p, p.Graph).Whole().Place(point.Cell) != enclose.Inside {
+	if !domain.Contains(p, point.Cell, point.exact) {
 		return fail("is not shown to meet the conditions")
 	}
 	return point, nil

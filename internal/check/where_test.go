@@ -53,3 +53,12 @@ func TestAPointOutsideTheDomainShowsNothing(t *testing.T) {
 		t.Errorf("no float is in the domain, yet %+v", out)
 	}
 }
+
+func TestAPointToPassThroughMayLieOnTheBoundary(t *testing.T) {
+	p, _ := formula.Parse("x", "z=0:1,x=0:1,y=0:1", "x+y<=1")
+	for text, want := range map[string]bool{"z=1,x=0.1,y=0.9": true, "z=0,x=0.1,y=0.9+1e-30": false, "z=0,x=pi/4,y=0.5": false} {
+		if _, err := ParsePoint(p, text); (err == nil) != want {
+			t.Errorf("%s: %v", text, err)
+		}
+	}
+}

@@ -3,6 +3,7 @@ package domain
 import (
 	"context"
 	"fmt"
+	"math/big"
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/check/enclose"
@@ -130,6 +131,25 @@ func (c *checker) nonzeroInParts(u formula.ID) finding {
 		}
 	}
 	return found
+}
+
+// Contains reports whether a point of the box is proved to meet the conditions of a problem that has passed Check.
+// The cell contains the point. Each coordinate that is known as a fraction is given as one, and the others are nil.
+func Contains(p *formula.Problem, cell []interval.Interval, fractions []*big.Rat) bool {
+	if len(p.Conditions) == 0 {
+		return true
+	}
+	c := newChecker(context.Background(), p)
+	s := c.searchUnder(p.Conditions, c.graph.Integer(0), false)
+	var point []coordinate
+	for _, id := range s.inputs {
+		x := &number{near: cell[id]}
+		if fractions[id] != nil {
+			x = rational(fractions[id])
+		}
+		point = append(point, x)
+	}
+	return s.placeOf(point) == enclose.Inside
 }
 
 // placeOf places a point of the box by exact arithmetic, as far as that goes.
