@@ -59,6 +59,7 @@ func TestEachMethodKeepsToTheDomain(t *testing.T) {
 func TestLimitsAreNotTakenOnThinOrSeparateParts(t *testing.T) {
 	for text, where := range map[string]string{
 		"x/abs(x)": "0<=x<=0", "abs(x)/x": "x^3>=0 or x<=-0.5", "(abs(x)+x)/(abs(x)+x)": "abs(x)>=0.1", "(abs(x)-x)/(abs(x)-x)": "x>=0.1",
+		"sin(abs(x)-x)/(abs(x)-x)": "x>=0.1", "sin(x+abs(x))/(x+abs(x))": "x<=-0.1",
 		"(x+abs(x))/(x+abs(x))": "x^2>=0.01", "(x+sqrt(x^2))/(x+sqrt(x^2))": "max(x,-x)>=0.1",
 	} {
 		p, err := formula.Parse(text, "x=-1:1", where)
