@@ -42,7 +42,7 @@ var rangeFaults = []fault{
 	{throughFile, "through: a point may be just outside the box", "outer, inner := enclose.Box(p)", "outer, _ := enclose.Box(p)\ninner := outer"},
 	{throughFile, "through: any side's end will do", "x.ID != side.Hi", "x.ID != side.Hi && x.ID != p.Box[len(p.Box)-1].Hi"},
 	{throughFile, "through: an input may have two values", `case values[i] != "":`, "case false:"},
-	{throughFile, "through: a point may miss the conditions", "!= enclose.Inside", "== enclose.Outside"},
+	{throughFile, "through: a point may miss the conditions", "!domain.Contains(p, point.Cell, point.exact)", "!domain.Contains(p, point.Cell, point.exact) && false"},
 	{throughFile, "through: only the last output counts", "max(worst, err.Mag())", "err.Mag()"},
 	{throughFile, "through: the least error is stated", "err.Mag()", "err.Mig()"},
 

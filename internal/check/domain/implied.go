@@ -137,7 +137,8 @@ func (s *implication) withoutQuotient(p algebra.Polynomial) algebra.Polynomial {
 	return nil
 }
 
-// withoutIncreasing returns c·(a − b) if p is c·(f(a) − f(b)) for an increasing f, or nil. The second term may be a value such as 1ᵖ or log 1.
+// withoutIncreasing returns c·(a − b) if p is c·(f(a) − f(b)) for an increasing f, or nil.
+// The second term may be a value such as 1ᵖ or log 1.
 func (s *implication) withoutIncreasing(p algebra.Polynomial) algebra.Polynomial {
 	factors := p.Factors()
 	if len(factors) == 0 || len(factors) > 2 || p[algebra.MonomialOf(factors[0])] == nil {

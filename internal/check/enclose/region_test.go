@@ -85,7 +85,7 @@ func TestConditionsNarrowRanges(t *testing.T) {
 		lo, hi      float64
 	}{
 		{"1-y-x", "x+y<=1", 0, 5}, {"(2*y+2*x)/3", "abs(x+y)<=1.5", -1, 1}, {"x", "x^2+y^2<=1", -1, 1}, {"y*y+x^2", "1<=hypot(x,y)<=1.5", 1, 2.25},
-		{"x-y", "x>=y+3 or y-1<=x<=y", -1, 4}, {"x", "exp(x)>=1", 0, 2}, {"(x+y)^2-2*x*y", "x^2+y^2<=pi", -2*math.Pi, math.Pi},
+		{"x-y", "x>=y+3 or y-1<=x<=y", -1, 4}, {"x", "exp(x)>=1", 0, 2}, {"(x+y)^2-2*x*y", "x^2+y^2<=pi", -2 * math.Pi, math.Pi},
 	} {
 		p := problemWhere(t, c.term, "x=-2:2,y=-2:2", c.where)
 		if got := enclose.BoxRanges(p, p.Graph).Of(p.Outputs[0]); !(math.Abs(got.Lo-c.lo)+math.Abs(got.Hi-c.hi) < 1e-9) {
