@@ -86,7 +86,8 @@ func (f *Form) shift(by float64) {
 // edge returns a ratio that the fan's own never passes, going from a bend in the direction of step. It doubles the step until
 // it has one, and then bisects for a nearer one.
 func (r *reader) edge(p *Part, bend, step float64) (ratio float64, found bool) {
-	const doublings, halvings = 16, 12
+	// A ray much further out than the bends gives coefficients so unequal that HiGHS can return a wrong optimum.
+	const doublings, halvings = 4, 12
 	argument, scale := p.Argument, *p.Scale
 	argument.Drift, scale.Drift = 0, 0 // it is the forms themselves that must stay in the sector
 	sign, spare := math.Copysign(1, step), r.spare
