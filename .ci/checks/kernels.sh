@@ -25,7 +25,9 @@ if grep -qw avx2 /proc/cpuinfo; then
 	"${EPSNET_PYTHON:-python3}" .ci/checks/avx512.py <"$kernel/avx512_amd64.s" >"$fresh/halved.s"
 	sed 's/HasAVX512F/HasAVX2/' "$kernel/cpu_amd64.go" >"$fresh/cpu.go"
 	echo "{\"Replace\": {\"$kernel/avx512_amd64.s\": \"$fresh/halved.s\", \"$kernel/cpu_amd64.go\": \"$fresh/cpu.go\"}}" >"$fresh/overlay.json"
-	GOMAXPROCS=1 go test -count=1 -overlay "$fresh/overlay.json" -v ./internal/num/kernel >"$fresh/log" || { cat "$fresh/log"; exit 1; }
+	# The translation serves one thread only, so the test that starts several runs on the real sets alone.
+	GOMAXPROCS=1 go test -count=1 -overlay "$fresh/overlay.json" -skip OnAnyNumberOfCores -v ./internal/num/kernel >"$fresh/log" ||
+		{ cat "$fresh/log"; exit 1; }
 	grep -q 'PASS: TestAffine/avx512' "$fresh/log"
 	GOMAXPROCS=1 go test -count=1 -overlay "$fresh/overlay.json" -run 'Batches|Eval' ./internal/sigma ./network
 fi
