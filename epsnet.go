@@ -32,9 +32,7 @@ func Compile(ctx context.Context, formula, box string, o Options) (*Model, error
 	if err != nil {
 		return nil, classify(err)
 	}
-	m := publishResult(result)
-	m.integer = options.Integer
-	return m, nil
+	return publishResult(result), nil
 }
 
 func publishResult(r *driver.Result) *Model {

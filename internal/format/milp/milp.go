@@ -10,7 +10,6 @@ import (
 
 	"github.com/epsnet/epsnet/internal/check/piecewise"
 	"github.com/epsnet/epsnet/internal/format/claim"
-	"github.com/epsnet/epsnet/internal/mip"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/decimal"
 	"github.com/epsnet/epsnet/internal/num/interval"
@@ -69,8 +68,6 @@ const overflows = 1e150
 type Ranges struct {
 	Box  []interval.Interval
 	Sums [][]interval.Interval
-	// Direct, if set, is a proved program for the same formula, which may be written in the network's place.
-	Direct *mip.Program
 }
 
 // Options says how to write a program.
@@ -79,7 +76,6 @@ type Options struct {
 	Band      bool       // let each output be wherever the proof allows the formula to be
 	Prefix    string     // for every name but the inputs'
 	SOS2      bool       // use special ordered sets in place of a curve's binaries
-	Whole     []bool     // which inputs take only whole values; it may be nil
 	Size      *Size      // if set, it receives the size of the program
 }
 
@@ -116,10 +112,6 @@ func New(ctx context.Context, m *model.Model, ranges Ranges, options Options) (p
 	p = &Program{options: options, widthFloor: widthFloor(box)}
 	inputs, outputs := options.names(m.Inputs, m.Outputs)
 	received, variables := p.addNetwork(s, inputs, outputs)
-	if p.prefersDirect(ranges.Direct) {
-		s, p = s.directly(ranges.Direct), &Program{options: options, widthFloor: p.widthFloor}
-		received, variables = p.addDirect(s, inputs, outputs)
-	}
 	onConditions, warnings, err := p.addConditions(m, received)
 	if err != nil {
 		return nil, nil, err
@@ -130,13 +122,13 @@ func New(ctx context.Context, m *model.Model, ranges Ranges, options Options) (p
 			p.maximize, p.objective.weight = false, -1
 		}
 	}
-	title, naming := s.describe(p)
+	title := fmt.Sprintf("A network written by epsnet. Hidden neurons: %d. Binary variables: %d.", m.Network.Size().Neurons, p.binaries())
 	p.comments = slices.Concat(
 		[]string{title},
 		claim.Problem(m), onConditions,
 		legend("Input", inputs, m.Inputs), legend("Output", outputs, m.Outputs), s.promise(outputs, objective, chosen),
 		[]string{
-			naming,
+			"Names with a dot are the network's own: a letter, then the layer and the neuron.",
 			"Where there is an x.1 or y.1, it is input or output 1 in other units, and its bounds hold that to its range.",
 		})
 	p.applyPrefix()

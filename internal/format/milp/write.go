@@ -35,14 +35,6 @@ func (p *Program) LP() []byte {
 			fmt.Fprintf(&w, " %s <= %s <= %s\n", number(v.bounds.Lo), v.name, number(v.bounds.Hi))
 		}
 	}
-	if p.hasIntegers() {
-		w.WriteString("Generals\n")
-	}
-	for _, v := range p.variables {
-		if v.integer {
-			fmt.Fprintln(&w, "", v.name)
-		}
-	}
 	if p.binaries() > 0 {
 		w.WriteString("Binaries\n")
 	}
@@ -106,7 +98,7 @@ func (p *Program) MPS() []byte {
 	}
 	w.WriteString("COLUMNS\n")
 	p.writeColumns(&w, columns, false)
-	if p.binaries() > 0 || p.hasIntegers() {
+	if p.binaries() > 0 {
 		w.WriteString("    binaries.0 'MARKER' 'INTORG'\n")
 		p.writeColumns(&w, columns, true)
 		w.WriteString("    binaries.1 'MARKER' 'INTEND'\n")
@@ -134,9 +126,9 @@ func (p *Program) MPS() []byte {
 	return w.Bytes()
 }
 
-func (p *Program) writeColumns(w *bytes.Buffer, columns [][]string, whole bool) {
+func (p *Program) writeColumns(w *bytes.Buffer, columns [][]string, binary bool) {
 	for i, entries := range columns {
-		if v := p.variables[i]; (v.binary || v.integer) != whole {
+		if p.variables[i].binary != binary {
 			continue
 		}
 		if len(entries) == 0 {
