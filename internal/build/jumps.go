@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/build/sample"
@@ -67,10 +68,16 @@ func (s *search) gapAround(jump sample.Jump) string {
 		moved := slices.Clone(jump.At)
 		moved[jump.Along] += math.Copysign(width, lo[jump.Along]/2+hi[jump.Along]/2-at)
 		beside := p.Graph.Evaluator([]formula.ID{margin}, p.InputIDs()).First(moved...)
-		return fmt.Sprintf("abs(%s) >= %.1g", p.DescribeMargin(margin), math.Abs(beside))
+		return fmt.Sprintf("abs(%s) >= %g", p.DescribeMargin(margin), oneDigit(beside))
 	}
 	if at == 0 {
-		return fmt.Sprintf("abs(%s) >= %.1g", p.Box[jump.Along].Name, width)
+		return fmt.Sprintf("abs(%s) >= %g", p.Box[jump.Along].Name, oneDigit(width))
 	}
-	return fmt.Sprintf("abs(%s%+.7g) >= %.1g", p.Box[jump.Along].Name, -at, min(width, nearShare*math.Abs(at)))
+	return fmt.Sprintf("abs(%s%+.7g) >= %g", p.Box[jump.Along].Name, -at, oneDigit(min(width, nearShare*math.Abs(at))))
+}
+
+// oneDigit returns the size of x, rounded to one digit.
+func oneDigit(x float64) float64 {
+	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.1g", math.Abs(x)), 64) // it reads whatever is printed
+	return rounded
 }

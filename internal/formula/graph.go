@@ -280,6 +280,11 @@ func (g *Graph) Inputs(roots ...ID) []ID {
 	return slices.DeleteFunc(g.Cone(roots, nil), func(id ID) bool { return g.Nodes[id].Op != Input })
 }
 
+// IsOfInputs reports whether a term reads no unknown, so that it can stand in a condition.
+func (g *Graph) IsOfInputs(id ID) bool {
+	return !slices.ContainsFunc(g.Cone([]ID{id}, nil), func(part ID) bool { return g.Nodes[part].Op == Unknown })
+}
+
 // IsConstant reports whether a term depends on no input and no unknown.
 func (g *Graph) IsConstant(id ID) bool { return g.Nodes[id].Constant }
 

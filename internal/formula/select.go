@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"fmt"
 	"math"
 	"slices"
 )
@@ -53,15 +54,20 @@ func (p *Problem) MayJump() bool {
 // DescribeMargin returns the text of a Select's margin, up to its sign. The margin of a comparison has none of its own.
 func (p *Problem) DescribeMargin(id ID) string {
 	node := p.Graph.Nodes[id]
+	side := func(k int) string {
+		switch arg := p.Graph.Nodes[node.Args[k]]; {
+		case arg.Op == Number && arg.Value.Sign() >= 0:
+			return fmt.Sprint(p.Graph.Value(node.Args[k]))
+		case k == 1 && arg.Op != Input:
+			return "(" + p.Describe(node.Args[k]) + ")"
+		}
+		return p.Describe(node.Args[k])
+	}
 	switch node.Op {
 	case Neg:
-		return p.Describe(node.Args[0])
+		return side(0)
 	case Sub:
-		second := p.Describe(node.Args[1])
-		if len(p.Graph.Nodes[node.Args[1]].Args) > 0 {
-			second = "(" + second + ")"
-		}
-		return p.Describe(node.Args[0]) + " - " + second
+		return side(0) + " - " + side(1)
 	}
 	return p.Describe(id)
 }

@@ -72,8 +72,9 @@ func (*shortOfJump) Error() string { return "a jump needs a larger share of the 
 // raiseClaim gives a node a higher claim, or returns why that is of no use.
 func (d *draft) raiseClaim(short *shortOfJump, retries int) error {
 	if retries == claimRetries || math.IsInf(short.shortfall, 1) {
-		return unmet("%s jumps by more than its share of the tolerance; cut a gap around the switch with Options.Where, or raise Options.Eps",
-			d.plan.problem.Describe(short.node.term))
+		p := d.plan.problem
+		return unmet("a part of the formula jumps at a switch by more than its share of the tolerance (%s); cut a gap there with Options.Where, "+
+			"raise Options.Eps, or write what is continuous with min and max", p.Describe(slices.Max(p.Graph.Selects(short.node.term))))
 	}
 	d.claims[short.node.index] *= claimGrowth * short.shortfall
 	return nil

@@ -137,7 +137,7 @@ func (l *lowering) lowerSum(id formula.ID) *node {
 		case part.weight == 0:
 		case base != part.term:
 			byBase.add(base, part)
-		case l.isProduct(part.term):
+		case l.isProduct(part.term) && l.joinJumps(part.term) == nil:
 			products = append(products, part)
 		default:
 			add(l.lower(part.term), part.weight)

@@ -38,7 +38,7 @@ func (c *checker) holdsInCases(u formula.ID, ask func(*checker, formula.ID) find
 	g := c.graph
 	split := slices.Max(g.Selects(u))
 	args := g.Nodes[split].Args
-	if c.readsUnknown(u) {
+	if !g.IsOfInputs(u) {
 		return false
 	}
 	cone := g.Cone([]formula.ID{u}, nil)
@@ -60,11 +60,6 @@ func (c *checker) holdsInCases(u formula.ID, ask func(*checker, formula.ID) find
 		}
 	}
 	return true
-}
-
-// readsUnknown reports whether a term reads a quantity that has no formula. A condition must not.
-func (c *checker) readsUnknown(u formula.ID) bool {
-	return slices.ContainsFunc(c.graph.Cone([]formula.ID{u}, nil), func(id formula.ID) bool { return c.graph.Nodes[id].Op == formula.Unknown })
 }
 
 // isEmpty reports whether the conditions are shown to hold at no point, as they are if they make −1 positive.

@@ -2,33 +2,52 @@ package equality
 
 import (
 	"math/big"
+	"slices"
 
 	"github.com/epsnet/epsnet/internal/check/algebra"
 	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
 )
 
-// This file proves equalities in two cases: where a margin m is above 0, and where it is not.
+// This file proves equalities case by case, on the sign of a margin m.
 //
 // Select, abs, min and max each choose by the sign of one term, their gap. In each case, a gap that is m times a factor
-// of one sign has a known sign, so the operation can give way to its choice. Each part of the result then equals a part of the
-// original at every point of the case. It is therefore defined there, and a proof by algebra holds there.
+// of one sign has a known sign, so the operation can give way to its choice. Where m = 0, any multiple of m can give way to 0.
+// Each part of the result then equals a part of the original at every point of the case. It is therefore defined there,
+// and a proof by algebra holds there.
 
-// Case is the points at which a margin is above 0, or else those at which it is not.
+// Signs says which signs a term may have.
+type Signs struct{ Negative, Zero, Positive bool }
+
+func (s Signs) and(t Signs) Signs {
+	return Signs{s.Negative && t.Negative, s.Zero && t.Zero, s.Positive && t.Positive}
+}
+
+// Case is the points at which a margin has one of some signs.
 type Case struct {
-	Margin   formula.ID
-	Positive bool
+	Margin formula.ID
+	Signs
 }
 
 // ProvesByCases is Proves, for each sign of a margin that is defined on the box. It adds terms to the problem's graph.
 func ProvesByCases(problem *formula.Problem, ranges *enclose.Ranges, a, b, margin formula.ID) bool {
-	for _, positive := range []bool{true, false} {
-		terms := Settle(problem.Graph, ranges, &Case{margin, positive}, a, b)
-		if terms[0] != terms[1] && !Proves(problem, ranges, terms[0], terms[1]) {
-			return false
-		}
+	g := problem.Graph
+	if !g.IsOfInputs(margin) {
+		return false
 	}
-	return true
+	holdsWith := func(ranges *enclose.Ranges, signs Signs) bool {
+		terms := Settle(g, ranges, &Case{margin, signs}, a, b)
+		return terms[0] == terms[1] || Proves(problem, ranges, terms[0], terms[1])
+	}
+	// The ranges on one side of the margin decide more, but take longer to find.
+	holds := func(signs Signs, side formula.Condition) bool {
+		return holdsWith(ranges, signs) || holdsWith(enclose.BoxRanges(problem.Under(append(slices.Clip(problem.Conditions), side)), g), signs)
+	}
+	sides := g.Sides(margin)
+	if !holds(Signs{Positive: true}, sides[0]) {
+		return false
+	}
+	return holds(Signs{Negative: true, Zero: true}, sides[1]) || holds(Signs{Negative: true}, sides[1]) && holds(Signs{Zero: true}, sides[1])
 }
 
 // Settle returns terms that equal the given ones in a case, with each choice made that the case or the ranges decide.
@@ -40,6 +59,9 @@ func Settle(g *formula.Graph, ranges *enclose.Ranges, in *Case, roots ...formula
 			return choice
 		}
 		id := g.On(old, args...)
+		if in != nil && in.Signs == (Signs{Zero: true}) && s.expander.Of(id).Over(s.expander.Of(in.Margin)) != nil {
+			return g.Integer(0)
+		}
 		if ranges.Of(id).Width() == 0 {
 			return g.Number(new(big.Rat).SetFloat64(ranges.Of(id).Lo))
 		}
@@ -52,13 +74,6 @@ type settler struct {
 	ranges   *enclose.Ranges
 	expander *algebra.Expander
 	in       *Case
-}
-
-// signs says which signs a term may have.
-type signs struct{ negative, zero, positive bool }
-
-func (s signs) and(t signs) signs {
-	return signs{s.negative && t.negative, s.zero && t.zero, s.positive && t.positive}
 }
 
 // choose returns the choice of a term's operation on arguments that equal its own, if it makes one and that is known.
@@ -80,30 +95,29 @@ func (s *settler) choose(id formula.ID, args []formula.ID) (formula.ID, bool) {
 		return id, false
 	}
 	switch may := s.signsOf(gap(node.Args)).and(s.signsOf(gap(args))); {
-	case !may.positive:
+	case !may.Positive:
 		return below, true
-	case !may.negative && (!may.zero || node.Op != formula.Select): // for the others, both choices are equal at 0
+	case !may.Negative && (!may.Zero || node.Op != formula.Select): // for the others, both choices are equal at 0
 		return above, true
 	}
 	return id, false
 }
 
 // signsOf returns the signs that a term may have in the case.
-func (s *settler) signsOf(id formula.ID) signs {
+func (s *settler) signsOf(id formula.ID) Signs {
 	x, p := s.ranges.Of(id), s.expander.Of(id)
-	may := signs{!(x.Lo >= 0), !(x.Lo > 0 || x.Hi < 0), !(x.Hi <= 0)}
+	may := Signs{!(x.Lo >= 0), !(x.Lo > 0 || x.Hi < 0), !(x.Hi <= 0)}
 	if c := p.Number(); c != nil {
-		return signs{c.Sign() < 0, c.Sign() == 0, c.Sign() > 0}
+		return Signs{c.Sign() < 0, c.Sign() == 0, c.Sign() > 0}
 	}
 	if s.in == nil {
 		return may
 	}
-	margin := signs{!s.in.Positive, !s.in.Positive, s.in.Positive}
 	switch factor := p.Over(s.expander.Of(s.in.Margin)).Enclose(s.ranges.Of); {
 	case factor.Lo > 0:
-		return may.and(margin)
+		return may.and(s.in.Signs)
 	case factor.Hi < 0:
-		return may.and(signs{margin.positive, margin.zero, margin.negative})
+		return may.and(Signs{s.in.Positive, s.in.Zero, s.in.Negative})
 	}
 	return may
 }

@@ -74,7 +74,6 @@ func (s *Splitter) splitOf(id, margin formula.ID) *split {
 	key := [2]formula.ID{id, margin}
 	if s.splits[key] == nil {
 		made := &split{Splitter: s, whole: id, margin: margin, accepted: map[formula.ID]bool{}}
-		made.above, made.below = made.where(true, id), made.where(false, id)
 		made.spellings = made.spell()
 		s.splits[key] = made
 	}
@@ -118,18 +117,48 @@ func (s *split) isAccepted(ctx context.Context, id formula.ID) bool {
 	return accepted
 }
 
-// where returns a term as it is on one side of the margin.
-func (s *split) where(positive bool, id formula.ID) formula.ID {
-	return equality.Settle(s.Graph, s.ranges, &equality.Case{Margin: s.margin, Positive: positive}, id)[0]
+// under returns a term with the choices made that some signs of the margin decide. It may be undefined for the other signs.
+func (s *split) under(signs equality.Signs, id formula.ID) formula.ID {
+	return equality.Settle(s.Graph, s.ranges, &equality.Case{Margin: s.margin, Signs: signs}, id)[0]
 }
+
+// branch is under, for only the Selects whose margin is a multiple of this one. The result keeps its guards.
+func (s *split) branch(signs equality.Signs) formula.ID {
+	return s.Replace([]formula.ID{s.whole}, func(old formula.ID, args []formula.ID) formula.ID {
+		if s.Nodes[old].Op != formula.Select {
+			return s.On(old, args...)
+		}
+		switch multiple := s.expander.Of(s.Nodes[old].Args[0]).Over(s.expander.Of(s.margin)).Number(); {
+		case multiple == nil:
+		case multiple.Sign() > 0 && !signs.Positive, multiple.Sign() < 0 && !signs.Negative:
+			return args[2]
+		case multiple.Sign() != 0 && !signs.Zero:
+			return args[1]
+		}
+		return s.On(old, args...)
+	})[0]
+}
+
+var (
+	positive    = equality.Signs{Positive: true}
+	negative    = equality.Signs{Negative: true}
+	notPositive = equality.Signs{Negative: true, Zero: true}
+)
 
 // spell returns the term's spellings: those without a jump first, and then the simpler first.
 func (s *split) spell() []spelling {
 	var all []spelling
-	for _, p := range s.pivots() {
-		all = append(append(all, s.held(p)), s.inPowers(p)...)
+	// The term as it is where m < 0 may be simpler than where m ≤ 0, as sign(m) is. It serves if the value at m = 0 fits in.
+	s.above = s.branch(positive)
+	for _, s.below = range slices.Compact([]formula.ID{s.branch(negative), s.branch(notPositive)}) {
+		for _, p := range s.pivots() {
+			all = append(append(all, s.held(p)), s.inPowers(p)...)
+		}
+		all = append(all, s.withStep(s.below, s.minus(s.above, s.below), true))
 	}
-	all = append(all, s.withStep(s.below, s.minus(s.above, s.below), true))
+	for k, c := range all {
+		all[k].term = s.plainlyDefined(c.term)
+	}
 	slices.SortStableFunc(all, func(a, b spelling) int { return cmp.Compare(s.complexity(a.term), s.complexity(b.term)) })
 	var continuous, others []spelling
 	for k, c := range all {

@@ -55,12 +55,12 @@ func (s *split) onOtherMargins() (all []spelling) {
 }
 
 // withStep returns a term plus a jump on one side of the margin.
-func (s *split) withStep(id, jump formula.ID, positive bool) spelling {
+func (s *split) withStep(id, jump formula.ID, isAbove bool) spelling {
 	if s.isZero(jump) {
 		return spelling{term: id}
 	}
 	step := s.Apply(formula.Select, s.margin, s.Integer(1), s.Integer(0))
-	if !positive {
+	if !isAbove {
 		step = s.Apply(formula.Select, s.margin, s.Integer(0), s.Integer(1))
 	}
 	s.steps[step] = true
@@ -98,18 +98,21 @@ func (s *split) moved(id formula.ID, p pivot, margin, value formula.ID) formula.
 		} else if old == p.term {
 			return value
 		}
-		if s.isNewRoot(old, args) { // a search would be slow to show its argument's sign at the switch
-			args[0] = s.Apply(formula.Abs, args[0])
-		}
 		return s.On(old, args...)
 	})[0]
 	return equality.Settle(s.Graph, s.ranges, nil, id)[0]
 }
 
-// isNewRoot reports whether a term is a root, and is about to get another argument.
-func (s *split) isNewRoot(id formula.ID, args []formula.ID) bool {
-	d := s.Nodes[id].Domain()
-	return d.Rule == formula.Closed && d.Ends == formula.HalfLine(0) && args[0] != s.Nodes[id].Args[0]
+// plainlyDefined puts abs under each new root whose argument may be negative. A search would be slow to show that it is not.
+func (s *split) plainlyDefined(id formula.ID) formula.ID {
+	given := s.Cone([]formula.ID{s.whole}, nil)
+	return s.Replace([]formula.ID{id}, func(old formula.ID, args []formula.ID) formula.ID {
+		d := s.Nodes[old].Domain()
+		if d.Rule == formula.Closed && d.Ends == formula.HalfLine(0) && s.ranges.Of(args[0]).Lo < 0 && !slices.Contains(given, old) {
+			args[0] = s.Apply(formula.Abs, args[0])
+		}
+		return s.On(old, args...)
+	})[0]
 }
 
 // inMargin writes a term as a multiple of the margin plus a constant, with another term in the margin's place.
@@ -130,15 +133,15 @@ func (s *split) inMargin(id formula.ID, p pivot, margin formula.ID) (formula.ID,
 
 // inPowers returns the spellings in which one branch is kept, and the other differs from it by powers of the margin.
 func (s *split) inPowers(p pivot) (all []spelling) {
-	for _, positive := range []bool{true, false} {
+	for _, side := range []equality.Signs{positive, notPositive} {
 		kept, other, part := s.below, s.above, s.Apply(formula.Max, s.margin, s.Integer(0))
-		if !positive {
+		if !side.Positive {
 			kept, other, part = other, kept, s.Apply(formula.Min, s.margin, s.Integer(0))
 		}
 		// With the pivot as (part − rest)/slope, this is Horner's rule from the lowest power up.
 		value := algebra.Factor(part).Minus(p.rest).Times(algebra.Constant(new(big.Rat).Inv(p.slope)))
 		inPart, power := algebra.Polynomial{}, algebra.Integer(1)
-		difference := s.expander.Of(other).Minus(s.expander.Of(s.where(positive, kept)))
+		difference := s.expander.Of(s.under(side, other)).Minus(s.expander.Of(s.under(side, kept)))
 		for len(difference) > 0 {
 			var coefficient algebra.Polynomial
 			coefficient, difference = difference.Split(p.term)
@@ -154,7 +157,7 @@ func (s *split) inPowers(p pivot) (all []spelling) {
 			coefficient, higher = higher.Split(part)
 			sum = s.plus(sum, s.times(s.termOf(coefficient), s.powerOf(part, k)))
 		}
-		all = append(all, s.withStep(sum, s.termOf(jump), positive))
+		all = append(all, s.withStep(sum, s.termOf(jump), side.Positive))
 	}
 	return all
 }
