@@ -42,7 +42,8 @@ type SyntaxError struct {
 
 func (e *SyntaxError) Error() string { return e.message }
 
-// DomainError says that a formula is not shown to be defined and continuous on its domain, or that the domain is empty.
+// DomainError says that a formula is not shown to be defined on its domain, that it jumps by more than the tolerance covers,
+// or that the domain is empty.
 type DomainError struct {
 	// Term is the part of the formula that is at fault, with its place in the text.
 	Term string

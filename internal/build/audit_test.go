@@ -48,6 +48,9 @@ func truth(p *formula.Problem, point []*big.Float) (values []*big.Float, scale f
 		values, err = oracle.Beside(p, point)
 		return values, oracle.LimitScale, err
 	}
+	if p.MayJump() { // the checker may have changed the branches
+		p, _ = formula.Parse(p.Text, p.BoxText)
+	}
 	values, err = oracle.Terms(p.Graph, p.Outputs, point)
 	return values, 1, err
 }

@@ -186,7 +186,7 @@ func withProblem(s check.Subject, text, box string) check.Subject {
 
 func editFormula(r oracle.Random, s check.Subject) check.Subject {
 	edits := [][2]string{{"sin", "cos"}, {"exp", "expm1"}, {"+", "-"}, {"-", "+"}, {"*", "/"}, {"min", "max"}, {"x", "y"},
-		{"^2", "^4"}, {"0.", "0.0"}, {"(x", "(1.01*x"}, {"pi", "3.14"}}
+		{"^2", "^4"}, {"0.", "0.0"}, {"(x", "(1.01*x"}, {"pi", "3.14"}, {">", "<"}, {"<", ">"}}
 	edits = slices.DeleteFunc(edits, func(edit [2]string) bool { return !strings.Contains(s.Problem.Text, edit[0]) })
 	if len(edits) == 0 || r.IntN(3) == 0 {
 		return withProblem(s, s.Problem.Text+oracle.Pick(r, "+0.003", "*1.01", "+exp(-1e6*(x-0.6)^2)"), s.Problem.BoxText)

@@ -69,7 +69,11 @@ func (r *rewriter) rewrite(id formula.ID) *rewrite {
 	if r.stepwise {
 		return nil // the rules gather the functions of one term, which would only be taken apart again
 	}
-	for _, rule := range rewritings {
+	rules := rewritings
+	if r.readsJump(id) {
+		rules = rules[:1] // the others would part a jump from the factor that closes it
+	}
+	for _, rule := range rules {
 		if found := rule.apply(r, id); found != nil {
 			found.rule, found.from = rule.name, id
 			return found

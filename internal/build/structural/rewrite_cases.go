@@ -15,12 +15,15 @@ import (
 const (
 	maxLifted    = 4    // margins tried for one term that is not a Select
 	maxLiftTerms = 2000 // in such a term
-	maxSplits    = 5000 // in one plan, since nested cases can multiply
+	spareSplits  = 32   // in one plan, beyond one for each term of the formula; nested cases can multiply
 )
 
 // lowerSelect returns the node of a Select in several variables.
 func (l *lowering) lowerSelect(id formula.ID) *node {
-	found := l.splitAt(id, l.args(id)[0])
+	var found *rewrite
+	if len(l.Inputs(id)) > 1 { // in one input, only the stepwise strategy comes here, and it could not win
+		found = l.splitAt(id, l.args(id)[0])
+	}
 	if found == nil {
 		l.fail(unmet("%s could not be written with min and max; write it so, or use Options.Method fit", l.problem.Describe(id)))
 		return l.plan.add(&node{kind: sumNode, term: id}) // any node will do, since the plan is thrown away
@@ -55,6 +58,17 @@ func (r *rewriter) joinJumps(id formula.ID) *rewrite {
 	return nil
 }
 
+// readsJump reports whether a term in several variables reads a Select that jumps. Of many it looks at only a few.
+func (r *rewriter) readsJump(id formula.ID) bool {
+	if !r.Nodes[id].MayJump || r.base(id) != id {
+		return false
+	}
+	selects := r.Selects(id)
+	return slices.ContainsFunc(selects[:min(len(selects), maxLifted)], func(choice formula.ID) bool {
+		return !r.splitter.IsContinuous(choice, r.args(choice)[0])
+	})
+}
+
 // ingredients returns the terms that would each get a node on the way to a term.
 func (r *rewriter) ingredients(id formula.ID) (pieces []formula.ID) {
 	switch {
@@ -77,7 +91,7 @@ func (r *rewriter) ingredients(id formula.ID) (pieces []formula.ID) {
 // splitAt returns the spelling of a term without the Selects of one margin that the strategy picks, or nil.
 func (r *rewriter) splitAt(id, margin formula.ID) *rewrite {
 	r.splits++
-	if r.splits > maxSplits {
+	if r.splits > r.original+spareSplits {
 		return nil
 	}
 	to, found := r.splitter.Split(r.ctx, id, margin, func(answers int) int { return r.pick(id, intoCases, answers) })

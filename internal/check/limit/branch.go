@@ -27,8 +27,12 @@ import (
 //
 // The places where a branch is taken are found with each < read as ≤. That only adds places.
 
-// maxBranchWork limits the questions to package domain, each of which counts as the size of the graph. That is a few seconds.
-const maxBranchWork = 20_000_000
+// The work of one pass. A question to package domain counts as the size of the graph, and more for each condition.
+const (
+	maxBranchWork = 10_000_000 // a few seconds
+	conditionWork = 1000
+	visitWork     = 100 // of a term on a branch
+)
 
 // extender is one pass over a problem's branches.
 type extender struct {
@@ -111,9 +115,6 @@ func (e *extender) extend(id formula.ID, on branch) formula.ID {
 	return extended
 }
 
-// visitWork is what a visit to a term counts for.
-const visitWork = 100
-
 func (e *extender) fail(err error) {
 	if e.fault == nil {
 		e.fault = err
@@ -122,7 +123,7 @@ func (e *extender) fail(err error) {
 
 // check proves that a term is defined on a branch.
 func (e *extender) check(id formula.ID, on branch) error {
-	e.spend(len(e.Nodes))
+	e.spend(len(e.Nodes) + conditionWork*len(on.conditions))
 	err := domain.CheckUnder(e.ctx, e.problem, on.conditions, []formula.ID{id})
 	if _, unsettled := errors.AsType[*domain.Unsettled](err); unsettled {
 		e.whole.GaveUp++

@@ -48,6 +48,7 @@ func provedBy(t *testing.T, name string, m *model.Model, route string) verify.Re
 func TestEachAcceptedFileIsProvedByItsKindOfStep(t *testing.T) {
 	kinds := []witness.Kind{
 		witness.Neurons, witness.Search, witness.Range, witness.Algebra, witness.Identity, witness.Product, witness.Ratio, witness.Homogeneous,
+		witness.Cases,
 	}
 	needAllSamples(t, "accepted", len(kinds)+1) // the other is that of a profile
 	for _, kind := range kinds {
@@ -73,6 +74,7 @@ func TestARejectedWitnessOpensAndIsLeftToBranchAndBound(t *testing.T) {
 		"span-of-one-end":           "step 1 is malformed",
 		"unused-field-out-of-range": "step 2 is malformed",
 		"no-such-group":             "step 3 is malformed",
+		"false-cases":               "not known to be equal in both cases",
 		"false-identity":            "not known to be equal",
 		"unknown-operation":         `"floor" is unknown`,
 		"term-reads-itself":         "does not come before it",

@@ -36,30 +36,45 @@ func Numbers(x []float64) []*big.Float {
 	return numbers
 }
 
-// Terms returns the values of some terms, given the inputs.
+// Terms returns the values of some terms, given the inputs. Of a Select it evaluates only the branch that is taken.
 func Terms(g *formula.Graph, roots []formula.ID, inputs []*big.Float) ([]*big.Float, error) {
 	values := make([]*big.Float, len(g.Nodes))
 	copy(values, inputs)
-	for _, id := range g.Cone(roots, nil) {
-		node := &g.Nodes[id]
-		if node.Op == formula.Input {
-			continue
+	var evaluate func(ids []formula.ID) ([]*big.Float, error)
+	evaluate = func(ids []formula.ID) (results []*big.Float, err error) {
+		for _, id := range ids {
+			if values[id] == nil && g.Nodes[id].Op != formula.Input {
+				values[id], err = lazily(&g.Nodes[id], evaluate)
+			}
+			if err != nil {
+				return nil, err
+			}
+			results = append(results, values[id])
 		}
-		var args []*big.Float
-		for _, arg := range node.Args {
-			args = append(args, values[arg])
-		}
-		var err error
-		values[id], err = Node(node, args...)
+		return results, nil
+	}
+	return evaluate(roots)
+}
+
+// lazily returns a node's value, and evaluates only the arguments that it needs.
+func lazily(node *formula.Node, evaluate func([]formula.ID) ([]*big.Float, error)) (*big.Float, error) {
+	read := node.Args
+	if node.Op == formula.Select {
+		margin, err := evaluate(read[:1])
 		if err != nil {
 			return nil, err
 		}
+		taken := read[2]
+		if margin[0].Sign() > 0 {
+			taken = read[1]
+		}
+		read = []formula.ID{read[0], taken, taken}
 	}
-	results := make([]*big.Float, len(roots))
-	for k, id := range roots {
-		results[k] = values[id]
+	args, err := evaluate(read)
+	if err != nil {
+		return nil, err
 	}
-	return results, nil
+	return Node(node, args...)
 }
 
 // Node returns a node's value, given its arguments' values.

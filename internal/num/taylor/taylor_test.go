@@ -1,6 +1,7 @@
 package taylor_test
 
 import (
+	"fmt"
 	"math"
 	"math/big"
 	"slices"
@@ -126,6 +127,10 @@ func TestModelsContainTheirFormulas(t *testing.T) {
 			}
 		}
 		text := r.Formula(len(cell), 1+r.IntN(4))
+		if seed%8 == 1 {
+			// The first term makes the oracle, like the model, ask that both branches be defined.
+			text = fmt.Sprintf("0*%s+if(x%s%.0f,%[1]s,2*x-1)", text, oracle.Pick(r, "<", "<=", ">", ">="), cell[0].Mid())
+		}
 		m, defined := modelOf(t, text, cell, 1+r.IntN(taylor.MaxOrder/len(cell)))
 		var refined interval.Interval
 		if defined {

@@ -28,9 +28,10 @@ import (
 
 // The limits on the search for spellings. They affect only size and time.
 const (
-	maxPivots  = 4
-	maxAnswers = 3     // spellings that a strategy may choose from
-	noJump     = 1e-12 // a jump below this share of its term's size is only rounding
+	maxPivots   = 4
+	maxAnswers  = 3     // spellings that a strategy may choose from
+	maxRejected = 40    // spellings, each of which may take a good part of a second; after that only the best of a term is tried
+	noJump      = 1e-12 // a jump below this share of its term's size is only rounding
 )
 
 // Splitter spells the terms of one problem, whose graph it adds to.
@@ -41,8 +42,9 @@ type Splitter struct {
 	guess    func(formula.ID) interval.Interval
 	expander *algebra.Expander
 
-	splits map[[2]formula.ID]*split // by term and margin
-	steps  map[formula.ID]bool
+	splits   map[[2]formula.ID]*split // by term and margin
+	steps    map[formula.ID]bool
+	rejected int
 }
 
 // New returns a splitter, given a guess at each term's range.
@@ -102,6 +104,9 @@ func (s *Splitter) Split(ctx context.Context, id, margin formula.ID, pick func(a
 		if made.isAccepted(ctx, c.term) {
 			return c.term, true
 		}
+		if s.rejected > maxRejected || ctx.Err() != nil {
+			break
+		}
 	}
 	return id, false
 }
@@ -113,6 +118,9 @@ func (s *split) isAccepted(ctx context.Context, id formula.ID) bool {
 		accepted = !slices.Contains(s.Cone([]formula.ID{id}, nil), s.whole) &&
 			equality.ProvesByCases(s.problem, s.ranges, s.whole, id, s.margin) && domain.CheckAdded(ctx, s.problem, []formula.ID{id}) == nil
 		s.accepted[id] = accepted
+		if !accepted {
+			s.rejected++
+		}
 	}
 	return accepted
 }
