@@ -32,7 +32,9 @@ func Compile(ctx context.Context, formula, box string, o Options) (*Model, error
 	if err != nil {
 		return nil, classify(err)
 	}
-	return publishResult(result), nil
+	m := publishResult(result)
+	m.integer = options.Integer
+	return m, nil
 }
 
 func publishResult(r *driver.Result) *Model {

@@ -114,6 +114,9 @@ func (m *Model) files(ctx context.Context, path string, o ExportOptions) (files 
 		return nil, nil, fmt.Errorf("%s was not written: %w (to write the network with no claim, set Certificate to nil)",
 			path, classify(err))
 	}
+	for _, name := range inner.Inputs {
+		program.Whole = append(program.Whole, slices.Contains(m.integer, name))
+	}
 	files, remarks, err := export.Files(ctx, path, certified, program)
 	return files, append(warnings, remarks...), err
 }

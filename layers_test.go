@@ -15,7 +15,7 @@ import (
 var rows = [][]string{
 	{"internal/num"},
 	{"internal/sigma", "activation", "network"},
-	{"internal/formula", "internal/spec", "internal/witness", "internal/model"},
+	{"internal/formula", "internal/spec", "internal/witness", "internal/mip", "internal/model"},
 	{"internal/check"},
 	{"internal/build", "construct", "theory"},
 	{"internal/learn", "estimate"},
@@ -27,12 +27,13 @@ var rows = [][]string{
 }
 
 // provers are the packages that decide a claim.
-var provers = []string{"internal/check", "internal/check/verify", "internal/check/replay", "internal/check/neurons"}
+var provers = []string{"internal/check", "internal/check/verify", "internal/check/replay", "internal/check/neurons", "internal/check/direct"}
 
 // banned lists, for the packages below each folder, the imports that its row would otherwise allow.
 var banned = map[string][]string{
 	"internal/build/structural": provers,
 	"internal/build/fit":        provers,
+	"internal/build/formulate":  provers,
 	"internal/build/holder":     provers,
 	"internal/format":           {"internal/check", "internal/check/replay", "internal/check/neurons", "internal/check/domain"},
 	"internal/check":            {"internal/num/optimize"},

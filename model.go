@@ -37,6 +37,7 @@ type Model struct {
 
 	origin    model.Model      // as it was made or read, with the witness and what else a file holds
 	certified verify.Certified // origin, if the checker has proved its certificate
+	integer   []string         // Options.Integer
 	proved    *contents        // the network as it then was
 }
 

@@ -46,6 +46,8 @@ type Options struct {
 	// Cost is what to make small: "neurons" (the default), "weights", which counts those that are not 0,
 	// or "binaries", which builds for a mixed-integer solver.
 	Cost string
+	// Integer names the inputs that take only whole values in an .lp or .mps file. A product with one of them is then exact.
+	Integer []string
 
 	// MaxDepth limits the hidden layers, MaxWeight the size of weights and biases, and Neurons the hidden neurons.
 	// Each is off when it is 0. With Neurons and no tolerance, the least error at that size is sought.
@@ -94,7 +96,7 @@ func (o Options) inner() (build.Options, error) {
 		Demand:     spec.Demand{Tolerances: eps, Side: spec.Side(o.Side), Ideal: o.Ideal, Ranges: ranges, Through: slices.Clone(o.Through)},
 		Limits:     driver.Limits{MaxDepth: o.MaxDepth, MaxWeight: o.MaxWeight, Neurons: o.Neurons},
 		Activation: sigma.Func(o.Activation), Precision: o.Precision, Method: o.Method, Cost: o.Cost,
-		Alpha: o.Alpha, Seed: o.Seed, Where: slices.Clone(o.Where), Progress: inTurn(o.Progress),
+		Integer: slices.Clone(o.Integer), Alpha: o.Alpha, Seed: o.Seed, Where: slices.Clone(o.Where), Progress: inTurn(o.Progress),
 	}, nil
 }
 

@@ -94,6 +94,7 @@ The extension of NET picks its format: ` + strings.Join(format.Extensions(false)
 	flags.Uint64Var(&f.options.Seed, "seed", 0, "the seed of the builders that use chance")
 	flags.BoolVar(&f.dumpPasses, "dump-passes", false, "print the result of each pass of the structural builder to stderr")
 	flags.Lookup("dump-passes").Hidden = true
+	flags.StringSliceVar(&f.options.Integer, "integer", nil, "in an .lp or .mps file, the inputs with these `names` take only whole values")
 	addProgramFlags(cmd)
 	f.limit = addTimeout(cmd)
 	completeFlag(cmd, "activation", sigma.Names()...)
@@ -131,6 +132,8 @@ func (f *compileFlags) parse(cmd *cobra.Command) error {
 		return errors.New("compile needs a range for each input, as in --box x=0:1,y=-pi:pi")
 	case len(tolerances) == 0 && o.Neurons == 0:
 		return errors.New("compile needs a tolerance, as in --eps 1e-4 or --rel 1%, or a size, as in --neurons 16")
+	case len(o.Integer) > 0 && format.UseOf(f.output) != format.Program:
+		return errors.New("--integer is for a mixed-integer model: write one, as in -o net.lp or -o net.mps")
 	case f.output == "":
 		return nil
 	}

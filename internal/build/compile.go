@@ -32,8 +32,9 @@ type Options struct {
 	Activation sigma.Func  // the zero value means ReLU
 	Precision  network.Precision
 	Limits     driver.Limits
-	Method     string // one of Methods; "" means "auto"
-	Cost       string // one of cost.Names; "" means "neurons"
+	Method     string   // one of Methods; "" means "auto"
+	Cost       string   // one of cost.Names; "" means "neurons"
+	Integer    []string // the inputs that take only whole values in a mixed-integer model
 	Alpha      float64
 	Seed       uint64
 	Progress   func(stage string) // may be nil
@@ -85,6 +86,10 @@ func Compile(ctx context.Context, text, box string, options Options) (*driver.Re
 	if err := s.refuseJump(ctx); err != nil {
 		return nil, err
 	}
+	whole, err := wholeInputs(problem, options)
+	if err != nil {
+		return nil, err
+	}
 	s.sampled = sample.Ranges(problem)
 	s.Spec = s.Spec.WithValues(s.sampled)
 	if s.Spec.IsConstrained() {
@@ -99,6 +104,7 @@ func Compile(ctx context.Context, text, box string, options Options) (*driver.Re
 	if err != nil {
 		return nil, err
 	}
+	addProgram(ctx, result, s.Spec, whole, options)
 	result.Notes = append(result.Notes, s.lowerBoundNotes(ctx, result.Network)...)
 	return result, nil
 }

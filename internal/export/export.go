@@ -54,6 +54,7 @@ func provedRanges(ctx context.Context, c verify.Certified) (r milp.Ranges, err e
 	if r.Box, err = claim.Box(m); err != nil {
 		return r, err
 	}
+	r.Direct = c.Program()
 	r.Sums, err = c.Sums(ctx, r.Box)
 	return r, err
 }

@@ -1,8 +1,11 @@
 package driver
 
 import (
+	"context"
+
 	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/check/verify"
+	"github.com/epsnet/epsnet/internal/mip"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/internal/witness"
@@ -22,6 +25,7 @@ type Result struct {
 
 	spec    *spec.Spec
 	checked *verify.Checked
+	planned verify.Certified // set by ProvePlan
 }
 
 // Proved reports whether the checker proved what the candidate aimed at.
@@ -70,7 +74,18 @@ func (r *Result) MissFactor() float64 {
 }
 
 // Certified returns the network with its certificate. That states a tolerance only where it is met.
-func (r *Result) Certified() verify.Certified { return r.checked.Certify(r.spec, r.Method) }
+func (r *Result) Certified() verify.Certified {
+	if r.planned.Program() != nil {
+		return r.planned
+	}
+	return r.checked.Certify(r.spec, r.Method)
+}
+
+// ProvePlan has a plan for the same formula proved. If that succeeds, Certified carries its program.
+func (r *Result) ProvePlan(ctx context.Context, whole []bool, plan *mip.Plan) (err error) {
+	r.planned, err = r.Certified().WithPlan(ctx, whole, plan)
+	return err
+}
 
 // Weakened is Certified with a claim about real arithmetic alone, whose bound and tolerance are at least those given.
 func (r *Result) Weakened(bound, eps float64) verify.Certified {

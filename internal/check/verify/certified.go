@@ -8,6 +8,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/mip"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/spec"
 )
@@ -17,6 +18,7 @@ import (
 type Certified struct {
 	model   *model.Model
 	problem *formula.Problem // set if there is a certificate
+	program *mip.Program     // see WithPlan
 }
 
 // Unclaimed returns a model without any certificate that it has.

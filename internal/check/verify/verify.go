@@ -73,7 +73,7 @@ func Model(ctx context.Context, m *model.Model, request Request) (Report, error)
 	if err == nil && report.proved != nil {
 		certified := *m
 		certified.Certificate = report.proved
-		report.Certified = Certified{&certified, report.Problem}
+		report.Certified = Certified{model: &certified, problem: report.Problem}
 	}
 	return report, err
 }

@@ -74,7 +74,16 @@ func (p *Program) addNetwork(s subject, inputs, outputs []string) (received []va
 }
 
 func (p *Program) addInput(number int, name string, side interval.Interval) value {
-	x, s := p.continuous(name, side.Lo, side.Hi), p.scaleFor(side, 0)
+	return p.addScaledInput(number, name, side, p.scaleFor(side, 0))
+}
+
+// addScaledInput adds an input that is counted in some scale, unless it is an integer.
+func (p *Program) addScaledInput(number int, name string, side interval.Interval, s scale) value {
+	x := p.continuous(name, side.Lo, side.Hi)
+	if number <= len(p.options.Whole) && p.options.Whole[number-1] {
+		p.variables[x].integer, p.variables[x].bounds = true, interval.Interval{Lo: math.Ceil(side.Lo), Hi: math.Floor(side.Hi)}
+		s = unscaled
+	}
 	if s == unscaled {
 		return value{term: term{x, 1}}
 	}

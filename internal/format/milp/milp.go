@@ -10,6 +10,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/check/piecewise"
 	"github.com/epsnet/epsnet/internal/format/claim"
+	"github.com/epsnet/epsnet/internal/mip"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/decimal"
 	"github.com/epsnet/epsnet/internal/num/interval"
@@ -68,6 +69,8 @@ const overflows = 1e150
 type Ranges struct {
 	Box  []interval.Interval
 	Sums [][]interval.Interval
+	// Direct, if set, is a proved program for the same formula, which may be written in the network's place.
+	Direct *mip.Program
 }
 
 // Options says how to write a program.
@@ -76,6 +79,7 @@ type Options struct {
 	Band      bool       // let each output be wherever the proof allows the formula to be
 	Prefix    string     // for every name but the inputs'
 	SOS2      bool       // use special ordered sets in place of a curve's binaries
+	Whole     []bool     // which inputs take only whole values; it may be nil
 	Size      *Size      // if set, it receives the size of the program
 }
 
@@ -112,6 +116,10 @@ func New(ctx context.Context, m *model.Model, ranges Ranges, options Options) (p
 	p = &Program{options: options, widthFloor: widthFloor(box)}
 	inputs, outputs := options.names(m.Inputs, m.Outputs)
 	received, variables := p.addNetwork(s, inputs, outputs)
+	if p.prefersDirect(ranges.Direct) {
+		s, p = s.directly(ranges.Direct), &Program{options: options, widthFloor: p.widthFloor}
+		received, variables = p.addDirect(s, inputs, outputs)
+	}
 	onConditions, warnings, err := p.addConditions(m, received)
 	if err != nil {
 		return nil, nil, err
@@ -122,13 +130,13 @@ func New(ctx context.Context, m *model.Model, ranges Ranges, options Options) (p
 			p.maximize, p.objective.weight = false, -1
 		}
 	}
-	title := fmt.Sprintf("A network written by epsnet. Hidden neurons: %d. Binary variables: %d.", m.Network.Size().Neurons, p.binaries())
+	title, naming := s.describe(p)
 	p.comments = slices.Concat(
 		[]string{title},
 		claim.Problem(m), onConditions,
 		legend("Input", inputs, m.Inputs), legend("Output", outputs, m.Outputs), s.promise(outputs, objective, chosen),
 		[]string{
-			"Names with a dot are the network's own: a letter, then the layer and the neuron.",
+			naming,
 			"Where there is an x.1 or y.1, it is input or output 1 in other units, and its bounds hold that to its range.",
 		})
 	p.applyPrefix()

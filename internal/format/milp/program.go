@@ -33,9 +33,10 @@ type Size struct{ Binaries, Columns, Rows, Sets int }
 func (p *Program) Size() Size { return Size{p.binaries(), len(p.variables), len(p.rows), len(p.sets)} }
 
 type variable struct {
-	name   string
-	bounds interval.Interval
-	binary bool
+	name    string
+	bounds  interval.Interval
+	binary  bool
+	integer bool // an input that takes only whole values
 }
 
 type term struct {
@@ -61,12 +62,16 @@ func (p *Program) continuous(name string, lo, hi float64) int {
 }
 
 func (p *Program) binary(name string) int {
-	p.variables = append(p.variables, variable{name, interval.Interval{Hi: 1}, true})
+	p.variables = append(p.variables, variable{name: name, bounds: interval.Interval{Hi: 1}, binary: true})
 	return len(p.variables) - 1
 }
 
 func (p *Program) require(name string, r relation, limit float64, terms ...term) {
 	p.rows = append(p.rows, row{name, terms, r, limit})
+}
+
+func (p *Program) hasIntegers() bool {
+	return slices.ContainsFunc(p.variables, func(v variable) bool { return v.integer })
 }
 
 func (p *Program) binaries() int {

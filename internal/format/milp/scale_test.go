@@ -40,7 +40,7 @@ func TestScaledProgramsAreTheGraphWithModerateRows(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p, _, err := New(t.Context(), m, Ranges{box, sums}, Options{Objective: &Objective{}})
+		p, _, err := New(t.Context(), m, Ranges{Box: box, Sums: sums}, Options{Objective: &Objective{}})
 		if err != nil {
 			t.Fatal(err)
 		}

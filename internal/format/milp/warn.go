@@ -7,6 +7,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/check/piecewise"
 	"github.com/epsnet/epsnet/internal/format/claim"
+	"github.com/epsnet/epsnet/internal/mip"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/decimal"
 	"github.com/epsnet/epsnet/internal/num/interval"
@@ -39,6 +40,7 @@ type subject struct {
 	graph   *piecewise.Graph
 	banded  bool
 	outputs []interval.Interval // the ranges of the graph's outputs, or of the network's until there is a graph
+	direct  *mip.Program        // set if that is written, and not the network
 }
 
 // tooLarge is the refusal of a model with a number that solvers do not take.
@@ -108,7 +110,7 @@ func (s subject) outputWarning(ctx context.Context, o int, isObjective, hasBinar
 	case eps < claim.RelativeGap*span.Mag() && claim.IsOffset(span):
 		return fmt.Sprintf("%s solvers' relative gaps (1e-4 in HiGHS), %s; %s", finer, risk, rescale)
 	}
-	if stray := integerTolerance * sensitivity(ctx, s.Network, s.box, s.sums, o); stray > mostStray*eps {
+	if stray := integerTolerance * s.reach(ctx, o); stray > mostStray*eps {
 		return fmt.Sprintf("%s what a binary that is off by 1e-5 can change (about %s), %s, "+
 			"above all with a constraint where it is steep; "+
 			"tighten the solver's integer tolerance and gap, raise Options.Eps, or keep the box away from there",
@@ -131,6 +133,10 @@ func (s subject) warnings(ctx context.Context, p *Program, objective int) []stri
 		if warning := s.outputWarning(ctx, o, o == objective, hasBinaries); warning != "" {
 			warnings = append(warnings, warning)
 		}
+	}
+	if p.hasIntegers() && s.direct == nil && len(s.Inputs) > 1 {
+		warnings = append(warnings, "the model is the network's, so any products with an integer input are not exact, "+
+			"but only within the bound; docs/formulations.md says when that is")
 	}
 	if p.dropsATerm() {
 		warnings = append(warnings, "a coefficient that matters is under 1e-9, so solvers will drop it; shrink the box")

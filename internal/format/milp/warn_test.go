@@ -38,7 +38,7 @@ func (b bend) program(t *testing.T) (*Program, string) {
 	}
 	claimed := *m
 	claimed.Certificate = &model.Certificate{Outputs: []model.Claim{{Eps: spec.Absolute(b.eps), Bound: b.eps}}}
-	p, warnings, err := New(t.Context(), &claimed, Ranges{box, sums}, Options{Objective: &Objective{}})
+	p, warnings, err := New(t.Context(), &claimed, Ranges{Box: box, Sums: sums}, Options{Objective: &Objective{}})
 	if err != nil {
 		t.Fatal(err)
 	}

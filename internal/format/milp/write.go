@@ -35,6 +35,14 @@ func (p *Program) LP() []byte {
 			fmt.Fprintf(&w, " %s <= %s <= %s\n", number(v.bounds.Lo), v.name, number(v.bounds.Hi))
 		}
 	}
+	if p.hasIntegers() {
+		w.WriteString("Generals\n")
+	}
+	for _, v := range p.variables {
+		if v.integer {
+			fmt.Fprintln(&w, "", v.name)
+		}
+	}
 	if p.binaries() > 0 {
 		w.WriteString("Binaries\n")
 	}
@@ -98,7 +106,7 @@ func (p *Program) MPS() []byte {
 	}
 	w.WriteString("COLUMNS\n")
 	p.writeColumns(&w, columns, false)
-	if p.binaries() > 0 {
+	if p.binaries() > 0 || p.hasIntegers() {
 		w.WriteString("    binaries.0 'MARKER' 'INTORG'\n")
 		p.writeColumns(&w, columns, true)
 		w.WriteString("    binaries.1 'MARKER' 'INTEND'\n")
@@ -126,9 +134,9 @@ func (p *Program) MPS() []byte {
 	return w.Bytes()
 }
 
-func (p *Program) writeColumns(w *bytes.Buffer, columns [][]string, binary bool) {
+func (p *Program) writeColumns(w *bytes.Buffer, columns [][]string, whole bool) {
 	for i, entries := range columns {
-		if p.variables[i].binary != binary {
+		if v := p.variables[i]; (v.binary || v.integer) != whole {
 			continue
 		}
 		if len(entries) == 0 {

@@ -1,0 +1,66 @@
+"""Times HiGHS on sums of nonlinear terms: `epsnet compile -o x.lp` beside the textbook's formulations, at equal error.
+
+Usage: solvers.py FOLDER [family ...], where FOLDER holds terms.py, which defines the families and the textbook's formulations.
+$SEEDS and $CPU set the instances of each family and the limit on each solve. $ONLY keeps the textbook's rows that match it.
+"""
+import os
+import re
+import statistics
+import subprocess
+import sys
+
+sys.path.insert(0, sys.argv[1])
+import formulations  # noqa: E402
+import terms  # noqa: E402
+
+GAP = 1e-3
+OURS = "epsnet"
+through_json = formulations.compiled
+
+
+def compile_model(formula, box, eps, flags=()):
+    """Compiles straight to a model, as a user would. The rows that borrow a network's knots keep their own way."""
+    if flags:
+        return through_json(formula, box, eps, flags)
+    stem = os.path.join(formulations.CACHE.name, "model" + f"{formula} {box} {eps}".encode().hex())
+    if not os.path.exists(stem + ".lp"):
+        command = [formulations.EPSNET, "compile", formula, "--box", box, "--eps", str(eps), "--timeout", "300", "-o", stem + ".lp"]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return stem
+
+
+def measure(family, label):
+    """Prints a row, and returns the geometric mean of its times. A solve that is cut short counts as the limit."""
+    count, box, signs, forms = terms.FAMILIES[family]
+    times, cells = [], []
+    for seed in range(terms.SEEDS):
+        model, size = terms.instance(count, box, signs, forms[label], seed)
+        result = model.solve(terms.CPU, GAP)
+        solved = result["status"] == "Optimal"
+        if not solved and result["cpu"] < terms.CPU:
+            sys.exit(f"{family}, {label}, seed {seed}: {result['status']}")
+        times.append(min(result["cpu"], terms.CPU))
+        cells.append(f"{result['cpu']:.2f}" if solved else f"open ({100 * abs(1 - result['dual'] / result['obj']):.1f}%)")
+    mean = statistics.geometric_mean(times)
+    print(f"| {family} | {label} | {'/'.join(map(str, size))} | {', '.join(cells)} | {mean:.2f} |", flush=True)
+    return mean
+
+
+def main():
+    formulations.compiled = compile_model
+    print("| family | formulation | binaries/continuous/rows a term | CPU-s on each seed, or the gap left | geometric mean |")
+    print("|---|---|---|---|---|")
+    speeds = {}
+    for family in sys.argv[2:] or terms.FAMILIES:
+        ours = measure(family, OURS)
+        textbook = [label for label in terms.FAMILIES[family][3] if not label.startswith(OURS) and re.search(terms.ONLY, label)]
+        if textbook:
+            speeds[family] = min(measure(family, label) for label in textbook) / ours
+    if speeds:
+        print("\n| family | times as fast as the best textbook formulation |\n|---|---|")
+        for family, speed in speeds.items():
+            print(f"| {family} | {speed:.2f} |")
+        print(f"| geometric mean | {statistics.geometric_mean(speeds.values()):.2f} |")
+
+
+main()
