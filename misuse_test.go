@@ -56,6 +56,7 @@ func TestEveryContextMayBeNilOrCancelled(t *testing.T) {
 			"OneNeuron":       errorOf(construct.OneNeuron(ctx, "x", 0.1)),
 			"NewCurvature":    errorOf(theory.NewCurvature(ctx, "x^2", "x=0:1")),
 			"Regression":      errorOf(estimate.Regression(ctx, rows, rows, estimate.Options{})),
+			"Multiclass":      errorOf(estimate.Multiclass(ctx, rows, rows, estimate.Options{})),
 			"Classification":  errorOf(estimate.Classification(ctx, rows, rows, estimate.Options{})),
 		} {
 			if err == nil || ctx == nil && !strings.Contains(err.Error(), "context is nil") || ctx != nil && !errors.Is(err, context.Canceled) {

@@ -69,8 +69,11 @@ func fitFile(path string) (*dataset.Set, *estimate.Fit) {
 	defer file.Close()
 	set := must(dataset.Read(file, dataset.Options{Name: path, Target: "y"}))
 	estimator := estimate.Regression
-	if set.Schema.Task == model.Classification {
+	switch set.Schema.Loss {
+	case model.Hinge:
 		estimator = estimate.Classification
+	case model.Logistic:
+		estimator = estimate.Multiclass
 	}
 	return set, must(estimator(context.Background(), set.X, set.Y, estimate.Options{}))
 }

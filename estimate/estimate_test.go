@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,10 +46,11 @@ func TestRegressionNearsTheNoiseAndCoversItsLevel(t *testing.T) {
 	}
 }
 
-func TestClassifierIsTheSameOnAnyNumberOfCores(t *testing.T) {
+func TestClassifierIsTheSameOnAnyCoresAndInAnyOrderOfColumns(t *testing.T) {
 	disc := func(a, b, _ float64) float64 { return math.Copysign(1, 0.6-a*a-b*b) }
 	x, y := draw(8000, 1, disc)
 	var fits []*Fit
+	var probabilities [][]float64
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for _, cores := range []int{1, 5} {
 		runtime.GOMAXPROCS(cores)
@@ -56,10 +58,18 @@ func TestClassifierIsTheSameOnAnyNumberOfCores(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		fits = append(fits, fit)
+		p, err := fit.Probabilities(x)
+		if err != nil {
+			t.Fatal(err)
+		}
+		fits, probabilities = append(fits, fit), append(probabilities, p)
+		for row := range slices.Chunk(x, 2) {
+			slices.Reverse(row)
+		}
 	}
 	fit := fits[0]
-	if !reflect.DeepEqual(fit.Network.Layers(), fits[1].Network.Layers()) || !reflect.DeepEqual(fit.HeldOut, fits[1].HeldOut) {
+	if !reflect.DeepEqual(fit.Network.Layers()[1:], fits[1].Network.Layers()[1:]) || !slices.Equal(probabilities[0], probabilities[1]) ||
+		!reflect.DeepEqual(fit.HeldOut, fits[1].HeldOut) {
 		t.Error("the fits differ")
 	}
 	score, _, err := fit.Test(draw(2000, 2, disc))
@@ -68,20 +78,60 @@ func TestClassifierIsTheSameOnAnyNumberOfCores(t *testing.T) {
 	}
 }
 
+func TestMulticlassFindsTheTrueProbabilities(t *testing.T) {
+	// The class is the third of the line in which a noisy value falls.
+	const deviation = 0.15
+	target := func(a, b, noise float64) float64 {
+		return min(max(math.Floor(3*(math.Abs(a+b)/2+deviation*noise)), 0), 2)
+	}
+	x, y := draw(8000, 1, target)
+	fit, err := Multiclass(t.Context(), x, y, Options{MaxNonzeros: 200})
+	if err != nil {
+		t.Fatal(err)
+	}
+	x, y = draw(2000, 2, target)
+	p, err := fit.Probabilities(x)
+	if err != nil {
+		t.Fatal(err)
+	}
+	distance := 0.0
+	for i := range y {
+		below := func(edge float64) float64 {
+			return math.Erfc((math.Abs(x[2*i]+x[2*i+1])/2-edge)/deviation/math.Sqrt2) / 2
+		}
+		distance += (math.Abs(p[3*i]-below(1.0/3)) + math.Abs(1-p[3*i+2]-below(2.0/3))) / 2 / float64(len(y))
+	}
+	score, _, _ := fit.Test(x, y)
+	calibration, err := fit.TestCalibration(x, y)
+	if err != nil || distance > 0.025 || calibration.Error > 0.04 || score.Error > fit.Baseline.Error-0.1 || fit.Network.Size().Nonzeros > 200 {
+		t.Errorf("off by %v; %+v, test %v, baseline %v, %v", distance, calibration, score, fit.Baseline, err)
+	}
+	if _, _, err := fit.Test([]float64{0, 0}, []float64{3}); err == nil {
+		t.Error("a class that training did not have was accepted")
+	}
+}
+
 func TestBaselineRecoversALinearTruth(t *testing.T) {
 	rows := rand.New(rand.NewPCG(1, 1)).Perm(5000)
 	x, y := draw(len(rows), 1, func(a, b, _ float64) float64 { return 3 + 2*a - b })
 	l, err := fitLinear(t.Context(), train.Data{X: x, Y: y}, rows)
-	if got := l.predict([]float64{1, -1}); err != nil || math.Abs(got-6) > 1e-4 {
+	if got := l.appendOutputs(nil, []float64{1, -1})[0]; err != nil || math.Abs(got-6) > 1e-4 {
 		t.Errorf("least squares gave %v, %v", got, err)
 	}
 	x, y = draw(len(rows), 1, func(a, b, noise float64) float64 {
 		uniform := math.Erfc(noise/math.Sqrt2) / 2
 		return math.Copysign(1, 1/(1+math.Exp(-(0.5+2*a-b)))-uniform)
 	})
-	l, err = fitLinear(t.Context(), train.Data{X: x, Y: y, Classify: true}, rows)
-	if got := l.predict([]float64{1, -1}); err != nil || math.Abs(got-3.5) > 0.3 {
+	l, err = fitLinear(t.Context(), train.Data{X: x, Y: y, Loss: train.Hinge}, rows)
+	if got := l.appendOutputs(nil, []float64{1, -1})[0]; err != nil || math.Abs(got-3.5) > 0.3 {
 		t.Errorf("logistic regression gave %v, %v", got, err)
+	}
+	for i := range y {
+		y[i] = max(y[i], 0)
+	}
+	l, err = fitLinear(t.Context(), train.Data{X: x, Y: y, Loss: train.Logistic}, rows)
+	if got := l.appendOutputs(nil, []float64{1, -1}); err != nil || math.Abs(got[1]-got[0]-3.5) > 0.3 {
+		t.Errorf("a score for each class gave %v, %v", got, err)
 	}
 }
 
@@ -107,6 +157,11 @@ func TestBadInputIsDeclined(t *testing.T) {
 	}
 	if _, err := Classification(t.Context(), x, y, Options{}); err == nil {
 		t.Error("labels other than −1 and 1 were accepted")
+	}
+	for want, y := range map[string][]float64{"whole number": y, "no row has class 1": {0, 2, 0, 2, 0, 2, 0, 2, 0, 2}} {
+		if _, err := Multiclass(t.Context(), x, y, Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

@@ -56,10 +56,11 @@ func candidatesFor(data train.Data, opts Options) ([]candidate, error) {
 	for _, r := range recipes {
 		r.alpha = cmp.Or(opts.Alpha, r.alpha)
 		units := train.RegressionUnits(n, d, r.alpha)
-		if data.Classify {
+		if data.Loss != train.Squared {
 			units = train.ClassificationUnits(n, d, r.alpha, 0)
 		}
 		plan, ok := r.plan(n, d, units), true
+		plan.Classes = classCount(data)
 		plan.Activation = sigma.Func(opts.Activation)
 		if plan.Activation.IsIdentity() {
 			var err error
@@ -75,8 +76,8 @@ func candidatesFor(data train.Data, opts Options) ([]candidate, error) {
 		}
 	}
 	if candidates == nil {
-		return nil, fmt.Errorf("%d non-zeros are too few for a network that scales its inputs and clips its output: allow 100 or more",
-			opts.MaxNonzeros)
+		return nil, fmt.Errorf("%d non-zeros are too few for a network that scales its inputs and clips its output: allow %d or more",
+			opts.MaxNonzeros, 100+4*classCount(data))
 	}
 	return candidates, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/epsnet/epsnet/internal/learn/calibrate"
 	"github.com/epsnet/epsnet/internal/learn/train"
 )
 
@@ -28,31 +29,63 @@ type Interval struct {
 
 // Test scores the network on new rows. For regression, it also gives the share of them within their prediction intervals.
 func (f *Fit) Test(x, y []float64) (score Score, coverage float64, err error) {
-	if f == nil || f.Network.Outputs() != 1 {
-		return Score{}, 0, errors.New("the fit has no network of one output: get one from Regression or Classification")
+	outputs, err := f.testOutputs(x, y)
+	if err != nil {
+		return Score{}, 0, err
+	}
+	if f.loss == train.Squared {
+		coverage = float64(countWithin(distances(y, outputs), f.Interval.HalfWidth)) / float64(len(y))
+	}
+	return f.score(y, f.predictions(outputs)), coverage, nil
+}
+
+// testOutputs checks some labelled rows, and evaluates the network on them.
+func (f *Fit) testOutputs(x, y []float64) ([]float64, error) {
+	outputs, err := f.outputs(x)
+	if err != nil {
+		return nil, err
 	}
 	if inputs := f.Network.Inputs(); len(x) != inputs*len(y) {
-		return Score{}, 0, fmt.Errorf("x holds %d values for %d rows: give %d for each row, as in training", len(x), len(y), inputs)
+		return nil, fmt.Errorf("x holds %d values for %d rows: give %d for each row, as in training", len(x), len(y), inputs)
 	}
-	if err := checkRows(train.Data{X: x, Y: y, Classify: f.classifier}); err != nil {
-		return Score{}, 0, err
+	if err := checkRows(train.Data{X: x, Y: y, Loss: f.loss}); err != nil {
+		return nil, err
 	}
-	predictions := make([]float64, len(y))
-	if err := f.Network.Eval(predictions, x); err != nil {
-		return Score{}, 0, err
+	if last := f.Network.Outputs() - 1; f.loss == train.Logistic && slices.Max(y) > float64(last) {
+		return nil, fmt.Errorf("y has class %v: give classes up to %d, as in training", slices.Max(y), last)
 	}
-	if !f.classifier {
-		coverage = float64(countWithin(distances(y, predictions), f.Interval.HalfWidth)) / float64(len(y))
+	return outputs, nil
+}
+
+func (f *Fit) outputs(x []float64) ([]float64, error) {
+	if f == nil || f.Network.Outputs() == 0 || (f.Network.Outputs() > 1) != (f.loss == train.Logistic) {
+		return nil, errors.New("the fit has no network that suits it: get one from Regression, Classification or Multiclass")
 	}
-	return f.score(y, predictions), coverage, nil
+	inputs := f.Network.Inputs()
+	if len(x)%inputs != 0 {
+		return nil, fmt.Errorf("x holds %d values: give %d for each row, as in training", len(x), inputs)
+	}
+	outputs := make([]float64, len(x)/inputs*f.Network.Outputs())
+	return outputs, f.Network.Eval(outputs, x)
+}
+
+// predictions returns one number for each row: its only output, or the class of its largest.
+func (f *Fit) predictions(outputs []float64) (predicted []float64) {
+	if f.loss != train.Logistic {
+		return outputs
+	}
+	for row := range slices.Chunk(outputs, f.Network.Outputs()) {
+		predicted = append(predicted, float64(calibrate.Class(row)))
+	}
+	return predicted
 }
 
 func (f *Fit) score(actual, predicted []float64) Score {
 	losses, n := distances(actual, predicted), float64(len(actual))
-	if f.classifier {
+	if f.loss != train.Squared {
 		wrong := 0.0
 		for i, y := range actual {
-			if (predicted[i] > 0) != (y > 0) {
+			if f.loss == train.Hinge && (predicted[i] > 0) != (y > 0) || f.loss == train.Logistic && predicted[i] != y {
 				wrong++
 			}
 		}

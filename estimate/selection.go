@@ -9,7 +9,9 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/gonum/floats"
 
+	"github.com/epsnet/epsnet/internal/learn/calibrate"
 	"github.com/epsnet/epsnet/internal/learn/train"
 	"github.com/epsnet/epsnet/network"
 )
@@ -81,7 +83,7 @@ func (s *selection) validate(ctx context.Context) (winner candidate, predictions
 	}
 	least := math.Inf(1)
 	for c, candidate := range s.candidates {
-		if loss := s.loss(results[c]); c == 0 || loss < least {
+		if loss := s.loss(slices.Concat(results[c]...)); c == 0 || loss < least {
 			winner, predictions, least = candidate, slices.Concat(results[c]...), loss
 		}
 	}
@@ -102,23 +104,33 @@ func (s *selection) predictFold(ctx context.Context, t *train.Trainer, f fold, s
 	for _, row := range f.heldOut {
 		points = append(points, s.data.Row(row)...)
 	}
-	predictions := make([]float64, len(f.heldOut))
+	predictions := make([]float64, len(f.heldOut)*net.Outputs())
 	return predictions, net.Eval(predictions, points)
 }
 
-// loss is the squared error, or the hinge loss of the clipped output.
-func (s *selection) loss(predictions [][]float64) (sum float64) {
-	for k, fold := range s.folds {
-		for i, row := range fold.heldOut {
-			y, p := s.data.Y[row], predictions[k][i]
-			if s.data.Classify {
-				sum += 1 - y*p
-			} else {
-				sum += (y - p) * (y - p)
-			}
+// heldOut returns the held-out rows and their targets, fold after fold.
+func (s *selection) heldOut() (rows []int, y []float64) {
+	for _, fold := range s.folds {
+		for _, row := range fold.heldOut {
+			rows, y = append(rows, row), append(y, s.data.Y[row])
 		}
 	}
-	return sum
+	return rows, y
+}
+
+// loss is the squared error, the hinge loss of the clipped output, or the log loss after calibration.
+func (s *selection) loss(outputs []float64) float64 {
+	_, actual := s.heldOut()
+	switch s.data.Loss {
+	case train.Hinge:
+		return float64(len(actual)) - floats.Dot(actual, outputs)
+	case train.Logistic:
+		sample := labelled(slices.Clone(outputs), actual)
+		floats.Scale(calibrate.FitScale(sample), sample.Outputs)
+		logLoss, _ := calibrate.Slopes{}.Measure(sample)
+		return logLoss
+	}
+	return floats.Distance(actual, outputs, 2)
 }
 
 // refit trains the winner's members on all rows, and merges them.

@@ -13,6 +13,7 @@ import (
 	"github.com/epsnet/epsnet/internal/build/sample"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/learn/calibrate"
 	"github.com/epsnet/epsnet/internal/learn/dataset"
 	"github.com/epsnet/epsnet/internal/learn/table"
 	"github.com/epsnet/epsnet/internal/model"
@@ -24,7 +25,7 @@ func init() { register(evalCommand) }
 const batchValues = 1 << 15
 
 func evalCommand() *cobra.Command {
-	var intervals bool
+	var intervals, probabilities bool
 	cmd := &cobra.Command{
 		Use:   "eval NET [POINTS.csv]",
 		Short: "Evaluate a network on the rows of a CSV file",
@@ -33,7 +34,8 @@ Columns are matched to the network's inputs by name, and others are ignored.
 The result is CSV with one column for each output, and digits that read back exactly.`,
 		Example: `  epsnet eval net.onnx points.csv
   printf 'x,y\n0.5,1\n' | epsnet eval net.onnx
-  epsnet eval model.json rows.csv --intervals`,
+  epsnet eval model.json rows.csv --intervals
+  epsnet eval classifier.json rows.csv --probabilities`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) < 1 || len(args) > 2 {
 				return errors.New("eval takes a network's file and at most one CSV file; see epsnet eval --help")
@@ -43,12 +45,16 @@ The result is CSV with one column for each output, and digits that read back exa
 	}
 	decimal := addDecimal(cmd)
 	cmd.Flags().BoolVar(&intervals, "intervals", false, "for a fitted regression, add the ends of each prediction interval")
+	cmd.Flags().BoolVar(&probabilities, "probabilities", false, "for a fitted classifier, add a column p_LABEL for each class")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		m, err := format.Load(args[0])
 		if err != nil {
 			return err
 		}
 		e, err := newEvaluation(m, intervals)
+		if err == nil && probabilities {
+			err = e.addProbabilities()
+		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
@@ -78,9 +84,10 @@ type evaluation struct {
 	*model.Model
 	columns  []model.Column
 	header   []string
-	labels   []string        // set for a classifier
-	interval *model.Interval // set if intervals are wanted
-	stray    *strayRows      // set if the model has conditions
+	labels   []string          // set for a classifier
+	slopes   *calibrate.Slopes // set if probabilities are wanted
+	interval *model.Interval   // set if intervals are wanted
+	stray    *strayRows        // set if the model has conditions
 }
 
 func newEvaluation(m *model.Model, intervals bool) (*evaluation, error) {
@@ -117,6 +124,21 @@ func newEvaluation(m *model.Model, intervals bool) (*evaluation, error) {
 	}
 	e.stray, err = newStrayRows(m)
 	return e, err
+}
+
+func (e *evaluation) addProbabilities() error {
+	switch {
+	case e.labels == nil:
+		return errors.New("only a classifier made by epsnet fit has probabilities: leave out --probabilities")
+	case e.Fitted.Calibration == nil:
+		return errors.New("this classifier was fitted by an older epsnet, and has no probabilities: fit it again")
+	}
+	e.slopes = new(calibrate.Slopes)
+	copy(e.slopes[:], e.Fitted.Slopes)
+	for _, label := range e.labels {
+		e.header = append(e.header, "p_"+label)
+	}
+	return nil
 }
 
 func (e *evaluation) run(cmd *cobra.Command, r *table.Reader) error {
@@ -170,10 +192,10 @@ func (e *evaluation) stream(cmd *cobra.Command, r *table.Reader, encoder *datase
 				}
 			}
 			switch {
-			case e.labels != nil && row[0] > 0:
-				out.label(e.labels[1])
+			case e.slopes != nil:
+				out.label(e.labels[calibrate.Class(row)], e.slopes.AppendProbabilities(nil, row))
 			case e.labels != nil:
-				out.label(e.labels[0])
+				out.label(e.labels[calibrate.Class(row)], nil)
 			case e.interval != nil:
 				out.numbers([]float64{row[0], row[0] - e.interval.HalfWidth, row[0] + e.interval.HalfWidth})
 			default:

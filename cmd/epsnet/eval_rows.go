@@ -13,7 +13,7 @@ import (
 // Nothing is printed before the first flush.
 type rowWriter interface {
 	numbers([]float64)
-	label(string)
+	label(text string, probabilities []float64)
 	flush() error
 	// One of these follows the last flush.
 	finish(outside int, warnings []string) error
@@ -35,7 +35,9 @@ func newCSVRows(out io.Writer, header []string) *csvRows {
 
 func (w *csvRows) numbers(row []float64) { _ = w.csv.Write(each(row, table.NumberCell)) }
 
-func (w *csvRows) label(text string) { _ = w.csv.Write([]string{table.TextCell(text)}) }
+func (w *csvRows) label(text string, probabilities []float64) {
+	_ = w.csv.Write(append([]string{table.TextCell(text)}, each(probabilities, table.NumberCell)...))
+}
 
 func (w *csvRows) flush() error {
 	w.csv.Flush()
@@ -56,7 +58,7 @@ type jsonRows struct {
 	open    bool // the object's start has been printed
 }
 
-func appendJSON[T string | []string | []finite | int](out []byte, before string, value T) []byte {
+func appendJSON[T string | []string | finite | []finite | int](out []byte, before string, value T) []byte {
 	text, _ := json.Marshal(value) // these types always have a JSON form
 	return append(append(out, before...), text...)
 }
@@ -73,7 +75,13 @@ func (w *jsonRows) numbers(row []float64) {
 	w.batch = appendJSON(w.batch, w.separator(), each(row, func(y float64) finite { return finite(y) }))
 }
 
-func (w *jsonRows) label(text string) { w.batch = appendJSON(w.batch, w.separator(), []string{text}) }
+func (w *jsonRows) label(text string, probabilities []float64) {
+	w.batch = appendJSON(w.batch, w.separator()+"[", text)
+	for _, p := range probabilities {
+		w.batch = appendJSON(w.batch, ",", finite(p))
+	}
+	w.batch = append(w.batch, ']')
+}
 
 func (w *jsonRows) flush() error {
 	if !w.open {

@@ -29,18 +29,18 @@ const estimateMethod = "estimate"
 func init() { register(fitCommand) }
 
 type fitFlags struct {
-	table                          dataset.Options
-	estimator                      estimate.Options
-	task, activation, test, output string
-	decimal                        *decimalMark
-	limit                          *timeout
+	table                                dataset.Options
+	estimator                            estimate.Options
+	task, loss, activation, test, output string
+	decimal                              *decimalMark
+	limit                                *timeout
 }
 
 func fitCommand() *cobra.Command {
 	var f fitFlags
 	cmd := &cobra.Command{
 		Use:   "fit TRAIN.csv --target COLUMN",
-		Short: "Fit a network to a table: regression, or classification into two classes",
+		Short: "Fit a network to a table: regression or classification",
 		Long: `Fit a sparse, bounded network that predicts one column of a table from the others.
 Validation chooses the smoothness and the activation. The errors are measured, and nothing is proved.`,
 		Example: `  epsnet fit train.csv --target price -o model.json
@@ -51,7 +51,8 @@ Validation chooses the smoothness and the activation. The errors are measured, a
 	flags := cmd.Flags()
 	flags.StringVar(&f.table.Target, "target", "", "the column to predict")
 	flags.StringVarP(&f.output, "output", "o", "", "save the model here; the extension picks the format")
-	flags.StringVar(&f.task, "task", "", "regression or classification (default: classification if the target has two values)")
+	flags.StringVar(&f.task, "task", "", "regression or classification (default: classification if the target is text or has two values)")
+	flags.StringVar(&f.loss, "loss", "", "for classification, hinge or logistic (default: hinge for two classes, and logistic for more)")
 	flags.StringVar(&f.test, "test", "", "also measure the error on this CSV file")
 	flags.StringSliceVar(&f.table.Ignore, "ignore", nil, "columns to leave out")
 	flags.StringSliceVar(&f.table.Categories, "categories", nil, "columns to read as categories, although they hold numbers")
@@ -62,6 +63,7 @@ Validation chooses the smoothness and the activation. The errors are measured, a
 	flags.Uint64Var(&f.estimator.Seed, "seed", 0, "the seed of the folds and of training")
 	f.decimal, f.limit = addDecimal(cmd), addOptionalTimeout(cmd)
 	completeFlag(cmd, "task", string(model.Regression), string(model.Classification))
+	completeFlag(cmd, "loss", string(model.Hinge), string(model.Logistic))
 	completeFlag(cmd, "activation", sigma.Names()...)
 	return cmd
 }
@@ -74,6 +76,13 @@ func (f *fitFlags) runChecker(cmd *cobra.Command, path string) (err error) {
 	}
 	if task := f.table.Task; task != "" && task != model.Regression && task != model.Classification {
 		return fmt.Errorf("unknown task %q: use regression or classification", f.task)
+	}
+	switch f.table.Loss = model.Loss(strings.ToLower(f.loss)); {
+	case f.loss == "":
+	case f.table.Loss != model.Hinge && f.table.Loss != model.Logistic:
+		return fmt.Errorf("unknown loss %q: use hinge or logistic", f.loss)
+	case f.table.Task == model.Regression:
+		return errors.New("--loss belongs to classification: leave it out")
 	}
 	for _, name := range []string{"alpha", "max-nonzeros", "level"} {
 		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "0" {
@@ -158,8 +167,11 @@ func (f *fitFlags) fit(ctx context.Context, cmd *cobra.Command, path string, lin
 		return nil, err
 	}
 	estimator := estimate.Regression
-	if training.Schema.Task == model.Classification {
+	switch training.Schema.Loss {
+	case model.Hinge:
 		estimator = estimate.Classification
+	case model.Logistic:
+		estimator = estimate.Multiclass
 	}
 	f.estimator.Progress = func(share float64) { line.show(fmt.Sprintf("fitting: %.0f%%", 100*share)) }
 	fit, err := estimator(ctx, training.X, training.Y, f.estimator)
@@ -175,7 +187,13 @@ func (f *fitFlags) fit(ctx context.Context, cmd *cobra.Command, path string, lin
 		result.Test = new(model.Score(score))
 		if result.Interval != nil {
 			result.TestCoverage = &coverage
+			return &result, nil
 		}
+		calibration, err := fit.TestCalibration(test.X, test.Y)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", f.test, err)
+		}
+		result.TestCalibration = new(model.Calibration(calibration))
 	}
 	return &result, nil
 }
@@ -185,11 +203,16 @@ func fittedModel(set *dataset.Set, fit *estimate.Fit) *model.Model {
 	f.Rows, f.Alpha, f.Validated, f.Baseline = len(set.Y), fit.Alpha, model.Score(fit.Validated), model.Score(fit.Baseline)
 	if f.Task == model.Regression {
 		f.Interval = new(model.Interval(fit.Interval))
+	} else {
+		f.Calibration = new(model.Calibration(fit.Calibration))
+	}
+	if f.Loss == model.Hinge {
+		f.Slopes = fit.Slopes[:]
 	}
 	for _, p := range fit.HeldOut[:min(len(fit.HeldOut), model.MaxHeldOut)] {
 		f.HeldOut = append(f.HeldOut, model.Pair{Actual: set.Y[p.Row], Predicted: p.Value})
 	}
-	return &model.Model{Network: fit.Network, Inputs: f.InputNames(), Outputs: []string{f.Target}, Method: estimateMethod, Fitted: &f}
+	return &model.Model{Network: fit.Network, Inputs: f.InputNames(), Outputs: f.OutputNames(), Method: estimateMethod, Fitted: &f}
 }
 
 type classLimits struct {
@@ -200,17 +223,20 @@ type classLimits struct {
 }
 
 type fitResult struct {
-	Task         model.Task      `json:"task"`
-	Target       string          `json:"target"`
-	Labels       []string        `json:"labels,omitempty"`
-	Inputs       []string        `json:"inputs"`
-	Rows         int             `json:"rows"`
-	Validated    model.Score     `json:"validated"`
-	Baseline     model.Score     `json:"baseline"`
-	Test         *model.Score    `json:"test,omitempty"`
-	Interval     *model.Interval `json:"interval,omitempty"`
-	TestCoverage *float64        `json:"test_coverage,omitempty"`
-	Alpha        float64         `json:"alpha"`
+	Task            model.Task         `json:"task"`
+	Target          string             `json:"target"`
+	Loss            model.Loss         `json:"loss,omitempty"`
+	Labels          []string           `json:"labels,omitempty"`
+	Inputs          []string           `json:"inputs"`
+	Rows            int                `json:"rows"`
+	Validated       model.Score        `json:"validated"`
+	Baseline        model.Score        `json:"baseline"`
+	Test            *model.Score       `json:"test,omitempty"`
+	Interval        *model.Interval    `json:"interval,omitempty"`
+	TestCoverage    *float64           `json:"test_coverage,omitempty"`
+	Calibration     *model.Calibration `json:"calibration,omitempty"`
+	TestCalibration *model.Calibration `json:"test_calibration,omitempty"`
+	Alpha           float64            `json:"alpha"`
 	sizes
 	Class    classLimits `json:"class"`
 	Warnings []string    `json:"warnings"`
@@ -223,8 +249,8 @@ type fitResult struct {
 func newFitResult(m *model.Model, class estimate.Class, notes []string) fitResult {
 	f := m.Fitted
 	return fitResult{
-		Task: f.Task, Target: f.Target, Labels: f.Labels, Inputs: m.Inputs, Rows: f.Rows,
-		Validated: f.Validated, Baseline: f.Baseline, Interval: f.Interval, Alpha: f.Alpha,
+		Task: f.Task, Target: f.Target, Loss: f.Loss, Labels: f.Labels, Inputs: m.Inputs, Rows: f.Rows,
+		Validated: f.Validated, Baseline: f.Baseline, Interval: f.Interval, Calibration: f.Calibration, Alpha: f.Alpha,
 		sizes: sizesOf(m.Network), Class: classLimits(class), Warnings: append([]string{}, notes...), model: m,
 	}
 }
@@ -233,6 +259,9 @@ func (r fitResult) print(w io.Writer) {
 	measure, classes := "RMSE", ""
 	if r.Task == model.Classification {
 		measure, classes = "error rate", fmt.Sprintf(" (%s or %s)", r.Labels[0], r.Labels[1])
+	}
+	if len(r.Labels) > 2 {
+		classes = fmt.Sprintf(" (%d classes)", len(r.Labels))
 	}
 	score := func(s model.Score) string {
 		return fmt.Sprintf("%s %s ± %s", measure, significant(s.Error, 3), significant(s.StandardError, 2))
@@ -248,6 +277,13 @@ func (r fitResult) print(w io.Writer) {
 			significant(i.HalfWidth, 3), 100*i.Level, 100*i.Coverage)
 		if r.TestCoverage != nil {
 			fmt.Fprintf(w, " and %.1f%% of test rows", 100**r.TestCoverage)
+		}
+		fmt.Fprintln(w)
+	}
+	if c := r.Calibration; c != nil {
+		fmt.Fprintf(w, "calibrated log loss %s and calibration error %s on held-out rows", significant(c.LogLoss, 3), significant(c.Error, 2))
+		if c := r.TestCalibration; c != nil {
+			fmt.Fprintf(w, "; %s and %s on test rows", significant(c.LogLoss, 3), significant(c.Error, 2))
 		}
 		fmt.Fprintln(w)
 	}

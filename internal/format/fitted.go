@@ -39,7 +39,10 @@ func tableWarnings(f *model.Fitted) []string {
 		warnings = append(warnings, fmt.Sprintf("the exported network does not read the categories of %s; give it 1 or 0 for each of %s",
 			table.List(categorical), table.List(indicators)))
 	}
-	if len(f.Labels) == 2 {
+	if f.Loss == model.Logistic {
+		warnings = append(warnings, fmt.Sprintf("the exported network gives a score for each of %s, not a label: "+
+			"the largest predicts, and their softmax gives the probabilities", table.List(f.Labels)))
+	} else if len(f.Labels) == 2 {
 		warnings = append(warnings, fmt.Sprintf("the exported network gives a score, not a label: above 0 means %s, and otherwise %s",
 			table.Quote(f.Labels[1]), table.Quote(f.Labels[0])))
 	}

@@ -14,11 +14,20 @@ const (
 	Classification Task = "classification"
 )
 
+// Loss says how a classifier was trained, and so what its outputs mean.
+type Loss string
+
+// The losses. A classifier that names none has the hinge loss.
+const (
+	Hinge    Loss = "hinge"    // one output: it means the first of two labels up to 0, and the second above
+	Logistic Loss = "logistic" // an output for each label: the largest predicts, and their softmax gives the probabilities
+)
+
 // Fitted describes a network that was estimated from a table. Its figures are measured, never proved.
 type Fitted struct {
-	Task   Task   `json:"task"`
-	Target string `json:"target"`
-	// Labels holds the two classes: the first for an output up to 0, the second for one above.
+	Task    Task     `json:"task"`
+	Target  string   `json:"target"`
+	Loss    Loss     `json:"loss,omitempty"`
 	Labels  []string `json:"labels,omitempty"`
 	Columns []Column `json:"columns"`
 	Rows    int      `json:"rows"`
@@ -29,7 +38,11 @@ type Fitted struct {
 	Baseline  Score `json:"baseline"`
 	// Interval is set for regression.
 	Interval *Interval `json:"interval,omitempty"`
-	// HeldOut has at most MaxHeldOut of those rows. Classes are −1 and 1.
+	// Calibration is set for a classifier that gives probabilities. With the hinge loss they need the two Slopes: the log-odds
+	// of the second label are the output times the first slope where it is at most 0, and times the second where it is above.
+	Calibration *Calibration `json:"calibration,omitempty"`
+	Slopes      []float64    `json:"slopes,omitempty"`
+	// HeldOut has at most MaxHeldOut of those rows, with classes as Code gives them.
 	HeldOut []Pair `json:"held_out,omitempty"`
 }
 
@@ -61,10 +74,36 @@ type Interval struct {
 	Coverage float64 `json:"coverage"`
 }
 
+// Calibration measures a classifier's probabilities: their log loss, and their expected calibration error.
+type Calibration struct {
+	LogLoss float64 `json:"log_loss"`
+	Error   float64 `json:"error"`
+}
+
 // Pair is a held-out row's target and its prediction.
 type Pair struct {
 	Actual    float64 `json:"actual"`
 	Predicted float64 `json:"predicted"`
+}
+
+// Code returns the number that stands for one of the labels in training: its index, or −1 or 1 for the hinge loss.
+func (f *Fitted) Code(label int) float64 {
+	if f.Loss == Logistic {
+		return float64(label)
+	}
+	return float64(2*label - 1)
+}
+
+// OutputNames names the network's outputs: the target's name, or name=label.
+func (f *Fitted) OutputNames() []string {
+	if f.Loss != Logistic {
+		return []string{f.Target}
+	}
+	var names []string
+	for _, label := range f.Labels {
+		names = append(names, f.Target+"="+label)
+	}
+	return names
 }
 
 // InputNames names the network's inputs: a column's name, or name=category.
@@ -86,9 +125,13 @@ func (f *Fitted) Check(inputs, outputs int) error {
 	switch {
 	case f.Task != Regression && f.Task != Classification:
 		return fmt.Errorf("unknown task %q: use regression or classification", f.Task)
-	case f.Task == Classification && len(f.Labels) != 2:
-		return fmt.Errorf("a classifier needs two labels, not %d: fit it again", len(f.Labels))
-	case outputs != 1 || len(f.InputNames()) != inputs:
+	case f.Loss != "" && (f.Task != Classification || f.Loss != Hinge && f.Loss != Logistic):
+		return fmt.Errorf("%s has no loss %q: fit it again", f.Task, f.Loss)
+	case f.Task == Classification && (len(f.Labels) < 2 || len(f.Labels) > 2 && f.Loss != Logistic):
+		return fmt.Errorf("a classifier needs two labels, or more with the logistic loss, and this has %d: fit it again", len(f.Labels))
+	case f.Calibration != nil && f.Loss != Logistic && !(len(f.Slopes) == 2 && f.Slopes[0] > 0 && f.Slopes[1] > 0):
+		return errors.New("the classifier's probabilities need two positive slopes: fit it again")
+	case len(f.OutputNames()) != outputs || len(f.InputNames()) != inputs:
 		return errors.New("the fitted columns do not match the network's inputs and output: fit it again")
 	}
 	return nil

@@ -49,7 +49,9 @@ func Problem(m *model.Model) []string {
 	}
 	if m.Fitted != nil {
 		lines = append(lines, "It was fitted to a table.")
-		if len(m.Fitted.Labels) == 2 {
+		if m.Fitted.Loss == model.Logistic {
+			lines = append(lines, "Each output is a class's score. The largest predicts, and their softmax gives the probabilities.")
+		} else if len(m.Fitted.Labels) == 2 {
 			lines = append(lines, Quoted("An output up to 0 means", m.Fitted.Labels[0])...)
 			lines = append(lines, Quoted("An output above 0 means", m.Fitted.Labels[1])...)
 		}

@@ -66,6 +66,9 @@ func headerOf(m *model.Model) header {
 	if len(m.Where) > 0 { // a reader of version 1 would take the whole box for the domain
 		h.Version = version
 	}
+	if m.Fitted != nil && m.Fitted.Loss != "" { // version 1 has no probabilities
+		h.Version = version
+	}
 	if m.Certificate == nil {
 		return h
 	}

@@ -14,7 +14,8 @@ import (
 type Options struct {
 	Name       string // the file's name, for messages
 	Target     string
-	Task       model.Task // if empty: classification for a target with two values, else regression
+	Task       model.Task // if empty: classification for a target of text or with two values, else regression
+	Loss       model.Loss // if empty: hinge for two classes, else logistic
 	Ignore     []string   // columns to leave out
 	Categories []string   // columns to read as categories whatever they hold, with each spelling of text its own
 	Decimal    table.Mark
@@ -24,7 +25,7 @@ type Options struct {
 type Set struct {
 	Schema model.Fitted // the task, target, labels and columns
 	X      []float64    // row-major, one value for each of Schema.InputNames
-	Y      []float64    // −1 or 1 for classes
+	Y      []float64    // for classes, as Schema.Code gives them
 	Notes  []string     // all that was left out, filled in or reinterpreted
 
 	name string
@@ -72,7 +73,7 @@ func Read(src io.Reader, opts Options) (*Set, error) {
 		return nil, err
 	}
 	columns[target].mergeSpellings(func(group []*level) bool { return isText(group) && slices.Contains(categorical, target) })
-	rows, err := s.readTarget(columns[target], opts.Task)
+	rows, err := s.readTarget(columns[target], opts.Task, opts.Loss)
 	if err != nil {
 		return nil, err
 	}

@@ -51,6 +51,8 @@ func TestTargets(t *testing.T) {
 		"+1 -1 NA 1":        "[-1 +1] [1 -1 1]",
 		"some none none":    "[none some] [1 -1 -1]",
 		"TRUE FALSE ? true": "[FALSE TRUE] [1 -1 1]",
+		"c a NA b a":        "[a b c] [2 0 1 0]",
+		"mild none severe":  "[mild none severe] [0 1 2]",
 		"1 2.5 NA 4":        "[] [1 2.5 4]",
 	} {
 		text := "x,y\n"
@@ -120,8 +122,6 @@ func TestRefusals(t *testing.T) {
 	}{
 		{"x,y\n", "", "no rows"},
 		{"x,y\n1,a\n2,A\n", "", "only one class"},
-		{"x,y\n1,a\n2,c\n3,b\n", "", `line 4, column "y": "b" is a third class`},
-		{"x,y\n1,0\n2,1\n3,2\n", model.Classification, "third class"},
 		{"x,y\n1,a\n2,b\n", model.Regression, "which regression needs"},
 		{"x,y\n1,1\n2,2\n3,x3\n", "", `line 4, column "y": "x3" is not a finite number`},
 		{"x,y\n1,1\n2,2\n3o,3\n", "", `line 4, column "x": "3o" is not a finite number`},

@@ -15,7 +15,7 @@ type input func(row int) float64
 
 // readInput adds a column to the schema, unless there is nothing to learn from it.
 func (s *Set) readInput(c *column, rows []int, categorical bool) ([]input, error) {
-	c.mergeInputSpellings(rows, s.Y, categorical)
+	c.mergeInputSpellings(rows, s.targets(), categorical)
 	name := table.Quote(c.name)
 	// Categories repeat, so most rows cannot have their own, unless the table is tiny.
 	tooMany := c.levels == nil || len(c.levels) > max(len(rows)/2, 4)
@@ -46,6 +46,17 @@ func (s *Set) readInput(c *column, rows []int, categorical bool) ([]input, error
 		return nil, s.cellError(c, c.garbled.first, notUTF8)
 	}
 	return s.readCategories(c, rows), nil
+}
+
+// targets returns the quantities to predict, by their place in Y: the target itself, or 1 and 0 for each of several classes.
+func (s *Set) targets() (targets []func(i int) float64) {
+	if s.Schema.Loss != model.Logistic {
+		return append(targets, func(i int) float64 { return s.Y[i] })
+	}
+	for class := range s.Schema.Labels {
+		targets = append(targets, func(i int) float64 { return indicator(s.Y[i] == float64(class)) })
+	}
+	return targets
 }
 
 func (s *Set) readNumbers(c *column, rows []int) []input {

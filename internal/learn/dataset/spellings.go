@@ -49,18 +49,20 @@ func (c *column) mergeSpellings(staysApart func(group []*level) bool) {
 func isText(group []*level) bool { return math.IsNaN(group[0].quantity) }
 
 // mergeInputSpellings keeps spellings of text apart if the user asks for that, or if the column would otherwise be constant.
-// It also keeps apart any whose targets differ. y has the target of each of the rows.
-func (c *column) mergeInputSpellings(rows []int, y []float64, asWritten bool) {
-	if c.levels == nil {
+// It also keeps apart any that differ in one of the targets, which give a number for each of the rows.
+func (c *column) mergeInputSpellings(rows []int, targets []func(i int) float64, asWritten bool) {
+	if len(c.levels) == len(c.keys) {
 		return
 	}
-	var targets [maxSpellings]moments
-	for i, row := range rows {
-		targets[c.codes[row]].add(moments{count: 1, mean: y[i]})
+	byLevel := make([][maxSpellings]moments, len(targets))
+	for t, target := range targets {
+		for i, row := range rows {
+			byLevel[t][c.codes[row]].add(moments{count: 1, mean: target(i)})
+		}
 	}
 	values := map[string]bool{}
 	for _, l := range c.levels {
-		if targets[l.index].count > 0 && !table.IsEmpty(l.text) {
+		if byLevel[0][l.index].count > 0 && !table.IsEmpty(l.text) {
 			values[l.key] = true
 		}
 	}
@@ -68,11 +70,16 @@ func (c *column) mergeInputSpellings(rows []int, y []float64, asWritten bool) {
 		if isText(group) && (asWritten || len(values) == 1 && values[group[0].key]) {
 			return true
 		}
-		var all moments
-		for _, l := range group {
-			all.add(targets[l.index])
+		for t := range byLevel {
+			var all moments
+			for _, l := range group {
+				all.add(byLevel[t][l.index])
+			}
+			if slices.ContainsFunc(group, func(l *level) bool { return byLevel[t][l.index].standsOutFrom(all) }) {
+				return true
+			}
 		}
-		return slices.ContainsFunc(group, func(l *level) bool { return targets[l.index].standsOutFrom(all) })
+		return false
 	})
 }
 

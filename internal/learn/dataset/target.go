@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -16,18 +17,20 @@ import (
 const fewLevels = 10
 
 // readTarget settles the task, and returns the rows that have a target.
-func (s *Set) readTarget(c *column, task model.Task) (rows []int, err error) {
+func (s *Set) readTarget(c *column, task model.Task, loss model.Loss) (rows []int, err error) {
 	levels := slices.DeleteFunc(c.sortedLevels(), func(l *level) bool { return l.text == "" })
 	// Words such as "none" mark a missing target, unless they are needed as the second label.
+	// Among more labels of text, "none" itself is a class, as it is beside "mild" and "severe".
 	if c.numbers.count > 0 || len(levels) != 2 {
-		levels = slices.DeleteFunc(levels, func(l *level) bool { return table.IsEmpty(l.text) })
+		isClass := func(l *level) bool { return c.numbers.count == 0 && len(levels) > 2 && l.key == "none" }
+		levels = slices.DeleteFunc(levels, func(l *level) bool { return table.IsEmpty(l.text) && !isClass(l) })
 	}
 	many := c.levels == nil
 	target := fmt.Sprintf("%s: the target, column %s,", s.name, table.Quote(c.name))
 	if task == "" {
 		mostlyText := c.texts.count > c.numbers.count && c.units.count == 0
 		task = model.Regression
-		if mostlyText || !many && len(levels) <= 2 {
+		if mostlyText || loss != "" || !many && len(levels) <= 2 {
 			task = model.Classification
 		}
 	}
@@ -48,30 +51,35 @@ func (s *Set) readTarget(c *column, task model.Task) (rows []int, err error) {
 			target, table.Quote(levels[0].text))
 	case task == model.Regression && c.texts.count > 0:
 		return nil, s.cellError(c, c.texts.first, "is not a finite number, which regression needs: correct it or remove the row")
+	case task == model.Classification && c.measures.count > c.texts.count/2 && (many || len(levels) > fewLevels):
+		return nil, s.cellError(c, c.measures.first, "has a unit: save the column as plain numbers")
 	case task == model.Classification && many:
-		return nil, fmt.Errorf("%s has over %d values, and classification takes two classes: "+
+		return nil, fmt.Errorf("%s has over %d values, which is the limit on classes: "+
 			"group them, or give it numbers and use regression", target, maxCategories)
-	case task == model.Classification && len(levels) > 2:
+	case loss == model.Hinge && len(levels) > 2:
 		slices.SortFunc(levels, func(a, b *level) int { return a.line - b.line })
 		return nil, s.cellError(c, levels[2].place, fmt.Sprintf(
-			"is a third class (there are %d: %s), and classification takes two: fit one class against the rest",
+			"is a third class (there are %d: %s), and the hinge loss takes two: use --loss logistic",
 			len(levels), table.List(spellings(levels))))
+	case task == model.Classification && len(levels) > maxCategories:
+		return nil, fmt.Errorf("%s has %d spellings, and the limit on classes is %d: group them", target, len(levels), maxCategories)
 	case task == model.Classification:
-		s.Schema.Labels = spellings(levels)
+		s.Schema.Labels, s.Schema.Loss = spellings(levels), cmp.Or(loss, model.Hinge)
+		if len(levels) > 2 {
+			s.Schema.Loss = model.Logistic
+			s.noteRareClasses(c, levels)
+		}
 		s.noteSpellings(c, levels)
 	case len(levels) > 2 && len(levels) <= fewLevels:
-		s.notef("the target has only %d values, and is fitted as a quantity; if they are classes, fit one against the rest", len(levels))
+		s.notef("the target has only %d values, and is fitted as a quantity; if they are classes, add --task classification", len(levels))
+	}
+	codes := slices.Repeat([]float64{math.NaN()}, maxSpellings)
+	for label, l := range levels {
+		codes[l.index] = s.Schema.Code(label)
 	}
 	for row, y := range c.values {
 		if task == model.Classification {
-			switch int(c.codes[row]) {
-			case levels[0].index:
-				y = -1
-			case levels[1].index:
-				y = 1
-			default:
-				y = math.NaN()
-			}
+			y = codes[c.codes[row]]
 		}
 		if !math.IsNaN(y) {
 			rows, s.Y = append(rows, row), append(s.Y, y)
@@ -86,6 +94,20 @@ func (s *Set) readTarget(c *column, task model.Task) (rows []int, err error) {
 		s.notef("the last row's target is the sum of the others: if it is a row of totals, remove it")
 	}
 	return rows, nil
+}
+
+// noteRareClasses names the classes that are too small to be in every fold. Often they are slips of the pen.
+func (s *Set) noteRareClasses(c *column, levels []*level) {
+	const enough = 5
+	var rows [maxSpellings]int
+	for _, code := range c.codes {
+		rows[code]++
+	}
+	rare := slices.DeleteFunc(slices.Clone(levels), func(l *level) bool { return rows[l.index] >= enough })
+	if len(rare) > 0 {
+		s.notef("these classes have under %d rows, too few to learn from: %s (first on line %d)",
+			enough, table.List(spellings(rare)), rare[0].line)
+	}
 }
 
 func (s *Set) noteEmptyTargets(rows, firstLine int) {
@@ -110,7 +132,7 @@ func ReadLike(src io.Reader, name string, decimal table.Mark, schema *model.Fitt
 	for r.Next() {
 		text := r.Text(target)
 		class, isLabel := labels.find(r, target)
-		y := float64(2*class - 1)
+		y := schema.Code(class)
 		switch {
 		case isLabel:
 		case table.IsEmpty(text):

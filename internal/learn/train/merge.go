@@ -60,9 +60,20 @@ func (t *Trainer) Merge(members ...*Member) (*network.Network, error) {
 	var c chain
 	features := t.mergeFeatures(&c)
 	scores := t.mergeDense(&c, features, members)
-	output := t.mergeClip(&c, scores)
+	outputs := make([]affine, len(scores))
+	if t.data.Loss == Logistic { // it needs no clip, since the features are bounded
+		for k := range outputs {
+			for _, score := range scores[k] {
+				outputs[k].add(1/float64(len(members)), score)
+			}
+		}
+	} else {
+		outputs[0] = t.mergeClip(&c, scores[0])
+	}
 	c.begin(sigma.Func{})
-	c.neuron(output)
+	for _, output := range outputs {
+		c.neuron(output)
+	}
 	c.dropUnread()
 
 	d := len(t.axes)
@@ -110,8 +121,8 @@ func (t *Trainer) mergeFeatures(c *chain) []affine {
 	return ramps
 }
 
-// mergeDense lays the members side by side, and returns their scores.
-func (t *Trainer) mergeDense(c *chain, features []affine, members []*Member) []affine {
+// mergeDense lays the members side by side, and returns each output's score from each member.
+func (t *Trainer) mergeDense(c *chain, features []affine, members []*Member) [][]affine {
 	values := make([][]affine, len(members))
 	for i, m := range members {
 		for k, f := range features {
@@ -132,11 +143,14 @@ func (t *Trainer) mergeDense(c *chain, features []affine, members []*Member) []a
 			values[i] = next
 		}
 	}
-	scores := make([]affine, len(members))
-	for i, m := range members {
-		scores[i].Bias = float64(m.biases[t.plan.Depth][0])
-		for k, v := range values[i] {
-			scores[i].add(float64(m.output[k]), v)
+	scores := make([][]affine, t.plan.Outputs())
+	for o := range scores {
+		for i, m := range members {
+			score := affine{Bias: float64(m.biases[t.plan.Depth][o])}
+			for k, v := range values[i] {
+				score.add(float64(m.output.Row(o)[k]), v)
+			}
+			scores[o] = append(scores[o], score)
 		}
 	}
 	return scores
@@ -154,7 +168,7 @@ func (t *Trainer) mergeClip(c *chain, scores []affine) (output affine) {
 		return output.times(reach, centre)
 	}
 	margin := clipMargin * (t.hi - t.lo)
-	if t.data.Classify { // Theorem 3's last stage is ReLU, whatever the activation
+	if t.data.Loss == Hinge { // Theorem 3's last stage is ReLU, whatever the activation
 		s, margin = shapeOf(sigma.ReLU()), 0
 	}
 	lo, span := t.lo-margin, t.hi-t.lo+2*margin

@@ -28,7 +28,7 @@ func (o *optimiser) step(gradient *Member, count int, rate, decay float64) {
 		s.Shrink = float32(1 - rate*decay)
 		kernel.Adam(m.all[from:to], gradient.all[from:to], o.first[from:to], o.second[from:to], o.mask[from:to], &s)
 	}
-	biases, scales := len(m.prunable)+len(m.output), len(m.all)-len(m.scales)
+	biases, scales := len(m.prunable)+len(m.output.Data), len(m.all)-len(m.scales)
 	update(0, biases, decay)
 	update(biases, scales, 0)
 	update(scales, len(m.all), scaleDecay)

@@ -3,6 +3,7 @@ package train
 import (
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/learn/calibrate"
 	"github.com/epsnet/epsnet/internal/num/kernel"
 )
 
@@ -14,21 +15,23 @@ type pass struct {
 	member, gradient *Member
 	first            *firstLayer
 
-	values, slopes  []matrix // of each dense layer
-	delta, previous matrix   // the loss's derivative by a layer's sums
-	scores          []float32
-	scoreSlopes     []float32
+	values, slopes  []matrix  // of each dense layer
+	delta, previous matrix    // the loss's derivative by a layer's sums
+	scores          matrix    // a row for each of the batch's
+	scoreSlopes     []float32 // of the soft clip
+	lossSlopes      []float32 // by one row's scores
 
 	spread, collect []kernel.RowTerm // add one row to each of the batch's, and the reverse
 	byScore         []kernel.RowTerm
 }
 
 func (t *Trainer) newPass(m *Member) *pass {
-	batch := t.plan.Batch
+	batch, outputs := t.plan.Batch, t.plan.Outputs()
 	dense := func() matrix { return kernel.NewMatrix[float32](batch, t.plan.Width) }
 	p := &pass{
 		Trainer: t, member: m, gradient: t.newMember(), first: t.newFirstLayer(), delta: dense(), previous: dense(),
-		scores: make([]float32, batch), scoreSlopes: slices.Repeat([]float32{1}, batch), byScore: make([]kernel.RowTerm, batch),
+		scores: kernel.NewMatrix[float32](batch, outputs), scoreSlopes: slices.Repeat([]float32{1}, batch),
+		lossSlopes: make([]float32, outputs), byScore: make([]kernel.RowTerm, batch*outputs),
 	}
 	for range t.plan.Depth {
 		p.values, p.slopes = append(p.values, dense()), append(p.slopes, dense())
@@ -57,32 +60,41 @@ func (p *pass) forward(batch []int) {
 		}
 		p.unit.apply(z.Data, p.slopes[l].Data)
 	}
-	kernel.MulBT(kernel.View(len(batch), 1, p.scores), p.values[last], row(m.output))
-	for i := range p.scores {
-		p.scores[i] += m.biases[last+1][0]
+	kernel.MulBT(p.scores, p.values[last], m.output)
+	scores := p.scores.Data
+	for i := range scores {
+		scores[i] += m.biases[last+1][i%m.output.Rows]
 	}
 	if centre, reach, ok := p.softClip(); ok {
-		for i := range p.scores {
-			p.scores[i] /= float32(reach)
+		for i := range scores {
+			scores[i] /= float32(reach)
 		}
-		p.unit.apply(p.scores, p.scoreSlopes)
-		for i, s := range p.scores {
-			p.scores[i] = float32(centre) + float32(reach)*s
+		p.unit.apply(scores, p.scoreSlopes)
+		for i, s := range scores {
+			scores[i] = float32(centre) + float32(reach)*s
 		}
 	}
 }
 
-// lossSlope is the derivative of half the squared error, or of the hinge loss.
+// setLossSlopes differentiates a row's loss by its scores. The squared error is halved.
 // The hinge takes the score before its clip, which has no slope where a row is badly wrong.
-func (p *pass) lossSlope(score float32, row int) float32 {
+func (p *pass) setLossSlopes(scores []float32, row int) {
 	y := float32(p.standardise(p.data.Y[row]))
 	switch {
-	case !p.data.Classify:
-		return score - y
-	case y*score < 1:
-		return -y
+	case p.data.Loss == Squared:
+		p.lossSlopes[0] = scores[0] - y
+	case p.data.Loss == Logistic:
+		copy(p.lossSlopes, scores)
+		calibrate.Softmax(p.lossSlopes)
+		p.lossSlopes[int(y)]--
+		for k, slope := range p.lossSlopes {
+			p.lossSlopes[k] = flush(float64(slope))
+		}
+	case y*scores[0] < 1:
+		p.lossSlopes[0] = -y
+	default:
+		p.lossSlopes[0] = 0
 	}
-	return 0
 }
 
 // backward sets the gradient of the mean loss, after forward.
@@ -90,14 +102,17 @@ func (p *pass) backward(batch []int) {
 	m, g, last := p.member, p.gradient, len(p.values)-1
 	clear(g.all)
 	for i, row := range batch {
-		slope := p.lossSlope(p.scores[i], row) * p.scoreSlopes[i] / float32(len(batch))
-		g.biases[last+1][0] += slope
-		p.byScore[i] = term(0, uint32(i), slope)
+		p.setLossSlopes(p.scores.Row(i), row)
+		for k, slope := range p.lossSlopes {
+			slope = slope * p.scoreSlopes[i] / float32(len(batch))
+			g.biases[last+1][k] += slope
+			p.byScore[i*len(p.lossSlopes)+k] = term(uint32(k), uint32(i), slope)
+		}
 	}
-	kernel.AddRows(row(g.output), p.values[last], p.byScore)
+	kernel.AddRows(g.output, p.values[last], p.byScore)
 	transpose(p.byScore)
 	clear(p.delta.Data)
-	kernel.AddRows(p.delta, row(m.output), p.byScore)
+	kernel.AddRows(p.delta, m.output, p.byScore)
 	for l := last; l >= 0; l-- {
 		kernel.Scale(p.slopes[l].Data, p.delta.Data)
 		kernel.AddRows(row(g.biases[l]), p.delta, p.collect)

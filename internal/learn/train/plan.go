@@ -9,7 +9,7 @@
 // data is (features.go). Ramps and clips are made of the network's own activation where that is possible (shape.go).
 //
 // A member is a few dense layers over the features. It is trained in float32 by AdamW, on shuffled batches, with a rate that
-// rises briefly and then falls linearly to 0. The loss is the squared error or the hinge loss. Each feature has a trained scale
+// rises briefly and then falls linearly to 0. Each feature has a trained scale
 // that decays, which mutes features that carry only noise. In the middle of training the least useful weights are set to 0 in
 // stages, most of them early, until the plan's number is left. The other weights have the remaining steps to recover.
 //
@@ -27,10 +27,20 @@ import (
 	"github.com/epsnet/epsnet/network"
 )
 
-// Data is a sample. X is row-major; for classification, Y is −1 or 1.
+// Loss is what training makes small.
+type Loss int
+
+// The losses, each with the targets that it takes.
+const (
+	Squared  Loss = iota // any numbers
+	Hinge                // −1 or 1
+	Logistic             // classes numbered from 0; it is −ln of the softmax of one score for each class
+)
+
+// Data is a sample. X is row-major.
 type Data struct {
-	X, Y     []float64
-	Classify bool
+	X, Y []float64
+	Loss Loss
 }
 
 // Inputs returns the number of values in a row.
@@ -42,6 +52,7 @@ func (d Data) Row(i int) []float64 { return d.X[i*d.Inputs():][:d.Inputs()] }
 // Plan fixes a network's sizes and its training.
 type Plan struct {
 	Activation   sigma.Func
+	Classes      int // 0 unless the loss is logistic
 	Members      int
 	Depth, Width int // of a member's dense layers
 	Ramps        int // at most, for each input
@@ -51,6 +62,9 @@ type Plan struct {
 	Decay        float64
 	Steps, Batch int
 }
+
+// Outputs returns the number of the network's outputs.
+func (p Plan) Outputs() int { return max(p.Classes, 1) }
 
 // CheckActivation declines the activations that the estimators cannot use.
 func CheckActivation(f sigma.Func) error {
@@ -94,6 +108,10 @@ func (p Plan) Class(n, d int) Class {
 		perFeature = 2
 	}
 	outputStage := 2*copies*(dense+2) + 1 + 2*p.Members
+	if p.Classes > 0 { // there is no clip
+		c.Depth--
+		outputStage = p.Classes * (dense + 1)
+	}
 	c.Nonzeros = features*perFeature + copies*p.Members*p.Sparsity + p.Depth*dense + outputStage
 	return c
 }
@@ -119,6 +137,7 @@ func (p Plan) Within(limit, n, d int) (Plan, bool) {
 	p.Ramps = min(p.Ramps, budget/(perRamp*d))
 	p.Depth = min(p.Depth, 1+budget/perLayer)
 	p.Width = min(p.Width, max(2, int(math.Sqrt(float64(budget/(p.Members*p.Depth))))))
+	p.Width = min(p.Width, max(2, budget/(2*p.Members*p.Outputs()))) // the outputs take at most half
 	p.Sparsity = sort.Search(p.Sparsity, func(s int) bool {
 		trial := p
 		trial.Sparsity = s + 1

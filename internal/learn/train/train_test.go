@@ -13,7 +13,9 @@ import (
 // sample has a continuous input far from 0, a binary one, one with four values and a constant one.
 func sample(classify bool) (data Data, rows []int) {
 	random := rand.New(rand.NewPCG(1, 1))
-	data.Classify = classify
+	if classify {
+		data.Loss = Hinge
+	}
 	for i := range 128 {
 		u, flag, level := random.Float64(), float64(i%2), float64(random.IntN(4))
 		y := math.Sin(6*u) + flag - level/3
@@ -44,7 +46,7 @@ func TestGradientMatchesDifferences(t *testing.T) {
 		p := trainer.newPass(m)
 		loss := func() (sum float64) {
 			p.forward(rows)
-			for i, score := range p.scores {
+			for i, score := range p.scores.Data {
 				sum += math.Pow(float64(score)-trainer.standardise(data.Y[i]), 2) / 2 / float64(len(rows))
 			}
 			return sum
@@ -83,7 +85,7 @@ func TestEveryActivationLearnsAndMerges(t *testing.T) {
 			p.forward(rows)
 			squares := 0.0
 			for i, y := range predict(t, net, data.X) {
-				want := float64(p.scores[i])
+				want := float64(p.scores.Data[i])
 				if classify {
 					want = min(max(want, -1), 1)
 				}

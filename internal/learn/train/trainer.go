@@ -67,7 +67,7 @@ func New(data Data, plan Plan) *Trainer {
 	if t.unit.saturates {
 		t.direct = len(t.features)
 	}
-	if !data.Classify {
+	if data.Loss == Squared {
 		t.mean, t.deviation = stat.PopMeanStdDev(data.Y, nil)
 		t.lo, t.hi = t.standardise(slices.Min(data.Y)), t.standardise(slices.Max(data.Y))
 	}
@@ -79,7 +79,7 @@ func (t *Trainer) standardise(y float64) float64 { return (y - t.mean) / t.devia
 // softClip reports whether each member ends in a saturating neuron, and gives its centre and reach.
 // The reach is twice the target's, as in Theorem 2, so that the neuron is far from flat on the data.
 func (t *Trainer) softClip() (centre, reach float64, ok bool) {
-	return (t.lo + t.hi) / 2, t.hi - t.lo, t.unit.saturates && !t.data.Classify
+	return (t.lo + t.hi) / 2, t.hi - t.lo, t.unit.saturates && t.data.Loss == Squared
 }
 
 // ProgressSteps is the number of steps between two calls of Train's tick.
@@ -127,15 +127,15 @@ type Member struct {
 	all      []float32
 	prunable []float32                // the dense layers' weights
 	weights  []kernel.Matrix[float32] // a row for each source
-	output   []float32
-	biases   [][]float32 // the dense layers', then the output's
-	scales   []float32   // a factor on each feature, by which training can mute it as a whole
+	output   kernel.Matrix[float32]   // a row for each score
+	biases   [][]float32              // the dense layers', then the output's
+	scales   []float32                // a factor on each feature, by which training can mute it as a whole
 }
 
 func (t *Trainer) newMember() *Member {
-	depth, width, features := t.plan.Depth, t.plan.Width, len(t.features)
+	depth, width, features, outputs := t.plan.Depth, t.plan.Width, len(t.features), t.plan.Outputs()
 	weights := (features + (depth-1)*width) * width
-	m := &Member{all: make([]float32, weights+width+depth*width+1+features)}
+	m := &Member{all: make([]float32, weights+outputs*width+depth*width+outputs+features)}
 	rest := m.all
 	take := func(n int) (part []float32) {
 		part, rest = rest[:n], rest[n:]
@@ -144,11 +144,11 @@ func (t *Trainer) newMember() *Member {
 	for sources := features; len(m.weights) < depth; sources = width {
 		m.weights = append(m.weights, kernel.View(sources, width, take(sources*width)))
 	}
-	m.prunable, m.output = m.all[:weights], take(width)
+	m.prunable, m.output = m.all[:weights], kernel.View(outputs, width, take(outputs*width))
 	for range depth {
 		m.biases = append(m.biases, take(width))
 	}
-	m.biases = append(m.biases, take(1))
+	m.biases = append(m.biases, take(outputs))
 	m.scales = rest
 	return m
 }
@@ -168,7 +168,7 @@ func (t *Trainer) initialise(m *Member, random *rand.Rand) {
 	for _, w := range m.weights[1:] {
 		fill(w.Data, 1/math.Sqrt(float64(width)))
 	}
-	fill(m.output, outputDeviation/math.Sqrt(float64(width)))
+	fill(m.output.Data, outputDeviation/math.Sqrt(float64(width)))
 	fill(m.biases[0], biasDeviation)
 	if centre, reach, ok := t.softClip(); ok {
 		m.biases[t.plan.Depth][0] = float32(reach * math.Atanh(-centre/reach))

@@ -34,6 +34,9 @@ func fittedClaim(f *model.Fitted) claim {
 		c.Facts = append(c.Facts, fact{fmt.Sprintf("%.4g%% interval", 100*i.Level),
 			fmt.Sprintf("± %s, which covered %.1f%% of held-out rows", short(i.HalfWidth), 100*i.Coverage)})
 	}
+	if p := f.Calibration; p != nil {
+		c.Facts = append(c.Facts, fact{"Probabilities", fmt.Sprintf("log loss %s, calibration error %.2g", short(p.LogLoss), p.Error)})
+	}
 	var columns []string
 	for _, column := range f.Columns {
 		values := short(column.Lo) + " to " + short(column.Hi)
@@ -48,9 +51,12 @@ func fittedClaim(f *model.Fitted) claim {
 
 func heldOut(f *model.Fitted) section {
 	s := section{Title: "Held-out rows", Note: fmt.Sprintf("%d rows, each predicted without having been trained on.", len(f.HeldOut))}
-	if f.Task == model.Classification {
+	switch {
+	case f.Loss == model.Logistic:
+		s.Panels = []panel{classCounts(f)}
+	case f.Task == model.Classification:
 		s.Panels = classPanels(f)
-	} else {
+	default:
 		s.Panels = regressionPanels(f)
 	}
 	return s
@@ -80,6 +86,31 @@ func regressionPanels(f *model.Fitted) []panel {
 	rest.figure.Series = append(rest.figure.Series,
 		plot.Series{Label: "rows", Style: plot.Points, Colour: blue, X: predicted, Y: residuals})
 	return []panel{fit, rest}
+}
+
+// classCounts shows which of several classes the network finds.
+func classCounts(f *model.Fitted) panel {
+	series := []plot.Series{{Label: "in the class"}, {Label: "predicted in it"}, {Label: "both"}}
+	var key []string
+	for class, label := range f.Labels {
+		key = append(key, fmt.Sprintf("%d is %s", class+1, label))
+		var counts [3]float64
+		for _, pair := range f.HeldOut {
+			actual, predicted := pair.Actual == f.Code(class), pair.Predicted == f.Code(class)
+			for i, counted := range []bool{actual, predicted, actual && predicted} {
+				if counted {
+					counts[i]++
+				}
+			}
+		}
+		for i := range series {
+			const apart = 0.1 // so that equal counts do not hide one another
+			s := &series[i]
+			s.Style, s.X, s.Y = plot.Points, append(s.X, float64(class+1)+apart*float64(i-1)), append(s.Y, counts[i])
+		}
+	}
+	return panel{"A class's three counts are equal where no label is wrong. Class " + strings.Join(key, ", ") + ".",
+		plot.Figure{Title: "Rows by class", X: plot.Axis{Label: "class"}, Y: plot.Axis{Label: "rows"}, Series: series}}
 }
 
 func classPanels(f *model.Fitted) []panel {

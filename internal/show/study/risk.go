@@ -179,7 +179,10 @@ func (s Simulation) sample(truth field, n int, random *rand.Rand) train.Data {
 			y[i] = f + noiseDeviation*random.NormFloat64()
 		}
 	}
-	return train.Data{X: x, Y: y, Classify: s.Classify}
+	if s.Classify {
+		return train.Data{X: x, Y: y, Loss: train.Hinge}
+	}
+	return train.Data{X: x, Y: y}
 }
 
 // excessRisk is the mean of (prediction − f)², or of |2η − 1| where the label is not Bayes's.
