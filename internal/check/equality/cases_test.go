@@ -19,6 +19,7 @@ func TestProofsByCases(t *testing.T) {
 		"sign(a*b); sign(a); a": false, "sign(-p*a); sign(a); a": false, "sign(a+0.25); sign(a); a": false,
 		"if(a>0,max(a,0.5),0); max(a,0); a": false, "if(a<0,min(a,-0.5),0); min(a,0); a": false, "if(abs(a)>0,1,0); 1; b": false,
 		"if(a>0,0,if(a<0,0,b+2)); 0; a": false, "if(a>0,0,a); 0; a": false, "if(a>0,sin(1),0); if(a>0,sin(1+1e-30),0); a": false,
+		"abs(a*b); abs(a)*b; a": false, "if(a*b^2>0,1,0); if(a>0,1,0); a": false, "if(-a*b^2>0,1,0); if(a<0,1,0); a": false,
 	} {
 		p, err := formula.Parse(text, "a=-1:1,b=-1:1,p=1:2")
 		if err != nil {

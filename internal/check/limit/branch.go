@@ -26,6 +26,10 @@ import (
 // The same guard makes x·log(x) into x·log|x|, which has a limit at 0. A branch that is never taken is dropped.
 //
 // The places where a branch is taken are found with each < read as ≤. That only adds places.
+//
+// A limit looks at the points nearby, and there the first two guards may differ from u: at x = 0, √x²/x tends to 1, but on −1:0 the
+// guarded √|x|²/x tends to −1. So before limits are taken, those guards need their condition on a convex set around the branch
+// (convex.go). Every point of the branch is then approached by balls on which no guard changes anything.
 
 // The work of one pass. A question to package domain counts as the size of the graph, and more for each condition.
 const (
@@ -42,7 +46,16 @@ type extender struct {
 	whole   *domain.Prover
 	work    int
 	fault   error // the first operation that is not shown to be defined where it is taken
+	stage   stage
 }
+
+// stage says whether limits may yet be taken of what a pass returns.
+type stage int
+
+const (
+	beforeLimits stage = iota
+	afterLimits
+)
 
 // branch is the points at which some conditions hold, with the terms that have been extended for them.
 type branch struct {
@@ -52,12 +65,12 @@ type branch struct {
 
 // extendBranches returns a problem with equal outputs, and the first fault that is left in a branch.
 // The problem must have passed domain.Check but for its outputs.
-func extendBranches(ctx context.Context, p *formula.Problem) (*formula.Problem, error) {
+func extendBranches(ctx context.Context, p *formula.Problem, when stage) (*formula.Problem, error) {
 	if !p.MayJump() {
 		return p, nil
 	}
 	whole := domain.NewProver(ctx, p)
-	e := &extender{Graph: whole.Graph, ctx: ctx, problem: p.WithGraph(whole.Graph), whole: whole}
+	e := &extender{Graph: whole.Graph, ctx: ctx, problem: p.WithGraph(whole.Graph), whole: whole, stage: when}
 	everywhere := branch{extended: map[formula.ID]formula.ID{}}
 	outputs := e.Replace(p.Outputs, e.withoutDeadBranch)
 	for o, id := range outputs {
@@ -122,9 +135,17 @@ func (e *extender) fail(err error) {
 }
 
 // check proves that a term is defined on a branch.
-func (e *extender) check(id formula.ID, on branch) error {
+func (e *extender) check(id formula.ID, on branch) error { return e.checkIn(e.problem, id, on) }
+
+// isDefinedAround reports whether a term is defined on a convex set around a branch.
+func (e *extender) isDefinedAround(id formula.ID, on branch) bool {
+	around := aroundDomain(e.problem.Under(slices.Concat(e.problem.Conditions, on.conditions)))
+	return e.checkIn(around.Under(nil), id, branch{conditions: around.Conditions}) == nil
+}
+
+func (e *extender) checkIn(p *formula.Problem, id formula.ID, on branch) error {
 	e.spend(len(e.Nodes) + conditionWork*len(on.conditions))
-	err := domain.CheckUnder(e.ctx, e.problem, on.conditions, []formula.ID{id})
+	err := domain.CheckUnder(e.ctx, p, on.conditions, []formula.ID{id})
 	if _, unsettled := errors.AsType[*domain.Unsettled](err); unsettled {
 		e.whole.GaveUp++
 	}
@@ -144,9 +165,10 @@ func (e *extender) guarded(id formula.ID, on branch) formula.ID {
 	e.fail(err)
 	switch {
 	case err != nil: // it may yet have a limit
-		if d.Ends == formula.HalfLine(0) && e.check(e.Apply(formula.Sqrt, *x), on) == nil {
+		if e.stage == beforeLimits && d.Ends == formula.HalfLine(0) && e.isDefinedAround(e.Apply(formula.Sqrt, *x), on) {
 			*x = e.Apply(formula.Abs, *x)
 		}
+	case d.Rule == formula.Closed && e.stage == beforeLimits && !e.isDefinedAround(id, on): // it is left to the later pass
 	case d.Rule == formula.Closed && d.Ends == formula.HalfLine(0):
 		*x = e.Apply(formula.Abs, *x)
 	case d.Rule == formula.Closed:
@@ -154,8 +176,8 @@ func (e *extender) guarded(id formula.ID, on branch) formula.ID {
 	case d.Rule == formula.Open:
 		e.raise(x, d.Ends.Lo, on)
 	case d.Rule == formula.PowBase:
-		if !e.raise(x, 0, on) { // a power that is defined has no negative base
-			*x = e.Apply(formula.Abs, *x)
+		if !e.raise(x, 0, on) && (e.stage == afterLimits || e.isDefinedAround(e.Apply(formula.Sqrt, *x), on)) {
+			*x = e.Apply(formula.Abs, *x) // a power that is defined has no negative base
 			e.raise(y, 0, on)
 		}
 	case d.Rule == formula.NonzeroDivisor:

@@ -17,6 +17,7 @@ func TestExtendedBranchesKeepTheirValues(t *testing.T) {
 		"if(x>0.01,atan2(y,x),0)", "if(y<-0.01,atan2(y,x),0)", "if(x>0.01 and log(x)<0,1,2)", "if(x<=0 or sqrt(x)>y,1,2)",
 		"if(x>y,sqrt(x-y),if(x>=1,acosh(x),0))", "if(abs(x)<1,sqrt(x/sin(2*x+1e-3*x)*1),0)", "if(x>=2,1,2)+if(x>-2,4,8)",
 		"if(x>3,log(-1),x)+if(x>=-2,y,1/0)", "if(sin(x)/x>0.9,sqrt(0.8-abs(x)),0)",
+		"if(abs(x)>1,sqrt(x^2-1),0)", "if(x*y>0,(x*y)^(y+2),0)", "if(x>0,sin(sqrt(x))/sqrt(x),1)",
 	} {
 		p := parse(t, text, "x=-2:2,y=-1:1")
 		taken, err := Take(t.Context(), p)
@@ -49,6 +50,21 @@ func TestABranchMustBeDefinedWhereItIsTaken(t *testing.T) {
 	} {
 		if _, err := Take(t.Context(), parse(t, text, "x=-2:2,y=-1:1")); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+// Each first branch is taken only where it is 0/0, and is undefined all around. Its guard would give it a limit from there.
+func TestALimitDoesNotComeFromWhereABranchIsUndefined(t *testing.T) {
+	for _, c := range [][2]string{
+		{"if(x>=0,sqrt(x)^2/x,1)", "x=-1:0"},
+		{"if(y>=0,x*y/y^1.5*sqrt(y),x)", "x=1:2,y=-1:0"},
+		{"if(x^2*(x-1)>=0,sqrt(x^2*(x-1))^2/x^2,-1)", "x=-1:0.5"},
+		{"if(x>=0,x^y/x^y,1)", "x=-1:0,y=0.5:1"},
+		{"if(x>=0,x^x,1)", "x=-1:0"},
+	} {
+		if _, err := Take(t.Context(), parse(t, c[0], c[1])); !MayMend(err) {
+			t.Errorf("%s on %s: got %v, want it refused", c[0], c[1], err)
 		}
 	}
 }

@@ -48,13 +48,13 @@ func Take(ctx context.Context, p *formula.Problem) (*formula.Problem, error) {
 	if err := domain.Check(ctx, &boxAlone); err != nil {
 		return nil, err
 	}
-	p, _ = extendBranches(ctx, p) // a fault may yet have a limit
+	p, _ = extendBranches(ctx, p, beforeLimits) // a fault may yet have a limit
 	taken, err := takeLimits(ctx, p)
 	if !MayMend(err) {
 		return taken, err
 	}
 	// What reads a limit can be guarded only now.
-	taken, err = extendBranches(ctx, cmp.Or(taken, p))
+	taken, err = extendBranches(ctx, cmp.Or(taken, p), afterLimits)
 	if err == nil {
 		err = domain.Check(ctx, taken)
 	}
