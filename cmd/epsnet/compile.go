@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -29,6 +30,7 @@ func init() { register(compileCommand) }
 type compileFlags struct {
 	options                     epsnet.Options
 	box, formulaFile, output    string
+	keep                        string
 	tolerance                   *toleranceFlags
 	activation, precision, side string
 	limit                       *timeout
@@ -78,6 +80,7 @@ The extension of NET picks its format: ` + strings.Join(format.Extensions(false)
 	addWhere(cmd, &f.options.Where)
 	f.tolerance = addTolerance(cmd)
 	flags.StringVarP(&f.output, "output", "o", "", "the `file` to write")
+	flags.StringVar(&f.keep, "keep", "", "also save the network in this .json `file`, for an output that epsnet cannot read back")
 	flags.StringVar(&f.formulaFile, "formula-file", "", "read the formula from this `file`; - is standard input")
 	flags.StringVar(&f.activation, "activation", "relu", "the activation's `name`, with any parameter after a colon")
 	flags.StringVar(&f.precision, "precision", "float64", "float64 or float32")
@@ -109,6 +112,9 @@ The extension of NET picks its format: ` + strings.Join(format.Extensions(false)
 func (f *compileFlags) parse(cmd *cobra.Command) error {
 	o := &f.options
 	if err := refuseEmpty(cmd, "output", "side", "cost", "range"); err != nil {
+		return err
+	}
+	if err := checkKept(f.keep); err != nil {
 		return err
 	}
 	for _, limit := range []struct {
@@ -150,6 +156,17 @@ func (f *compileFlags) parse(cmd *cobra.Command) error {
 	return export.CheckActivation(cmd.Context(), f.output, o.Activation, o.Precision)
 }
 
+// checkKept checks the file of --keep, if there is one.
+func checkKept(path string) error {
+	switch {
+	case path == "":
+		return nil
+	case !strings.EqualFold(filepath.Ext(path), ".json"):
+		return fmt.Errorf("--keep %s: end the name in .json, the one format that holds every network", path)
+	}
+	return format.CheckPath(path)
+}
+
 func (f *compileFlags) run(cmd *cobra.Command, args []string) error {
 	start := time.Now()
 	if err := f.parse(cmd); err != nil {
@@ -175,8 +192,13 @@ func (f *compileFlags) run(cmd *cobra.Command, args []string) error {
 			return err
 		}
 	}
+	if f.keep != "" {
+		if _, err := result.Export(cmd.Context(), f.keep, epsnet.ExportOptions{}); err != nil { // .json draws no warning
+			return err
+		}
+	}
 	c := newCompiled(result, start)
-	c.File, c.programSize = f.output, size
+	c.File, c.programSize = cmp.Or(f.output, f.keep), size
 	return emit(cmd, c, c.print)
 }
 

@@ -46,7 +46,11 @@ The result is CSV with one column for each output, and digits that read back exa
 	decimal := addDecimal(cmd)
 	cmd.Flags().BoolVar(&intervals, "intervals", false, "for a fitted regression, add the ends of each prediction interval")
 	cmd.Flags().BoolVar(&probabilities, "probabilities", false, "for a fitted classifier, add a column p_LABEL for each class")
+	isBinary := cmd.Flags().Bool("binary", false, "read and write rows of little-endian float64, with no header, in place of CSV")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *isBinary && (intervals || probabilities || wantsJSON(cmd)) {
+			return errors.New("--binary gives only the network's outputs: leave out the other flags")
+		}
 		m, err := format.Load(args[0])
 		if err != nil {
 			return err
@@ -61,9 +65,12 @@ The result is CSV with one column for each output, and digits that read back exa
 		path := "-"
 		if len(args) == 2 {
 			path = args[1]
-		} else if file, ok := cmd.InOrStdin().(*os.File); ok && isTerminal(file) {
+		} else if file, ok := cmd.InOrStdin().(*os.File); ok && isTerminal(file) && !*isBinary {
 			warn(cmd, "reading CSV from standard input: "+
 				"give a header with "+table.List(dataset.ColumnNames(e.columns))+", then rows, then end of file")
+		}
+		if *isBinary {
+			return e.runBinary(cmd, path)
 		}
 		src, name, err := openTable(cmd, path)
 		if err != nil {

@@ -55,6 +55,7 @@ Exit status: 0 done or proved, 1 refuted or tolerance not met, 2 bad input, 3 un
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().Bool("json", false, "print the result as one JSON object")
+	root.PersistentFlags().Bool("progress", false, "print progress to stderr as whole lines, for another program to read")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if bad, ok := errors.AsType[*strconv.NumError](err); ok && errors.Is(bad, strconv.ErrSyntax) {
 			reason := "it must be a whole number"

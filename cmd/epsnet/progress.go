@@ -11,19 +11,21 @@ import (
 )
 
 // progress is one line on stderr that is rewritten as work goes on. It is silent unless stderr is a terminal.
-// Its methods are safe from many goroutines.
+// Under --progress each change is a line of its own, wherever stderr leads. Its methods are safe from many goroutines.
 type progress struct {
 	mu       sync.Mutex
 	terminal io.Writer // nil if there is none, or once stopped
+	asLines  bool
 	stage    string
-	shown    int // the length of the line on the screen
+	last     string // the line that was printed last, if asLines
+	shown    int    // the length of the line on the screen
 }
 
 // startProgress starts the line. Call stop before printing anything else.
 func startProgress(cmd *cobra.Command) *progress {
-	p := &progress{stage: "working"}
+	p := &progress{stage: "working", asLines: cmd.Flag("progress").Value.String() == "true"}
 	file, ok := cmd.ErrOrStderr().(*os.File)
-	if !ok || !isTerminal(file) {
+	if !ok || !p.asLines && !isTerminal(file) {
 		return p
 	}
 	p.terminal = file
@@ -45,12 +47,18 @@ func isTerminal(file *os.File) bool {
 func (p *progress) draw(elapsed time.Duration) (running bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.terminal != nil {
-		line := fmt.Sprintf("%.64s (%.0f s)", printable(p.stage), elapsed.Seconds())
+	line := fmt.Sprintf("%.64s (%.0f s)", shortened(printable(p.stage)), elapsed.Seconds())
+	switch {
+	case p.terminal == nil:
+		return false
+	case !p.asLines:
 		fmt.Fprintf(p.terminal, "\r%-*s", p.shown, line)
 		p.shown = len(line)
+	case line != p.last:
+		fmt.Fprintln(p.terminal, "epsnet: progress:", line)
+		p.last = line
 	}
-	return p.terminal != nil
+	return true
 }
 
 func (p *progress) show(stage string) {

@@ -60,6 +60,9 @@ func (s *strayRows) add(line int, point []float64) {
 }
 
 func (s *strayRows) warning() string {
-	return fmt.Sprintf("%s outside the part of the box%s, so no bound holds there (first on line %d)",
-		counted(s.count, "row"), describeWhere(s.where), s.firstLine)
+	return fmt.Sprintf("%s (first on line %d)", s.description(), s.firstLine)
+}
+
+func (s *strayRows) description() string {
+	return fmt.Sprintf("%s outside the part of the box%s, so no bound holds there", counted(s.count, "row"), describeWhere(s.where))
 }
