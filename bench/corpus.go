@@ -1,15 +1,12 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/epsnet/epsnet"
 )
@@ -21,8 +18,7 @@ func init() {
 
 // What the benchmark requires.
 const (
-	corpusDeadline                 = 15 * time.Second // for one row, so that a failure does not stall the rest
-	leastMeanGain, mostGrowth      = 1.6, 1.05        // against the first release
+	leastMeanGain, mostGrowth      = 1.6, 1.05 // against the first release
 	mostMedianSeconds, mostSeconds = 0.25, 10
 	mostExcess                     = 1.2 // over a prototype, or over the better of two spellings
 )
@@ -92,16 +88,7 @@ func (r corpusRow) compile() (neurons int, seconds float64, err error) {
 	if r.activation != "" {
 		options.Activation = named(r.activation)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), corpusDeadline)
-	defer cancel()
-	runtime.GC()
-	start := cpuSeconds()
-	m, err := epsnet.Compile(ctx, r.formula, r.box, options)
-	seconds = cpuSeconds() - start
-	if err != nil {
-		return 0, seconds, fmt.Errorf("%s: %.200v", r.name, err)
-	}
-	return m.Network.Size().Neurons, seconds, nil
+	return request{name: r.name, formula: r.formula, box: r.box, options: options}.compile()
 }
 
 // table prints its heading before its first row, so that one with no rows leaves no trace.

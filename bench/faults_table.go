@@ -116,6 +116,7 @@ var faults = []fault{
 	{"check/replay/product.go", "a computed factor has the range of the one meant",
 		"s.ranges.Of(meant[0]).Add(alpha.hull())", "s.ranges.Of(meant[0])"},
 	{"check/replay/identity.go", "atan2 is π + atan(y/x) below the axis too", " && s.ranges.Of(y).Lo >= 0", ""},
+	{"check/replay/identity.go", "atan2 is measured from the upward axis below the other too", "s.ranges.Of(y).Lo >= 0 && other == g.UpperAngle", "other == g.UpperAngle"},
 	{"check/replay/algebra.go", "whatever does not cancel is dropped", "f.rest = f.rest.Add(bound)", ""},
 	{"check/replay/algebra.go", "a polynomial that was cut short is used",
 		"if e.work > maxProducts {\n\t\treturn errors", "if false {\n\t\treturn errors"},

@@ -91,15 +91,18 @@ func Compile(ctx context.Context, text, box string, options Options) (*driver.Re
 		return nil, err
 	}
 	s.sampled = sample.Ranges(problem)
-	s.Spec = s.Spec.WithValues(s.sampled)
+	s.Spec = s.Spec.WithValues(s.guessValues())
 	if s.Spec.IsConstrained() {
 		err = s.constrained(ctx, run)
 	} else {
 		err = s.toSide(ctx, run)
 	}
 	result, err := s.Outcome(ctx, err)
-	if unmet, ok := errors.AsType[*driver.Unmet](err); ok && !s.worthShowing(unmet.Nearest) {
-		unmet.Nearest = nil
+	if unmet, ok := errors.AsType[*driver.Unmet](err); ok {
+		unmet.Reason = s.nearZeroAdvice(unmet)
+		if !s.worthShowing(unmet.Nearest) {
+			unmet.Nearest = nil
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -107,6 +110,18 @@ func Compile(ctx context.Context, text, box string, options Options) (*driver.Re
 	addProgram(ctx, result, s.Spec, whole, options)
 	result.Notes = append(result.Notes, s.lowerBoundNotes(ctx, result.Network)...)
 	return result, nil
+}
+
+// guessValues returns each output's sampled range. Under a relative tolerance alone an output is never 0, even if it changes sign
+// across a gap in the domain, so there it returns the range of its size.
+func (s *search) guessValues() []interval.Interval {
+	values := sample.Sizes(s.Spec.Problem)
+	for o := range values {
+		if !s.Spec.Tolerance(o).IsOnlyRelative() {
+			values[o] = s.sampled[o]
+		}
+	}
+	return values
 }
 
 func newSearch(problem *formula.Problem, o Options) (*search, method, error) {

@@ -80,6 +80,28 @@ func (s *search) explainRelativeMiss(nearest *driver.Result, o int) string {
 		s.Precision, decimal.Up(nearest.Judged(o)/s.Spec.Limits()[o], 3), s.Spec.Tolerance(o), advice)
 }
 
+// nearZeroAdvice returns the reason for a miss. It blames a relative tolerance with no absolute part where that is the likely cause:
+// the output changes sign across a gap, so that its range holds 0, or it spans more powers of ten than a network can follow.
+func (s *search) nearZeroAdvice(unmet *driver.Unmet) string {
+	const (
+		widestSpan = 1e100 // at 1%, that takes about 600 neurons in one layer
+		mend       = "add an absolute part with Options.Eps"
+	)
+	for o, values := range s.sampled {
+		name := s.Spec.Problem.OutputNames[o]
+		switch {
+		case !s.Spec.Tolerance(o).IsOnlyRelative() || unmet.OverLimit:
+		case values.Lo < 0 && values.Hi > 0:
+			return fmt.Sprintf("no network was proved to follow %s to a relative error alone while it changes sign across a gap; "+
+				"%s, or compile each side of the gap by itself", name, mend)
+		case values.Mag() > widestSpan*values.Mig():
+			return fmt.Sprintf("no network was proved to follow %s to a relative error alone, since its size runs from about %.2g to %.2g; "+
+				"%s, or shrink the box", name, values.Mig(), values.Mag(), mend)
+		}
+	}
+	return unmet.Reason
+}
+
 // notByRounding reports whether rounding is clearly not the cause of a miss: it adds little to the bound, which is far above the floor.
 // With a smooth activation it may always be, since the weights are large.
 func (s *search) notByRounding(miss *driver.Result, o int) bool {

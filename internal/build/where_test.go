@@ -48,11 +48,24 @@ func TestEachMethodKeepsToTheDomain(t *testing.T) {
 	for _, c := range [][4]string{
 		{"structural", "-x*log(x)-y*log(y)-(1-x-y)*log(1-x-y)", "x=0:1,y=0:1", "x+y<=1"}, {"structural", "tan(x)", "x=0:3", "abs(cos(x))>=0.1"},
 		{"structural", "abs(x)/x", "x=-1:1", "x<=-0.01 or x>=0.01"}, {"fit", "1/x", "x=-1:1", "abs(x)>=0.5"}, {"holder", "x^2", "x=0:1", "x<=0.5"},
+		{"structural", "atan2(y,x)", "x=-2:2,y=0:2", "hypot(x,y)>=1"},
 	} {
 		options := build.Options{Demand: spec.Within(0.05), Method: c[0], Alpha: 2, Where: c[3:]}
 		if _, err := build.Compile(t.Context(), c[1], c[2], options); err != nil {
 			t.Errorf("%s where %s, by %s: %v", c[1], c[3], c[0], err)
 		}
+	}
+}
+
+func TestARelativeToleranceFollowsASignThatChangesAcrossAGap(t *testing.T) {
+	options := build.Options{Where: []string{"abs(x)>=0.5"}}
+	options.Demand.Tolerances = []spec.Tolerance{spec.Tolerance{}.Plus(spec.Absolute(0.05))}
+	if _, err := build.Compile(t.Context(), "y/x", "x=-1:1,y=1:2", options); err != nil {
+		t.Error(err)
+	}
+	options.Where = nil
+	if _, err := build.Compile(t.Context(), "exp(x)", "x=-800:1", options); err == nil || !strings.Contains(err.Error(), "add an absolute part") {
+		t.Errorf("a formula that underflows: %v", err)
 	}
 }
 

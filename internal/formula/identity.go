@@ -20,6 +20,11 @@ func (g *Graph) DoubledAngle(y, x ID) ID {
 	return g.Apply(Mul, g.Integer(2), g.RightAngle(y, g.Apply(Add, radius, x)))
 }
 
+// UpperAngle returns π/2 − 2·atan(x/(√(x²+y²) + y)), for y ≥ 0. The second part is atan2(x, y), the angle from the upward axis.
+func (g *Graph) UpperAngle(y, x ID) ID {
+	return g.Apply(Sub, g.Apply(Div, g.Apply(Pi), g.Integer(2)), g.DoubledAngle(x, y))
+}
+
 // PowByLog returns exp(b·log a).
 func (g *Graph) PowByLog(a, b ID) ID { return g.Apply(Exp, g.Apply(Mul, b, g.Apply(Log, a))) }
 

@@ -59,6 +59,9 @@ func (t Tolerance) Floats() (eps, rel float64) { return t.Float(), Absolute(t.re
 // IsRelative reports whether the tolerance has a relative part.
 func (t Tolerance) IsRelative() bool { return t.relative != 0 }
 
+// IsOnlyRelative reports whether the tolerance has a relative part and no absolute one, so that it allows no error where f is 0.
+func (t Tolerance) IsOnlyRelative() bool { return t.IsRelative() && t.absolute == 0 }
+
 // Check reports a tolerance that allows no error at all, or makes no sense.
 func (t Tolerance) Check() error {
 	switch {

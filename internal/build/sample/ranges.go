@@ -34,13 +34,20 @@ func Points(p *formula.Problem) (points [][]float64) {
 
 // Ranges returns the range of each output's finite values on that sample, or 0 if it has none.
 func Ranges(p *formula.Problem) []interval.Interval {
+	return rangesOf(p, func(value float64) float64 { return value })
+}
+
+// Sizes is Ranges for the outputs' absolute values.
+func Sizes(p *formula.Problem) []interval.Interval { return rangesOf(p, math.Abs) }
+
+func rangesOf(p *formula.Problem, measure func(float64) float64) []interval.Interval {
 	evaluator, values := p.Evaluator(), make([]float64, len(p.Outputs))
 	empty := interval.Interval{Lo: math.Inf(1), Hi: math.Inf(-1)}
 	ranges := slices.Repeat([]interval.Interval{empty}, len(values))
 	for _, x := range Points(p) {
 		evaluator.Eval(values, x)
 		for o, value := range values {
-			ranges[o] = Including(ranges[o], value)
+			ranges[o] = Including(ranges[o], measure(value))
 		}
 	}
 	for o := range ranges {

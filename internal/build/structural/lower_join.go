@@ -55,6 +55,8 @@ func (l *lowering) lowerJoin(id formula.ID) *node {
 			return l.lowerIdentical(id, l.RightAngle(a, b))
 		case across.Hi < 0 && up.Lo >= 0:
 			return l.lowerIdentical(id, l.LeftAngle(a, b))
+		case across.Lo < 0 && up.Lo >= 0: // conditions must have cut out the origin
+			return l.lowerIdentical(id, l.UpperAngle(a, b))
 		}
 		return l.lowerIdentical(id, l.DoubledAngle(a, b))
 	}

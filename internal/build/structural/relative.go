@@ -63,6 +63,9 @@ func (w weighting) gainOn(span interval.Interval, f fineness) *circuit.Table {
 		if !w.tolerance.IsRelative() {
 			return 1
 		}
+		if span.Lo < 0 && span.Hi > 0 { // the output may skip the values near 0, across a gap in the domain
+			return min(w.limit/w.tolerance.At(x).Lo, 1)
+		}
 		return min(w.limit/w.tolerance.At(x).Lo, math.MaxFloat64)
 	}
 	p := f.partitionOf(span, func(x interval.Interval) measures { return measures{gainOn(x)} }, itself)

@@ -50,7 +50,7 @@ func TestEachAcceptedFileIsProvedByItsKindOfStep(t *testing.T) {
 		witness.Neurons, witness.Search, witness.Range, witness.Algebra, witness.Identity, witness.Product, witness.Ratio, witness.Homogeneous,
 		witness.Cases,
 	}
-	needAllSamples(t, "accepted", len(kinds)+1) // the other is that of a profile
+	needAllSamples(t, "accepted", len(kinds)+2) // the others have a profile and a limit
 	for _, kind := range kinds {
 		m := open(t, "accepted", string(kind))
 		provedBy(t, string(kind), m, check.ByWitness)
@@ -64,6 +64,14 @@ func TestTheAcceptedProfileIsNeededForItsRelativeTolerance(t *testing.T) {
 	provedBy(t, "profile", m, check.ByWitness)
 	m.Witness.Comparisons = nil
 	provedBy(t, "profile without its comparison", m, check.BySearch)
+}
+
+func TestTheAcceptedLimitIsProvedOnlyAtItsOwnKnots(t *testing.T) {
+	m := open(t, "accepted", "limit")
+	provedBy(t, "limit", m, check.ByWitness)
+	k := slices.IndexFunc(m.Witness.Terms, func(term witness.Term) bool { return term.Op == "limit" })
+	m.Witness.Terms[k].Value = "sin 1pi"
+	provedBy(t, "limit at another knot", m, check.BySearch)
 }
 
 func TestARejectedWitnessOpensAndIsLeftToBranchAndBound(t *testing.T) {

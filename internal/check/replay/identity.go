@@ -24,6 +24,7 @@ func (s *pass) identity(step *witness.IdentityStep) error {
 		holds = other == g.DoubledAngle(y, x) ||
 			s.ranges.Of(x).Lo > 0 && other == g.RightAngle(y, x) ||
 			s.ranges.Of(x).Hi < 0 && s.ranges.Of(y).Lo >= 0 && other == g.LeftAngle(y, x) ||
+			s.ranges.Of(y).Lo >= 0 && other == g.UpperAngle(y, x) ||
 			s.ranges.Of(y).Lo > 0 && other == g.UprightAngle(y, x, 1) ||
 			s.ranges.Of(y).Hi < 0 && other == g.UprightAngle(y, x, -1)
 	case formula.Mul, formula.Div, formula.Sqrt, formula.Power:

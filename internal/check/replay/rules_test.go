@@ -175,7 +175,8 @@ func (e *example) audit(t *testing.T, r oracle.Random) bool {
 func TestAnIdentityIsAcceptedOnlyWhereItHolds(t *testing.T) {
 	spellings := [][]string{
 		{"atan2(y,x)", "atan(y/x)"}, {"atan2(y,x)", "pi+atan(y/x)"}, {"atan2(y,x)", "pi/2-atan(x/y)"}, {"atan2(y,x)", "pi/(-2)-atan(x/y)"},
-		{"atan2(y,x)", "2*atan(y/(sqrt(x*x+y*y)+x))"}, {"x*y", "exp(log(x*y))"}, {"x^3", "exp(log(x^3))"}, {"log(x^2*y^2)", "log(x^2)+log(y^2)"}, {"log(x^2/y^2)", "log(x^2)-log(y^2)"},
+		{"atan2(y,x)", "2*atan(y/(sqrt(x*x+y*y)+x))"}, {"atan2(y,x)", "pi/2-2*atan(x/(sqrt(y*y+x*x)+y))"},
+		{"x*y", "exp(log(x*y))"}, {"x^3", "exp(log(x^3))"}, {"log(x^2*y^2)", "log(x^2)+log(y^2)"}, {"log(x^2/y^2)", "log(x^2)-log(y^2)"},
 		{"log(abs(x)+abs(y))", "log(abs(x))+softplus(log(abs(y))-log(abs(x)))"}, {"log(x^2)", "2*log(x)"}, {"log(sqrt(abs(x)))", "log(abs(x))/2"},
 		{"abs(x)^y", "exp(y*log(abs(x)))"}, {"abs(x)^y", "exp(y*log(max(abs(x),3/4)))", "3/4"},
 	}

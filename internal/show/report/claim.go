@@ -95,7 +95,8 @@ func (r Report) checkedClaim() claim {
 		}
 		for k, o := range result.Outputs {
 			if o.Eps.IsRelative() {
-				c.Sentence += fmt.Sprintf(" Where the formula of %s has the value f, its error is at most %v, %s.", c.Outputs[k].Name, o.Eps, when)
+				c.Sentence += fmt.Sprintf(" The error of %s is also at most %v, %s; |f| is the size of its formula there.",
+					c.Outputs[k].Name, o.Eps, when)
 			}
 			if o.Range.Given() {
 				c.Facts = append(c.Facts, fact{"Range of " + c.Outputs[k].Name, o.Range.String() + ", also as the network runs"})

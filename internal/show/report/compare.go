@@ -190,8 +190,8 @@ func (c comparison) curves(v, steps int) ([]panel, error) {
 	gap := panel{"The sampled error (orange)", plot.Figure{Title: "Error", X: c.axis(v), Y: plot.Axis{Label: c.errorName()}}}
 	bound := c.found.Bound
 	if c.bandFits(errors) {
-		gap.Caption += " inside its proved band of ±" + upper(bound) + " (green)"
-		gap.figure.Title = "Error, proved within ±" + upper(bound)
+		gap.Caption += " inside its proved band of " + c.bandName() + " (green)"
+		gap.figure.Title = "Error, proved within " + c.bandName()
 		gap.figure.Series = c.bands(v, xs, errors, bound)
 	}
 	gap.Caption += "." + c.omittedBand(errors)
@@ -225,12 +225,20 @@ func (c comparison) bandFits(errors []float64) bool {
 	return c.found.Bound <= math.MaxFloat64 && (c.found.Bound <= widestBand*largest || largest == 0)
 }
 
+// bandName gives the width of the proved band. Under a relative tolerance, errors are drawn as multiples of that.
+func (c comparison) bandName() string {
+	if c.found.Eps.IsRelative() {
+		return "±" + upper(c.found.Bound) + " tolerances"
+	}
+	return "±" + upper(c.found.Bound)
+}
+
 // omittedBand returns a sentence for a caption, if there is a proved band that is not drawn.
 func (c comparison) omittedBand(errors []float64) string {
 	if c.bandFits(errors) || !(c.found.Bound <= math.MaxFloat64) {
 		return ""
 	}
-	return " The proved band of ±" + upper(c.found.Bound) + " is too wide to show at this scale."
+	return " The proved band of " + c.bandName() + " is too wide to show at this scale."
 }
 
 func (c comparison) markWorst(p *panel, x, y float64) {
@@ -269,7 +277,7 @@ func (c comparison) maps(u, v int) ([]panel, error) {
 		gap.Caption += " It is shown as a multiple of the tolerance at each point."
 	}
 	if bound := c.found.Bound; c.bandFits(errors) {
-		gap.figure = heat("Sampled error, proved within ±"+upper(bound), errors, -bound, bound)
+		gap.figure = heat("Sampled error, proved within "+c.bandName(), errors, -bound, bound)
 		gap.Caption += " The colour bar spans the proved band."
 	} else {
 		lo, hi := extent(errors)
