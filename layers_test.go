@@ -14,7 +14,7 @@ import (
 // rows is the layering of docs/code.md. A name covers the packages below it too.
 var rows = [][]string{
 	{"internal/num"},
-	{"internal/sigma", "activation", "network"},
+	{"internal/sigma", "internal/quant", "activation", "network"},
 	{"internal/formula", "internal/spec", "internal/witness", "internal/mip", "internal/model"},
 	{"internal/check"},
 	{"internal/build", "construct", "theory"},

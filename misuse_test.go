@@ -115,7 +115,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		{"2 tolerances", compile(epsnet.Options{OutputEps: rows[:2]})},
 		{"keep one", compile(epsnet.Options{Eps: 1, OutputEps: rows[:1]})},
 		{"unknown side", compile(epsnet.Options{Eps: 1, Side: 3})},
-		{"unknown precision", compile(epsnet.Options{Eps: 1, Precision: 3})},
+		{"unknown precision", compile(epsnet.Options{Eps: 1, Precision: 9})},
 		{"alpha is NaN", compile(epsnet.Options{Eps: 1, Alpha: math.NaN()})},
 		{"VerifyOptions.Formula", errorOf(epsnet.Verify(ctx, &epsnet.Model{Network: m.Network}, epsnet.VerifyOptions{}))},
 		{"keep one", export("net.lp", epsnet.ExportOptions{Minimize: "f", Maximize: "f"})},

@@ -54,10 +54,11 @@ type contents struct {
 	inputs    int
 	precision network.Precision
 	layers    []network.Layer
+	integer   network.Quantisation
 }
 
 func contentsOf(n *network.Network) *contents {
-	return &contents{n.Inputs(), n.Precision(), n.Layers()}
+	return &contents{n.Inputs(), n.Precision(), n.Layers(), n.Quantisation()}
 }
 
 // Certificate is what a model claims.

@@ -54,6 +54,8 @@ func combinable(nets []*Network) error {
 		switch {
 		case n.Inputs() == 0:
 			return fmt.Errorf("network %d is empty: make it with network.New", k+1)
+		case n.quantisation != Quantisation{}:
+			return errInteger
 		case n.precision != nets[0].precision:
 			return fmt.Errorf("network 1 is %v, but network %d is %v: build them in one precision", nets[0].precision, k+1, n.precision)
 		}

@@ -1,12 +1,13 @@
 package network
 
 import (
-	"fmt"
+	"reflect"
 	"runtime"
 	"sync"
 	"sync/atomic"
 
 	"github.com/epsnet/epsnet/internal/num/kernel"
+	"github.com/epsnet/epsnet/internal/quant"
 	"github.com/epsnet/epsnet/internal/sigma"
 )
 
@@ -16,6 +17,8 @@ import (
 func (n *Network) Eval(dst, points []float64) error { return n.orEmpty().plan64.eval(n, dst, points) }
 
 // Eval32 is Eval in float32. A proved run bound covers only the one that matches the network's precision.
+// For a Float16 network, Eval32 is that one: it rounds the inputs, each sum and each activation to float16.
+// For an integer network, both run its own arithmetic.
 func (n *Network) Eval32(dst, points []float32) error { return n.orEmpty().plan32.eval(n, dst, points) }
 
 // plan is a network in the form that the kernels run. It is made on first use.
@@ -23,8 +26,9 @@ type plan[T kernel.Float] struct {
 	once            sync.Once
 	steps           []step[T]
 	inputs, outputs int
-	width           int // the most rows in a tile
-	work            int // products and neurons, for each point
+	width           int  // the most rows in a tile
+	work            int  // products and neurons, for each point
+	half            bool // values are rounded to float16
 }
 
 type step[T kernel.Float] struct {
@@ -40,6 +44,7 @@ const (
 
 func (p *plan[T]) prepare(n *Network) {
 	p.inputs, p.outputs, p.width = n.inputs, n.Outputs(), n.inputs
+	p.half = reflect.TypeFor[T]().Bits() == 32 && n.precision == Float16
 	columns := n.inputs
 	for _, layer := range n.layers {
 		s := kernel.Sparse[T]{Columns: columns}
@@ -65,12 +70,13 @@ func (p *plan[T]) eval(n *Network, dst, points []T) error {
 	if n.Inputs() == 0 {
 		return errEmpty
 	}
-	count := len(points) / n.inputs
-	if len(points) != count*n.inputs {
-		return fmt.Errorf("points holds %d numbers, but each point needs %d: give a multiple of that", len(points), n.inputs)
+	count, err := countPoints(len(dst), len(points), n.inputs, n.Outputs())
+	if err != nil {
+		return err
 	}
-	if want := count * n.Outputs(); len(dst) != want {
-		return fmt.Errorf("dst holds %d numbers: give it %d, which is %d for each point", len(dst), want, n.Outputs())
+	if integer := quant.Of(n.quantisation); integer != nil {
+		runInteger(integer, dst, points)
+		return nil
 	}
 	p.once.Do(func() { p.prepare(n) })
 	_, wide := kernel.Tiles[T]()
@@ -122,9 +128,12 @@ func (p *plan[T]) run(dst, points []T) {
 			row := x[i*tile:][:tile]
 			kernel.Gather(row[:count], points[i:], p.inputs)
 			clear(row[count:])
+			p.store(row)
 		}
 		for _, step := range p.steps {
-			step.activation.Apply(step.affine.Apply(y, x, tile))
+			values := p.store(step.affine.Apply(y, x, tile))
+			step.activation.Apply(values)
+			p.store(values)
 			x, y = y, x
 		}
 		for i := range p.outputs {
@@ -134,6 +143,16 @@ func (p *plan[T]) run(dst, points []T) {
 		left -= count
 	}
 	scratch.Return()
+}
+
+// store rounds values as the network's precision stores them, and returns them.
+func (p *plan[T]) store(values []T) []T {
+	if p.half {
+		for k, x := range values {
+			values[k] = T(Float16.Round(float64(x)))
+		}
+	}
+	return values
 }
 
 func scatter[T kernel.Float](dst, row []T, stride int) {

@@ -21,6 +21,8 @@ const maxIdentityNeurons = 1 << 20
 func Identity(values, depth int, a activation.Activation, radius float64, precision Precision) (*Network, error) {
 	f := sigma.Func(a)
 	switch {
+	case precision == Int8 || precision == Int16:
+		return nil, errInteger
 	case values < 1 || depth < 0:
 		return nil, fmt.Errorf("an identity of %d values and depth %d: it needs at least one value, and a depth of 0 or more",
 			values, depth)

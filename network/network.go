@@ -44,6 +44,8 @@ type Network struct {
 	layers    []Layer
 	plan64    plan[float64]
 	plan32    plan[float32]
+
+	quantisation Quantisation // set for an integer precision, whose layers are only an outline
 }
 
 const (
@@ -53,6 +55,7 @@ const (
 
 var (
 	errEmpty    = errors.New("the network is empty: make it with network.New")
+	errInteger  = errors.New("an int8 or int16 network cannot be made from layers or from other networks: compile it whole, or use a float precision")
 	errTooLarge = fmt.Errorf("the network would hold more than %d inputs, neurons and weights: make it smaller or sparser", maxEntries)
 )
 
@@ -77,7 +80,9 @@ func New(inputs int, precision Precision, layers []Layer) (*Network, error) {
 	case inputs < 1:
 		return nil, fmt.Errorf("a network needs at least one input, not %d", inputs)
 	case !arith.Of(precision).Known():
-		return nil, fmt.Errorf("unknown precision %d: use Float64 or Float32", precision)
+		return nil, fmt.Errorf("unknown precision %d: use Float64, Float32 or Float16", precision)
+	case arith.Of(precision).IsInteger():
+		return nil, errInteger
 	case len(layers) == 0:
 		return nil, errors.New("a network needs at least its output layer")
 	case !sigma.Func(layers[len(layers)-1].Activation).IsIdentity():
@@ -149,6 +154,7 @@ func (n *Network) orEmpty() *Network {
 var empty Network
 
 // Layers returns a copy of the layers: the hidden ones, then the output layer.
+// For an integer network they are an outline in real numbers, which leaves out its rounding and saturation.
 func (n *Network) Layers() []Layer { return cloneLayers(n.orEmpty().layers) }
 
 // Inputs returns the number of inputs.

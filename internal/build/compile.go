@@ -138,7 +138,7 @@ func newSearch(problem *formula.Problem, o Options) (*search, method, error) {
 	case measure == cost.Binaries && o.Activation.Hinges() == nil:
 		err = fmt.Errorf("only a piecewise-linear activation has binaries, and %v is not one: "+
 			"use Options.Activation relu, or another Options.Cost", o.Activation)
-	case !arith.Of(o.Precision).Known():
+	case !arith.Of(o.Precision).Known() || arith.Of(o.Precision).Short():
 		err = fmt.Errorf("unknown precision %d: use float64 or float32", o.Precision)
 	case err == nil && !wanted.HasTolerance() && o.Limits.Neurons == 0:
 		err = errors.New("no tolerance is given: set Options.Eps or Options.Rel, or set Options.Neurons for the least error at a size")

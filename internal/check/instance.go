@@ -46,6 +46,8 @@ func newInstance(s Subject) (*instance, error) {
 	in := &instance{problem: s.Problem, net: s.Network, size: s.Network.Size(), inputs: s.Network.Inputs(), outputs: s.Network.Outputs()}
 	layers := s.Network.Layers()
 	switch {
+	case in.net.Quantisation() != network.Quantisation{}:
+		return nil, errors.New("the checker cannot bound an integer network")
 	case len(s.Problem.Box) != in.inputs:
 		return nil, fmt.Errorf("the box has %d ranges and the network has %d inputs: "+
 			"give one range for each input, in the network's order", len(s.Problem.Box), in.inputs)

@@ -10,6 +10,7 @@ import (
 	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/format/omlt"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
@@ -39,7 +40,7 @@ func forBigM(ctx context.Context, c verify.Certified) (verify.Certified, []strin
 	m := c.Model().Named()
 	layers := m.Network.Layers()
 	box, err := claim.Box(m)
-	if err != nil || !homogeneous(layers) {
+	if err != nil || !homogeneous(layers) || arith.Of(m.Network.Precision()).Short() {
 		return c, nil, nil
 	}
 	sums, err := c.Sums(ctx, box)

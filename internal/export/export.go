@@ -3,6 +3,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/format/milp"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -31,7 +33,7 @@ func Save(ctx context.Context, path string, c verify.Certified, program milp.Opt
 func Files(ctx context.Context, path string, c verify.Certified, program milp.Options) ([]format.File, []string, error) {
 	options := format.Options{Program: program}
 	var remarks []string
-	err := model.ExtentOf(c.Model().Network).Check()
+	err := cmp.Or(model.ExtentOf(c.Model().Network).Check(), format.CheckPrecision(path, c.Model().Network.Precision()))
 	switch use := format.UseOf(path); {
 	case err != nil:
 	case use == format.Program || use == format.Knots:
@@ -61,6 +63,9 @@ func provedRanges(ctx context.Context, c verify.Certified) (r milp.Ranges, err e
 
 // CheckActivation reports whether the path's format can hold an activation, by writing one such neuron in memory.
 func CheckActivation(ctx context.Context, path string, a activation.Activation, precision network.Precision) error {
+	if arith.Of(precision).IsInteger() {
+		return format.CheckPrecision(path, precision)
+	}
 	neuron := []network.Neuron{{Weights: []network.Weight{{Value: 1}}}}
 	n, err := network.New(1, precision, []network.Layer{{Neurons: neuron, Activation: a}, {Neurons: neuron}})
 	if err == nil {

@@ -15,6 +15,8 @@ import (
 	"github.com/epsnet/epsnet/internal/format/safetensors"
 	"github.com/epsnet/epsnet/internal/format/source"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/arith"
+	"github.com/epsnet/epsnet/network"
 )
 
 // Use says what other programs do with a format, where that takes more than the model.
@@ -40,10 +42,12 @@ type kind struct {
 	whole bool
 	// withBounds says that OMLT's file of input bounds goes beside it.
 	withBounds bool
+	// integers says that it can hold an int8 or int16 network. The others would hold only its outline.
+	integers bool
 }
 
 var kinds = []kind{
-	{extension: ".json", decode: selfContained(native.Decode), encode: encodeJSON, whole: true},
+	{extension: ".json", decode: selfContained(native.Decode), encode: encodeJSON, whole: true, integers: true},
 	{extension: ".onnx", decode: onnx.Decode, encode: ofModel(onnx.Encode), use: BigM, binary: true, withBounds: true},
 	{extension: ".nnet", decode: selfContained(nnet.Decode), encode: ofModel(nnet.Encode), use: BigM},
 	{extension: ".lp", encode: encodeLP, use: Program},
@@ -103,6 +107,22 @@ func Extensions(reading bool) []string {
 func UseOf(path string) Use {
 	k, _ := kindOf(path, false) // an unknown one is Plain, and is refused when it is written
 	return k.use
+}
+
+// CheckPrecision reports an error if the format that a path names cannot hold a network of that precision.
+func CheckPrecision(path string, p network.Precision) error {
+	k, err := kindOf(path, false)
+	if err != nil || k.integers || !arith.Of(p).IsInteger() {
+		return nil // an unknown extension is refused when it is written
+	}
+	var able []string
+	for _, other := range kinds {
+		if other.integers {
+			able = append(able, other.extension)
+		}
+	}
+	return fmt.Errorf("%s cannot hold the rounding of an %v network; write one of %s, or use a float precision",
+		k.extension, p, strings.Join(able, " "))
 }
 
 func kindOf(path string, reading bool) (kind, error) {

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -67,7 +68,7 @@ func (k kind) checkAndEncode(j job) (data []byte, warnings []string, err error) 
 	if err := j.model.Consistent(); err != nil {
 		return nil, nil, err
 	}
-	if err := model.ExtentOf(j.model.Network).Check(); err != nil {
+	if err := cmp.Or(model.ExtentOf(j.model.Network).Check(), CheckPrecision(j.path, j.model.Network.Precision())); err != nil {
 		return nil, nil, err
 	}
 	j.model = j.model.Named()

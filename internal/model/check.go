@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/epsnet/epsnet/internal/num/arith"
 )
 
 // Named returns a copy of the model in which inputs and outputs that have no names have the usual ones.
@@ -43,6 +45,10 @@ func (m *Model) Consistent() error {
 		return fmt.Errorf("there are %d input names, but the network has %d inputs", len(m.Inputs), inputs)
 	case len(m.Outputs) != 0 && len(m.Outputs) != outputs:
 		return fmt.Errorf("there are %d output names, but the network has %d outputs", len(m.Outputs), outputs)
+	case m.Slack != nil && arith.Of(m.Network.Precision()).IsInteger():
+		return errors.New("an integer network cannot have slack")
+	case m.Certificate != nil && m.Certificate.Version1 && arith.Of(m.Network.Precision()).Short():
+		return fmt.Errorf("format version 1 lacks the precision %v; compile the network again", m.Network.Precision())
 	case m.Slack != nil && len(m.Slack) != m.Network.Size().Depth+1:
 		return fmt.Errorf("slack is given for %d layers, but the network has %d", len(m.Slack), m.Network.Size().Depth+1)
 	}

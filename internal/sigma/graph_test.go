@@ -45,7 +45,7 @@ func runGraph(steps []Step, z float64) float64 {
 func TestGraphsAndValuesMeetTheRunError(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, f := range everyKind(t) {
-		for _, a := range arith.All() {
+		for _, a := range arith.Floats() {
 			abs, rel := f.RunError(a)
 			steps := f.Graph(a)
 			for k := range 200 {

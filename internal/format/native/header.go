@@ -12,6 +12,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/check/rounding"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/num/decimal"
 	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/internal/witness"
@@ -67,6 +68,9 @@ func headerOf(m *model.Model) header {
 		h.Version = version
 	}
 	if m.Fitted != nil && m.Fitted.Loss != "" { // version 1 has no probabilities
+		h.Version = version
+	}
+	if arith.Of(m.Network.Precision()).Short() {
 		h.Version = version
 	}
 	if m.Certificate == nil {

@@ -7,6 +7,8 @@ import (
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/arith"
+	"github.com/epsnet/epsnet/internal/quant"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -17,18 +19,22 @@ const version = 2
 type file struct {
 	header
 	Precision string  `json:"precision"`
+	Coding    *coding `json:"coding"`
 	Layers    []layer `json:"layers"`
 }
 
 type layer struct {
 	Activation string   `json:"activation"`
 	Neurons    []neuron `json:"neurons"`
+	integerLayer
 }
 
 type neuron struct {
 	From    []int    `json:"from"`
 	Weights []number `json:"weights"`
 	Bias    number   `json:"bias"`
+	// Multiplier is only in an integer network.
+	Multiplier number `json:"multiplier"`
 }
 
 // Encode returns the file of a named model. It has a line for each field and for each neuron.
@@ -46,19 +52,29 @@ func Encode(m *model.Model) ([]byte, error) {
 		}
 		out = fmt.Appendf(out, "  %q: %s,\n", f.key, f.value)
 	}
-	out = fmt.Appendf(out, "  \"precision\": %q,\n  \"layers\": [", m.Network.Precision())
-	for l, layer := range m.Network.Layers() {
-		out = fmt.Appendf(comma(out, l), "\n    {\"activation\": %q, \"neurons\": [", layer.Activation)
-		for i, n := range layer.Neurons {
-			out = appendNeuron(comma(out, i), n)
-		}
-		out = append(out, "\n    ]}"...)
+	out = fmt.Appendf(out, "  \"precision\": %q,\n", m.Network.Precision())
+	if integer := quant.Of(m.Network.Quantisation()); integer != nil {
+		out = appendInteger(out, integer)
+	} else {
+		out = appendLayers(out, m.Network.Layers())
 	}
 	out = append(out, "\n  ]"...)
 	if witness != nil {
 		out = append(append(out, ",\n  \"witness\": "...), witness...)
 	}
 	return append(out, "\n}\n"...), nil
+}
+
+func appendLayers(out []byte, layers []network.Layer) []byte {
+	out = append(out, `  "layers": [`...)
+	for l, layer := range layers {
+		out = fmt.Appendf(comma(out, l), "\n    {\"activation\": %q, \"neurons\": [", layer.Activation)
+		for i, n := range layer.Neurons {
+			out = appendNeuron(comma(out, i), n)
+		}
+		out = append(out, "\n    ]}"...)
+	}
+	return out
 }
 
 func comma(out []byte, index int) []byte {
@@ -89,6 +105,12 @@ func Decode(text []byte) (*model.Model, error) {
 	precision, err := network.ParsePrecision(f.Precision)
 	if err != nil {
 		return nil, err
+	}
+	if err := f.checkKind(arith.Of(precision)); err != nil {
+		return nil, err
+	}
+	if f.Coding != nil {
+		return f.integerModel(arith.Of(precision))
 	}
 	layers := make([]network.Layer, len(f.Layers))
 	for l, written := range f.Layers {

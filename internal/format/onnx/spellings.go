@@ -95,14 +95,14 @@ func (s *spellings) learn(name string) {
 	if err != nil || f.IsIdentity() {
 		return
 	}
-	for _, a := range arith.All() {
+	for _, a := range arith.Floats() {
 		graph := s.termOf(f.Graph(a))
 		// Two names may share a graph. The first stays, so that a file keeps the name that it gives.
 		if this := (spelt{graph, a}); s.known[this].f.IsIdentity() || s.known[this].slack.Uncovered {
 			s.known[this] = spelling{f: f}
 		}
 		others := []spelt{{s.termOf(f.Version1Graph(a)), a}}
-		for _, b := range arith.All() {
+		for _, b := range arith.Floats() {
 			others = append(others, spelt{graph, b})
 		}
 		for _, other := range others {
@@ -130,7 +130,7 @@ func (s *spellings) learnOthers() {
 	const z term = 0
 	add := func(name string, t term, slack, onward model.Slack) {
 		f, _ := sigma.Parse(name) // the names below are all in the table
-		for _, a := range arith.All() {
+		for _, a := range arith.Floats() {
 			s.known[spelt{t, a}] = spelling{f, slack, onward}
 		}
 	}

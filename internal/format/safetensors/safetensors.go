@@ -47,7 +47,7 @@ func moduleOf(f sigma.Func) (module, error) {
 }
 
 // dtypes gives the format's name for each number format.
-var dtypes = []string{arith.Float64: "F64", arith.Float32: "F32"}
+var dtypes = []string{arith.Float64: "F64", arith.Float32: "F32", arith.Float16: "F16"}
 
 // entry is a tensor's description in the header.
 type entry struct {

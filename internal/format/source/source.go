@@ -33,6 +33,9 @@ type tables struct {
 
 func newTables(net *network.Network) (*tables, error) {
 	t := &tables{arithmetic: arith.Of(net.Precision()), inputs: net.Inputs(), outputs: net.Outputs()}
+	if t.arithmetic.Short() {
+		return nil, fmt.Errorf("generated code cannot hold a network in %v; save to .json or .onnx", t.arithmetic)
+	}
 	t.width = max(t.inputs, t.outputs, net.Size().Width)
 	if t.width >= maxWidth {
 		return nil, fmt.Errorf("a layer has %d values, and generated code holds fewer than %d; save to .json", t.width, maxWidth)

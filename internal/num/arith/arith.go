@@ -4,6 +4,7 @@ package arith
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/epsnet/epsnet/internal/num/interval"
@@ -17,6 +18,9 @@ type Arithmetic int
 const (
 	Float64 Arithmetic = iota
 	Float32
+	Float16
+	Int16
+	Int8
 )
 
 type format struct {
@@ -27,6 +31,23 @@ type format struct {
 	round                func(x float64) float64
 	encode               func(data []byte, x float64) []byte
 	moderate, negligible float64
+	integerBits          int
+}
+
+var single = format{
+	name: "float32", bits: 32, unit: 0x1p-24, leastNormal: 0x1p-126, largest: math.MaxFloat32,
+	round: func(x float64) float64 { return float64(float32(x)) },
+	encode: func(data []byte, x float64) []byte {
+		return binary.LittleEndian.AppendUint32(data, math.Float32bits(float32(x)))
+	},
+	moderate: 0x1p56, negligible: 0x1p-60,
+}
+
+// integer returns an integer format. Its networks take and give float32 numbers, and the rest of its row describes those.
+func integer(name string, bits int) format {
+	f := single
+	f.name, f.integerBits = name, bits
+	return f
 }
 
 var formats = []format{
@@ -38,14 +59,14 @@ var formats = []format{
 		},
 		moderate: 0x1p500, negligible: 0x1p-500,
 	},
-	Float32: {
-		name: "float32", bits: 32, unit: 0x1p-24, leastNormal: 0x1p-126, largest: math.MaxFloat32,
-		round: func(x float64) float64 { return float64(float32(x)) },
-		encode: func(data []byte, x float64) []byte {
-			return binary.LittleEndian.AppendUint32(data, math.Float32bits(float32(x)))
-		},
-		moderate: 0x1p56, negligible: 0x1p-60,
+	Float32: single,
+	Float16: {
+		name: "float16", bits: 16, unit: 0x1p-11, leastNormal: halfLeastNormal, largest: halfLargest, round: roundHalf,
+		encode:   func(data []byte, x float64) []byte { return binary.LittleEndian.AppendUint16(data, HalfBits(x)) },
+		moderate: 2, negligible: 0x1p-6,
 	},
+	Int16: integer("int16", 16),
+	Int8:  integer("int8", 8),
 }
 
 // Of returns the arithmetic that a network.Precision names.
@@ -59,6 +80,18 @@ func All() []Arithmetic {
 	}
 	return all
 }
+
+// Floats lists the floating-point formats, the most accurate first.
+func Floats() []Arithmetic { return slices.DeleteFunc(All(), Arithmetic.IsInteger) }
+
+// IntegerBits returns the size of an integer format's codes, and 0 for a float.
+func (a Arithmetic) IntegerBits() int { return formats[a].integerBits }
+
+// IsInteger reports whether a network of this format is one of package quant.
+func (a Arithmetic) IsInteger() bool { return a.IntegerBits() > 0 }
+
+// Short reports whether a has 16 bits or fewer. Rounding is then much of a network's error.
+func (a Arithmetic) Short() bool { return a == Float16 || a.IsInteger() }
 
 // Known reports whether a is in the table.
 func (a Arithmetic) Known() bool { return a >= 0 && int(a) < len(formats) }
@@ -91,10 +124,10 @@ func (a Arithmetic) Negligible() float64 { return formats[a].negligible }
 //
 // With k roundings, in any order and with or without FMA, the error is at most γ·size, where γ = k·u/(1−k·u).
 // Each of the 2k operations may also underflow, by less than the least normal number; the later roundings at most double that.
-// Where the result is finite, γ ≤ ¼.
+// Where the result is finite, γ ≤ ¼. The sums of an integer format are not of this kind, and have no bound here.
 func (a Arithmetic) SumError(roundings, size float64) float64 {
 	total := roundings * a.Unit()
-	if !(total < 0.2 && size < a.Largest()/2) {
+	if a.IsInteger() || !(total < 0.2 && size < a.Largest()/2) {
 		return math.Inf(1)
 	}
 	gamma := interval.DivUp(total, interval.AddDown(1, -total))
@@ -107,5 +140,7 @@ func (a Arithmetic) Bytes() int { return formats[a].bits / 8 }
 // Append appends a number of this format to data, little-endian.
 func (a Arithmetic) Append(data []byte, x float64) []byte { return formats[a].encode(data, x) }
 
-// Text returns the shortest decimal that reads back as x in this format.
-func (a Arithmetic) Text(x float64) string { return strconv.FormatFloat(x, 'g', -1, formats[a].bits) }
+// Text returns the shortest decimal that reads back as x in this format, or in float32 for a shorter one.
+func (a Arithmetic) Text(x float64) string {
+	return strconv.FormatFloat(x, 'g', -1, max(formats[a].bits, 32))
+}
