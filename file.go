@@ -85,7 +85,7 @@ func (m *Model) Export(ctx context.Context, path string, o ExportOptions) (warni
 }
 
 // Write is [Model.Export] for a stream. The name is the one that the file would have, as in "net.onnx" or "drag.c".
-// It leaves out the file of bounds for OMLT.
+// It leaves out the file of bounds for OMLT, and the header of a C file.
 func (m *Model) Write(ctx context.Context, w io.Writer, name string, o ExportOptions) (warnings []string, err error) {
 	if w == nil {
 		return nil, errors.New("the writer is nil: pass one, or use Export")

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Runs every shell block of docs/guides.md, in order, in an empty folder.
+# Runs every shell block of the guides, in order, in an empty folder.
 set -euo pipefail
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-sed -n '/^```sh$/,/^```$/{/^```/!p}' docs/guides.md >"$scratch/guides.sh"
+sed -n '/^```sh$/,/^```$/{/^```/!p}' docs/guides.md docs/device-guide.md >"$scratch/guides.sh"
 grep -q '^epsnet ' "$scratch/guides.sh"
 
 epsnet() { "$EPSNET" "$@"; }

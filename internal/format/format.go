@@ -44,6 +44,8 @@ type kind struct {
 	withBounds bool
 	// integers says that it can hold an int8 or int16 network. The others would hold only its outline.
 	integers bool
+	// withHeader says that a C header goes beside it.
+	withHeader bool
 }
 
 var kinds = []kind{
@@ -54,8 +56,8 @@ var kinds = []kind{
 	{extension: ".mps", encode: encodeMPS, use: Program},
 	{extension: ".csv", encode: encodeKnots, use: Knots},
 	{extension: ".safetensors", encode: ofModel(safetensors.Encode), binary: true},
-	{extension: ".c", encode: func(j job) ([]byte, []string, error) { return source.C(j.model, j.stem()) }},
-	{extension: ".go", encode: func(j job) ([]byte, []string, error) { return source.Go(j.model, filepath.Dir(j.path), j.stem()) }},
+	{extension: ".c", encode: encodeC, withHeader: true, integers: true},
+	{extension: ".go", encode: encodeGo, integers: true},
 }
 
 func selfContained(decode func(text []byte) (*model.Model, error)) func([]byte, string) (*model.Model, error) {
@@ -90,6 +92,12 @@ func encodeMPS(j job) ([]byte, []string, error) {
 func encodeKnots(j job) ([]byte, []string, error) {
 	data, err := knots.Encode(j.ctx, j.model, j.Ranges)
 	return data, nil, err
+}
+
+func encodeC(j job) ([]byte, []string, error) { return source.C(j.model, j.stem()) }
+
+func encodeGo(j job) ([]byte, []string, error) {
+	return source.Go(j.model, filepath.Dir(j.path), j.stem())
 }
 
 // Extensions lists the formats that are read, or those that are written.

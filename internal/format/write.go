@@ -32,7 +32,9 @@ type job struct {
 	model *model.Model
 }
 
-func (j job) stem() string { return strings.TrimSuffix(filepath.Base(j.path), filepath.Ext(j.path)) }
+func (j job) stem() string { return stemOf(j.path) }
+
+func stemOf(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 // Encode returns the files of a model: the one at the path first, and then any that go beside it.
 // The warnings say what other programs cannot do with them.
@@ -57,6 +59,10 @@ func (j job) files() ([]File, []string, error) {
 			"so the new file differs from it by that rounding")
 	}
 	files := []File{{j.path, data}}
+	if k.withHeader {
+		header, remarks, err := j.headerFile()
+		return append(files, header...), append(warnings, remarks...), err
+	}
 	if !k.withBounds {
 		return files, warnings, nil
 	}
@@ -87,6 +93,9 @@ func CheckPath(path string) error {
 	}
 	if err == nil && k.withBounds {
 		err = CheckWritable(path + omlt.Suffix)
+	}
+	if err == nil && k.withHeader && headerObstacle(path) == "" {
+		err = CheckWritable(headerPath(path))
 	}
 	return err
 }

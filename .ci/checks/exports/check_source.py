@@ -1,73 +1,160 @@
-"""gcc -Wall -Werror and go vet accept generated code, which stays within run_bound for every activation."""
+"""Generated C and Go, for one point and in batches, stays within run_bound and agrees with epsnet's evaluator.
+
+The C is built without a warning, once with every optimisation and once under the sanitisers of undefined behaviour and of addresses.
+A network of one input in 16 bits or fewer is run at every code; others at seeded samples.
+"""
+import itertools
+import json
 import pathlib
+import re
+import shutil
+import sys
 
 import numpy as np
 
-from common import POINTS, TYPES, compile_example, epsnet, require_within, run
+import generated
+import random_networks
+from common import POINTS, compile_example, require_within, run
 
 ACTIVATIONS = ("relu leaky-relu sigmoid tanh isru soft-clipping softplus swish repu elu isrlu softsign sqnl arctan gelu "
                "pwl:-1:0,0:0,6:6,7:6 pwl:-2:1,-1:0,0:0.5,0.3:2,1:0.7").split()
+SAMPLES = 2021  # not a whole number of any batch's blocks
 
-C_MAIN = """#include <stdio.h>
-void NAME_eval(const TYPE x[2], TYPE y[2]);
-int main(void) {
-    TYPE x[2], y[2];
-    while (fread(x, sizeof x, 1, stdin) == 1) {
-        NAME_eval(x, y);
-        fwrite(y, sizeof y, 1, stdout);
-    }
-    return 0;
-}
-"""
-GO_MAIN = """package main
-
-import (
-	"encoding/binary"
-	"os"
-	"testing"
-)
-
-func serve[T any](f func([2]T) [2]T) {
-	var x [2]T
-	if testing.AllocsPerRun(1, func() { f(x) }) != 0 {
-		panic("it allocates")
-	}
-	for binary.Read(os.Stdin, binary.NativeEndian, &x) == nil {
-		binary.Write(os.Stdout, binary.NativeEndian, f(x))
-	}
-}
-
-func main() {
-	switch os.Args[1] {
-CASES	}
-}
-"""
+random = np.random.default_rng(int(sys.argv[1]) if len(sys.argv) > 1 else 1)
+names = (f"n{k}" for k in itertools.count())
+checks = []  # each is a network, and a function of it and of a program
 
 
-def check(label, command, precision, run_bounds):
-    outputs = run(*command, input=POINTS.astype(TYPES[precision]).tobytes())
-    require_within(label, np.frombuffer(outputs, TYPES[precision]), run_bounds)
+def results(net, program, rows):
+    """Yields a label and the outputs, for each way to call the code."""
+    for mode in ["each", "batch"] + ["in-place"] * (net.outputs <= net.inputs):
+        yield f"{net.label}, {program}, {mode}", net.call(program, mode, rows)
 
 
-pathlib.Path("go").mkdir()
-pathlib.Path("go/go.mod").write_text("module generated\n\ngo 1.21\n")
-pathlib.Path("go/main.go").write_text("package main\n")
-made = {}
-for activation in ACTIVATIONS:
-    for precision, c_type in (("float64", "double"), ("float32", "float")):
-        name, label = f"n{len(made)}", f"{activation} in {precision}"
-        made[name] = label, precision, compile_example(activation, precision, "net.json")
-        epsnet("export", "net.json", "-o", f"{name}.c")
-        epsnet("export", "net.json", "-o", f"go/{name}.go")
-        pathlib.Path("main.c").write_text(C_MAIN.replace("NAME", name).replace("TYPE", c_type))
-        run("gcc", "-std=c99", "-O2", "-Wall", "-Wextra", "-Wdouble-promotion", "-pedantic", "-Werror", f"{name}.c", "main.c", "-o", "net", "-lm")
-        check("C, " + label, ["./net"], *made[name][1:])
+def every_half():
+    return np.arange(65536, dtype=np.uint16).view(np.float16).astype(np.float32)[:, None]
 
-cases = "".join(f'\tcase "{name}":\n\t\tserve({name.upper()})\n' for name in made)
-pathlib.Path("go/main.go").write_text(GO_MAIN.replace("CASES", cases))
-assert not run("gofmt", "-l", "go")
-run("go", "vet", "-C", "go", ".")
-run("go", "build", "-C", "go", "-o", "net", ".")
-for name, (label, precision, run_bounds) in made.items():
-    check("Go, " + label, ["go/net", name], precision, run_bounds)
-print(f"{len(made)} networks in C and in Go stay within their run bounds")
+
+def codes_for(net):
+    limits = np.iinfo(net.port)
+    if net.inputs == 1:
+        return np.arange(limits.min, limits.max + 1)[:, None]
+    corners = random.choice([limits.min, limits.max], (SAMPLES // 8, net.inputs))
+    return np.concatenate([random.integers(limits.min, limits.max + 1, (SAMPLES, net.inputs)), corners])
+
+
+def meaning_of(net, codes):
+    """Returns the inputs that codes stand for. A code may have a fraction."""
+    coding = json.loads(pathlib.Path(f"{net.name}.json").read_text())["coding"]
+    scales, offsets = (np.array([each[field] for each in coding["inputs"]]) for field in ("scale", "offset"))
+    return (offsets + scales * (codes - np.iinfo(net.port).min + coding["levels"]["lo"])).astype(np.float32)
+
+
+def add_example(activation, precision, **options):
+    name = next(names)
+    run_bounds = compile_example(activation, precision, f"{name}.json", **options)
+
+    def check(net, program):
+        for label, outputs in results(net, program, POINTS):
+            require_within(label, outputs, run_bounds)
+
+    checks.append((generated.Net(name, f"{activation} in {precision}", precision, 2, 2), check))
+
+
+def add_random(precision, sizes, activations):
+    name = next(names)
+    make = random_networks.integers if precision.startswith("int") else random_networks.floats
+    while True:
+        pathlib.Path(f"{name}.json").write_text(make(random, precision, sizes, activations))
+        net = generated.Net(name, f"random {sizes} of {activations} in {precision}", precision, sizes[0], sizes[-1])
+        points = meaning_of(net, codes_for(net)) if net.integer else random.uniform(-2, 2, (SAMPLES, net.inputs))
+        if len(np.unique(net.evaluate(points), axis=0)) > 30:  # one that is nearly constant would test little
+            break
+    checks.append((net, same_codes(net) if net.integer else same_floats(net, set(activations) <= {"relu", "identity"})))
+
+
+def same_floats(net, only_sums):
+    points = random.uniform(-2, 2, (SAMPLES, net.inputs)).astype(net.port)
+    points[::97, 0] = np.nan
+    exact = net.precision == "float16" and only_sums  # since that format fixes the order of a sum
+    if exact and net.inputs == 1:
+        points = np.concatenate([points, every_half()])
+    want = net.evaluate(points)
+    tolerance = 0 if exact else 64 * np.finfo(net.precision).eps * (1 + np.abs(want[np.isfinite(want)]).max())
+
+    def check(net, program):
+        for label, outputs in results(net, program, points):
+            np.testing.assert_allclose(outputs, want, rtol=0, atol=tolerance, err_msg=label)
+
+    return check
+
+
+def same_codes(net):
+    """Holds the code to the evaluator bit for bit: at codes, and through encode at numbers between and beyond them."""
+    codes = codes_for(net)
+    between = meaning_of(net, 1.1 * codes[::max(1, len(codes) // SAMPLES)] // 1 + 0.5)
+    want, want_between = net.evaluate(meaning_of(net, codes)), net.evaluate(between)
+
+    def check(net, program):
+        for label, outputs in results(net, program, codes):
+            np.testing.assert_array_equal(net.call(program, "decode", outputs), want, err_msg=label)
+        outputs = net.call(program, "batch", net.call(program, "encode", between))
+        np.testing.assert_array_equal(net.call(program, "decode", outputs), want_between, err_msg=f"{net.label}, {program}, encode")
+        assert (net.call(program, "encode", np.full((1, net.inputs), np.nan)) == np.iinfo(net.port).min).all(), net.label
+
+    return check
+
+
+def check_fit_for_a_microcontroller(net):
+    code = re.sub("//.*", "", pathlib.Path(f"{net.name}.c").read_text())
+    assert not re.search(r"float|double|[/%]|\d\.", code), f"{net.label}: the C has a float or a division"
+    if has_avr:
+        codes = random.permutation(codes_for(net))[:40]
+        np.testing.assert_array_equal(generated.run_on_avr(net, codes), net.call(programs[0], "each", codes), err_msg=f"{net.label}, AVR")
+
+
+def check_callers(net):
+    """The C file needs no header. Compiled as C++, it serves a caller with the header, and one who declares the function."""
+    pathlib.Path("alone").mkdir()
+    shutil.copy(f"{net.name}.c", "alone")
+    run("gcc", *generated.STRICT, "-c", f"alone/{net.name}.c", "-o", "alone.o")
+    call = f"int main() {{ double x[2] = {{0, 1}}, y[2]; {net.name}_eval(x, y); return !(y[0] > 0.9 && y[0] < 1.1); }}\n"
+    header, declaration = f'#include "{net.name}.h"\n', f"void {net.name}_eval(const double *, double *);\n"
+    for start, network in (header, "alone.o"), (header, f"{net.name}.c"), (declaration, f"{net.name}.c"):
+        pathlib.Path("caller.cpp").write_text(start + call)
+        run("g++", "-Wall", "-Werror", "caller.cpp", network, "-o", "caller")
+        run("./caller")
+
+
+generated.start()
+for activation, precision in itertools.product(ACTIVATIONS, ("float64", "float32")):
+    add_example(activation, precision)
+add_example("relu", "float64", eps="1e-5", more=("--max-depth", "1"))
+for precision in "float64", "float32", "float16":
+    add_random(precision, [1, 9, 4, 3, 2], ["relu", "identity", "relu"])
+    add_random(precision, [5, 4, 4, 4, 3], ["leaky-relu", "gelu", ACTIVATIONS[-1]])
+    add_random(precision, [3, 48, 48, 1], ["relu", "relu"])
+    add_random(precision, [2, 48, 48, *[4] * 8, 3], ["tanh", *random.choice(ACTIVATIONS[:8] + ACTIVATIONS[9:], 9).tolist()])
+for precision in "int16", "int8":
+    add_random(precision, [1, 12], [])
+    add_random(precision, [1, 8, 5, 3], [None, "tanh"])
+    add_random(precision, [5, 6, 6, 4, 3], ["identity", None, "leaky-relu"])
+    add_random(precision, [3, 46, 46, 4, 2], [None, "gelu", "identity"])
+
+nets = [net for net, _ in checks]
+assert {(net.precision, net.looped) for net in nets} == set(itertools.product(generated.PORTS, (False, True))), "a form is not tried"
+programs = [
+    generated.build_c("./fast", nets, "-O3", "-march=native", "-ffp-contract=fast"),
+    generated.build_c("./sanitised", nets, "-O0", "-fsanitize=undefined,float-cast-overflow,address", "-fno-sanitize-recover=all"),
+    generated.build_go(nets),
+]
+for (net, check), program in itertools.product(checks, programs):
+    check(net, program)
+check_callers(nets[0])
+
+has_avr = shutil.which("avr-gcc") and shutil.which("simavr")
+for net in nets:
+    if net.integer:
+        check_fit_for_a_microcontroller(net)
+print(f"{len(nets)} networks in C and in Go stay within their run bounds, or agree with the evaluator")
+print("the integer ones agree on a simulated AVR too" if has_avr else "skipped: the run on an AVR needs avr-gcc, avr-libc and simavr")

@@ -25,10 +25,10 @@ def epsnet(*arguments):
     return json.loads(run(EPSNET, *arguments, "--json"))
 
 
-def compile_example(activation, precision, path):
+def compile_example(activation, precision, path, eps="0.02", more=()):
     """Compiles FORMULA, and returns each output's run bound."""
-    result = epsnet("compile", FORMULA, "--box", BOX, "--eps", "0.02", "--method", "structural",
-                    "--activation", activation, "--precision", precision, "-o", path)
+    result = epsnet("compile", FORMULA, "--box", BOX, "--eps", eps, "--method", "structural",
+                    "--activation", activation, "--precision", precision, "-o", path, *more)
     return np.array([output["run_bound"] for output in result["outputs"]])
 
 

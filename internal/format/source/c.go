@@ -1,8 +1,10 @@
 package source
 
 import (
-	"bytes"
 	"fmt"
+	"math"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,99 +13,163 @@ import (
 	"github.com/epsnet/epsnet/internal/num/arith"
 )
 
+// C returns a C99 file for a named model, whose claim has been rechecked. The functions are named for the file's stem.
+// The file needs no header of ours.
+func C(m *model.Model, stem string) (data []byte, warnings []string, err error) {
+	if warnings, err = claim.WhenRun(m); err != nil {
+		return nil, nil, err
+	}
+	data, err = renderC("source", m, stem)
+	return data, warnings, err
+}
+
+// Header returns the header that declares the functions of C. It starts with HeaderMark.
+func Header(m *model.Model, stem string) ([]byte, error) { return renderC("header", m, stem) }
+
+// HeaderMark starts every header, so that ours can be told from a user's.
+const HeaderMark = "// Written by epsnet, which replaces this header whenever it writes the C file."
+
+// standardHeaders are those of C itself, and those that they include from the top folder in glibc.
+var standardHeaders = strings.Fields(`alloca assert complex ctype endian errno features fenv float inttypes iso646 limits locale math
+	setjmp signal stdalign stdarg stdatomic stdbit stdbool stdckdint stddef stdint stdio stdlib stdnoreturn string strings tgmath
+	threads time uchar wchar wctype`)
+
+// HidesStandardHeader reports whether a header of this stem would take the place of one of C's, for a compiler that searches its folder.
+func HidesStandardHeader(stem string) bool {
+	return slices.Contains(standardHeaders, strings.ToLower(stem))
+}
+
+func renderC(part string, m *model.Model, stem string) ([]byte, error) {
+	p, err := newProgram(m, cLanguage{}, strings.Join(words(stem), "_")+"_eval")
+	if err != nil {
+		return nil, err
+	}
+	return render(cTemplate.Lookup(part), cFile{p})
+}
+
+// cFile is what cTemplate reads.
+type cFile struct{ *program }
+
+const (
+	// mostLanes is how many points of a batch go together: two of the widest vectors of float32.
+	mostLanes = 32
+	// mostStacked is how many numbers a batch may keep on the stack, unless one point needs more.
+	mostStacked = 4096
+)
+
+// Lanes returns how many points of a batch go together. It is a constant power of two, since gcc -O2 vectorises no other loop.
+func (f cFile) Lanes() int {
+	lanes := mostLanes
+	for lanes > 1 && lanes*f.stackedByPoint() > mostStacked {
+		lanes /= 2
+	}
+	return lanes
+}
+
+// Stacked returns how many numbers a batch keeps on the stack.
+func (f cFile) Stacked() int { return f.Lanes() * f.stackedByPoint() }
+
+func (f cFile) stackedByPoint() int {
+	if f.Statements != nil {
+		return f.Inputs + f.Outputs
+	}
+	return 2*f.Width + 1
+}
+
+var libraryCall = regexp.MustCompile(`\w\(`)
+
+// NeedsMath reports whether the code calls the mathematical library.
+func (f cFile) NeedsMath() bool {
+	calls := func(a *activation) bool { return slices.ContainsFunc(a.Body, libraryCall.MatchString) }
+	return !f.Integer() && slices.ContainsFunc(f.Activations, calls)
+}
+
+type cLanguage struct{}
+
+func (cLanguage) private(name, part string) string { return name + "_" + part }
+
+func (cLanguage) public(name, part string) string { return strings.TrimSuffix(name, "eval") + part }
+
+func (cLanguage) typeName(t numberType) string {
+	switch t {
+	case float32Type:
+		return "float"
+	case float64Type:
+		return "double"
+	}
+	return string(t) + "_t"
+}
+
+// literal is in hexadecimal unless a short decimal is exact. C may read any other decimal as a neighbour of the nearest
+// number, or keep more of its digits than the type has.
+func (cLanguage) literal(x float64, a arith.Arithmetic) string {
+	const sixteenths, short = 16, 1e4
+	text := strconv.FormatFloat(x, 'x', -1, 64)
+	if math.Abs(x) < short && x*sixteenths == math.Trunc(x*sixteenths) {
+		text = strconv.FormatFloat(x, 'f', -1, 64)
+		if x == math.Trunc(x) {
+			text += ".0"
+		}
+	}
+	return text + cSuffix(a)
+}
+
+// cSuffix ends a literal, and the name of a function of the library.
+func cSuffix(a arith.Arithmetic) string {
+	if a.Narrow() {
+		return "f"
+	}
+	return ""
+}
+
+var simpleOperand = regexp.MustCompile(`^\w+(\[[^\]]*\])?$`)
+
+func (c cLanguage) convert(t numberType, operand string) string {
+	if !simpleOperand.MatchString(operand) {
+		operand = "(" + operand + ")"
+	}
+	return "(" + c.typeName(t) + ")" + operand
+}
+
+func (cLanguage) least(a, b string) string { return fmt.Sprintf("%s < %s ? %[1]s : %[2]s", a, b) }
+
+func (cLanguage) declare(typeName, name, value string) string {
+	return fmt.Sprintf("const %s %s = %s;", typeName, name, value)
+}
+
+func (cLanguage) statement(text string) string { return text + ";" }
+
+func (cLanguage) element(array string, i int) string {
+	if i == 0 {
+		return array + "[0]"
+	}
+	return fmt.Sprintf("%s[%d * stride]", array, i)
+}
+
+// rounded adds 0. A compiler must keep that sum, which turns −0 into 0.
+// A product that is fused with it is rounded as it would be alone.
+func (cLanguage) rounded(_ numberType, value string) string { return value + " + 0" }
+
+// zero is a 0 that the compiler cannot see. Given a comparison with a constant, gcc branches to skip the products
+// that follow, and then cannot vectorise.
+func (cLanguage) zero() string { return "zero" }
+
 // cOperators marks with @ the place of a float32 function's suffix. Each comparison lets NaN through.
 var cOperators = map[string]string{
-	"Add": "$0 + $1", "Sub": "$0 - $1", "Mul": "$0 * $1", "Div": "$0 / $1", "Neg": "-$0", "Abs": "$0 < 0 ? -$0 : $0",
-	"Min": "$0 > $1 ? $1 : $0", "Max": "$0 < $1 ? $1 : $0", "Clip": "$0 < $1 ? $1 : $0 > $2 ? $2 : $0",
-	"Relu": "$0 < 0 ? 0 : $0", "LeakyRelu": "$0 < 0 ? $a * $0 : $0", "Elu": "$0 < 0 ? $a * expm1@($0) : $0",
+	"Add": "$0 + $1", "Sub": "$0 - $1", "Mul": "$0 * $1", "Div": "$0 / $1", "Neg": "-$0", "Abs": "$0 < -$0 ? -$0 : $0",
+	"Min": "$1 < $0 ? $1 : $0", "Max": "$0 < $1 ? $1 : $0",
+	"Relu": "$0 < zero ? zero : $0", "LeakyRelu": "$0 < $a * $0 ? $a * $0 : $0", "Elu": "$0 < 0 ? $a * expm1@($0) : $0",
 	"Exp": "exp@($0)", "Log": "log@($0)", "Sqrt": "sqrt@($0)", "Tanh": "tanh@($0)", "Atan": "atan@($0)", "Erf": "erf@($0)",
 	"Sigmoid": "1 / (1 + exp@(-$0))", "Softsign": "$0 / (1 + fabs@($0))",
 	"Softplus": "($0 < 0 ? 0 : $0) + log1p@(exp@(-fabs@($0)))",
 }
 
-// C returns a C99 file for a named model, whose claim has been rechecked. The function is named for the file's stem.
-func C(m *model.Model, stem string) (data []byte, warnings []string, err error) {
-	if warnings, err = claim.WhenRun(m); err != nil {
-		return nil, nil, err
+func (c cLanguage) dialect(_ numberType, a arith.Arithmetic) dialect {
+	d := dialect{operators: map[string]string{}}
+	for op, pattern := range cOperators {
+		d.operators[op] = strings.ReplaceAll(pattern, "@", cSuffix(a))
 	}
-	t, err := newTables(m.Network)
-	if err != nil {
-		return nil, nil, err
-	}
-	float, suffix, digits := "double", "", "DBL_MANT_DIG != 53"
-	if t.arithmetic == arith.Float32 {
-		float, suffix, digits = "float", "f", "FLT_MANT_DIG != 24"
-	}
-	literal := func(x float64) string {
-		if text := t.arithmetic.Text(x); strings.ContainsAny(text, ".e") {
-			return text + suffix
-		}
-		return t.arithmetic.Text(x) + ".0" + suffix
-	}
-	activations, err := t.cActivations(dialect{cOperators, literal, "const " + float + " %s = %s;", "z = %s;"})
-	if err != nil {
-		return nil, nil, err
-	}
-
-	var w bytes.Buffer
-	w.WriteString("// Written by epsnet.\n\n#include <float.h>\n")
-	if t.curved() {
-		w.WriteString("#include <math.h>\n")
-	}
-	if m.Certificate != nil {
-		fmt.Fprintf(&w, "\n#if %s || defined(__FAST_MATH__)\n#error \"the proof needs IEEE 754 %v, without -ffast-math\"\n#endif\n",
-			digits, m.Network.Precision())
-	}
-	w.WriteString("\n")
-	name := strings.Join(words(stem), "_") + "_eval"
-	t.writeComment(&w, m, name)
-	fmt.Fprintf(&w, "void %s(const %s x[%d], %[2]s y[%[4]d])\n{\n", name, float, t.inputs, t.outputs)
-	table := func(comment, element, name, entries string) {
-		fmt.Fprintf(&w, "    // %s\n    static const %s %s[] = {%s\n    };\n", comment, element, name, entries)
-	}
-	const indent, index = "        ", "unsigned short"
-	table("The neurons in each layer.", index, "size", list(indent, t.sizes, strconv.Itoa))
-	if activations != "" {
-		table("Each layer's activation; 0 is none.", index, "activation", list(indent, t.kinds, strconv.Itoa))
-	}
-	table("Each neuron's bias.", float, "bias", list(indent, t.biases, literal))
-	table("How many weights each neuron has.", index, "count", list(indent, t.counts, strconv.Itoa))
-	table("Those weights.", float, "weight", list(indent, t.weights, literal))
-	table("The value of the layer before that each weight reads.", index, "source", list(indent, t.sources, strconv.Itoa))
-	fmt.Fprintf(&w, cBody, float, t.width, t.inputs, len(t.sizes), strings.ReplaceAll(activations, "@", suffix), t.outputs, len(t.sizes)%2)
-	return w.Bytes(), warnings, nil
-}
-
-const cBody = `
-    %[1]s values[2][%[2]d] = {{0}};
-    long neuron = 0, k = 0;
-    for (long i = 0; i < %[3]d; i++)
-        values[0][i] = x[i];
-    for (long layer = 0; layer < %[4]d; layer++) {
-        const %[1]s *in = values[layer %% 2];
-        %[1]s *out = values[1 - layer %% 2];
-        for (long i = 0; i < size[layer]; i++, neuron++) {
-            %[1]s z = bias[neuron];
-            for (const long end = k + count[neuron]; k < end; k++)
-                z += weight[k] * in[source[k]];
-%[5]s            out[i] = z;
-        }
-    }
-    for (long i = 0; i < %[6]d; i++)
-        y[i] = values[%[7]d][i];
-}
-`
-
-func (t *tables) cActivations(d dialect) (string, error) {
-	const indent = "            "
-	var w strings.Builder
-	for k, f := range t.activations {
-		code, err := d.statements(f, t.arithmetic)
-		if err != nil {
-			return "", err
-		}
-		fmt.Fprintf(&w, "%sif (activation[layer] == %d) { // %v\n%[1]s    %[4]s\n%[1]s}\n",
-			indent, k+1, f, strings.Join(code, "\n    "+indent))
-	}
-	return w.String(), nil
+	d.constant = func(x float64) string { return c.literal(x, a) }
+	d.bound = func(x float64) string { return "(" + c.literal(x, a) + " + zero)" }
+	return d
 }

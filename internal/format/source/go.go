@@ -1,7 +1,6 @@
 package source
 
 import (
-	"bytes"
 	"fmt"
 	"go/build"
 	"go/format"
@@ -16,10 +15,102 @@ import (
 	"github.com/epsnet/epsnet/internal/num/arith"
 )
 
+// Go returns a Go file for a named model, whose claim has been rechecked. The functions are named for the file's
+// stem. So is the package, unless the folder already holds one.
+func Go(m *model.Model, folder, stem string) (data []byte, warnings []string, err error) {
+	if warnings, err = claim.WhenRun(m); err != nil {
+		return nil, nil, err
+	}
+	name := ""
+	for _, part := range words(stem) {
+		name += capital(part)
+	}
+	p, err := newProgram(m, goLanguage{}, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	if data, err = render(goTemplate, goFile{p, packageName(folder, name)}); err != nil {
+		return nil, nil, err
+	}
+	if data, err = format.Source(data); err != nil {
+		return nil, nil, err
+	}
+	// The tables are written as gofmt would leave them, since it takes ten seconds for a million weights.
+	for _, t := range p.Tables {
+		data = fmt.Appendf(data, "\n// %s\nvar %s = [...]%s{%s\n}\n", t.Comment, t.Name, t.Element, t.List("\t"))
+	}
+	return data, append(warnings, nameWarnings(stem)...), nil
+}
+
+func capital(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
+
+// goFile is what goTemplate reads.
+type goFile struct {
+	*program
+	Package string
+}
+
+// NeedsMath reports whether the code calls package math.
+func (f goFile) NeedsMath() bool {
+	for _, a := range f.Activations {
+		if strings.Contains(strings.Join(a.Body, ""), "math.") {
+			return true
+		}
+	}
+	return f.Half() || f.Integer()
+}
+
+// Together is how many points of a batch go through the tables at once. Go has no vectors, but their sums overlap in time.
+func (goFile) Together() int { return 4 }
+
+// goTile is a function that takes so many points through the tables.
+type goTile struct {
+	*program
+	Points int
+}
+
+// Tiles returns the functions for one point and for a batch.
+func (f goFile) Tiles() []goTile { return []goTile{{f.program, 1}, {f.program, f.Together()}} }
+
+type goLanguage struct{}
+
+func (goLanguage) private(name, part string) string {
+	return strings.ToLower(name[:1]) + name[1:] + "Eval" + capital(part)
+}
+
+func (goLanguage) public(name, part string) string { return name + capital(part) }
+
+func (goLanguage) typeName(t numberType) string { return string(t) }
+
+func (goLanguage) literal(x float64, a arith.Arithmetic) string { return a.Text(x) }
+
+func (goLanguage) convert(t numberType, operand string) string {
+	return string(t) + "(" + operand + ")"
+}
+
+func (goLanguage) least(a, b string) string { return "min(" + a + ", " + b + ")" }
+
+func (goLanguage) declare(_, name, value string) string { return name + " := " + value }
+
+func (goLanguage) statement(text string) string { return text }
+
+func (goLanguage) element(array string, i int) string { return array + "[" + strconv.Itoa(i) + "]" }
+
+// rounded uses a conversion, which Go's specification lets no fused operation cross.
+func (g goLanguage) rounded(t numberType, value string) string { return g.convert(t, value) }
+
+func (goLanguage) zero() string { return "" }
+
+func (g goLanguage) dialect(t numberType, a arith.Arithmetic) dialect {
+	// Constants are typed, or Go would work out a step on two of them from their decimals.
+	constant := func(x float64) string { return g.convert(t, a.Text(x)) }
+	return dialect{operators: goOperators(a), constant: constant, bound: constant}
+}
+
 func goOperators(a arith.Arithmetic) map[string]string {
 	operators := map[string]string{
 		"Add": "$0 + $1", "Sub": "$0 - $1", "Mul": "$0 * $1", "Div": "$0 / $1", "Neg": "-$0", "Abs": "max($0, -$0)",
-		"Min": "min($0, $1)", "Max": "max($0, $1)", "Clip": "min(max($0, $1), $2)",
+		"Min": "min($0, $1)", "Max": "max($0, $1)",
 		"Relu": "max($0, 0)", "LeakyRelu": "max($0, $a*$0)", "Softsign": "$0 / (1 + max($0, -$0))",
 	}
 	// These call package math, which has only float64.
@@ -36,61 +127,6 @@ func goOperators(a arith.Arithmetic) map[string]string {
 	}
 	maps.Copy(operators, library)
 	return operators
-}
-
-// Go returns a Go file for a named model, whose claim has been rechecked. The function is named for the file's
-// stem. So is the package, unless the folder already holds one.
-func Go(m *model.Model, folder, stem string) (data []byte, warnings []string, err error) {
-	if warnings, err = claim.WhenRun(m); err != nil {
-		return nil, nil, err
-	}
-	t, err := newTables(m.Network)
-	if err != nil {
-		return nil, nil, err
-	}
-	// Constants are typed, or Go would work out a step on two of them from their decimals.
-	float := m.Network.Precision().String()
-	d := dialect{goOperators(t.arithmetic), func(x float64) string { return float + "(" + t.arithmetic.Text(x) + ")" }, "%s := %s",
-		"z = %s"}
-	var activations strings.Builder
-	for k, f := range t.activations {
-		code, err := d.statements(f, t.arithmetic)
-		if err != nil {
-			return nil, nil, err
-		}
-		fmt.Fprintf(&activations, "if layer.activation == %d { // %v\n%s\n}\n", k+1, f, strings.Join(code, "\n"))
-	}
-
-	name := ""
-	for _, part := range words(stem) {
-		name += strings.ToUpper(part[:1]) + part[1:]
-	}
-	prefix := strings.ToLower(name[:1]) + name[1:]
-	var w bytes.Buffer
-	fmt.Fprintf(&w, "// Code generated by epsnet. DO NOT EDIT.\n\npackage %s\n\n", packageName(folder, name))
-	if strings.Contains(activations.String(), "math.") {
-		w.WriteString("import \"math\"\n\n")
-	}
-	t.writeComment(&w, m, name)
-	fmt.Fprintf(&w, goBody, name, prefix, float, t.inputs, t.outputs, t.width, &activations)
-	fmt.Fprintf(&w, "\n// Each layer's number of neurons, and its activation; "+
-		"0 is none.\nvar %sLayers = [...]struct{ size, activation int }{\n", prefix)
-	for l, size := range t.sizes {
-		fmt.Fprintf(&w, "{%d, %d},\n", size, t.kinds[l])
-	}
-	w.WriteString("}\n")
-	if data, err = format.Source(w.Bytes()); err != nil {
-		return nil, nil, err
-	}
-	// The tables are written as gofmt would leave them, since it takes ten seconds for a million weights.
-	table := func(comment, name, element, entries string) {
-		data = fmt.Appendf(data, "\n// %s\nvar %s%s = [...]%s{%s\n}\n", comment, prefix, name, element, entries)
-	}
-	table("Each neuron's bias.", "Biases", float, list("\t", t.biases, t.arithmetic.Text))
-	table("How many weights each neuron has.", "Counts", "uint16", list("\t", t.counts, strconv.Itoa))
-	table("Those weights.", "Weights", float, list("\t", t.weights, t.arithmetic.Text))
-	table("The value of the layer before that each weight reads.", "Sources", "uint16", list("\t", t.sources, strconv.Itoa))
-	return data, append(warnings, nameWarnings(stem)...), nil
 }
 
 // nameWarnings says when go build would leave a file out of its package because of its name.
@@ -110,27 +146,6 @@ func nameWarnings(stem string) []string {
 	}
 	return nil
 }
-
-const goBody = `func %[1]s(x [%[4]d]%[3]s) (y [%[5]d]%[3]s) {
-	var values [2][%[6]d]%[3]s
-	in, out := &values[0], &values[1]
-	copy(in[:], x[:])
-	neuron, k := 0, 0
-	for _, layer := range &%[2]sLayers {
-		for i := 0; i < layer.size; i++ {
-			z := %[2]sBiases[neuron]
-			for end := k + int(%[2]sCounts[neuron]); k < end; k++ {
-				z += %[2]sWeights[k] * in[%[2]sSources[k]]
-			}
-			%[7]sout[i] = z
-			neuron++
-		}
-		in, out = out, in
-	}
-	copy(y[:], in[:])
-	return y
-}
-`
 
 func packageName(folder, function string) string {
 	// A folder with no Go files, or with broken ones, gives an error and still any name that was found.
