@@ -25,8 +25,8 @@ func timeoutFlag(cmd *cobra.Command, t timeout) *timeout {
 }
 
 func (t *timeout) Set(text string) error {
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
+	if seconds, err := strconv.ParseFloat(text, 64); err == nil {
+		text = strconv.FormatFloat(seconds, 'f', -1, 64) + "s" // a duration has no exponent
 	}
 	d, err := time.ParseDuration(text)
 	if err != nil || d < 0 {
