@@ -142,6 +142,8 @@ func (s *spellings) learnOthers() {
 
 	// PyTorch gives z itself above 20. That is softplus(z)·(1 − ρ) with 0 ≤ ρ < e⁻²⁰/20, which the next layer's weights absorb.
 	add("softplus", s.op("Where", s.op("Greater", z, s.number(20)), z, s.op("Softplus", z)), uncovered, model.Slack{Relative: 1.04e-10})
+	// Our own .safetensors files set that threshold to 50, for which ρ < e⁻⁵⁰/50.
+	add("softplus", s.op("Where", s.op("Greater", z, s.number(50)), z, s.op("Softplus", z)), uncovered, model.Slack{Relative: 3.86e-24})
 
 	// With its √2 rounded, the graph is z·Φ(k·z) = gelu(k·z)/k for a k near 1: the layers on both sides absorb k and 1/k.
 	root := interval.Point(2).Sqrt()
