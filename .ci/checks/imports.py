@@ -152,12 +152,14 @@ def converters():
         op("Mul", "x", w(5)), op("Add", w(5), "x"), op("Identity"), op("MatMul", "x", w(5, 1)), op("Add", w(1), "x"), op("Tanh"),
     ]), True)
     check(built("sklearn_style", [
-        op("Scaler", domain="ai.onnx.ml", offset=[0.1, -0.3], scale=[1.5, 0.9]), op("Cast", to=TensorProto.FLOAT), op("MatMul", "x", w(2, 5)),
+        op("Scaler", domain="ai.onnx.ml", offset=[0.1, -0.3], scale=[1.5, 0.9]),
+        op("Cast", to=TensorProto.FLOAT), op("MatMul", "x", w(2, 5)),
         op("Add", "x", w(1, 5)), op("Relu"), op("MatMul", "x", w(5, 1)), op("Add", "x", w(1, 1)), op("Reshape", "x", np.array([-1, 1])),
     ], raw=False), True)
     check(built("gemms", [
         op("Gemm", "x", w(2, 5)), op("Gemm", "x", w(4, 5), w(4), transB=1, alpha=0.3, beta=-1.7), op("Unsqueeze", "x", np.array([1])),
-        op("LeakyRelu", alpha=1.5), op("Flatten"), op("Max", "x", w(4) - 1), op("Clip", "x", np.array(-0.8, np.float32)), op("Gemm", "x", w(4, 1), w(1)),
+        op("LeakyRelu", alpha=1.5), op("Flatten"), op("Max", "x", w(4) - 1), op("Clip", "x", np.array(-0.8, np.float32)),
+        op("Gemm", "x", w(4, 1), w(1)),
     ]), False)
     check(built("cast", [
         op("Cast", to=TensorProto.DOUBLE), op("Gemm", "x", rng.normal(size=(2, 5))), op("Tanh"), op("Gemm", "x", rng.normal(size=(5, 1))),

@@ -10,8 +10,8 @@ import subprocess
 import sys
 
 sys.path.insert(0, sys.argv[1])
-import formulations  # noqa: E402
-import terms  # noqa: E402
+import formulations
+import terms
 
 GAP = 1e-3
 OURS = "epsnet"

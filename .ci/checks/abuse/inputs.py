@@ -34,7 +34,8 @@ def native(name, inputs, layers, activation="relu", **fields):
     written = []
     for k, (neurons, sources) in enumerate(layers):
         neuron = json.dumps({"from": list(range(sources)), "weights": [1 / 3 / sources] * sources, "bias": -0.1} if sources else {})
-        written.append('{"activation": "%s", "neurons": [%s]}' % (activation if k < len(layers) - 1 else "identity", ",".join([neuron] * neurons)))
+        kind, all_neurons = activation if k < len(layers) - 1 else "identity", ",".join([neuron] * neurons)
+        written.append(f'{{"activation": "{kind}", "neurons": [{all_neurons}]}}')
     return text(name, json.dumps(head)[:-1], ', "layers": [', ",".join(written), "]}")
 
 

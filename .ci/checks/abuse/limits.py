@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import numpy as np
+
 from inputs import EPSNET, box, external, hole, native, nnet, onnx, stored, table, text
 
 GIB = 1 << 30
@@ -23,12 +24,14 @@ def run(arguments, cap, seconds):
         resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
 
     environment = dict(os.environ, GOMAXPROCS="2")  # each thread reserves addresses, which a cap on them counts
-    with subprocess.Popen([EPSNET, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, env=environment, preexec_fn=limit) as child:
+    with subprocess.Popen([EPSNET, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True,
+                          env=environment, preexec_fn=limit) as child:
         message = child.stderr.read()
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
     # Linux counts this script's own memory in the child's peak.
-    print(f"{usage.ru_utime + usage.ru_stime:5.1f} CPU-s {usage.ru_maxrss >> 10:5} MiB  status {child.returncode}  {' '.join(arguments)[:90]}", flush=True)
+    print(f"{usage.ru_utime + usage.ru_stime:5.1f} CPU-s {usage.ru_maxrss >> 10:5} MiB  "
+          f"status {child.returncode}  {' '.join(arguments)[:90]}", flush=True)
     return child.returncode, message
 
 
@@ -47,7 +50,8 @@ def survives(*commands):
 
 
 def reading(net, *flags):
-    return ["info", net], ["verify", net, *flags], ["eval", net, POINTS], ["export", net, "-o", "out.json"], ["report", net, "-o", "out.html", *flags]
+    return (["info", net], ["verify", net, *flags], ["eval", net, POINTS], ["export", net, "-o", "out.json"],
+            ["report", net, "-o", "out.html", *flags])
 
 
 def proving(formula, ranges="x0=0:1"):
@@ -81,7 +85,8 @@ def past():
     refused("10000 inputs", *reading(onnx("declared.onnx", 1 << 29, op="Relu")))
     refused("256 MiB", *reading(onnx("external.onnx", 10_000, matrix=external(10_000, 1_000_000))))
     refused("1000000 neurons", ["info", onnx("repeated.onnx", 10_000, 1000, "Abs")])
-    refused("5000000 non-zero", ["info", onnx("shared.onnx", 500, 1000, matrix=stored(np.ones((500, 500))))], ["info", nnet("dense.nnet", [3000, 3000, 1])])
+    refused("5000000 non-zero", ["info", onnx("shared.onnx", 500, 1000, matrix=stored(np.ones((500, 500))))],
+            ["info", nnet("dense.nnet", [3000, 3000, 1])])
     refused("entries", ["info", onnx("zeros.onnx", 500, 1000, matrix=stored(np.zeros((500, 500))))])
     refused("100000 nodes", ["info", onnx("nodes.onnx", 1, 100_001, "Identity")])
     refused("protobuf fields", ["info", text("fields.onnx", "\x08\x08" * 20_000_000)])
@@ -90,7 +95,8 @@ def past():
     zigzag = "pwl:" + ",".join(f"{k}:{k % 2}" for k in range(256))
     refused("100000 nodes", ["export", native("zigzag.json", 1, [(1, 1)] * 10_000, zigzag), "-o", "out.onnx"])
     sparse = native("sparse.json", 1, [(70_000, 0)] * 3 + [(1, 0)], box="x0=0:1")
-    for extension, want in dict(onnx="256 MiB", safetensors="256 MiB", nnet="densely", lp="knots", mps="knots", c="65536", go="65536").items():
+    refusals = dict(onnx="256 MiB", safetensors="256 MiB", nnet="densely", lp="knots", mps="knots", c="65536", go="65536")
+    for extension, want in refusals.items():
         refused(want, ["export", sparse, "-o", "out." + extension])
 
     long = text("long.csv", 'x0,y\n1,2\n"', "1,2\n" * 1_000_000)
@@ -103,7 +109,8 @@ def past():
     refused("64 MiB", fitting(text("essays.csv", "x0,y\n", *(f"{k}{'a' * 1_000_000},{k}\n" for k in range(100))))[0])
 
     huge = str(1 << 62)
-    refused("1 to 100", ["gadget", "sawtooth", "--order", huge], ["gadget", "identity", "--depth", huge], ["bounds", "pieces", "--width", "2", "--depth", huge])
+    refused("1 to 100", ["gadget", "sawtooth", "--order", huge], ["gadget", "identity", "--depth", huge],
+            ["bounds", "pieces", "--width", "2", "--depth", huge])
     refused("at most 64", ["gadget", "monomial", "--powers", huge])
     refused("give", ["study", "regression", "--repeats", huge], ["study", "regression", "--max-rows", huge])
 
@@ -113,7 +120,8 @@ def within():
     survives(*proving("t0=x0;" + "".join(f"t{k + 1}=" + "sin(" * 999 + f"t{k}" + ")" * 999 + ";" for k in range(100))))
     survives(*proving("t0=x0;" + "".join(f"t{k + 1}=(t{k}+t{k}*x0)/2;" for k in range(1000))))
     for inputs, outputs in (10_000, 100), (100, 10_000):
-        survives(proving(";".join(f"sin(x{k % inputs}+{k})" for k in range(outputs)), box(inputs))[0] + ["--timeout", "0", "-o", "many.json"], ["verify", "many.json", "--timeout", "0"])
+        compiling = proving(";".join(f"sin(x{k % inputs}+{k})" for k in range(outputs)), box(inputs))[0]
+        survives([*compiling, "--timeout", "0", "-o", "many.json"], ["verify", "many.json", "--timeout", "0"])
 
     problem = dict(formula="x0^2", box="x0=0:1")
     for name, layers in dict(deep=[(1, 1)] * 10_000, wide=[(999_999, 1), (1, 999_999)], dense=[(2234, 1), (2234, 2234), (1, 2234)]).items():
@@ -126,7 +134,8 @@ def within():
     survives(["export", native("sparse.json", 1, [(5700, 1), (5700, 1), (1, 1)]), "-o", "large.onnx"], ["info", "large.onnx"])
     survives(["verify", native("steps.json", 1, [(1, 1)], witness={"steps": [{"grid": [[]] * 3}] * 999_000}, **problem)])
 
-    survives(["eval", SMALL, table("rows.csv", 5_000_000, 6), "--json"], fitting("rows.csv")[0], fitting(table("columns.csv", 15_000, 2000))[0])
+    survives(["eval", SMALL, table("rows.csv", 5_000_000, 6), "--json"], fitting("rows.csv")[0],
+             fitting(table("columns.csv", 15_000, 2000))[0])
 
 
 within() if "--within" in sys.argv else past()

@@ -56,7 +56,7 @@ def check(formula, box, eps, flags, truth, extension):
             where = f"{formula} {flags} at {point}: in {solver} the error runs from {below} to {above}"
             assert -bound - slack <= below and above <= bound + slack, where
             assert "over" not in flags or below >= -slack, where
-            assert "--band" not in flags or below <= slack and above >= -slack, where
+            assert "--band" not in flags or (below <= slack and above >= -slack), where
 
 
 for number, case in enumerate(CASES):

@@ -32,8 +32,9 @@ def check_optimum(formula, box, eps, flag, truth):
 
 def check_graph(activation):
     """With the inputs fixed, the least and the greatest feasible output are both the network's."""
-    epsnet("compile", "inflow*sin(e1)", "--box", "inflow=1:4,e1=-1:3,end=0:1", "--eps", "0.01", "--activation", activation, "-o", "net.json")
-    points = np.random.default_rng(1).uniform([1, -1, 0], [4, 3, 1], (6, 3)).tolist() + [[1, -1, 0], [4, 3, 1]]
+    epsnet("compile", "inflow*sin(e1)", "--box", "inflow=1:4,e1=-1:3,end=0:1", "--eps", "0.01",
+           "--activation", activation, "-o", "net.json")
+    points = [*np.random.default_rng(1).uniform([1, -1, 0], [4, 3, 1], (6, 3)).tolist(), [1, -1, 0], [4, 3, 1]]
     table = "inflow,e1,end\n" + "".join(",".join(map(repr, point)) + "\n" for point in points)
     values = [float(line.split(",")[-1]) for line in run(EPSNET, "eval", "net.json", input=table, text=True).split()[1:]]
     for path in ("net.lp", "net.mps"):
