@@ -93,7 +93,7 @@ var faults = []fault{
 	{"check/replay/group.go", "a ReLU neuron runs without rounding", "after = rectified", "_ = rectified"},
 	{"check/replay/group.go", "any other neuron sums without rounding", "shift = interval.AddUp(shift, sum)", "_ = sum"},
 	{"check/replay/group.go", "an activation runs without error",
-		"after = interval.AddUp(after, rounding.Activation(s.precision, f, z))", ""},
+		"after = interval.AddUp(after, s.run.Activation(g.Layer, z))", ""},
 	{"check/replay/group.go", "a carrier passes on no error of its neurons",
 		"curve.tightRange(s.ctx, span).Widen(wireNoise)", "curve.tightRange(s.ctx, span)"},
 	{"check/replay/group.go", "a group reads its curve's argument exactly", "s.ranges.Of(t).Add(gaps[t].hull())", "s.ranges.Of(t)"},

@@ -19,6 +19,7 @@ import (
 	"github.com/epsnet/epsnet/internal/build/cost"
 	"github.com/epsnet/epsnet/internal/export"
 	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
@@ -83,7 +84,7 @@ The extension of NET picks its format: ` + strings.Join(format.Extensions(false)
 	flags.StringVar(&f.keep, "keep", "", "also save the network in this .json `file`, for an output that epsnet cannot read back")
 	flags.StringVar(&f.formulaFile, "formula-file", "", "read the formula from this `file`; - is standard input")
 	flags.StringVar(&f.activation, "activation", "relu", "the activation's `name`, with any parameter after a colon")
-	flags.StringVar(&f.precision, "precision", "float64", "float64 or float32")
+	flags.StringVar(&f.precision, "precision", "float64", "float64, float32, float16, int16 or int8; the last three need no --eps")
 	flags.BoolVar(&f.options.Ideal, "ideal", false, "meet eps in real arithmetic, whatever rounding adds when the network runs")
 	flags.StringVar(&f.side, "side", "", "over or under: in real arithmetic, the network is never below, or never above, the formula")
 	flags.StringVar(&f.options.Range, "range", "", rangeUsage)
@@ -101,7 +102,7 @@ The extension of NET picks its format: ` + strings.Join(format.Extensions(false)
 	addProgramFlags(cmd)
 	f.limit = addTimeout(cmd)
 	completeFlag(cmd, "activation", sigma.Names()...)
-	completeFlag(cmd, "precision", "float64", "float32")
+	completeFlag(cmd, "precision", "float64", "float32", "float16", "int16", "int8")
 	completeFlag(cmd, "side", spec.Over.String(), spec.Under.String())
 	completeFlag(cmd, "cost", cost.Names()...)
 	completeFlag(cmd, "method", build.Methods()...)
@@ -136,7 +137,7 @@ func (f *compileFlags) parse(cmd *cobra.Command) error {
 		return err
 	case f.box == "":
 		return errors.New("compile needs a range for each input, as in --box x=0:1,y=-pi:pi")
-	case len(tolerances) == 0 && o.Neurons == 0:
+	case len(tolerances) == 0 && o.Neurons == 0 && !arith.Of(precision).Short():
 		return errors.New("compile needs a tolerance, as in --eps 1e-4 or --rel 1%, or a size, as in --neurons 16")
 	case len(o.Integer) > 0 && format.UseOf(f.output) != format.Program:
 		return errors.New("--integer is for a mixed-integer model: write one, as in -o net.lp or -o net.mps")

@@ -92,9 +92,12 @@ func Compile(ctx context.Context, text, box string, options Options) (*driver.Re
 	}
 	s.sampled = sample.Ranges(problem)
 	s.Spec = s.Spec.WithValues(s.guessValues())
-	if s.Spec.IsConstrained() {
+	switch {
+	case s.Arithmetic().Short():
+		err = s.inShortFormat(ctx, options.Method)
+	case s.Spec.IsConstrained():
 		err = s.constrained(ctx, run)
-	} else {
+	default:
 		err = s.toSide(ctx, run)
 	}
 	result, err := s.Outcome(ctx, err)
@@ -138,8 +141,10 @@ func newSearch(problem *formula.Problem, o Options) (*search, method, error) {
 	case measure == cost.Binaries && o.Activation.Hinges() == nil:
 		err = fmt.Errorf("only a piecewise-linear activation has binaries, and %v is not one: "+
 			"use Options.Activation relu, or another Options.Cost", o.Activation)
-	case !arith.Of(o.Precision).Known() || arith.Of(o.Precision).Short():
-		err = fmt.Errorf("unknown precision %d: use float64 or float32", o.Precision)
+	case !arith.Of(o.Precision).Known():
+		err = fmt.Errorf("unknown precision %d: use one of package network's", o.Precision)
+	case err == nil && arith.Of(o.Precision).Short():
+		err = checkShort(o, measure, wanted)
 	case err == nil && !wanted.HasTolerance() && o.Limits.Neurons == 0:
 		err = errors.New("no tolerance is given: set Options.Eps or Options.Rel, or set Options.Neurons for the least error at a size")
 	}

@@ -23,7 +23,7 @@ func (s *search) lowerBoundNotes(ctx context.Context, net *network.Network) []st
 	if !s.Activation.IsReLU() || depth == 0 || !eps.Given() || eps.IsRelative() || len(p.Box) > 1 || len(p.Graph.Nodes) > maxCurvatureTerms {
 		return nil
 	}
-	if len(p.Conditions) > 0 { // the curvature is that on the whole box
+	if len(p.Conditions) > 0 || s.Arithmetic().IsInteger() { // the curvature is that on the whole box, and bounds no staircase
 		return nil
 	}
 	ctx, stop := driver.Overtime(ctx)

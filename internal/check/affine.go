@@ -5,6 +5,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/quant"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
@@ -40,6 +41,7 @@ type affine struct {
 	used      int   // the coefficients that have a meaning in this cell
 	deep      bool  // the forms are renewed as they pass through the layers
 	forms     [2][]form
+	levels    []quant.Span // if set, a run of an integer network is only for these levels of its inputs
 
 	arguments [][]interval.Interval // for each neuron, the range of its activation's argument on the last cell
 	// influence[k·len(variables)+v] is the share of variable v in the width of the argument behind symbol k. It proves nothing.
@@ -66,7 +68,10 @@ const (
 func newAffine(in *instance, variables []int) *affine {
 	a := &affine{instance: in, variables: variables}
 	a.columns = 1 + len(variables) + min(in.size.Neurons, maxSymbols, maxFloats/2/in.widest())
-	a.deep = len(in.layers) > deepLayers && in.widest() <= deepSymbols/(2*renewalLayers)
+	if in.integers != nil { // each rounding takes a symbol too
+		a.columns = 1 + len(variables) + min(2*(in.inputs+in.size.Neurons+in.outputs), maxSymbols, maxFloats/2/in.widest())
+	}
+	a.deep = in.integers == nil && len(in.layers) > deepLayers && in.widest() <= deepSymbols/(2*renewalLayers)
 	if a.deep {
 		a.columns = 1 + len(variables) + deepSymbols
 	}
@@ -97,6 +102,9 @@ func (a *affine) run(cell []interval.Interval) []form {
 		// This is the scaling of taylor.Arena.Variable.
 		sources[i].reset(cell[i].Mid(), 0, v+2)
 		sources[i].c[v+1], sources[i].spread = cell[i].Rad(), cell[i].Rad()
+	}
+	if a.integers != nil {
+		return a.runIntegers(cell, sources, results)
 	}
 	for l, layer := range a.layers {
 		columns := a.used

@@ -184,7 +184,13 @@ func (s *bisection) measureWidths(point []float64) {
 		width := m.Range.Width()
 		out := &s.known[o]
 		out.pointWidth, out.formulaWidth = max(out.pointWidth, width), max(out.formulaWidth, values[o].Width())
-		s.atPoints[o] = s.atPoints[o].Hull(m.Range.Widen(2 * width))
+		if s.integers != nil && m.Range.IsFinite() { // the width is that of levels which a runtime may choose, and needs no margin
+			s.atPoints[o] = s.atPoints[o].Hull(m.Range.Widen(2 * values[o].Width()))
+			out.leeway = max(out.leeway, m.Range.Mag())
+			width = min(width, values[o].Width())
+		} else {
+			s.atPoints[o] = s.atPoints[o].Hull(m.Range.Widen(2 * width))
+		}
 		if m.Range.IsFinite() && width <= maxResolution*(1+values[o].Mag()) {
 			out.resolution = max(out.resolution, width)
 		}

@@ -7,11 +7,13 @@ import (
 	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/num/taylor"
+	"github.com/epsnet/epsnet/internal/quant"
 )
 
 // cell is a part of the box.
 type cell struct {
 	sides  []interval.Interval
+	levels []quant.Span        // for an integer network, those of the inputs that the cell speaks of; nil for all
 	bounds []interval.Interval // for each output, contains N − f on the cell's points of the domain
 	share  float64             // of the box's volume
 	excess float64             // how far the bounds miss their targets, which orders the work
@@ -168,7 +170,9 @@ func meets(bounds, targets []interval.Interval) bool {
 func (w *worker) visit(c cell, targets []interval.Interval) visit {
 	c.bounds = slices.Clone(c.bounds)
 	c.excess = 0
+	w.affine.levels = c.levels
 	errs := w.errorsOn(c.sides)
+	w.affine.levels = nil
 	if errs == nil {
 		c.bounds = slices.Repeat([]interval.Interval{interval.EmptyHull}, len(c.bounds))
 		return visit{cell: c}
@@ -202,8 +206,9 @@ func (w *worker) visit(c cell, targets []interval.Interval) visit {
 	result.points = w.appendPoint(nil, c.sides, func(v int) float64 { return peak.At[v] })
 	result.points = w.appendPoint(result.points, c.sides, func(v int) float64 { return math.Copysign(1, sign*errs[worst].C[1+v]) })
 	if v, at := enclose.Split(c.sides, w.plan.whole, w.hint(w.outputOf(worst), errs[w.outputOf(worst)])); v >= 0 {
-		below, above := enclose.Halves(c.sides, v, at)
-		result.halves = []cell{{below, c.bounds, c.share / 2, c.excess}, {above, c.bounds, c.share / 2, c.excess}}
+		below, above := w.integers.cut(c, v, at)
+		below.share, above.share = c.share/2, c.share/2
+		result.halves = []cell{below, above}
 	}
 	return result
 }

@@ -58,6 +58,7 @@ func (g Goal) validate(outputs int) error {
 // decide fills the state, for a formula that is defined on its box.
 func (s *state) decide(ctx context.Context, subject Subject) error {
 	s.replay(ctx, subject)
+	s.enumerateHalves(ctx)
 	s.narrowByClamps()
 	if err := ctx.Err(); err != nil {
 		return err
@@ -86,8 +87,9 @@ func (s *state) replay(ctx context.Context, subject Subject) {
 			}
 			return
 		}
-		s.route = ByWitness
+		s.route, s.sums = ByWitness, bounds.Sums
 		for o := range s.outputs {
+			s.sums[len(s.sums)-1][o] = replay.OutputOf(bounds.Cases[o])
 			s.known[o].narrow(bounds.Error[o], bounds.RunError[o])
 		}
 		for k, w := range s.weighted {

@@ -83,4 +83,6 @@ type Result struct {
 	Boxes   int     // the cells that branch and bound looked at
 	// Through bounds the error of every output at each of the goal's points, in real arithmetic.
 	Through []float64
+	// Sums has the range that a witness gave to each neuron's sum, outputs included, or is nil. It is a hint for builders.
+	Sums [][]interval.Interval
 }

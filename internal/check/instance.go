@@ -9,6 +9,7 @@ import (
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/quant"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
@@ -18,6 +19,7 @@ type instance struct {
 	problem         *formula.Problem
 	net             *network.Network
 	layers          []layer
+	integers        *integers // nil for a network of floats
 	size            network.Size
 	inputs, outputs int
 	terms           []formula.ID // all that the outputs and the conditions read
@@ -44,10 +46,10 @@ func newInstance(s Subject) (*instance, error) {
 		return nil, errors.New("a check needs a formula, a box and a network")
 	}
 	in := &instance{problem: s.Problem, net: s.Network, size: s.Network.Size(), inputs: s.Network.Inputs(), outputs: s.Network.Outputs()}
-	layers := s.Network.Layers()
+	layers, integer := s.Network.Layers(), quant.Of(s.Network.Quantisation())
 	switch {
-	case in.net.Quantisation() != network.Quantisation{}:
-		return nil, errors.New("the checker cannot bound an integer network")
+	case len(s.Slack) != 0 && integer != nil:
+		return nil, errors.New("an integer network cannot have slack")
 	case len(s.Problem.Box) != in.inputs:
 		return nil, fmt.Errorf("the box has %d ranges and the network has %d inputs: "+
 			"give one range for each input, in the network's order", len(s.Problem.Box), in.inputs)
@@ -65,6 +67,9 @@ func newInstance(s Subject) (*instance, error) {
 			return nil, fmt.Errorf("the slack of layer %d is out of range: import the network again", l+1)
 		}
 		in.layers[l].slack = slack
+	}
+	if integer != nil {
+		in.takeIntegers(integer)
 	}
 	in.terms = s.Problem.Terms()
 	if _, err := enclose.NewProgram(s.Problem.Graph, s.Problem.Outputs, in.problem.InputIDs()); err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/epsnet/epsnet/internal/check/rounding"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/network"
 )
 
 // noiseOn bounds, for each output, the distance between the running network and the real one on a cell.
@@ -18,6 +19,9 @@ import (
 // sum adds to it; the activation multiplies it by its Lipschitz constant and adds its own error. Slack ρ makes
 // each true weight at most 1+ρ times the stored one. An overflow anywhere may spread as a NaN, so it voids every bound.
 func (a *affine) noiseOn(cell []interval.Interval, gaps []float64) []float64 {
+	if a.integers != nil {
+		return make([]float64, a.outputs)
+	}
 	a.run(cell)
 	void := slices.Repeat([]float64{math.Inf(1)}, a.outputs)
 	precision, errs := a.net.Precision(), gaps
@@ -37,7 +41,11 @@ func (a *affine) noiseOn(cell []interval.Interval, gaps []float64) []float64 {
 				inherited = interval.AddUp(inherited, interval.MulUp(math.Abs(w.Value), errs[w.From]))
 				plain = plain.Add(layer.slack.Around(w.Value).Mul(sources[w.From]))
 			}
-			own, rectified := rounding.Folded(precision, neuron, sources, layer.slack.Roundings)
+			further, exact := layer.slack.Roundings, a.arguments[l][i].Widen(inherited)
+			if precision == network.Float16 && layer.slack.Relative > 0 { // the true sum may be stored with a wider spacing
+				further, exact = further+1, interval.Entire()
+			}
+			own, rectified := rounding.Within(precision, neuron, sources, further, exact)
 			err := interval.MulUp(growth, interval.AddUp(inherited, own))
 			z := a.arguments[l][i].Intersect(plain.Widen(interval.MulUp(growth, inherited))).Widen(err) // holds both arguments
 			if f.IsReLU() && layer.slack == (model.Slack{}) {

@@ -51,7 +51,7 @@ func newPlan(in *instance) *plan {
 		}
 	}
 
-	curved, kinked := 0, false
+	curved, kinked := 0, in.integers != nil
 	for _, l := range in.layers {
 		if l.activation.Hinges() == nil {
 			curved++

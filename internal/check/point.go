@@ -125,7 +125,11 @@ func (in *instance) errorsWithin(cell []interval.Interval, exact []*big.Rat) []i
 		}
 	}
 	scratch := new(big.Float).SetPrec(ballBits)
-	for _, l := range in.layers {
+	layers := in.layers
+	if in.integers != nil {
+		values, layers = in.integers.valuesWithin(cell), nil
+	}
+	for _, l := range layers {
 		next := make([]ball, len(l.neurons))
 		for i, neuron := range l.neurons {
 			sum := newBall(l.slack.Around(neuron.Bias))

@@ -43,6 +43,9 @@ func appendRanged[T any](in *instance, measured, ofOutputs []T) []T {
 // Rounding is monotone, so a neuron's computed sum is at most what it would be with every term at its upper end. That is within
 // arith.SumError of the exact sum of those ends. So a term that is unbounded below costs the upper end nothing.
 func (in *instance) clampedRanges(running bool) []interval.Interval {
+	if in.integers != nil {
+		return in.integers.saturated()
+	}
 	precision, values := in.net.Precision(), interval.Unbounded(in.inputs)
 	for _, l := range in.layers {
 		if l.slack != (model.Slack{}) {

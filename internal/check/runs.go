@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/epsnet/epsnet/internal/check/enclose"
+	"github.com/epsnet/epsnet/internal/check/rounding"
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
@@ -68,9 +69,8 @@ func (r *Runs) standsFor(i int, x float64) (interval.Interval, bool) {
 	if !r.noFloat[i] && r.inner[i].Contains(x) {
 		return interval.Point(x), true
 	}
-	round := r.net.Precision().Round
 	for _, end := range r.ends[i] {
-		if round(end.Lo) <= x && x <= round(end.Hi) {
+		if rounding.Rounded(r.net.Precision(), end).Contains(x) {
 			return end, true
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/spec"
+	"github.com/epsnet/epsnet/network"
 )
 
 // state holds what has been proved so far. Verdicts are read from it alone, so no choice
@@ -22,6 +23,7 @@ type state struct {
 	share        float64
 	boxes        int
 	through      []float64
+	sums         [][]interval.Interval
 	rejection    string // why the witness was of no use
 	interruption string // what cut the work short
 }
@@ -34,6 +36,7 @@ type outputState struct {
 
 	// The rest prove nothing. They set the aim where there is no tolerance, and explain a verdict.
 	resolution               float64 // the width that the checker's own rounding gives to a bound
+	leeway                   float64 // for an integer network, the largest error that a runtime is allowed at a single point
 	pointWidth, formulaWidth float64 // the widest enclosures, at a single point, of the error and of the formula alone
 }
 
@@ -101,7 +104,7 @@ const (
 
 // bracket returns a bound that is close enough to the attained error.
 func (out *outputState) bracket() float64 {
-	return max(bracketRatio*out.attained(), out.attained()+float64(bracketMargin*out.resolution), roundingLevel*out.resolution)
+	return max(bracketRatio*max(out.attained(), out.leeway), out.attained()+float64(bracketMargin*out.resolution), roundingLevel*out.resolution)
 }
 
 // aim returns an output's requirement, with the bracket as its tolerance if it has none.
@@ -157,7 +160,7 @@ func (s *state) verdict() Verdict {
 }
 
 func (s *state) result() (Result, error) {
-	r := Result{Verdict: s.verdict(), Route: s.route, Share: min(s.share, 1), Through: s.through, Boxes: s.boxes}
+	r := Result{Verdict: s.verdict(), Route: s.route, Share: min(s.share, 1), Through: s.through, Boxes: s.boxes, Sums: s.sums}
 	for o := range s.known {
 		out := &s.known[o]
 		if out.extremes[0].value.Lo > -out.bound.Lo || out.extremes[1].value.Lo > out.bound.Hi {
@@ -170,6 +173,9 @@ func (s *state) result() (Result, error) {
 		}
 		if s.impreciseSide() >= 0 {
 			point.at = nil
+		}
+		if s.net.Precision() == network.Float16 { // few numbers may be a run's inputs, but no run bound is below the bound
+			out.runBound = out.runBound.Hull(out.bound)
 		}
 		switch {
 		case o < s.outputs:

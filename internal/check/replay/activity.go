@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"github.com/epsnet/epsnet/internal/check/rounding"
 	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/internal/witness"
@@ -29,7 +28,7 @@ func (s *pass) activityOf(g *witness.Group, claimed row, reads profile) *activit
 		neuron := layer.Neurons[g.First+k]
 		shift := defect(neuron, s.neurons[g.Layer], claimed, slope, g.Biases[k]).Mag()
 		if s.running {
-			sum, _ := rounding.Neuron(s.precision, neuron, s.neurons[g.Layer])
+			sum, _ := s.run.Hidden(g.Layer, g.First+k, s.neurons[g.Layer], interval.Entire())
 			shift = interval.AddUp(shift, sum)
 		}
 		a.shift = append(a.shift, shift)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/check/enclose"
-	"github.com/epsnet/epsnet/internal/check/rounding"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/sigma"
@@ -205,7 +204,7 @@ func (s *pass) match(g *witness.Group, k int, claimed row, slope, bias float64, 
 	shift := defect(neuron, s.neurons[g.Layer], claimed, slope, bias).Mag()
 	after := 0.0
 	if s.running {
-		sum, rectified := rounding.Neuron(s.precision, neuron, s.neurons[g.Layer])
+		sum, rectified := s.run.Hidden(g.Layer, g.First+k, s.neurons[g.Layer], z.Widen(shift))
 		if f.IsReLU() {
 			after = rectified
 		} else {
@@ -214,7 +213,7 @@ func (s *pass) match(g *witness.Group, k int, claimed row, slope, bias float64, 
 	}
 	z = z.Widen(shift)
 	if s.running {
-		after = interval.AddUp(after, rounding.Activation(s.precision, f, z))
+		after = interval.AddUp(after, s.run.Activation(g.Layer, z))
 	}
 	s.sums[g.Layer][g.First+k] = z
 	s.neurons[g.Layer+1][g.First+k] = f.Enclose(z).Widen(after)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/check/domain"
 	"github.com/epsnet/epsnet/internal/check/enclose"
+	"github.com/epsnet/epsnet/internal/check/rounding"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/sigma"
@@ -25,6 +26,7 @@ type proof struct {
 	problem   *formula.Problem
 	layers    []network.Layer
 	precision network.Precision
+	run       rounding.Run
 	witness   *witness.Witness
 	steps     []witness.Inference
 
@@ -46,8 +48,12 @@ type proof struct {
 type quotient struct{ s, w formula.ID }
 
 func load(ctx context.Context, problem *formula.Problem, net *network.Network, w *witness.Witness) (*proof, error) {
+	run, err := rounding.Of(net)
+	if err != nil {
+		return nil, err
+	}
 	p := &proof{
-		problem: problem, layers: net.Layers(), precision: net.Precision(), witness: w, graph: problem.Graph.Clone(),
+		problem: problem, layers: run.Layers(), run: run, precision: net.Precision(), witness: w, graph: problem.Graph.Clone(),
 		portIDs: map[formula.ID]formula.ID{}, isPort: map[formula.ID]bool{}, searched: map[*witness.Bisection]searched{},
 		curves: map[*witness.Wire]curve{}, ratios: map[formula.ID]quotient{}, partitioned: map[formula.ID]bool{},
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/check/enclose"
-	"github.com/epsnet/epsnet/internal/check/rounding"
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
@@ -63,10 +62,18 @@ func (s *pass) outputs() ([][]Case, error) {
 		}
 		for i, value := range s.rangesOn(on, f) {
 			err := errs.bounds[i]
-			cases[o] = append(cases[o], Case{value, err.Add(value.Scale(excess)), err.Add(value.Mul(interval.One.Shift(excess)))})
+			cases[o] = append(cases[o], s.deliver(o, Case{value, err.Add(value.Scale(excess)), err.Add(value.Mul(interval.One.Shift(excess)))}))
 		}
 	}
 	return cases, nil
+}
+
+// deliver returns a case of an output's sum as one of the output itself, which a short format stores or saturates first.
+func (s *pass) deliver(output int, c Case) Case {
+	if err := s.run.Deliver(output, c.Value, c.Error); s.running && err != c.Error {
+		return Case{c.Value, err, c.Value.Add(err)}
+	}
+	return c
 }
 
 // largestActivity returns that of the largest group that an output reads, on whose cells its rounding is then bounded.
@@ -87,7 +94,7 @@ func (s *pass) rowError(output int, claimed row, a *activity) profile {
 	errorWith := func(sources []interval.Interval) interval.Interval {
 		defect, noise := defect(neuron, sources, claimed, 1, 0), 0.0
 		if s.running {
-			noise, _ = rounding.Neuron(s.precision, neuron, sources)
+			noise = s.run.Output(output, sources)
 		}
 		return defect.Widen(noise)
 	}

@@ -35,6 +35,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/check/enclose"
 	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/witness"
 	"github.com/epsnet/epsnet/network"
@@ -58,6 +59,12 @@ func Check(ctx context.Context, p *formula.Problem, net *network.Network, w *wit
 		return nil, err
 	}
 	var bounds Bounds
+	if arith.Of(proof.precision).IsInteger() { // its rounding is part of the network, so there is only the pass of a run
+		bounds.Cases, bounds.Sums, err = proof.replay(ctx, region{p, proof.run.Gaps(p)}, true)
+		bounds.Error = errorsOf(bounds.Cases)
+		bounds.RunCases, bounds.RunError = bounds.Cases, bounds.Error
+		return &bounds, err
+	}
 	exact := region{p, make([]float64, len(p.Box))}
 	bounds.Cases, bounds.Sums, err = proof.replay(ctx, exact, false)
 	if err != nil {

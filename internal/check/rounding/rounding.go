@@ -1,4 +1,4 @@
-// Package rounding bounds the errors of running a network in floating point.
+// Package rounding bounds the errors of running a network: in floating point, in float16 (half.go) and in integers (integer.go).
 package rounding
 
 import (
@@ -21,11 +21,14 @@ import (
 // The second bound is for a ReLU neuron's output. If N ≥ 2P and γ ≤ ⅓, the computed sum is at most
 // P − N + γ(P+N) ≤ 0 but for underflow, and both outputs are 0. Otherwise P+N < 3P.
 func Neuron(p network.Precision, neuron network.Neuron, sources []interval.Interval) (sum, rectified float64) {
-	return Folded(p, neuron, sources, 0)
+	return Within(p, neuron, sources, 0, interval.Entire())
 }
 
-// Folded is Neuron for a sum in which each term may meet some further roundings.
-func Folded(p network.Precision, neuron network.Neuron, sources []interval.Interval, further int) (sum, rectified float64) {
+// Within is Neuron for a sum whose exact value lies in z, and in which each term may meet some further roundings.
+func Within(p network.Precision, neuron network.Neuron, sources []interval.Interval, further int, z interval.Interval) (sum, rectified float64) {
+	if p == network.Float16 {
+		return halfNeuron(neuron, sources, further, z)
+	}
 	size, positive := math.Abs(neuron.Bias), max(neuron.Bias, 0)
 	for _, w := range neuron.Weights {
 		term := sources[w.From].Scale(w.Value)
@@ -44,10 +47,18 @@ func Activation(p network.Precision, f sigma.Func, z interval.Interval) float64 
 	if f.IsIdentity() || f.IsReLU() {
 		return 0
 	}
-	if reach := f.Reach(arith.Of(p)); !(-reach <= z.Lo && z.Hi <= reach) {
+	if p == network.Float16 {
+		err := HalfActivation(f, z)
+		return interval.AddUp(err, storeError(f.Enclose(z).Widen(err).Mag()))
+	}
+	return activationIn(arith.Of(p), f, z)
+}
+
+func activationIn(a arith.Arithmetic, f sigma.Func, z interval.Interval) float64 {
+	if reach := f.Reach(a); !(-reach <= z.Lo && z.Hi <= reach) {
 		return math.Inf(1)
 	}
-	abs, rel := f.RunError(arith.Of(p))
+	abs, rel := f.RunError(a)
 	return interval.AddUp(abs, interval.MulUp(rel, f.Enclose(z).Mag()))
 }
 
@@ -59,9 +70,18 @@ func Ends(problem *formula.Problem, p network.Precision) []float64 {
 	for i, side := range problem.Box {
 		for _, id := range []formula.ID{side.Lo, side.Hi} {
 			end := ranges.Of(id)
-			rounded := interval.Interval{Lo: p.Round(end.Lo), Hi: p.Round(end.Hi)}
-			gaps[i] = max(gaps[i], rounded.Sub(end).Mag())
+			gaps[i] = max(gaps[i], Rounded(p, end).Sub(end).Mag())
 		}
 	}
 	return gaps
+}
+
+// Rounded encloses the numbers of x once they are rounded to a precision. They may reach float16 by way of float32.
+func Rounded(p network.Precision, x interval.Interval) interval.Interval {
+	rounded := interval.Interval{Lo: p.Round(x.Lo), Hi: p.Round(x.Hi)}
+	if p == network.Float16 {
+		single := Rounded(network.Float32, x)
+		return rounded.Hull(interval.Interval{Lo: p.Round(single.Lo), Hi: p.Round(single.Hi)})
+	}
+	return rounded
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/epsnet/epsnet/internal/check/limit"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/num/decimal"
 	"github.com/epsnet/epsnet/internal/spec"
 )
@@ -112,7 +113,8 @@ func decideOn(ctx context.Context, m *model.Model, problem *formula.Problem, req
 	default:
 		return recheck(ctx, subject, c, request.Progress)
 	}
-	demand := spec.Demand{Tolerances: request.Tolerances, Ranges: request.Ranges, Ideal: true}
+	demand := spec.Demand{Tolerances: request.Tolerances, Ranges: request.Ranges}
+	demand.Ideal = !arith.Of(m.Network.Precision()).Short() // a short format's rounding is too large to leave out
 	if len(demand.Tolerances) == 0 {
 		demand.Tolerances = m.Certificate.Tolerances()
 	}
@@ -124,7 +126,9 @@ func decideOn(ctx context.Context, m *model.Model, problem *formula.Problem, req
 	if err != nil {
 		return Report{}, err
 	}
-	return newReport(problem, result, func(o int) model.Claim { return model.Claim{Eps: s.Tolerance(o), Range: s.Requirements[o].Range} }), nil
+	report := newReport(problem, result, func(o int) model.Claim { return model.Claim{Eps: s.Tolerance(o), Range: s.Requirements[o].Range} })
+	report.Ideal = demand.Ideal
+	return report, nil
 }
 
 func problemOf(m *model.Model, request Request) (*formula.Problem, error) {

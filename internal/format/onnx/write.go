@@ -20,6 +20,9 @@ const activationsKey = "epsnet.activations"
 
 // Encode returns the file of a named model.
 func Encode(m *model.Model) (data []byte, warnings []string, err error) {
+	if arith.Of(m.Network.Precision()).Short() {
+		return nil, nil, fmt.Errorf("a network in %v cannot be written to ONNX; save to .json", m.Network.Precision())
+	}
 	w := writer{element: elements[arith.Of(m.Network.Precision())]}
 	var activations []string
 	layers, sources, current := m.Network.Layers(), m.Network.Inputs(), "input"
