@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/check/rounding"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
@@ -24,7 +25,7 @@ const maxRegions = 81
 // whole side, which for log(x) on 1e-300:0.1 is 1e300. Where rounding dominates, the cases are therefore also
 // replayed one by one. Every run falls under one of them, so together they are an enclosure too.
 func (p *proof) runCases(ctx context.Context, ideal []interval.Interval) ([][]Case, error) {
-	whole := region{p.problem, p.run.Gaps(p.problem)}
+	whole := region{p.problem, rounding.Ends(p.problem, p.precision)}
 	cases, _, err := p.replay(ctx, whole, true)
 	errs := errorsOf(cases)
 	if err != nil || !anyTwiceAsLarge(errs, ideal) {
@@ -74,7 +75,7 @@ func (p *proof) splitAtEnds(whole region) []region {
 			split = append(split, r.with(i, side.Lo, side.Hi))
 			for _, end := range []formula.ID{side.Lo, side.Hi} {
 				atEnd := r.with(i, end, end)
-				atEnd.gaps[i] = p.run.Gaps(atEnd.problem)[i]
+				atEnd.gaps[i] = rounding.Ends(atEnd.problem, p.precision)[i]
 				if atEnd.gaps[i] != 0 {
 					split = append(split, atEnd)
 				}
