@@ -161,6 +161,14 @@ def test_a_relative_band():
     assert 2 * math.e * 0.97 <= dual_bound(relax(m, rel="1%")) <= 2 * math.e + SLACK
 
 
+def test_a_warning_names_its_term():
+    m = pyo.ConcreteModel()
+    m.x = pyo.Var(bounds=(0, 1))
+    m.goal = pyo.Objective(expr=m.x**2)
+    with pytest.warns(epsnet.EpsnetWarning, match=r"^goal, in the term x\^2: the term is accurate to .* solvers' usual tolerances"):
+        relax(m, eps=1e-6)
+
+
 def test_each_variable_without_a_bound_is_named():
     m = pyo.ConcreteModel()
     m.x, m.y, m.linear = pyo.Var([1, 2], domain=pyo.NonNegativeReals), pyo.Var(bounds=(-math.inf, None)), pyo.Var()

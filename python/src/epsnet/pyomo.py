@@ -25,7 +25,8 @@ from ._terms import VARIABLE, Parts, Reader, Sum, Term, added, is_linear, number
 __all__ = ["relax"]
 
 OUTPUT = "f"  # the command's name for a formula's only output
-MOST_NAMED = 50  # variables in one message
+MOST_MERGED = 2  # variables of terms that share a band; with more, the sum takes as many binaries as its parts
+MOST_NAMED, MOST_WARNED = 50, 5  # the variables in an error, and the terms in a warning
 
 
 def relax(
@@ -67,6 +68,8 @@ def relax(
                 row.parts.linear.append(float(weight) * blocks[k].value)
     for row in rows:
         row.rewrite()
+    if compiler.warnings:
+        warn("\n".join(first(compiler.warnings, MOST_WARNED)))
     return relaxed
 
 
@@ -145,7 +148,7 @@ def is_plain(term: Term) -> bool:
 
 
 def bands_of(rows: Sequence[NonlinearRow], reader: Reader) -> list[Band]:
-    """Gives each term one band, however often it is used. Terms in the same variables that always go together share one."""
+    """Gives each term one band, however often it is used. Terms in the same few variables that always go together share one."""
     weights: dict[Term, dict[int, Fraction]] = defaultdict(dict)
     for place, row in enumerate(rows):
         for term, weight in row.parts.terms.items():
@@ -153,10 +156,12 @@ def bands_of(rows: Sequence[NonlinearRow], reader: Reader) -> list[Band]:
                 row.parts.linear.append(float(weight) * (reader.variables[numbers_in(term)[0]] if term else 1))
             else:
                 weights[term][place] = weight
-    groups: dict[tuple[frozenset[int], tuple[tuple[int, Fraction], ...]], Sum] = defaultdict(dict)
+    groups: dict[tuple[object, tuple[tuple[int, Fraction], ...]], Sum] = defaultdict(dict)
     for term, by_row in weights.items():
         largest = max(by_row.values(), key=abs)
-        groups[frozenset(numbers_in(term)), tuple((place, weight / largest) for place, weight in by_row.items())][term] = largest
+        read = frozenset(numbers_in(term))
+        kind = read if len(read) <= MOST_MERGED else term
+        groups[kind, tuple((place, weight / largest) for place, weight in by_row.items())][term] = largest
     bands = []
     for (_, uses), terms in groups.items():
         sign = Fraction(-1 if reader.spell(terms).startswith("-") else 1)
@@ -173,9 +178,12 @@ def require_bounds(bands: Sequence[Band]) -> None:
             if ends := [end for end, bound in zip(("lower", "upper"), variable.bounds, strict=True) if bound is None]:
                 faults.setdefault(variable.name, f"{variable.name} has no {' or '.join(ends)} bound ({band.place()})")
     if faults:
-        lines = [*faults.values()][:MOST_NAMED] + ([f"and {len(faults) - MOST_NAMED} more"] if len(faults) > MOST_NAMED else [])
         advice = "each variable of a nonlinear term needs both bounds; set them, or derive them with pyomo.contrib.fbbt.fbbt.fbbt(model):"
-        raise InputError("\n  ".join([advice, *lines]))
+        raise InputError("\n  ".join([advice, *first([*faults.values()], MOST_NAMED)]))
+
+
+def first(lines: list[str], most: int) -> list[str]:
+    return lines if len(lines) <= most else [*lines[:most], f"and {len(lines) - most} more"]
 
 
 def counting(show: Callable[[str], object], count: str) -> Callable[[str], object]:
@@ -189,6 +197,7 @@ class Compiler:
     def __init__(self, model: pyo.Block, reader: Reader, options: dict[str, Any]) -> None:
         self.model, self.reader, self.options = model, reader, options
         self.programs: dict[tuple[str, ...], Program] = {}
+        self.warnings: list[str] = []
 
     def compile(self, band: Band, show: Callable[[str], object]) -> Program:
         try:
@@ -217,7 +226,7 @@ class Compiler:
                 reply = run_compile({**request, "formula": formula, "band": True, "output": path, "progress": show}).check()
                 self.programs[key] = read_mps(path.read_text())
             for warning in reply.warnings:
-                warn(f"{band.place()}: {band.for_user(warning)}")
+                self.warnings.append(f"{band.place()}: {band.for_user(warning)}".replace(f'"{OUTPUT}"', "the term"))
         return self.programs[key]
 
     def conditions(self, band: Band) -> Iterator[str]:
