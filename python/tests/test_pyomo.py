@@ -1,3 +1,4 @@
+import functools
 import itertools
 import math
 
@@ -187,6 +188,7 @@ def test_each_variable_without_a_bound_is_named():
     [
         (lambda m: pyo.floor(m.x), "^c, in the term floor"),
         (lambda m: pyo.sin(m.x * m.unset), "^c: unset has no finite value"),
+        (lambda m: functools.reduce(lambda e, _: pyo.sin(e), range(400), m.x), "^c is nested 401 deep"),
         (lambda m: m.outside(m.x), "^c: formulas have nothing like outside"),
         (lambda m: pyo.Expr_if(m.x == 0, 1, m.x**2), "not an inequality"),
     ],

@@ -41,7 +41,7 @@ class Network:
     info: Mapping[str, Any]  # all the JSON of `epsnet info`
 
     def __init__(self, path: Path, proof: Result | None = None) -> None:
-        self._name, self._data, self._proof = "network" + path.suffix, path.read_bytes(), proof
+        self._name, self._data, self._proof = path.name, path.read_bytes(), proof
         self.info = info = self._run("info", "--json").check().fields()
         self.inputs, self.outputs = tuple(info["inputs"]), tuple(info["outputs"])
         self.formula, self.box = info.get("formula"), info.get("box")

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import copy
 import json
+import logging
 import re
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -39,10 +41,11 @@ def write_module(module: torch.nn.Module, path: Path, box: Box | None, example: 
     arguments = tuple(tensor.cpu() for tensor in (example if isinstance(example, tuple | list) else [example]))
     translations = exact_translations()
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", FutureWarning)  # PyTorch warns of its own internals
+        twin = copy.deepcopy(module).cpu().eval()
+        twin(*arguments)  # a wrong shape gives a plainer error here than in the export
+        with hushed():
             # Unlike tracing, this refuses a branch that depends on the input.
-            program = torch.export.export(copy.deepcopy(module).cpu().eval(), arguments)
+            program = torch.export.export(twin, arguments)
             # The optimiser would merge layers, and round their weights anew.
             exported = torch.onnx.export(program, dynamo=True, optimize=False, custom_translation_table=translations, verbose=False)
     except Exception as cause:
@@ -52,6 +55,20 @@ def write_module(module: torch.nn.Module, path: Path, box: Box | None, example: 
     exported.save(path, external_data=False)
     if rounded := sorted(set(rounded_settings(exported.exported_program, translations))):
         warn(f"ONNX holds {', '.join(rounded)} in float32, so what is proved is of the module with that rounding")
+
+
+@contextmanager
+def hushed() -> Iterator[None]:
+    """Keeps back the exporter's remarks on its own internals, and on packages that it could also use."""
+    logger = logging.getLogger("torch.onnx")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", FutureWarning)
+            yield
+    finally:
+        logger.setLevel(level)
 
 
 def count_inputs(box: Box | None) -> int:

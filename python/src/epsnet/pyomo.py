@@ -26,6 +26,7 @@ __all__ = ["relax"]
 
 OUTPUT = "f"  # the command's name for a formula's only output
 MOST_MERGED = 2  # variables of terms that share a band; with more, the sum takes as many binaries as its parts
+MOST_NESTED = 150  # operations inside one another; at about 200, Pyomo's clone meets Python's limit on recursion and never ends
 MOST_NAMED, MOST_WARNED = 50, 5  # the variables in an error, and the terms in a warning
 
 
@@ -52,6 +53,7 @@ def relax(
         raise InputError("the model is abstract: relax what its create_instance() returns")
     if eps is None and rel is None:
         raise InputError("relax needs a tolerance for the terms, as in eps=0.01 or rel='1%'")
+    require_shallow(model)
     relaxed, reader = model.clone(), Reader()
     rows = [read_row(component, reader) for component in nonlinear_components(relaxed)]
     share_products(rows, reader)
@@ -115,6 +117,17 @@ class Band:
 
     def place(self) -> str:
         return f"{self.uses[0][0].component.name}, in the term {self!s:.200}"
+
+
+def require_shallow(model: pyo.Block) -> None:
+    for component in model.component_data_objects((pyo.Constraint, pyo.Objective, pyo.Expression), descend_into=(pyo.Block, Disjunct)):
+        level, depth = [component.expr], 0
+        while level := [*{id(part): part for e in level for part in getattr(e, "args", ())}.values()]:
+            depth += 1
+        if depth > MOST_NESTED:
+            raise InputError(
+                f"{component.name} is nested {depth} deep, and the limit is {MOST_NESTED}: give its stages their own variables"
+            )
 
 
 def nonlinear_components(model: pyo.Block) -> Iterator[Any]:
