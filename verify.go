@@ -53,6 +53,8 @@ type Report struct {
 	// Share is the part of the box, from 0 to 1, on which the proof is complete.
 	Share   float64
 	Outputs []Bounds
+	// Ranges takes the place of Outputs if there is no formula.
+	Ranges []OutputRange
 	// Verdicts has each output's own verdict.
 	Verdicts []Verdict
 	// Used bounds each output's error as a multiple of its tolerance, if that is relative. It is +Inf for an absolute one.
@@ -80,6 +82,7 @@ type Report struct {
 
 // Verify puts a model to the checker. With no options it rechecks all that the model's certificate states.
 // With any, it holds Bound against the tolerance; if there is none, Proved means that the error is bracketed to within 10%.
+// With a box but no formula, in the options or the model, it gives the outputs' proved Ranges, and decides any Range asked of them.
 // When the context's deadline passes, the verdict is Undecided, with the best bounds so far.
 // The model is not changed.
 func Verify(ctx context.Context, m *Model, o VerifyOptions) (*Report, error) {
@@ -93,9 +96,11 @@ func Verify(ctx context.Context, m *Model, o VerifyOptions) (*Report, error) {
 		return nil, err
 	}
 	before := contentsOf(m.Network) // Progress runs the caller's code, which could overwrite the network once it is proved
-	found, err := verify.Model(ctx, inner, verify.Request{
-		Formula: o.Formula, Box: o.Box, Where: o.Where, Tolerances: eps, Ranges: ranges, Progress: o.Progress,
-	})
+	request := verify.Request{Formula: o.Formula, Box: o.Box, Where: o.Where, Tolerances: eps, Ranges: ranges, Progress: o.Progress}
+	if request.WantsRanges(inner) {
+		return verifyRanges(ctx, inner, request)
+	}
+	found, err := verify.Model(ctx, inner, request)
 	if err != nil {
 		return nil, classify(err)
 	}

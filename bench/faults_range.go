@@ -28,7 +28,7 @@ var rangeFaults = []fault{
 	{rangeFile, "range: a clamp's weights are positive", "Scale(w.Value)", "Scale(math.Abs(w.Value))"},
 	{rangeFile, "range: a clamp does not round down", "Lo: -sumError(below)", "Lo: -sumError(0)"},
 	{rangeFile, "range: a clamp does not round up", "Hi: sumError(above)", "Hi: sumError(0)"},
-	{rangeFile, "range: a clamp's activation is exact", "rounding.Activation(precision, l.activation, sum)", "min(0, rounding.Activation(precision, l.activation, sum))"},
+	{rangeFile, "range: a clamp's activation is exact", "rounding.Activation(precision, f, sum)", "min(0, rounding.Activation(precision, l.activation, sum))"},
 	{rangeFile, "range: a clamp runs in real arithmetic", "s.clampedRanges(true)", "s.clampedRanges(false)"},
 	{rangeFile, "range: a clamp cannot overflow", "inRun[o] = interval.Entire()", ""},
 	{rangeFile, "range: a run has the real values", "s.known[k].bound, s.known[k].runBound", "s.known[k].bound, s.known[k].bound"},

@@ -21,6 +21,9 @@ func FromReLU(n *network.Network, a activation.Activation, radius float64) (*net
 	if err != nil {
 		return nil, err
 	}
+	if n, err = n.WithoutSkips(); err != nil {
+		return nil, err
+	}
 	k := &kit{}
 	sources, depth := n.Inputs(), n.Size().Depth
 	if sources == 0 {

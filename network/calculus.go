@@ -88,6 +88,8 @@ func sideBySide(nets []*Network, shared bool) (*Network, error) {
 		case len(n.layers) != len(layers):
 			return nil, fmt.Errorf("network 1 has depth %d, but network %d has depth %d: deepen the shallower one with Pad",
 				len(layers)-1, k+1, len(n.layers)-1)
+		case n.HasSkips():
+			return nil, fmt.Errorf("network %d has skip connections: remove them with WithoutSkips", k+1)
 		case shared && n.inputs != first.inputs:
 			return nil, fmt.Errorf("network 1 has %d inputs, but network %d has %d: to share them they must be as many",
 				first.inputs, k+1, n.inputs)
@@ -107,7 +109,7 @@ func sideBySide(nets []*Network, shared bool) (*Network, error) {
 				}
 			}
 			shift = len(layers[l].Neurons)
-			layers[l] = Layer{append(layers[l].Neurons, layer.Neurons...), layer.Activation}
+			layers[l] = Layer{Neurons: append(layers[l].Neurons, layer.Neurons...), Activation: layer.Activation}
 		}
 	}
 	return New(inputs, first.precision, layers)

@@ -34,6 +34,7 @@ type plan[T kernel.Float] struct {
 type step[T kernel.Float] struct {
 	affine     *kernel.Affine[T]
 	activation sigma.Batch[T]
+	skips      int
 }
 
 const (
@@ -55,11 +56,12 @@ func (p *plan[T]) prepare(n *Network) {
 			}
 		}
 		f := sigma.Func(layer.Activation)
-		affine := kernel.NewAffine(s, f.IsReLU())
-		if f.IsReLU() {
+		rectified := f.IsReLU() && layer.Skips == 0 // by the affine kernel
+		affine := kernel.NewAffine(s, rectified)
+		if rectified {
 			f = sigma.Func{}
 		}
-		p.steps = append(p.steps, step[T]{affine, sigma.NewBatch[T](f)})
+		p.steps = append(p.steps, step[T]{affine, sigma.NewBatch[T](f), layer.Skips})
 		columns = len(layer.Neurons)
 		p.width = max(p.width, columns)
 		p.work += columns + len(s.Weights)
@@ -132,7 +134,7 @@ func (p *plan[T]) run(dst, points []T) {
 		}
 		for _, step := range p.steps {
 			values := p.store(step.affine.Apply(y, x, tile))
-			step.activation.Apply(values)
+			step.activation.Apply(values[:len(values)-step.skips*tile])
 			p.store(values)
 			x, y = y, x
 		}

@@ -77,7 +77,7 @@ func diagonal(size int, weight, bias float64, a activation.Activation) Layer {
 	for i := range neurons {
 		neurons[i] = Neuron{[]Weight{{i, weight}}, bias}
 	}
-	return Layer{neurons, a}
+	return Layer{Neurons: neurons, Activation: a}
 }
 
 // reluIdentity is [I; −I], then I for each further layer, then [I, −I].

@@ -24,7 +24,7 @@ func merge(layer Layer, sources []Neuron, values int) (Layer, error) {
 			products, int64(maxProducts))
 	}
 
-	merged := Layer{make([]Neuron, len(layer.Neurons)), layer.Activation}
+	merged := Layer{make([]Neuron, len(layer.Neurons)), layer.Activation, layer.Skips}
 	sums, met := make([]float64, values), make([]bool, values)
 	var read []int
 	for i, neuron := range layer.Neurons {

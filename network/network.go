@@ -34,6 +34,9 @@ type Neuron struct {
 type Layer struct {
 	Neurons    []Neuron
 	Activation activation.Activation
+	// Skips counts the neurons at the end of the layer that have no activation. They carry values past it, as the skip connections
+	// of an imported network do. It is 0 in all that epsnet builds, and must leave the activation at least one neuron.
+	Skips int
 }
 
 // Network is a chain of layers, of which the last gives the outputs and has no activation.
@@ -97,6 +100,10 @@ func New(inputs int, precision Precision, layers []Layer) (*Network, error) {
 	for l, layer := range n.layers {
 		if len(layer.Neurons) == 0 {
 			return nil, fmt.Errorf("layer %d has no neurons: give it one or remove it", l+1)
+		}
+		if layer.Skips < 0 || layer.Skips >= len(layer.Neurons) || layer.Skips > 0 && sigma.Func(layer.Activation).IsIdentity() {
+			return nil, fmt.Errorf("layer %d: %d of its %d neurons cannot skip %v: mend its Skips",
+				l+1, layer.Skips, len(layer.Neurons), layer.Activation)
 		}
 		for i := range layer.Neurons {
 			if err := layer.Neurons[i].normalise(sources, precision); err != nil {

@@ -63,6 +63,10 @@ type counter struct {
 }
 
 func newCounter(n *network.Network) (*counter, error) {
+	n, err := n.WithoutSkips()
+	if err != nil {
+		return nil, err
+	}
 	c := &counter{layers: n.Layers(), memo: map[string]stretch{}}
 	widths := n.Widths()
 	for l, layer := range c.layers {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -92,7 +93,7 @@ func parseNonlinear(name string) (sigma.Func, error) {
 	if err == nil && f.IsIdentity() {
 		err = errors.New("the identity cannot serve as an activation; choose one such as relu or tanh")
 	}
-	return f, err
+	return f, cmp.Or(err, f.CheckBuildable())
 }
 
 // readFormula returns the text of a file, or of standard input for "-".

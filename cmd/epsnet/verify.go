@@ -29,10 +29,12 @@ func verifyCommand() *cobra.Command {
 With no flags, verify rechecks all that the file claims, from its weights.
 With --formula, --box, --where, --eps or --rel it holds the error in real arithmetic against the tolerance,
 and takes what is missing from the file. With no eps at all, it brackets the error to within 10%.
-The file's conditions go with its box: --box drops them, and --where replaces them.`,
+The file's conditions go with its box: --box drops them, and --where replaces them.
+For a network that has no formula, --box alone gives the proved range of each output.`,
 		Example: `  epsnet verify net.onnx
   epsnet verify trained.onnx --formula 'x*y' --box x=-1:1,y=-1:1
-  epsnet verify trained.onnx --formula 'x*y' --box x=-1:1,y=-1:1 --eps 0.05`,
+  epsnet verify trained.onnx --formula 'x*y' --box x=-1:1,y=-1:1 --eps 0.05
+  epsnet verify controller.onnx --box x=-1:1,y=-1:1`,
 		Args:              oneArgument("a network's file"),
 		ValidArgsFunction: completeNetwork,
 	}
@@ -51,6 +53,9 @@ The file's conditions go with its box: --box drops them, and --where replaces th
 		report, err := verifyModel(cmd, m, request, limit)
 		if err != nil {
 			return err
+		}
+		if report.Ranges != nil {
+			return printRanges(cmd, m, report, start)
 		}
 		return printReport(cmd, m, report, start)
 	}

@@ -134,7 +134,7 @@ func newSearch(problem *formula.Problem, o Options) (*search, method, error) {
 	}
 	wanted, err := spec.New(problem, o.Demand)
 	measure, costErr := cost.Parse(o.Cost)
-	err = cmp.Or(o.Limits.Check(), costErr, err)
+	err = cmp.Or(o.Limits.Check(), costErr, err, o.Activation.CheckBuildable())
 	switch {
 	case run == nil:
 		err = fmt.Errorf("unknown method %q: use one of %s", o.Method, strings.Join(Methods(), ", "))

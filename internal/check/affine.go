@@ -112,7 +112,7 @@ func (a *affine) run(cell []interval.Interval) []form {
 			z := &results[i]
 			z.combine(neuron, sources, layer.slack, columns)
 			a.arguments[l][i] = z.bound()
-			a.activate(z, layer.activation, a.arguments[l][i])
+			a.activate(z, layer.activationOf(i), a.arguments[l][i])
 		}
 		sources, results = results, sources
 		if a.deep && (l+1)%renewalLayers == 0 {

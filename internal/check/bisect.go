@@ -60,6 +60,7 @@ func newBisection(known *state, counterexamples *counterexampleSearch) *bisectio
 	s.closed = slices.Repeat([]interval.Interval{interval.EmptyHull}, s.measured())
 	s.atPoints = slices.Clone(s.closed)
 	s.spareCells = min(1+spareWork/s.work()/s.workers[0].arena.Size(), maxSpareCells)
+	s.limitExtremes(s.workers[0].coefficients())
 	return s
 }
 

@@ -116,7 +116,7 @@ func (w *worker) networkModels(sides []interval.Interval) []taylor.Model {
 				w.operands = append(w.operands, sources[weight.From])
 			}
 			z := arena.Combine(layer.slack.Around(neuron.Bias), w.plan.weights[l][i], w.operands)
-			if !layer.activation.IsIdentity() {
+			if !layer.activationOf(i).IsIdentity() {
 				z = w.arena.Interpolate(w.tables[l], z)
 			}
 			results = append(results, z)

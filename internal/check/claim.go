@@ -29,6 +29,8 @@ type Goal struct {
 	Requirements []spec.Requirement
 	// Through lists points, as ParsePoint reads them, at which to bound the error. They play no part in the verdict.
 	Through []string
+	// Extremes asks, where there is no tolerance, for tight bounds on both sides of the error, as far as a fixed amount of work allows.
+	Extremes bool
 	// WitnessOnly forbids branch and bound. What the witness does not prove is then refuted or undecided.
 	WitnessOnly bool
 	// MaxBoxes limits branch and bound. Zero means no limit but the context's.
@@ -57,6 +59,8 @@ type Output struct {
 	Attained float64           // the error is at least this at the point At
 	At       []float64         // nil if no point of the domain is known; Attained holds at some point all the same
 	Weighted Weighted
+	// Least and Greatest are the signed errors that were found furthest apart.
+	Least, Greatest Extreme
 	// Values and RunValues contain N itself, in real arithmetic and in a run. They are unbounded unless the output has a range.
 	Values, RunValues interval.Interval
 }

@@ -35,7 +35,16 @@ type instance struct {
 type layer struct {
 	neurons    []network.Neuron
 	activation sigma.Func
+	skips      int
 	slack      model.Slack
+}
+
+// activationOf returns that of neuron i. The last neurons may skip the layer's.
+func (l *layer) activationOf(i int) sigma.Func {
+	if i >= len(l.neurons)-l.skips {
+		return sigma.Func{}
+	}
+	return l.activation
 }
 
 // maxSlack is far above any folding error, and keeps a true weight's sign and its overflow margin.
@@ -60,7 +69,7 @@ func newInstance(s Subject) (*instance, error) {
 		return nil, fmt.Errorf("there is slack for %d layers and the network has %d: import the network again", len(s.Slack), len(layers))
 	}
 	for _, l := range layers {
-		in.layers = append(in.layers, layer{neurons: l.Neurons, activation: sigma.Func(l.Activation)})
+		in.layers = append(in.layers, layer{neurons: l.Neurons, activation: sigma.Func(l.Activation), skips: l.Skips})
 	}
 	for l, slack := range s.Slack {
 		if !(slack.Relative >= 0 && slack.Relative <= maxSlack) || slack.Roundings < 0 {

@@ -33,9 +33,10 @@ func (a *affine) noiseOn(cell []interval.Interval, gaps []float64) []float64 {
 		}
 	}
 	for l, layer := range a.layers {
-		f, growth := layer.activation, interval.AddUp(1, layer.slack.Relative)
+		growth := interval.AddUp(1, layer.slack.Relative)
 		next, values := make([]float64, len(layer.neurons)), make([]interval.Interval, len(layer.neurons))
 		for i, neuron := range layer.neurons {
+			f := layer.activationOf(i)
 			inherited, plain := 0.0, layer.slack.Around(neuron.Bias)
 			for _, w := range neuron.Weights {
 				inherited = interval.AddUp(inherited, interval.MulUp(math.Abs(w.Value), errs[w.From]))

@@ -136,7 +136,7 @@ func (in *instance) errorsWithin(cell []interval.Interval, exact []*big.Rat) []i
 			for _, w := range neuron.Weights {
 				sum.add(l.slack.Around(w.Value), values[w.From], scratch)
 			}
-			next[i] = sum.limitExponent().activate(l.activation, scratch)
+			next[i] = sum.limitExponent().activate(l.activationOf(i), scratch)
 		}
 		values = next
 	}

@@ -60,7 +60,8 @@ func (in *instance) clampedRanges(running bool) []interval.Interval {
 				sum = sum.Add(term)
 				below, above = interval.AddUp(below, math.Abs(term.Lo)), interval.AddUp(above, math.Abs(term.Hi))
 			}
-			next[i] = l.activation.Enclose(sum)
+			f := l.activationOf(i)
+			next[i] = f.Enclose(sum)
 			if running {
 				sumError := func(size float64) float64 {
 					if size == 0 {
@@ -69,7 +70,7 @@ func (in *instance) clampedRanges(running bool) []interval.Interval {
 					return arith.Of(precision).SumError(float64(len(neuron.Weights)+1), size)
 				}
 				sum = sum.Add(interval.Interval{Lo: -sumError(below), Hi: sumError(above)})
-				next[i] = l.activation.Enclose(sum).Widen(rounding.Activation(precision, l.activation, sum))
+				next[i] = f.Enclose(sum).Widen(rounding.Activation(precision, f, sum))
 			}
 		}
 		values = next

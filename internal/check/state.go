@@ -26,6 +26,8 @@ type state struct {
 	sums         [][]interval.Interval
 	rejection    string // why the witness was of no use
 	interruption string // what cut the work short
+
+	extremesCells int // the boxes to spend on a goal's Extremes
 }
 
 // outputState is what is known of one output's error, N − f.
@@ -63,7 +65,7 @@ func newState(in *instance, goal Goal) *state {
 	}
 	blank := outputState{bound: all, runBound: all, extremes: [2]extreme{start, start}, noise: math.Inf(1)}
 	return &state{instance: in, goal: goal, known: slices.Repeat([]outputState{blank}, in.measured()), route: BySearch,
-		filter: in.region().AsWritten()}
+		extremesCells: maxExtremesCells, filter: in.region().AsWritten()}
 }
 
 // narrow enters further enclosures. One with a NaN changes nothing.
@@ -117,9 +119,19 @@ func (s *state) aim(o int) spec.Requirement {
 }
 
 // allowed returns the errors that the goal allows in real arithmetic.
-func (s *state) allowed(o int) interval.Interval { return s.aim(o).Allowed() }
+func (s *state) allowed(o int) interval.Interval {
+	if s.wantsExtremes(o) {
+		return s.allowedExtremes(o)
+	}
+	return s.aim(o).Allowed()
+}
 
-func (s *state) meetsBound(o int) bool { return s.aim(o).MetInReal(s.known[o].bound) }
+func (s *state) meetsBound(o int) bool {
+	if s.wantsExtremes(o) {
+		return s.allowedExtremes(o).Encloses(s.known[o].bound)
+	}
+	return s.aim(o).MetInReal(s.known[o].bound)
+}
 
 func (s *state) meetsRunBound(o int) bool {
 	return s.goal.Requirements[o].MetInRun(s.known[o].runBound)
@@ -183,6 +195,7 @@ func (s *state) result() (Result, error) {
 				Verdict: s.verdictOf(o), Error: out.bound, RunError: out.runBound, Attained: max(point.value.Lo, 0), At: slices.Clone(point.at),
 				Values: interval.Entire(), RunValues: interval.Entire(),
 			})
+			r.Outputs[o].Least, r.Outputs[o].Greatest = s.extremesOf(o)
 		case o < s.firstRanged():
 			s.addWeighted(&r, o)
 		default:

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/check/verify"
@@ -32,7 +33,10 @@ func Save(ctx context.Context, path string, c verify.Certified, program milp.Opt
 // Files returns what Save would write: the file at the path, and then any that go beside it.
 func Files(ctx context.Context, path string, c verify.Certified, program milp.Options) ([]format.File, []string, error) {
 	options := format.Options{Program: program}
-	var remarks []string
+	var remarks, unfolding []string
+	if !format.IsWhole(path) {
+		c, unfolding = asChain(ctx, c)
+	}
 	err := cmp.Or(model.ExtentOf(c.Model().Network).Check(), format.CheckPrecision(path, c.Model().Network.Precision()))
 	switch use := format.UseOf(path); {
 	case err != nil:
@@ -45,7 +49,21 @@ func Files(ctx context.Context, path string, c verify.Certified, program milp.Op
 		return nil, nil, fmt.Errorf("%s: %w", path, err)
 	}
 	files, warnings, err := format.Encode(ctx, path, c, options)
-	return files, append(warnings, remarks...), err
+	return files, slices.Concat(warnings, unfolding, remarks), err
+}
+
+// asChain returns the model without skip connections, which few other programs read, if that can be done and keeps its claim.
+func asChain(ctx context.Context, c verify.Certified) (verify.Certified, []string) {
+	plain := *c.Model()
+	var err error
+	if plain.Network, err = plain.Network.WithoutSkips(); err != nil || !c.Model().Network.HasSkips() {
+		return c, nil
+	}
+	if rechecked, _, err := verify.Recheck(ctx, &plain); err == nil {
+		return rechecked, []string{fmt.Sprintf("each neuron that skips a ReLU became a pair of ReLUs, so the file has %d hidden neurons",
+			plain.Network.Size().Neurons)}
+	}
+	return c, nil
 }
 
 func provedRanges(ctx context.Context, c verify.Certified) (r milp.Ranges, err error) {

@@ -40,6 +40,8 @@ type kind struct {
 	binary bool
 	// whole says that only epsnet reads the format, and that it holds all of a model.
 	whole bool
+	// skips says that it can hold neurons that skip their layer's activation.
+	skips bool
 	// withBounds says that OMLT's file of input bounds goes beside it.
 	withBounds bool
 	// integers says that it can hold an int8 or int16 network. The others would hold only its outline.
@@ -49,8 +51,8 @@ type kind struct {
 }
 
 var kinds = []kind{
-	{extension: ".json", decode: selfContained(native.Decode), encode: encodeJSON, whole: true, integers: true},
-	{extension: ".onnx", decode: onnx.Decode, encode: ofModel(onnx.Encode), use: BigM, binary: true, withBounds: true},
+	{extension: ".json", decode: selfContained(native.Decode), encode: encodeJSON, whole: true, skips: true, integers: true},
+	{extension: ".onnx", decode: onnx.Decode, encode: ofModel(onnx.Encode), use: BigM, binary: true, withBounds: true, skips: true},
 	{extension: ".nnet", decode: selfContained(nnet.Decode), encode: ofModel(nnet.Encode), use: BigM},
 	{extension: ".lp", encode: encodeLP, use: Program},
 	{extension: ".mps", encode: encodeMPS, use: Program},
@@ -131,6 +133,12 @@ func CheckPrecision(path string, p network.Precision) error {
 	}
 	return fmt.Errorf("%s cannot hold the rounding of an %v network; write one of %s, or use a float precision",
 		k.extension, p, strings.Join(able, " "))
+}
+
+// IsWhole reports whether the path names epsnet's own format.
+func IsWhole(path string) bool {
+	k, _ := kindOf(path, false)
+	return k.whole
 }
 
 func kindOf(path string, reading bool) (kind, error) {

@@ -77,6 +77,9 @@ func (k kind) checkAndEncode(j job) (data []byte, warnings []string, err error) 
 	if err := cmp.Or(model.ExtentOf(j.model.Network).Check(), CheckPrecision(j.path, j.model.Network.Precision())); err != nil {
 		return nil, nil, err
 	}
+	if !k.skips && j.model.Network.HasSkips() {
+		return nil, nil, errors.New("the format holds skip connections only if all the layers that they skip are ReLU; save to .onnx or .json")
+	}
 	j.model = j.model.Named()
 	data, warnings, err = k.encode(j)
 	if err == nil && k.decode != nil {

@@ -13,7 +13,8 @@ import (
 
 func forEachActivation(t *testing.T, test func(t *testing.T, f sigma.Func, r oracle.Random)) {
 	for seed, name := range append(sigma.Names(), "identity", "leaky-relu:0.3", "isru:0.001", "isru:1000", "soft-clipping:0.001",
-		"soft-clipping:1000", "repu:3", "repu:8", "elu:0.1", "elu:3", "isrlu:7", "pwl:-1:0,0:0,6:6,7:6", "pwl:-2:1,-0.3:-1,0.1:0.7,1:0,4:0.2") {
+		"soft-clipping:1000", "repu:3", "repu:8", "elu:0.1", "elu:3", "isrlu:7", "pwl:-1:0,0:0,6:6,7:6", "pwl:-2:1,-0.3:-1,0.1:0.7,1:0,4:0.2",
+		"sin", "cos") {
 		f, err := sigma.Parse(name)
 		if err != nil {
 			t.Fatal(err)

@@ -11,7 +11,7 @@ import (
 
 func everyKind(t *testing.T) []Func {
 	var all []Func
-	for _, name := range append(Names(), "isru:7", "isrlu:0.01", "soft-clipping:0.5", "soft-clipping:300", "repu:5", "elu:3",
+	for _, name := range append(Names(), "isru:7", "isrlu:0.01", "soft-clipping:0.5", "soft-clipping:300", "repu:5", "elu:3", "sin", "cos", "exp",
 		"pwl:-1:0,0:0,6:6,7:6", "pwl:-3:0.7,-0.1:-2,0.3:5,1.1:5,4:0.1") {
 		f, err := Parse(name)
 		if err != nil {
@@ -36,7 +36,7 @@ func runGraph(steps []Step, z float64) float64 {
 			"Neg": -x, "Abs": math.Abs(x), "Exp": math.Exp(x), "Log": math.Log(x), "Sqrt": math.Sqrt(x), "Erf": math.Erf(x),
 			"Atan": math.Atan(x), "Tanh": math.Tanh(x), "Sigmoid": sigmoid(x), "Relu": max(x, 0), "Clip": min(max(x, y), in[2]),
 			"LeakyRelu": max(x, step.Value*x), "Elu": max(x, 0) + step.Value*math.Expm1(min(x, 0)),
-			"Softplus": max(x, 0) + bump(x), "Softsign": x / (1 + math.Abs(x)),
+			"Sin": math.Sin(x), "Cos": math.Cos(x), "Softplus": max(x, 0) + bump(x), "Softsign": x / (1 + math.Abs(x)),
 		}[step.Op]
 	}
 	return values[len(steps)-1]
@@ -50,8 +50,8 @@ func TestGraphsAndValuesMeetTheRunError(t *testing.T) {
 			steps := f.Graph(a)
 			for k := range 200 {
 				z := random.NormFloat64() * math.Exp(3*random.NormFloat64())
-				if k < 2 {
-					z = float64(2*k-1) * min(f.Reach(a), 1e300)
+				if k < 2 || math.Abs(z) > f.Reach(a) {
+					z = float64(2*(k%2)-1) * min(f.Reach(a), 1e300)
 				}
 				want := f.Enclose(interval.Point(z))
 				allowed := want.Add(interval.Symmetric(abs + rel*want.Mag()))
@@ -65,7 +65,7 @@ func TestGraphsAndValuesMeetTheRunError(t *testing.T) {
 
 func TestExpansionPoints(t *testing.T) {
 	for _, f := range everyKind(t) {
-		if f.Class() == PiecewiseLinear {
+		if f.Class() == PiecewiseLinear || f.CheckBuildable() != nil {
 			continue
 		}
 		square, carrier := f.Expansion()

@@ -21,13 +21,14 @@ type shape struct {
 	value, slope func(z float64) float64
 	lipschitz    float64 // an upper bound; +Inf if there is none
 
-	at     func(z interval.Interval) interval.Interval // encloses σ; tight only at a point
-	limits interval.Interval                           // contains every value
-	dip    interval.Interval                           // if set, σ falls until a point in it; otherwise σ never falls
-	tail   float64                                     // if set, |σ′| never falls until this point, so its far left need not be enclosed
-	pieces []expansion                                 // σ's series between the breaks; the value term is ignored
-	breaks []float64
-	smooth int // the highest derivative that is continuous at the breaks
+	at         func(z interval.Interval) interval.Interval // encloses σ; tight only at a point
+	oscillates bool                                        // at is tight on any interval, and the ends alone say nothing
+	limits     interval.Interval                           // contains every value
+	dip        interval.Interval                           // if set, σ falls until a point in it; otherwise σ never falls
+	tail       float64                                     // if set, |σ′| never falls until this point, so its far left need not be enclosed
+	pieces     []expansion                                 // σ's series between the breaks; the value term is ignored
+	breaks     []float64
+	smooth     int // the highest derivative that is continuous at the breaks
 
 	hinges *Hinges // set for piecewise-linear ones
 	points []point // the same, exactly
@@ -68,7 +69,7 @@ func Parse(text string) (Func, error) {
 		}
 		return intern(s), nil
 	}
-	for _, row := range rows {
+	for _, row := range slices.Concat(rows, importedRows) {
 		if row.name != name {
 			continue
 		}
@@ -103,7 +104,9 @@ func parseParameter(text string) (float64, error) {
 func formatParameter(a float64) string { return strconv.FormatFloat(a, 'g', -1, 32) }
 
 // Names lists the table's activations.
-func Names() []string {
+func Names() []string { return namesOf(rows) }
+
+func namesOf(rows []row) []string {
 	var names []string
 	for _, row := range rows {
 		names = append(names, row.name)
@@ -190,6 +193,8 @@ func (f Func) Enclose(x interval.Interval) interval.Interval {
 		return x.Max(interval.Interval{})
 	case !x.IsFinite():
 		return s.limits
+	case s.oscillates:
+		return s.at(x).Intersect(s.limits)
 	}
 	y := s.at(interval.Point(x.Lo))
 	if x.Lo < x.Hi {

@@ -54,6 +54,9 @@ def reference(name: str, z: np.ndarray) -> np.ndarray:
             "isrlu": lambda: high + low / np.sqrt(1 + a * low * low),
             "softsign": lambda: z / (1 + abs(z)),
             "sqnl": lambda: c - c * abs(c) / 4,
+            "sin": lambda: np.sin(z),
+            "cos": lambda: np.cos(z),
+            "exp": lambda: np.exp(z),
             "arctan": lambda: np.arctan(z),
             "gelu": lambda: z * normal_distribution(z),
         }[name]()

@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/epsnet/epsnet"
@@ -52,7 +53,7 @@ func randomPolyline(random *rand.Rand) string {
 }
 
 func main() {
-	names := append(sigma.Names(), variants...)
+	names := slices.Concat(sigma.Names(), sigma.ImportedNames(), variants)
 	random := rand.New(rand.NewPCG(1, 1))
 	for wanted := len(names) + randomPolylines; len(names) < wanted; {
 		name := randomPolyline(random)

@@ -206,7 +206,7 @@ func (c *chooser) sums(point []float64, layer int) []float64 {
 			}
 		}
 		if l < layer {
-			sigma.Func(current.Activation).Apply(next)
+			sigma.Func(current.Activation).Apply(next[:len(next)-current.Skips])
 		}
 		values = next
 	}

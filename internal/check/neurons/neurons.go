@@ -83,7 +83,7 @@ func (s *propagation) propagate(cell []interval.Interval) {
 				z.whole = z.whole.Intersect(s.known[l][i])
 			}
 			s.hull[l][i] = s.hull[l][i].Hull(z.whole)
-			z.activate(sigma.Func(layer.Activation))
+			z.activate(sigma.Func(layer.ActivationOf(i)))
 		}
 		values = next
 	}

@@ -54,6 +54,9 @@ type Bounds struct {
 // Check replays a witness. The formula must be known to be defined on the box, and the network must have
 // the formula's inputs and outputs.
 func Check(ctx context.Context, p *formula.Problem, net *network.Network, w *witness.Witness) (*Bounds, error) {
+	if net.HasSkips() {
+		return nil, errors.New("a witness does not cover skip connections")
+	}
 	proof, err := load(ctx, p, net, w)
 	if err != nil {
 		return nil, err

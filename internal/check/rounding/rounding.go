@@ -36,8 +36,9 @@ func Within(p network.Precision, neuron network.Neuron, sources []interval.Inter
 	}
 	roundings := float64(len(neuron.Weights)+1) + float64(further)
 	sum = arith.Of(p).SumError(roundings, size)
-	if math.IsInf(sum, 1) {
-		return sum, sum
+	// Further roundings may come of sharing a partial sum with the neuron before, so this one must leave that room.
+	if math.IsInf(sum, 1) || further > 0 && !(size < arith.Of(p).Largest()/4) {
+		return math.Inf(1), math.Inf(1)
 	}
 	return sum, arith.Of(p).SumError(roundings, min(size, interval.MulUp(3, positive)))
 }

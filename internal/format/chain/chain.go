@@ -1,6 +1,12 @@
 // Package chain turns the operations of another program's file into layers that compute the same real function.
 //
+// Each operation adds a block of neurons that reads the current values, and whose results become the current values. Earlier values
+// can be taken up again, so the blocks form any graph without cycles. Finish lays them out in layers (layout.go).
+//
 // Nothing is folded unless that is exact. A factor that the precision cannot hold is recorded as model.Slack.
+//
+// A run bound covers every run in which each neuron errs by no more than the checker allows it. So it also covers a file's operation
+// that gives the same real value as some neurons with fewer roundings, or with none.
 package chain
 
 import (
@@ -21,16 +27,28 @@ const MaxEntries = 1 << 26
 // Chain is a network under construction. After the first error its methods do nothing.
 type Chain struct {
 	precision network.Precision
-	width     int
-	layers    []network.Layer
-	slack     []model.Slack
-	next      model.Slack // owed by the layer that comes next
-	open      bool        // the last layer can still take an activation
-	unbiased  bool        // it can still take a bias too
+	blocks    []*block // the first stands for the inputs
+	owners    []*block // of each value. The inputs and the neurons are numbered in one sequence, which the weights refer to.
+	current   Values
 
 	extent  model.Extent
 	entries int
 	err     error
+}
+
+// block is the neurons of one operation.
+type block struct {
+	network.Layer
+	first   int      // the number of its first neuron
+	sources []*block // the blocks that must come before it
+	slack   model.Slack
+	onward  model.Slack // owed by whatever reads it
+
+	open     bool // it can still take an activation
+	unbiased bool // it can still take a bias too
+	terms    int  // in a row, if it is a matrix product
+
+	layer int // set by layOut
 }
 
 // Vector gives a constant for each of the current values.
@@ -41,8 +59,11 @@ func All(x float64) Vector { return func(int) float64 { return x } }
 
 // New starts a chain at its inputs.
 func New(inputs int, precision network.Precision) *Chain {
-	extent := model.Extent{Inputs: inputs}
-	return &Chain{precision: precision, width: inputs, extent: extent, err: extent.Check()}
+	c := &Chain{precision: precision, extent: model.Extent{Inputs: inputs}}
+	if c.err = c.extent.Check(); c.err == nil {
+		c.append(&block{}, inputs)
+	}
+	return c
 }
 
 // Err returns the first error.
@@ -54,41 +75,71 @@ func (c *Chain) fail(err error) {
 	}
 }
 
+func (c *Chain) append(b *block, width int) {
+	b.first, c.blocks = len(c.owners), append(c.blocks, b)
+	c.current = Values{numbers: make([]int, width), own: b}
+	for i := range width {
+		c.current.numbers[i], c.owners = len(c.owners), append(c.owners, b)
+	}
+}
+
+// add adds a block. Its weights count their sources among the current values, and no neuron may read one value twice.
 func (c *Chain) add(width int, neuron func(i int) network.Neuron) {
 	c.extent.Layers, c.extent.Neurons = c.extent.Layers+1, c.extent.Neurons+width
 	if c.fail(c.extent.Check()); c.err != nil {
 		return
 	}
-	neurons := make([]network.Neuron, width)
-	for i := range neurons {
-		neurons[i] = neuron(i)
-		c.extent.Weights += len(neurons[i].Weights)
+	b := &block{sources: c.blocksOf(c.current), open: true, unbiased: true}
+	for _, source := range b.sources {
+		b.slack = wider(b.slack, source.onward)
+	}
+	b.Neurons = make([]network.Neuron, width)
+	for i := range b.Neurons {
+		b.Neurons[i] = neuron(i)
+		for k, w := range b.Neurons[i].Weights {
+			b.Neurons[i].Weights[k].From = c.current.numbers[w.From]
+		}
+		c.extent.Weights += len(b.Neurons[i].Weights)
 		if c.extent.Weights > model.MaxWeights {
 			c.fail(c.extent.Check())
 			return
 		}
 	}
-	c.layers, c.slack = append(c.layers, network.Layer{Neurons: neurons}), append(c.slack, c.next)
-	c.width, c.next, c.open, c.unbiased = width, model.Slack{}, true, true
+	c.append(b, width)
 }
 
 // Matrix maps the current values to that many new ones. It asks for each row once, in order.
 func (c *Chain) Matrix(rows int, row func(i int) Vector) {
-	if c.err == nil && rows > (MaxEntries-c.entries)/c.width {
+	c.Product(rows, c.current.Len(), func(i int) Row {
+		entry := row(i)
+		return func(j int) (int, float64) { return j, entry(j) }
+	})
+}
+
+// Row gives each term of a sum: which of the current values it reads, and by what weight. No two with a weight read the same.
+type Row func(term int) (from int, weight float64)
+
+// Product is Matrix for rows that each have so many terms.
+func (c *Chain) Product(rows, terms int, row func(i int) Row) {
+	if c.err == nil && rows > (MaxEntries-c.entries)/terms {
 		c.fail(fmt.Errorf("the matrices have more than %d entries, which is the limit; use a smaller network", MaxEntries))
 	}
-	c.entries += rows * c.width
+	c.entries += rows * terms
+	c.copyRepeats()
 	var weights []network.Weight
 	c.add(rows, func(i int) network.Neuron {
 		weights = weights[:0]
-		entry := row(i)
-		for j := range c.width {
-			if w := entry(j); w != 0 {
-				weights = append(weights, network.Weight{From: j, Value: w})
+		term := row(i)
+		for k := range terms {
+			if from, w := term(k); w != 0 {
+				weights = append(weights, network.Weight{From: from, Value: w})
 			}
 		}
 		return network.Neuron{Weights: slices.Clone(weights)}
 	})
+	if c.err == nil {
+		c.current.own.terms = terms
+	}
 }
 
 func scaled(from int, weight, bias float64) network.Neuron {
@@ -97,7 +148,7 @@ func scaled(from int, weight, bias float64) network.Neuron {
 
 // Scale multiplies each value.
 func (c *Chain) Scale(factor Vector) {
-	c.add(c.width, func(i int) network.Neuron { return scaled(i, factor(i), 0) })
+	c.add(c.current.Len(), func(i int) network.Neuron { return scaled(i, factor(i), 0) })
 }
 
 // Divide divides each value. A runtime may multiply by the rounded reciprocal, which is one rounding more.
@@ -127,29 +178,30 @@ func (c *Chain) Rounded(x float64, zero bool) float64 {
 // Inexactness bounds the relative error of four roundings in float64 and one in the chain's precision.
 func (c *Chain) Inexactness() float64 { return 1.0625*arith.Of(c.precision).Unit() + 0x1p-50 }
 
-// Shift adds to each value. It becomes the bias of a layer that has none, which changes no number.
+// Shift adds to each value. It becomes the bias of a block that has none and no other reader, which changes no number.
 func (c *Chain) Shift(offset Vector) {
-	if !c.unbiased {
+	if own := c.current.own; own == nil || !own.unbiased {
+		shared := c.sharedRoundings(func(b *block) bool { return b.unbiased })
 		c.Scale(All(1))
+		c.Loosen(shared)
 	}
 	if c.err != nil {
 		return
 	}
-	neurons := c.layers[len(c.layers)-1].Neurons
-	for i := range neurons {
-		neurons[i].Bias = offset(i)
+	own := c.current.own
+	for i := range own.Neurons {
+		own.Neurons[i].Bias = offset(i)
 	}
-	c.unbiased = false
+	own.unbiased = false
 }
 
 // Activate applies an activation to each value.
 func (c *Chain) Activate(a activation.Activation) {
-	if !c.open {
+	if own := c.current.own; own == nil || !own.open {
 		c.Scale(All(1))
 	}
-	if c.err == nil {
-		c.layers[len(c.layers)-1].Activation = a
-		c.open, c.unbiased = false, false
+	if own := c.current.own; c.err == nil {
+		own.Activation, own.open, own.unbiased = a, false, false
 	}
 }
 
@@ -163,7 +215,7 @@ func (c *Chain) piecewise(form func(i int) (offset float64, hinges []hinge)) {
 		return
 	}
 	var parts []network.Neuron
-	sums := make([]network.Neuron, c.width)
+	sums := make([]network.Neuron, c.current.Len())
 	for i := range sums {
 		offset, hinges := form(i)
 		sums[i].Bias = offset
@@ -177,7 +229,9 @@ func (c *Chain) piecewise(form func(i int) (offset float64, hinges []hinge)) {
 	c.add(len(parts), func(i int) network.Neuron { return parts[i] })
 	c.Activate(activation.ReLU())
 	c.add(len(sums), func(i int) network.Neuron { return sums[i] })
-	c.unbiased = false
+	if c.err == nil {
+		c.current.own.unbiased = false
+	}
 }
 
 // Clip limits each value to its own range, whose ends may be infinite.
@@ -204,39 +258,30 @@ func (c *Chain) Leak(slope Vector) {
 	c.piecewise(func(i int) (float64, []hinge) { return 0, []hinge{{1, 1, 0}, {-slope(i), -1, 0}} })
 }
 
-// Loosen adds slack to the last layer.
+// Loosen adds slack to the block that the last operation made or changed, whose neurons are the current values.
 func (c *Chain) Loosen(s model.Slack) {
 	if c.err == nil {
-		last := &c.slack[len(c.slack)-1]
-		*last = combine(*last, s)
+		b := c.owners[c.current.numbers[0]]
+		b.slack = combine(b.slack, s)
 	}
 }
 
-// LoosenNext adds slack to the layer that comes next.
-func (c *Chain) LoosenNext(s model.Slack) { c.next = combine(c.next, s) }
+// LoosenNext adds slack to each block that will read that one.
+func (c *Chain) LoosenNext(s model.Slack) {
+	if c.err == nil {
+		b := c.owners[c.current.numbers[0]]
+		b.onward = combine(b.onward, s)
+	}
+}
 
+// wider returns slack that covers each of two.
+func wider(a, b model.Slack) model.Slack {
+	return model.Slack{Relative: max(a.Relative, b.Relative), Roundings: max(a.Roundings, b.Roundings), Uncovered: a.Uncovered || b.Uncovered}
+}
+
+// combine returns slack that covers both together.
 func combine(a, b model.Slack) model.Slack {
 	// (1+a)(1+b) = 1 + (a + b + ab)
 	relative := interval.AddUp(interval.AddUp(a.Relative, b.Relative), interval.MulUp(a.Relative, b.Relative))
 	return model.Slack{Relative: relative, Roundings: a.Roundings + b.Roundings, Uncovered: a.Uncovered || b.Uncovered}
-}
-
-// Finish returns the network, and its slack, which is nil if no layer has any.
-func (c *Chain) Finish() (*network.Network, []model.Slack, error) {
-	if !c.open || c.next != (model.Slack{}) {
-		c.Scale(All(1))
-	}
-	if c.err != nil {
-		return nil, nil, c.err
-	}
-	n, err := network.New(c.extent.Inputs, c.precision, c.layers)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, s := range c.slack {
-		if s != (model.Slack{}) {
-			return n, c.slack, nil
-		}
-	}
-	return n, nil, nil
 }

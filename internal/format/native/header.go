@@ -67,7 +67,7 @@ func headerOf(m *model.Model) header {
 	if len(m.Where) > 0 { // a reader of version 1 would take the whole box for the domain
 		h.Version = version
 	}
-	if m.Fitted != nil && m.Fitted.Loss != "" { // version 1 has no probabilities
+	if m.Fitted != nil && m.Fitted.Loss != "" || m.Network.HasSkips() { // version 1 has no probabilities, and no skips
 		h.Version = version
 	}
 	if arith.Of(m.Network.Precision()).Short() {

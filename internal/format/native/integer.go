@@ -104,6 +104,9 @@ func (f *file) integerModel(a arith.Arithmetic) (*model.Model, error) {
 	n := quant.Network{Arithmetic: a, Inputs: codings(f.Coding.Inputs), InputSpan: quant.Span(f.Coding.Levels), Outputs: codings(f.Coding.Outputs)}
 	for l, written := range f.Layers {
 		layer, err := written.integer()
+		if written.Skips != 0 {
+			err = errors.New("an integer network has no skips")
+		}
 		if err != nil {
 			return nil, fmt.Errorf("layer %d: %w", l+1, err)
 		}

@@ -25,6 +25,7 @@ type file struct {
 
 type layer struct {
 	Activation string   `json:"activation"`
+	Skips      int      `json:"skips"`
 	Neurons    []neuron `json:"neurons"`
 	integerLayer
 }
@@ -68,7 +69,11 @@ func Encode(m *model.Model) ([]byte, error) {
 func appendLayers(out []byte, layers []network.Layer) []byte {
 	out = append(out, `  "layers": [`...)
 	for l, layer := range layers {
-		out = fmt.Appendf(comma(out, l), "\n    {\"activation\": %q, \"neurons\": [", layer.Activation)
+		out = fmt.Appendf(comma(out, l), "\n    {\"activation\": %q, ", layer.Activation)
+		if layer.Skips > 0 {
+			out = fmt.Appendf(out, "\"skips\": %d, ", layer.Skips)
+		}
+		out = append(out, "\"neurons\": ["...)
 		for i, n := range layer.Neurons {
 			out = appendNeuron(comma(out, i), n)
 		}
@@ -140,5 +145,5 @@ func (l layer) layer() (network.Layer, error) {
 			neurons[i].Weights[k] = network.Weight{From: from, Value: float64(n.Weights[k])}
 		}
 	}
-	return network.Layer{Neurons: neurons, Activation: sigma}, nil
+	return network.Layer{Neurons: neurons, Activation: sigma, Skips: l.Skips}, nil
 }

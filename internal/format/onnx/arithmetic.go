@@ -9,55 +9,33 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
-// These operators compute on values that depend on the input, and so become operations.
+// These operators compute entry by entry on values that depend on the input, and so become operations.
 
-// record lists an operation whose result has that shape. Its operands must all have the same precision.
-func (t *tracer) record(op operation, s shape) (*tensor, error) {
-	e := last(op.args).element
-	for k, arg := range op.args {
-		if condition := op.kind == "Where" && k == 0; condition != (arg.element == bools) ||
-			!condition && (arg.element != e || !e.isFloat()) {
-			return nil, fmt.Errorf("it works on %v and %v; all must be float32, or all float64", arg.element, e)
+// checkElements makes sure that operands have one precision.
+func checkElements(args []*tensor) error {
+	for _, arg := range args {
+		if e := last(args).element; arg.element != e || !e.isFloat() {
+			return fmt.Errorf("it works on %v and %v; all must be float32, or all float64", arg.element, e)
 		}
 	}
-	if op.kind == "Greater" {
-		e = bools
-	}
-	t.operations = append(t.operations, op)
-	return &tensor{element: e, shape: s, origin: len(t.operations)}, nil
+	return nil
 }
 
-// broadcast returns the shape of x combined with a constant that is one number, or one for each of a point's.
-func (t *tracer) broadcast(x, c *tensor) (shape, error) {
-	dims := trimmed(c.shape)
-	if len(dims) > 0 && (dims.count() != t.width(x) || len(dims) > len(x.shape) || !slices.Equal(dims, x.shape[len(x.shape)-len(dims):])) {
-		return nil, fmt.Errorf("its constant of shape %v does not fit the %d numbers that it receives for each point", c.shape, t.width(x))
+// record lists an entrywise operation on aligned operands.
+func (t *tracer) record(op operation, l layout) (*tensor, error) {
+	operands, e := op.args, last(op.args).element
+	if op.kind == "Where" && operands[0].element == bools {
+		operands = operands[1:]
+	} else if op.kind == "Greater" {
+		e = bools
 	}
-	return slices.Concat(slices.Repeat(shape{1}, max(len(c.shape)-len(x.shape), 0)), x.shape), nil
+	if err := checkElements(operands); err != nil {
+		return nil, err
+	}
+	return t.append(op, e, l)
 }
 
 func (t *tracer) entrywise(n *node, args []*tensor) (*tensor, error) {
-	first := slices.IndexFunc(args, func(arg *tensor) bool { return !arg.isConstant() && !arg.fixed })
-	if first < 0 {
-		return t.onConstants(n, args)
-	}
-	x := args[first]
-	for _, arg := range args {
-		if !arg.isConstant() && !arg.fixed {
-			if !slices.Equal(trimmed(arg.shape), trimmed(x.shape)) {
-				return nil, errors.New("it joins values of different shapes, so the network is not a plain chain")
-			}
-			if len(arg.shape) > len(x.shape) {
-				x = x.reshaped(arg.shape)
-			}
-			continue
-		}
-		s, err := t.broadcast(x, arg)
-		if err != nil {
-			return nil, err
-		}
-		x = x.reshaped(s)
-	}
 	op := operation{node: n, kind: n.op, args: args}
 	switch n.op {
 	case "LeakyRelu":
@@ -65,17 +43,91 @@ func (t *tracer) entrywise(n *node, args []*tensor) (*tensor, error) {
 	case "Elu":
 		op.alpha = n.float("alpha", 1)
 	}
-	return t.record(op, x.shape)
+	return t.alignAndRecord(op)
+}
+
+func (t *tracer) alignAndRecord(op operation) (*tensor, error) {
+	switch {
+	case slices.ContainsFunc(op.args, (*tensor).varies):
+	case !last(op.args).element.isFloat():
+		return t.onIntegers(op.node, op.args)
+	default:
+		return t.onConstants(op)
+	}
+	aligned, l, err := t.align(op.node, op.args...)
+	if err != nil {
+		return nil, err
+	}
+	op.args = aligned
+	return t.record(op, l)
+}
+
+// binary is entrywise, but for opset 6. There, the second operand's shape may match the first's from an axis on, and not at its end.
+func (t *tracer) binary(n *node, args []*tensor) (*tensor, error) {
+	if n.has("axis") && t.opset > 6 {
+		return nil, errors.New(`its attribute "axis" belongs to opset 6`)
+	}
+	if n.has("axis") && n.int("broadcast", 0) != 0 && args[1].shape.count() != 1 {
+		axis := n.int("axis", 0)
+		after := int64(len(args[0].shape)-len(args[1].shape)) - axis
+		if axis < 0 || after < 0 {
+			return nil, errors.New("its axis is out of range")
+		}
+		args[1] = args[1].reshaped(slices.Concat(args[1].shape, slices.Repeat(shape{1}, int(after))))
+	}
+	if n.op == "Pow" {
+		return t.power(n, args[0], args[1])
+	}
+	return t.entrywise(n, args)
+}
+
+// power takes a square for the product that runtimes compute. The exponent's type may differ from the base's.
+func (t *tracer) power(n *node, x, exponent *tensor) (*tensor, error) {
+	k := 0.0
+	if exponent.isConstant() && exponent.shape.count() == 1 && !exponent.fromShape {
+		k = exponent.at(0)
+	}
+	if !(k >= 2 && k <= 8 && k == math.Trunc(k)) {
+		return nil, errors.New("its exponent must be one whole number from 2 to 8")
+	}
+	x = x.reshaped(layout{dims: x.shape, axis: -1}.padded(len(exponent.shape)).dims)
+	if k == 2 {
+		return t.alignAndRecord(operation{node: n, kind: "Mul", args: []*tensor{x, x}})
+	}
+	return t.alignAndRecord(operation{node: n, kind: "Pow", args: []*tensor{x, scalar(x.element, k)}})
+}
+
+// extreme takes Min or Max two at a time, which is exact.
+func (t *tracer) extreme(n *node, args []*tensor) (y *tensor, err error) {
+	y = args[0]
+	for _, arg := range args[1:] {
+		if y, err = t.entrywise(n, []*tensor{y, arg}); err != nil {
+			return nil, err
+		}
+	}
+	return y, nil
+}
+
+// prelu reads the slopes of opset 6, which does not say how they are broadcast, as one for each channel.
+func (t *tracer) prelu(n *node, args []*tensor) (*tensor, error) {
+	x, slopes := args[0], args[1]
+	if t.opset == 6 && len(x.shape) > 2 && len(slopes.shape) == 1 && slopes.shape[0] > 1 {
+		if slopes.shape[0] != x.shape[1:].count() {
+			return nil, errors.New("opset 6 does not say which axis its slopes belong to; export it with a later one")
+		}
+		args[1] = slopes.reshaped(x.shape[1:])
+	}
+	return t.entrywise(n, args)
 }
 
 // onConstants does not fold, which would round: a pwl activation works out its slopes in the graph.
-func (t *tracer) onConstants(n *node, args []*tensor) (*tensor, error) {
-	if slices.ContainsFunc(args, func(arg *tensor) bool { return len(arg.shape) > 0 }) {
-		return nil, errors.New("it computes on constants alone; export the network with constant folding")
+func (t *tracer) onConstants(op operation) (*tensor, error) {
+	if slices.ContainsFunc(op.args, func(arg *tensor) bool { return len(arg.shape) > 0 }) {
+		return nil, errUnfolded
 	}
 	// If a slope's rise is left to the run, its width becomes a divisor of its own, which is dropped if it is near 1.
-	t.uncovered = t.uncovered || slices.ContainsFunc(args, func(arg *tensor) bool { return arg.unfolded })
-	result, err := t.record(operation{node: n, kind: n.op, args: args}, nil)
+	t.uncovered = t.uncovered || slices.ContainsFunc(op.args, func(arg *tensor) bool { return arg.unfolded })
+	result, err := t.record(op, layout{axis: -1})
 	if err == nil {
 		result.fixed = true
 	}
@@ -83,10 +135,11 @@ func (t *tracer) onConstants(n *node, args []*tensor) (*tensor, error) {
 }
 
 func (t *tracer) gelu(n *node, args []*tensor) (*tensor, error) {
-	if a, present := n.attribute("approximate", holdsString); present && a.text(attributeString) != "none" {
-		return nil, errors.New("the tanh approximation of GELU is not supported; use the exact one")
+	kind, known := map[string]string{"none": "Gelu", "tanh": tanhGeluKind}[n.text("approximate", "none")]
+	if !known {
+		return nil, errors.New(`its attribute approximate must be "none" or "tanh"`)
 	}
-	return t.entrywise(n, args)
+	return t.alignAndRecord(operation{node: n, kind: kind, args: args})
 }
 
 func (t *tracer) clip(n *node, args []*tensor) (*tensor, error) {
@@ -121,72 +174,20 @@ func floats(attribute message) *tensor {
 	return &tensor{element: float32s, shape: shape{int64(len(data) / 4)}, at: entries(float32s, data)}
 }
 
-// product checks x·W, where W has a row for each of a point's numbers, and returns its shape.
-func (t *tracer) product(x, w *tensor) (shape, error) {
-	switch {
-	case x.isConstant() || !w.isConstant() || len(x.shape) == 0 || len(w.shape) != 2:
-		return nil, errors.New("it must multiply the network's values by a constant matrix")
-	case last(x.shape) != t.width(x) || w.shape[0] != t.width(x) || w.shape[1] == 0:
-		return nil, fmt.Errorf("its matrix is for %d inputs and %d outputs, but it receives %d numbers for each point, in rows of %d",
-			w.shape[0], w.shape[1], t.width(x), last(x.shape))
-	}
-	return append(slices.Clone(x.shape[:len(x.shape)-1]), w.shape[1]), nil
-}
-
-func (t *tracer) matMul(n *node, args []*tensor) (*tensor, error) {
-	x, w := args[0], args[1]
-	if x.isConstant() && len(x.shape) == 2 && len(w.shape) == 1 {
-		x, w = w, transposed(x)
-	}
-	column := w.isConstant() && len(w.shape) == 1
-	if column {
-		w = w.reshaped(shape{w.shape[0], 1})
-	}
-	s, err := t.product(x, w)
-	if err != nil {
-		return nil, err
-	}
-	if column {
-		s = s[:len(s)-1]
-	}
-	return t.record(operation{node: n, kind: "Gemm", args: []*tensor{x, w}}, s)
-}
-
-func (t *tracer) gemm(n *node, args []*tensor) (*tensor, error) {
-	if n.int("transA", 0) != 0 || len(args[0].shape) != 2 {
-		return nil, errors.New("its first operand must have a row for each point, and not be transposed")
-	}
-	if n.int("transB", 0) != 0 && args[1].isConstant() && len(args[1].shape) == 2 {
-		args[1] = transposed(args[1])
-	}
-	s, err := t.product(args[0], args[1])
-	switch bias := args[2]; {
-	case err != nil:
-	case bias == nil:
-		args = args[:2]
-	case !bias.isConstant() || len(bias.shape) > 2:
-		err = errors.New("its bias must be a constant vector")
-	default:
-		_, err = t.broadcast(&tensor{shape: s}, bias)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return t.record(operation{node: n, kind: "Gemm", args: args}, s)
-}
-
 func (t *tracer) normalization(n *node, args []*tensor) (*tensor, error) {
 	x := args[0]
 	switch {
-	case n.int("training_mode", 0) != 0:
-		return nil, errors.New("it is in training mode; export the network in evaluation mode")
-	case x.isConstant() || len(x.shape) < 2 || x.shape[0] != t.batch || x.shape[1] != t.width(x):
-		return nil, errors.New("it must have one channel for each of a point's numbers")
+	case n.int("training_mode", 0) != 0 || t.opset == 6 && n.int("is_test", 0) == 0:
+		return nil, errTraining
+	case !x.varies() || len(x.shape) < 2:
+		return nil, errors.New("it must read values that have channels")
 	}
-	for _, c := range args[1:] {
-		if !c.isConstant() || c.shape.count() != t.width(x) {
-			return nil, fmt.Errorf("its statistics must be constants for %d channels", t.width(x))
+	channels := slices.Concat(x.shape[1:2], slices.Repeat(shape{1}, len(x.shape)-2))
+	for k, c := range args[1:] {
+		if !c.isConstant() || c.shape.count() != channels[0] {
+			return nil, fmt.Errorf("its statistics must be constants for %d channels", channels[0])
 		}
+		args[k+1] = c.reshaped(channels)
 	}
-	return t.record(operation{node: n, kind: n.op, args: args}, x.shape)
+	return t.entrywise(n, args)
 }

@@ -7,31 +7,43 @@ import (
 )
 
 // optimiserChanges reports whether onnxruntime's default optimiser may turn the operations into ones that
-// the run-time assumptions do not cover. docs/runtimes.md goes through its passes. Two of them matter here:
+// the run-time assumptions do not cover. docs/runtimes.md goes through its passes. Three kinds matter here:
 //
 //   - NoopElimination drops a scalar factor that is 1, or a summand that is 0, once rounded to float32.
 //   - MatMulScaleFusion moves a scalar factor into a MatMul beside it, as a float32. The product may then
 //     also overflow or underflow where the file's order would not.
+//   - ConvMulFusion and ConvAddFusion fold the constants that follow a Conv into its weights and its bias.
+//
+// Moves may be dropped, or put elsewhere, so the operations on both sides of one count as neighbours.
 func optimiserChanges(operations []operation) bool {
-	var kept []operation
-	for _, op := range operations {
-		neutral, constant, ok := op.withScalar()
-		switch {
+	type maker struct{ scaling, matMul, conv bool }
+	makers := make([]maker, 1+len(operations)) // of each value, by its origin
+	for k, op := range operations {
+		var before maker
+		for _, arg := range op.args {
+			if m := makers[arg.origin]; arg.varies() {
+				before = maker{before.scaling || m.scaling, before.matMul || m.matMul, before.conv || m.conv}
+			}
+		}
+		arithmetic := slices.Contains([]string{"Add", "Sub", "Mul", "Div"}, op.kind)
+		switch neutral, constant, ok := op.withScalar(); {
 		case ok && sigma.PassesFor(neutral, constant):
 			return true
-		case ok && constant == float64(neutral):
-			// It is dropped, which is harmless but makes its neighbours meet.
-		default:
-			kept = append(kept, op)
-		}
-	}
-	for k := 1; k < len(kept); k++ {
-		if kept[k-1].scales() && kept[k].op == "MatMul" || kept[k-1].op == "MatMul" && kept[k].scales() {
+		case ok && constant == float64(neutral), op.kind == moveKind:
+			makers[k+1] = before // dropping it is harmless, but makes its neighbours meet
+		case before.scaling && op.is("MatMul"), before.matMul && op.scales():
 			return true
+		case before.conv && arithmetic && slices.ContainsFunc(op.args, (*tensor).isConstant):
+			return true
+		default:
+			makers[k+1] = maker{op.scales(), op.is("MatMul"), op.is("Conv")}
 		}
 	}
 	return false
 }
+
+// is reports whether an operation is the linear map of that operator.
+func (op operation) is(operator string) bool { return op.kind == linearKind && op.op == operator }
 
 // withScalar returns the scalar constant that an operation adds, subtracts, multiplies or divides by, and the constant that would
 // do nothing.
@@ -49,7 +61,7 @@ func (op operation) withScalar() (neutral float32, constant float64, ok bool) {
 		return 0, 0, false
 	}
 	for _, arg := range candidates {
-		if arg.isConstant() && arg.shape.count() == 1 {
+		if arg.isUniform() {
 			return neutral, arg.at(0), true
 		}
 	}
@@ -59,6 +71,6 @@ func (op operation) withScalar() (neutral float32, constant float64, ok bool) {
 // scales reports whether an operation multiplies or divides by a scalar, which the graph may work out from constants.
 func (op operation) scales() bool {
 	return (op.kind == "Mul" || op.kind == "Div") && slices.ContainsFunc(op.args, func(arg *tensor) bool {
-		return (arg.isConstant() || arg.fixed) && arg.shape.count() == 1
+		return arg.isUniform() || arg.fixed
 	})
 }

@@ -48,6 +48,7 @@ func TestWhatTheOptimiserChangesHasNoRunBound(t *testing.T) {
 		{-1e-50, "Relu x; Sub x c; Relu x", false},
 		{0.3, "MatMul x W; Add x zero; Mul x c", false},
 		{0.3, "Div x c; Sub x zero; MatMul x W", false},
+		{0.3, "Mul x c; Transpose x; MatMul W x", false},
 		{1 + 1e-6, "Relu x; Mul x c; Relu x", true},
 		{1, "Relu x; Mul x c; Relu x", true},
 		{1e-30, "Relu x; Add x c; Relu x", true},
@@ -56,6 +57,20 @@ func TestWhatTheOptimiserChangesHasNoRunBound(t *testing.T) {
 		m, err := Decode(file64(c.constant, strings.Split(c.steps, "; ")...), "")
 		if err != nil || covered(m) != c.covered {
 			t.Errorf("%s with %v: got %v, %v", c.steps, c.constant, m, err)
+		}
+	}
+}
+
+func TestAConstantThatIsFoldedIntoAConvHasNoRunBound(t *testing.T) {
+	for op, want := range map[string]bool{"Mul": false, "Add": false, "Max": true} {
+		m, err := Decode(file(func(g *graph) {
+			g.op("Constant", "last", "", intsAttribute("value_ints", 2))
+			g.op("Unsqueeze", "image", "input last")
+			g.op("Conv", "y", "image "+g.tensor("K", shape{2, 2, 1}, 1, 2, 3, 4)+" v")
+			g.op(op, "output", "y "+g.tensor("c", shape{2, 1}, 0.3, 0.7))
+		}), "")
+		if err != nil || covered(m) != want {
+			t.Errorf("%s: got %v, %v", op, m, err)
 		}
 	}
 }

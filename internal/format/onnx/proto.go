@@ -1,4 +1,4 @@
-// Package onnx reads and writes ONNX files that hold a multilayer perceptron. docs/files.md lists what it reads.
+// Package onnx reads and writes ONNX files that hold a feed-forward network. docs/files.md lists what it reads.
 package onnx
 
 import (

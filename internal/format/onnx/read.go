@@ -44,7 +44,7 @@ func decode(file message, folder string) (*model.Model, error) {
 			properties = append(properties, p)
 		}
 	}
-	t, err := trace(file.child(modelGraph), folder)
+	t, err := trace(file.child(modelGraph), folder, version)
 	if err != nil {
 		return nil, err
 	}
@@ -67,6 +67,7 @@ type node struct {
 	op, name        string
 	inputs, outputs []string
 	attributes      map[string]message
+	results         []*tensor // set by an operator that has several
 }
 
 const maxNodes = 100_000
@@ -103,14 +104,43 @@ func (n *node) int(name string, usual int64) int64 {
 	return usual
 }
 
-// neededNodes returns, in order, the nodes on which the output depends.
-func neededNodes(graph message, output string) ([]*node, error) {
+func (n *node) has(name string) bool {
+	_, present := n.attributes[name]
+	return present
+}
+
+func (n *node) text(name, usual string) string {
+	if a, present := n.attribute(name, holdsString); present {
+		return a.text(attributeString)
+	}
+	return usual
+}
+
+// ints returns a list that older opsets give as an attribute, and newer ones as an input. It is nil if there is neither.
+func (n *node) ints(name string, input *tensor) ([]int64, error) {
+	a, present := n.attribute(name, holdsInts)
+	switch {
+	case present && input != nil:
+		return nil, fmt.Errorf("it has %s both as an attribute and as an input", name)
+	case present:
+		return list(a.ints(attributeInts)).integers()
+	case input != nil:
+		return input.integers()
+	}
+	return nil, nil
+}
+
+// neededNodes returns, in order, the nodes on which the outputs depend.
+func neededNodes(graph message, outputs []message) ([]*node, error) {
 	written := graph.children(graphNode)
 	if err := checkNodes(len(written)); err != nil {
 		return nil, err
 	}
 	var nodes []*node
-	needed := map[string]bool{output: true}
+	needed := map[string]bool{}
+	for _, output := range outputs {
+		needed[output.text(valueName)] = true
+	}
 	for _, m := range slices.Backward(written) {
 		n := &node{op: m.text(nodeOp), name: m.text(nodeName), inputs: m.texts(nodeInput), outputs: m.texts(nodeOutput)}
 		if !slices.ContainsFunc(n.outputs, func(name string) bool { return name != "" && needed[name] }) {

@@ -2,6 +2,7 @@ package onnx
 
 import (
 	"encoding/binary"
+	"fmt"
 	"maps"
 	"math"
 	"math/big"
@@ -176,26 +177,26 @@ func TestRefusals(t *testing.T) {
 	cases := map[string]func(g *graph){
 		`node "output/Softmax" (Softmax): this operator is not supported`: func(g *graph) { g.op("Softmax", "output", "input") },
 
-		"cycle":              func(g *graph) { g.op("Relu", "a", "output"); g.op("Add", "output", "a input") },
-		"skip connection":    func(g *graph) { g.op("MatMul", "a", "input W"); g.op("Add", "output", "a input") },
+		"cycle":               func(g *graph) { g.op("Relu", "a", "output"); g.op("Add", "output", "a input") },
+		"whole number from 2": func(g *graph) { g.op("Pow", "output", "input "+g.tensor("half", nil, 0.5)) },
+		"must be positive":    func(g *graph) { g.op("Celu", "output", "input", floatAttribute("alpha", -1)) },
+		"no entries": func(g *graph) {
+			g.op("Slice", "output", "input", intsAttribute("starts", 2), intsAttribute("ends", 9), intsAttribute("axes", 1))
+		},
 		"neither an affine":  func(g *graph) { g.op("Div", "output", "v input") },
 		"no name of its own": func(g *graph) { g.op("Relu", "output", "input"); g.op("Tanh", "output", "input") },
 		"is not a number":    func(g *graph) { g.op("Identity", "output", "v") },
-		"does not fit":       func(g *graph) { g.op("Add", "output", "input W") },
-		"not be transposed":  func(g *graph) { g.op("Gemm", "output", "input W", intAttribute("transA", 1)) },
+		"does not fit":       func(g *graph) { g.op("Add", "output", "input "+g.tensor("three", shape{3})) },
+		"it receives 1":      func(g *graph) { g.op("Gemm", "output", "input W", intAttribute("transA", 1)) },
 		"wrong type":         func(g *graph) { g.op("Gemm", "output", "input W", intAttribute("alpha", 2)) },
 		`attribute "axis"`:   func(g *graph) { g.op("Add", "output", "input v", intAttribute("axis", 0)) },
 		"to int64":           func(g *graph) { g.op("Cast", "output", "input", intAttribute("to", int(int64s))) },
 		"training mode": func(g *graph) {
 			g.op("BatchNormalization", "output", "input v v v v", intAttribute("training_mode", 1))
 		},
-		"not a normal":    func(g *graph) { g.op("Div", "output", "input "+g.tensor("zero", nil, 0)) },
-		"not a finite":    func(g *graph) { g.op("Mul", "output", "input "+g.tensor("nan", nil, math.NaN())) },
-		"is for 3 inputs": func(g *graph) { g.op("MatMul", "output", "input "+g.tensor("M", shape{3, 1})) },
-		"in rows of": func(g *graph) {
-			g.op("Flatten", "a", "input", intAttribute("axis", 2))
-			g.op("MatMul", "output", "a W")
-		},
+		"not a normal":        func(g *graph) { g.op("Div", "output", "input "+g.tensor("zero", nil, 0)) },
+		"not a finite":        func(g *graph) { g.op("Mul", "output", "input "+g.tensor("nan", nil, math.NaN())) },
+		"is for 3 inputs":     func(g *graph) { g.op("MatMul", "output", "input "+g.tensor("M", shape{3, 1})) },
 		"need 4000000000 byt": adding(encoded{}.text(tensorRaw, "12345678"), 1e9),
 		"absurd":              adding(nil, 1<<30, 1<<30, 1<<30),
 		"outside the model's": adding(external("../outside", "0"), 2),
@@ -209,6 +210,34 @@ func TestRefusals(t *testing.T) {
 	for cause, build := range cases {
 		if _, err := Decode(file(build), folder); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %s", err, cause)
+		}
+	}
+}
+
+// A graph whose rows depend on one another, or on their number, has a meaning only for a batch of one.
+func TestAGraphThatMixesItsRowsDrawsAWarning(t *testing.T) {
+	slice := func(g *graph, end string, axis int) {
+		g.op("Constant", "start", "", intsAttribute("value_ints", 0))
+		g.op("Constant", "axis", "", intsAttribute("value_ints", axis))
+		g.op("Shape", "rows", "input", intAttribute("end", 1))
+		g.op("Constant", "one", "", intsAttribute("value_ints", 1))
+		g.op("Slice", "output", "input start "+end+" axis")
+	}
+	for name, c := range map[string]struct {
+		build   func(g *graph)
+		outputs int
+		warns   bool
+	}{
+		"every row":               {func(g *graph) { slice(g, "rows", 0) }, 2, false},
+		"the first row":           {func(g *graph) { slice(g, "one", 0) }, 2, true},
+		"as many columns as rows": {func(g *graph) { slice(g, "rows", 1) }, 1, true},
+		"a constant for each row": {func(g *graph) { g.op("Add", "output", "input W") }, 4, true},
+		"a sum over the rows":     {func(g *graph) { g.op("ReduceSum", "output", "input") }, 1, true},
+		"rows beside columns":     {func(g *graph) { g.op("Transpose", "a", "input"); g.op("Add", "output", "a input") }, 4, true},
+	} {
+		m, err := Decode(file(c.build), "")
+		if err != nil || m.Network.Outputs() != c.outputs || strings.Contains(fmt.Sprint(m.Warnings), "one point") != c.warns {
+			t.Errorf("%s: got %+v, %v", name, m, err)
 		}
 	}
 }
@@ -236,7 +265,11 @@ func TestRandomGraphsNeverPanic(t *testing.T) {
 				}
 				var attributes []encoded
 				if allowed := strings.Fields(rule.attributes); len(allowed) > 0 && random.IntN(2) == 0 {
-					attributes = append(attributes, intAttribute(allowed[random.IntN(len(allowed))], random.IntN(15)-3))
+					name := allowed[random.IntN(len(allowed))]
+					attributes = append(attributes, intAttribute(name, random.IntN(15)-3))
+					if strings.HasSuffix(name, "s") || name == "perm" {
+						attributes[0] = intsAttribute(name, []int{random.IntN(4) - 1, random.IntN(3)}[:random.IntN(3)]...)
+					}
 				}
 				names = append(names, g.node(op, "output"+strings.Repeat("_", k), args, attributes...))
 			}

@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -9,20 +10,18 @@ import (
 	"github.com/epsnet/epsnet/network"
 )
 
-// These operators make constants, or move numbers about without changing them.
+// These operators make constants, or give numbers another shape or type.
 
 // maxDerivations limits the nodes between a stored constant and its use, since each slows every read.
 const maxDerivations = 8
 
-var errDerived = errors.New("a constant passes through too many nodes; export the network with constant folding")
-
-// trimmed drops a shape's leading ones, which broadcasting ignores.
-func trimmed(s shape) shape {
-	for len(s) > 0 && s[0] == 1 {
-		s = s[1:]
-	}
-	return s
-}
+var (
+	errDerived  = errors.New("a constant passes through too many nodes; export the network with constant folding")
+	errUnfolded = errors.New("it computes on constants alone; export the network with constant folding")
+	errTraining = errors.New("it is in training mode; export the network in evaluation mode")
+	errAbsurd   = errors.New("its dimensions are absurd")
+	errEmpty    = errors.New("its result has no entries")
+)
 
 func (t *tracer) constant(n *node, _ []*tensor) (*tensor, error) {
 	if len(n.attributes) != 1 {
@@ -43,10 +42,13 @@ func (t *tracer) constant(n *node, _ []*tensor) (*tensor, error) {
 	return scalar(float32s, n.float("value_float", 0)), nil
 }
 
-func (t *tracer) dropout(_ *node, args []*tensor) (*tensor, error) {
+func (t *tracer) dropout(n *node, args []*tensor) (*tensor, error) {
 	if training := last(args); len(args) == 3 && training != nil &&
 		!(training.isConstant() && training.shape.count() == 1 && training.at(0) == 0) {
-		return nil, errors.New("it is in training mode; export the network in evaluation mode")
+		return nil, errTraining
+	}
+	if t.opset == 6 && n.op == "Dropout" && n.int("is_test", 0) == 0 {
+		return nil, errTraining
 	}
 	return args[0], nil
 }
@@ -64,11 +66,17 @@ func (t *tracer) to(x *tensor, e element) (*tensor, error) {
 	y.element = e
 	switch {
 	case e == x.element, x.element == int32s && e == int64s:
+	case x.element == int64s && e == int32s:
+		values, err := x.reshaped(shape{x.shape.count()}).integers()
+		if err == nil && slices.ContainsFunc(values, func(v int64) bool { return v != int64(int32(v)) }) {
+			err = errors.New("its integers do not fit in int32")
+		}
+		return &y, err
 	case !e.isFloat() || x.fromShape || !x.isConstant() && !x.element.isFloat():
 		return nil, fmt.Errorf("a cast from %v to %v is not supported here; keep to float32 and float64", x.element, e)
 	case !x.isConstant():
 		t.uncovered, t.precision = true, network.Float64
-	case x.derivations == maxDerivations:
+	case x.derivations >= maxDerivations:
 		return nil, errDerived
 	case e == float32s:
 		y.derivations++
@@ -115,25 +123,17 @@ func (t *tracer) reshape(n *node, args []*tensor) (*tensor, error) {
 		dims[free] = x.shape.count() / max(shape(dims).count(), 1)
 	}
 	if shape(dims).count() != x.shape.count() {
+		if x.varies() && t.batch == anyBatch {
+			return nil, errMixes // the shape may be that for one point
+		}
 		return nil, errors.New("the new shape does not hold the same number of entries")
 	}
 	return x.reshaped(dims), nil
 }
 
-// axes returns the axes of Squeeze or Unsqueeze, which are an attribute before opset 13.
-func axes(n *node, input *tensor) ([]int64, error) {
-	if a, present := n.attribute("axes", holdsInts); present {
-		input = list(a.ints(attributeInts))
-	}
-	if input == nil {
-		return nil, nil
-	}
-	return input.integers()
-}
-
 func (t *tracer) squeeze(n *node, args []*tensor) (*tensor, error) {
 	x := args[0]
-	named, err := axes(n, args[1])
+	named, err := n.ints("axes", args[1])
 	var dims shape
 	for k, dim := range x.shape {
 		chosen := len(named) == 0 || slices.ContainsFunc(named, func(axis int64) bool { return axisOf(axis, len(x.shape)) == int64(k) })
@@ -145,7 +145,7 @@ func (t *tracer) squeeze(n *node, args []*tensor) (*tensor, error) {
 }
 
 func (t *tracer) unsqueeze(n *node, args []*tensor) (*tensor, error) {
-	named, err := axes(n, args[1])
+	named, err := n.ints("axes", args[1])
 	dims := slices.Clone(args[0].shape)
 	for k := range named {
 		named[k] = axisOf(named[k], len(dims)+len(named))
@@ -158,25 +158,6 @@ func (t *tracer) unsqueeze(n *node, args []*tensor) (*tensor, error) {
 		dims = slices.Insert(dims, int(axis), 1)
 	}
 	return args[0].reshaped(dims), err
-}
-
-func transposed(w *tensor) *tensor {
-	rows, columns := int(w.shape[0]), int(w.shape[1])
-	y := w.reshaped(shape{w.shape[1], w.shape[0]})
-	y.at = func(i int) float64 { return w.at(i%rows*columns + i/rows) }
-	y.derivations++
-	return y
-}
-
-func (t *tracer) transpose(n *node, args []*tensor) (*tensor, error) {
-	a, present := n.attribute("perm", holdsInts)
-	switch w := args[0]; {
-	case !w.isConstant() || len(w.shape) != 2 || present && !slices.Equal(a.ints(attributeInts), []int64{1, 0}):
-		return nil, errors.New("it is supported only to swap the axes of a constant matrix")
-	case w.derivations == maxDerivations:
-		return nil, errDerived
-	}
-	return transposed(args[0]), nil
 }
 
 func shapeList(dims []int64) *tensor {
@@ -194,33 +175,73 @@ func (t *tracer) shapeOf(n *node, args []*tensor) (*tensor, error) {
 	return shapeList(dims[start:max(start, place("end", len(dims)))]), nil
 }
 
-func (t *tracer) gather(_ *node, args []*tensor) (*tensor, error) {
-	from, err := args[0].integers()
-	if err != nil {
-		return nil, err
-	}
-	picks, err := args[1].integers()
-	for k, index := range picks {
-		index = axisOf(index, len(from))
-		if index < 0 || index >= int64(len(from)) {
-			return nil, errors.New("its index is out of range")
-		}
-		picks[k] = from[index]
-	}
-	return shapeList(picks).reshaped(args[1].shape), err
+func (t *tracer) size(_ *node, args []*tensor) (*tensor, error) {
+	return shapeList([]int64{args[0].shape.count()}).reshaped(nil), nil
 }
 
-func (t *tracer) concat(n *node, args []*tensor) (*tensor, error) {
-	if len(n.inputs) == 1 {
-		return args[0], nil
-	}
-	var joined []int64
-	for _, arg := range args[:len(n.inputs)] {
-		part, err := arg.integers()
-		if err != nil {
-			return nil, err
+func (t *tracer) constantOfShape(n *node, args []*tensor) (*tensor, error) {
+	value := scalar(float32s, 0)
+	if a, present := n.attribute("value", holdsTensor); present {
+		var err error
+		if value, err = t.tensor(a.child(attributeTensor)); err != nil || value.shape.count() != 1 {
+			return nil, cmp.Or(err, errors.New("its value must be one number"))
 		}
-		joined = append(joined, part...)
 	}
-	return shapeList(joined), nil
+	return filled(args[0], value)
+}
+
+// filled returns the constant of the given dimensions that has one value everywhere.
+func filled(dims, value *tensor) (*tensor, error) {
+	s, err := dims.integers()
+	if err != nil || shape(s).count() < 0 {
+		return nil, cmp.Or(err, errAbsurd)
+	}
+	y := scalar(value.element, value.at(0))
+	y.shape, y.filled = s, true
+	return y, nil
+}
+
+// onIntegers works out a size, as exporters do to split a tensor or to expand one.
+func (t *tracer) onIntegers(n *node, args []*tensor) (*tensor, error) {
+	rule, known := integerRules[n.op]
+	args, l, err := t.align(n, args...)
+	if err != nil || !known || l.dims.count() > maxShort || slices.ContainsFunc(args, func(arg *tensor) bool { return !arg.isConstant() }) {
+		return nil, cmp.Or(err, errUnfolded)
+	}
+	y := &tensor{element: last(args).element, shape: l.dims}
+	values := make([]float64, l.dims.count())
+	for i := range values {
+		var operands [3]float64
+		for k, arg := range args {
+			operands[k], y.fromShape = arg.vector()(i), y.fromShape || arg.fromShape
+		}
+		a, b := operands[0], operands[1]
+		// Only a multiple of the batch's size can be told from a plain number afterwards.
+		if (t.followsBatch(int64(a)) || t.followsBatch(int64(b))) && n.op != "Mul" && n.op != "Where" && (n.op != "Equal" || a*b > 0) {
+			return nil, errMixes
+		}
+		values[i] = rule(a, b, operands[2])
+		if limit := math.Ldexp(1, int(min(8*elementSizes[y.element]-1, 48))); !(max(math.Abs(a), math.Abs(b), math.Abs(values[i])) < limit) {
+			return nil, errAbsurd
+		}
+	}
+	if n.op == "Equal" {
+		y.element = bools
+	}
+	return y.withEntries(values), nil
+}
+
+// integerRules are exact in float64 for numbers below 2⁴⁸.
+var integerRules = map[string]func(a, b, c float64) float64{
+	"Add":   func(a, b, _ float64) float64 { return a + b },
+	"Sub":   func(a, b, _ float64) float64 { return a - b },
+	"Mul":   func(a, b, _ float64) float64 { return a * b },
+	"Div":   func(a, b, _ float64) float64 { return math.Trunc(a / b) },
+	"Equal": func(a, b, _ float64) float64 { return 1 - min(math.Abs(a-b), 1) },
+	"Where": func(a, b, c float64) float64 {
+		if a != 0 {
+			return b
+		}
+		return c
+	},
 }

@@ -2,6 +2,7 @@ package onnx
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -55,7 +56,7 @@ const maxHints, maxLearned = 64, 4096
 // newSpellings starts with the usual activations and those that a file names. A name is only a hint: the graph must match it.
 func newSpellings(hints []string) *spellings {
 	s := &spellings{terms: map[expression]term{}, known: map[spelt]spelling{}, learned: map[string]bool{}}
-	for _, name := range slices.Concat(hints[:min(len(hints), maxHints)], sigma.Names()) {
+	for _, name := range slices.Concat(hints[:min(len(hints), maxHints)], sigma.Names(), sigma.ImportedNames()) {
 		s.learn(name)
 	}
 	s.learnOthers()
@@ -139,6 +140,9 @@ func (s *spellings) learnOthers() {
 	add("relu", s.op("Clip", z, s.number(0), s.number(math.Inf(1))), none, none)
 	add("swish", s.op("Mul", z, s.op("Sigmoid", z)), uncovered, none)
 	add("gelu", s.op("Gelu", z), uncovered, none)
+	for k := 3; k <= 8; k++ {
+		add(fmt.Sprint("repu:", k), s.op("Pow", s.op("Relu", z), s.number(float64(k))), uncovered, none)
+	}
 
 	// PyTorch gives z itself above 20. That is softplus(z)·(1 − ρ) with 0 ≤ ρ < e⁻²⁰/20, which the next layer's weights absorb.
 	add("softplus", s.op("Where", s.op("Greater", z, s.number(20)), z, s.op("Softplus", z)), uncovered, model.Slack{Relative: 1.04e-10})
@@ -186,42 +190,77 @@ func (s *spellings) guess(op operation, constants []float64) {
 	}
 }
 
-// longest returns the longest run of operations from the current value that is an activation, or a length of 0.
-func (s *spellings) longest(operations []operation, current int) (found spelling, length int) {
-	terms := []term{0}
-run:
-	for _, op := range operations[current:] {
-		if op.kind == "Gemm" || op.kind == "BatchNormalization" {
-			break
+// match is a value as an activation of an earlier one.
+type match struct {
+	spelling
+	argument int // its origin
+}
+
+// matches returns, by the origin of each value, the longest run of operations up to it that is an activation.
+func (s *spellings) matches(operations []operation) map[int]match {
+	// A reading is a value as an expression in an earlier one, or in none if it is fixed. Only parts of known activations are kept.
+	const none = -1
+	readings := make([]map[int]term, 1+len(operations))
+	constants := s.guessAll(operations)
+	found := map[int]match{}
+	for k, op := range operations {
+		numbers, entrywise := constants[k]
+		if !entrywise {
+			continue
 		}
-		var args []term
-		var constants []float64
-		for _, arg := range op.args {
-			if !arg.isConstant() {
-				if arg.origin < current {
-					break run
+		arguments := []int{none}
+		if lead := slices.IndexFunc(op.args, (*tensor).varies); lead >= 0 {
+			origin := op.args[lead].origin
+			arguments = append(slices.Sorted(maps.Keys(readings[origin])), origin)
+		}
+		readings[k+1] = map[int]term{}
+		for _, z := range slices.Backward(arguments) {
+			args, readable := make([]term, len(op.args)), true
+			for a, arg := range op.args {
+				ok := true
+				switch {
+				case arg.isConstant():
+					args[a] = s.number(numbers[a])
+				case arg.fixed:
+					args[a], ok = readings[arg.origin][none]
+				case arg.origin != z:
+					args[a], ok = readings[arg.origin][z]
 				}
-				args = append(args, terms[arg.origin-current])
+				readable = readable && ok
+			}
+			t, partOfKnown := s.terms[newExpression(op.kind, op.alpha, args...)]
+			if !readable || !partOfKnown {
 				continue
 			}
-			x, uniform := arg.uniform()
-			if !uniform {
-				break run
+			readings[k+1][z] = t
+			if known, ok := s.known[spelt{t, last(op.args).element.arithmetic()}]; ok && z != none {
+				found[k+1] = match{known, z}
 			}
-			args, constants = append(args, s.number(x)), append(constants, x)
+		}
+	}
+	return found
+}
+
+// guessAll guesses from each operation that could be part of an activation, and returns the number in each of its constants.
+func (s *spellings) guessAll(operations []operation) map[int][]float64 {
+	numbers := map[int][]float64{}
+next:
+	for k, op := range operations {
+		if op.kind == linearKind || op.kind == moveKind || len(op.args) > len(expression{}.args) {
+			continue
+		}
+		all, constants := make([]float64, len(op.args)), []float64{}
+		for a, arg := range op.args {
+			if arg.isConstant() {
+				x, uniform := arg.uniform()
+				if !uniform {
+					continue next
+				}
+				all[a], constants = x, append(constants, x)
+			}
 		}
 		s.guess(op, constants)
-		t, partOfKnown := s.terms[newExpression(op.kind, op.alpha, args...)]
-		if !partOfKnown {
-			break
-		}
-		terms = append(terms, t)
+		numbers[k] = all
 	}
-	for length = len(terms) - 1; length > 0; length-- {
-		a := last(operations[current+length-1].args).element.arithmetic()
-		if found, ok := s.known[spelt{terms[length], a}]; ok {
-			return found, length
-		}
-	}
-	return spelling{}, 0
+	return numbers
 }

@@ -32,8 +32,10 @@ func (e element) String() string {
 }
 
 const (
-	maxRank  = 8
-	maxCount = 1 << 50 // entries of a tensor, the batch included
+	maxRank    = 8
+	maxIndices = 1 << 12 // entries of a list of sizes or places
+	maxShort   = 64      // entries of a constant that is worked out at once
+	maxCount   = 1 << 50 // entries of a tensor, the batch included
 )
 
 // shape is a tensor's dimensions.
@@ -59,6 +61,10 @@ type tensor struct {
 	at func(i int) float64
 	// origin tells such values apart: 0 is the input, and k is the result of the k-th operation.
 	origin int
+	// run is the number of a point's entries that lie side by side in such a value: see layout.go.
+	run int64
+	// filled marks a constant that has one number everywhere.
+	filled bool
 	// fixed marks a scalar that operations work out from constants. It can only be part of an activation.
 	fixed bool
 	// fromShape marks a constant that may depend on the size of the batch.
@@ -71,6 +77,25 @@ type tensor struct {
 }
 
 func (t *tensor) isConstant() bool { return t.at != nil }
+
+// varies reports whether the value depends on the input.
+func (t *tensor) varies() bool { return !t.isConstant() && !t.fixed }
+
+func (t *tensor) isUniform() bool { return t.isConstant() && (t.filled || t.shape.count() == 1) }
+
+func (t *tensor) entries() []float64 {
+	values := make([]float64, t.shape.count())
+	for i := range values {
+		values[i] = t.at(i)
+	}
+	return values
+}
+
+// withEntries makes t a constant that reads no other.
+func (t *tensor) withEntries(values []float64) *tensor {
+	t.at, t.derivations = func(i int) float64 { return values[i] }, 0
+	return t
+}
 
 // folds reports whether a runtime knows the value ahead of a run.
 func (t *tensor) folds() bool { return (t.isConstant() || t.fixed) && !t.unfolded }
@@ -89,10 +114,10 @@ func list(values []int64) *tensor {
 	return &tensor{element: int64s, shape: shape{int64(len(values))}, at: func(i int) float64 { return float64(values[i]) }}
 }
 
-// integers returns the entries of a short constant that describes a shape.
+// integers returns the entries of a short constant that gives sizes or places.
 func (t *tensor) integers() ([]int64, error) {
-	if t == nil || !t.isConstant() || t.element.isFloat() || len(t.shape) > 1 || t.shape.count() > maxRank {
-		return nil, errors.New("it is supported only on short constant lists of integers")
+	if t == nil || !t.isConstant() || t.element.isFloat() || len(t.shape) > 1 || t.shape.count() > maxIndices {
+		return nil, errors.New("its sizes or places must be a short constant list of integers")
 	}
 	values := make([]int64, t.shape.count())
 	for i := range values {
@@ -103,7 +128,10 @@ func (t *tensor) integers() ([]int64, error) {
 
 // uniform returns the value that all entries of a constant share.
 func (t *tensor) uniform() (float64, bool) {
-	for i := range int(t.shape.count()) {
+	if t.shape.count() == 0 {
+		return 0, false
+	}
+	for i := 0; !t.filled && i < int(t.shape.count()); i++ {
 		if t.at(i) != t.at(0) {
 			return 0, false
 		}

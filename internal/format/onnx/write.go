@@ -32,7 +32,13 @@ func Encode(m *model.Model) (data []byte, warnings []string, err error) {
 			name = "output"
 		}
 		f := sigma.Func(layer.Activation)
-		current, sources = w.activation(w.affine(name, current, sources, layer.Neurons), f), len(layer.Neurons)
+		activated := len(layer.Neurons) - layer.Skips
+		values := w.activation(w.affine(name, current, sources, layer.Neurons[:activated]), f)
+		if layer.Skips > 0 {
+			skipping := w.affine(name+".skip", current, sources, layer.Neurons[activated:])
+			values = w.node("Concat", name+".all", []string{values, skipping}, intAttribute("axis", 1))
+		}
+		current, sources = values, len(layer.Neurons)
 		if err := checkNodes(w.nodeCount); err != nil {
 			return nil, nil, err
 		}

@@ -160,7 +160,7 @@ var cOperators = map[string]string{
 	"Min": "$1 < $0 ? $1 : $0", "Max": "$0 < $1 ? $1 : $0",
 	"Relu": "$0 < zero ? zero : $0", "LeakyRelu": "$0 < $a * $0 ? $a * $0 : $0", "Elu": "$0 < 0 ? $a * expm1@($0) : $0",
 	"Exp": "exp@($0)", "Log": "log@($0)", "Sqrt": "sqrt@($0)", "Tanh": "tanh@($0)", "Atan": "atan@($0)", "Erf": "erf@($0)",
-	"Sigmoid": "1 / (1 + exp@(-$0))", "Softsign": "$0 / (1 + fabs@($0))",
+	"Sin": "sin@($0)", "Cos": "cos@($0)", "Sigmoid": "1 / (1 + exp@(-$0))", "Softsign": "$0 / (1 + fabs@($0))",
 	"Softplus": "($0 < 0 ? 0 : $0) + log1p@(exp@(-fabs@($0)))",
 }
 

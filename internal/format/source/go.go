@@ -117,6 +117,7 @@ func goOperators(a arith.Arithmetic) map[string]string {
 	library := map[string]string{
 		"Exp": "math.Exp($0)", "Log": "math.Log($0)", "Sqrt": "math.Sqrt($0)", "Tanh": "math.Tanh($0)",
 		"Atan": "math.Atan($0)", "Erf": "math.Erf($0)", "Sigmoid": "1 / (1 + math.Exp(-$0))",
+		"Sin": "math.Sin($0)", "Cos": "math.Cos($0)",
 		"Elu":      "max($0, 0) + float64($a)*math.Expm1(min($0, 0))",
 		"Softplus": "max($0, 0) + math.Log1p(math.Exp(-math.Abs($0)))",
 	}

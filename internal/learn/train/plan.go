@@ -75,7 +75,7 @@ func CheckActivation(f sigma.Func) error {
 		return fmt.Errorf("%v is not Lipschitz (its slope grows without limit), and the theorems behind the estimators need that: "+
 			"use relu or swish", f)
 	}
-	return nil
+	return f.CheckBuildable()
 }
 
 // RegressionUnits is n^(d/(2α+d)), by which width and sparsity grow in Theorem 2 of Ohn and Kim.

@@ -11,13 +11,16 @@ import (
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
-// Up returns a decimal of at most that many digits that is not below the finite x ≥ 0.
+// Up returns a decimal of at most that many digits that is not below the finite x.
 func Up(x float64, digits int) string { return directed(x, digits, 1) }
 
-// Down returns a decimal of at most that many digits that is not above the finite x ≥ 0.
+// Down returns a decimal of at most that many digits that is not above the finite x.
 func Down(x float64, digits int) string { return directed(x, digits, -1) }
 
 func directed(x float64, digits, direction int) string {
+	if x < 0 && x >= -math.MaxFloat64 {
+		return "-" + directed(-x, digits, -direction)
+	}
 	if !(x > 0 && x <= math.MaxFloat64) {
 		return Exact(x)
 	}
@@ -76,6 +79,9 @@ func Above(x float64) string { return beside(x, 1) }
 func Below(x float64) string { return beside(x, -1) }
 
 func beside(x float64, direction int) string {
+	if x < 0 && x > -math.MaxFloat64 {
+		return "-" + beside(-x, -direction)
+	}
 	if !(x > 0 && x < math.MaxFloat64) {
 		return Exact(x)
 	}

@@ -34,3 +34,11 @@ func TestEveryTextIsOnItsSafeSide(t *testing.T) {
 		}
 	}
 }
+
+func TestNegativeNumbersRoundToTheirSafeSide(t *testing.T) {
+	// The float nearest to 0.1 is above it.
+	got := [...]string{Up(-1.2345, 3), Down(-1.2345, 3), Above(-0.1), Below(-0.1)}
+	if got != [...]string{"-1.23", "-1.24", "-0.1", "-0.10000000000000001"} {
+		t.Errorf("got %v", got)
+	}
+}

@@ -51,6 +51,9 @@ var activations = map[string]func(z, a exact) exact{
 		size := smaller(abs(z), two)
 		return withSignOf(z, sub(size, ldexp(mul(size, size), -2)))
 	},
+	"sin":    func(z, _ exact) exact { return wave(z, 0) },
+	"cos":    func(z, _ exact) exact { return wave(z, 1) },
+	"exp":    func(z, _ exact) exact { return exp(z) },
 	"arctan": func(z, _ exact) exact { return atan(z) },
 	"gelu":   func(z, _ exact) exact { return mul(mul(z, half), erfc(neg(mul(z, sqrt(half))))) },
 }

@@ -214,7 +214,10 @@ func Layers(layers []network.Layer, values []*big.Float) []*big.Float {
 					sum.Add(sum, term)
 				}
 			}
-			next[i] = activate(sum)
+			next[i] = sum
+			if i < len(next)-layer.Skips {
+				next[i] = activate(sum)
+			}
 		}
 		values = next
 	}

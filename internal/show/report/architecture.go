@@ -91,6 +91,7 @@ func Activations(n *network.Network) (names []string, identityNeurons int) {
 	layers := n.Layers()
 	for l, layer := range layers {
 		name := layer.Activation.String()
+		identityNeurons += layer.Skips
 		switch {
 		case name == "identity" && l < len(layers)-1:
 			identityNeurons += len(layer.Neurons)
