@@ -101,6 +101,9 @@ func New(inputs int, precision Precision, layers []Layer) (*Network, error) {
 		if len(layer.Neurons) == 0 {
 			return nil, fmt.Errorf("layer %d has no neurons: give it one or remove it", l+1)
 		}
+		if layer.Skips != 0 && arith.Of(precision).Short() {
+			return nil, fmt.Errorf("a %v network cannot have skip connections: use float32 or float64", precision)
+		}
 		if layer.Skips < 0 || layer.Skips >= len(layer.Neurons) || layer.Skips > 0 && sigma.Func(layer.Activation).IsIdentity() {
 			return nil, fmt.Errorf("layer %d: %d of its %d neurons cannot skip %v: mend its Skips",
 				l+1, layer.Skips, len(layer.Neurons), layer.Activation)
