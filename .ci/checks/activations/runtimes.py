@@ -54,7 +54,7 @@ def c_library(folder: str) -> ctypes.CDLL:
             number = "float" if "_eval(const float" in file.read() else "double"
         lines.append(f'#include "{name}.c"')
         lines.append(f"void {name}_all(long n, const {number} *x, {number} *y) {{ while (n--) {name}_eval(x++, y++); }}")
-    command = ["gcc", "-O1", "-shared", "-fPIC", "-I", folder, "-o", f"{folder}/all.so", "-x", "c", "-", "-lm"]
+    command = ["gcc", "-Os", "-shared", "-fPIC", "-I", folder, "-o", f"{folder}/all.so", "-x", "c", "-", "-lm"]
     subprocess.run(command, input="\n".join(lines), text=True, check=True)
     return ctypes.CDLL(f"{folder}/all.so")
 
