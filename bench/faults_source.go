@@ -6,6 +6,9 @@ func init() { faults = append(faults, sourceFaults...) }
 var sourceFaults = []fault{
 	{"format/source/integer.go", "every sum fits 32 bits", "if reach > math.MaxInt32 {", "if false {"},
 	{"format/source/integer.go", "a product fits if its sum does", "if reach*factor+1<<shift > math.MaxInt32 {", "if reach > math.MaxInt32 {"},
+	{"format/source/integer.go", "only positive terms overflow", "return max(positive, -negative), result", "return positive, result"},
+	{"format/source/integer.go", "a neuron is at its least level", "in.Span.Clamp(n.Rescale(most))", "in.Span.Clamp(n.Rescale(least))"},
+	{"format/source/integer.go", "a curve keeps a neuron's levels", "if in.Curve != nil {", "if false {"},
 	{"format/source/integer.go", "every input code is in its span", "if span.Hi+zero == quant.Codes(p.Arithmetic).Hi {", "if true {"},
 	{"format/source/integer.go", "every curve is a line", "if !straight {", "if false {"},
 	{"format/source/go_template.go", "ties round down", " + level>>shift&1)", ")"},

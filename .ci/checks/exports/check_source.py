@@ -14,7 +14,7 @@ import numpy as np
 
 import generated
 import random_networks
-from common import POINTS, compile_example, require_within, run
+from common import POINTS, compile_example, epsnet, require_within, run
 
 ACTIVATIONS = ("relu leaky-relu sigmoid tanh isru soft-clipping softplus swish repu elu isrlu softsign sqnl arctan gelu "
                "pwl:-1:0,0:0,6:6,7:6 pwl:-2:1,-1:0,0:0.5,0.3:2,1:0.7").split()
@@ -59,6 +59,29 @@ def add_example(activation, precision, **options):
             require_within(label, outputs, run_bounds)
 
     checks.append((generated.Net(name, f"{activation} in {precision}", precision, 2, 2), check))
+
+
+def add_short(formula, box, truth, precision, eps):
+    """Compiles a formula in 16 bits or fewer. With no eps, that finds the least error."""
+    name, ranges = next(names), ",".join(f"{x}={lo}:{hi}" for x, (lo, hi) in box.items())
+    result = epsnet("compile", formula, "--box", ranges, "--precision", precision, *["--eps", str(eps)] * bool(eps), "-o", f"{name}.json")
+    net = generated.Net(name, f"{formula} in {precision}", precision, len(box), 1)
+    lo, hi = np.array(list(box.values())).T
+    if net.integer:
+        # Each code, and the numbers on both sides that still round to it, where the error is largest.
+        points = np.concatenate([meaning_of(net, codes_for(net) + shift) for shift in (-0.49, 0, 0.49)]).clip(lo, hi)
+        checks.append((net, same_codes(net)))
+    else:
+        points = every_half() if net.inputs == 1 else random.uniform(lo, hi, (10 * SAMPLES, net.inputs)).astype(np.float16)
+        points = points[((lo <= points) & (points <= hi)).all(axis=1)]
+    want, run_bound = truth(*points.astype(np.float64).T), result["outputs"][0]["run_bound"]
+
+    def check(net, program):
+        for label, outputs in results(net, program, net.call(program, "encode", points) if net.integer else points):
+            error = np.abs((net.call(program, "decode", outputs) if net.integer else outputs)[:, 0] - want).max()
+            assert error <= run_bound, f"{label}: the error {error} passes the run bound {run_bound}"
+
+    checks.append((net, check))
 
 
 def add_random(precision, sizes, activations):
@@ -133,6 +156,7 @@ add_example("relu", "float64", eps="1e-5", more=("--max-depth", "1"))
 for precision in "float64", "float32", "float16":
     add_random(precision, [1, 9, 4, 3, 2], ["relu", "identity", "relu"])
     add_random(precision, [5, 4, 4, 4, 3], ["leaky-relu", "gelu", ACTIVATIONS[-1]])
+    add_random(precision, [2, 22, 22, 2], ["relu", "leaky-relu"])
     add_random(precision, [3, 48, 48, 1], ["relu", "relu"])
     add_random(precision, [2, 48, 48, *[4] * 8, 3], ["tanh", *random.choice(ACTIVATIONS[:8] + ACTIVATIONS[9:], 9).tolist()])
 for precision in "int16", "int8":
@@ -140,16 +164,25 @@ for precision in "int16", "int8":
     add_random(precision, [1, 8, 5, 3], [None, "tanh"])
     add_random(precision, [5, 6, 6, 4, 3], ["identity", None, "leaky-relu"])
     add_random(precision, [3, 46, 46, 4, 2], [None, "gelu", "identity"])
+    add_random(precision, [2, 14, 14, 2], [None, None])
+for precision, eps in ("float16", 0.01), ("int16", 0.002), ("int8", None):
+    add_short("x*sigmoid(x)", {"x": (-8, 8)}, lambda x: x / (1 + np.exp(-x)), precision, eps)
+    add_short("1/sqrt(x)", {"x": (0.25, 16)}, lambda x: x ** -0.5, precision, eps)
+for precision, eps in ("float16", 0.03), ("int16", 0.015), ("int8", 0.3):
+    add_short("atan2(y,x)", {"x": (0.125, 1), "y": (-1, 1)}, lambda x, y: np.arctan2(y, x), precision, eps)
 
-nets = [net for net, _ in checks]
-assert {(net.precision, net.looped) for net in nets} == set(itertools.product(generated.PORTS, (False, True))), "a form is not tried"
+nets = list({net.name: net for net, _ in checks}.values())
+untried = set(itertools.product(generated.PORTS, ("straight", "both", "loops"))) - {(net.precision, net.form) for net in nets}
+assert not untried, f"no network has the forms {untried}"
 programs = [
     generated.build_c("./fast", nets, "-O3", "-march=native", "-ffp-contract=fast"),
     generated.build_c("./sanitised", nets, "-O0", "-fsanitize=undefined,float-cast-overflow,address", "-fno-sanitize-recover=all"),
     generated.build_go(nets),
 ]
-for (net, check), program in itertools.product(checks, programs):
-    check(net, program)
+compact = generated.build_c("./compact", [net for net in nets if net.form == "both"], "-Os")
+for net, check in checks:
+    for program in programs + [compact] * (net.form == "both"):
+        check(net, program)
 check_callers(nets[0])
 
 has_avr = shutil.which("avr-gcc") and shutil.which("simavr")

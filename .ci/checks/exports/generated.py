@@ -27,7 +27,8 @@ class Net:
         self.port, self.c_port = PORTS[self.precision]
         epsnet("export", f"{self.name}.json", "-o", f"{self.name}.c")
         epsnet("export", f"{self.name}.json", "-o", f"go/{self.name}.go")
-        self.looped = "_weights[]" in pathlib.Path(f"{self.name}.c").read_text()
+        code = pathlib.Path(f"{self.name}.c").read_text()
+        self.form = "both" if "#ifdef __OPTIMIZE_SIZE__" in code else "loops" if "_weights[]" in code else "straight"
 
     def evaluate(self, points):
         """What epsnet's own evaluator gives."""

@@ -40,15 +40,27 @@ func HidesStandardHeader(stem string) bool {
 }
 
 func renderC(part string, m *model.Model, stem string) ([]byte, error) {
-	p, err := newProgram(m, cLanguage{}, strings.Join(words(stem), "_")+"_eval")
+	name := strings.Join(words(stem), "_") + "_eval"
+	p, err := newProgram(m, cLanguage{}, name, maxStraight)
 	if err != nil {
 		return nil, err
 	}
-	return render(cTemplate.Lookup(part), cFile{p})
+	f := cFile{program: p}
+	if p.Statements != nil && p.operations() > maxCompact {
+		f.Compact = new(cFile)
+		if f.Compact.program, err = newProgram(m, cLanguage{}, name, maxCompact); err != nil {
+			return nil, err
+		}
+	}
+	return render(cTemplate.Lookup(part), f)
 }
 
 // cFile is what cTemplate reads.
-type cFile struct{ *program }
+type cFile struct {
+	*program
+	// Compact, if set, is the same network as loops, which a compiler takes when it optimises for size.
+	Compact *cFile
+}
 
 const (
 	// mostLanes is how many points of a batch go together: two of the widest vectors of float32.
@@ -81,7 +93,7 @@ var libraryCall = regexp.MustCompile(`\w\(`)
 // NeedsMath reports whether the code calls the mathematical library.
 func (f cFile) NeedsMath() bool {
 	calls := func(a *activation) bool { return slices.ContainsFunc(a.Body, libraryCall.MatchString) }
-	return !f.Integer() && slices.ContainsFunc(f.Activations, calls)
+	return !f.Integer() && slices.ContainsFunc(f.Activations, calls) || f.Compact != nil && f.Compact.NeedsMath()
 }
 
 type cLanguage struct{}

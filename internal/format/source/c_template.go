@@ -52,6 +52,24 @@ const cSource = `
 #include <stdint.h>
 
 {{template "declarations" .}}
+{{if .Compact}}
+#ifdef __OPTIMIZE_SIZE__
+{{template "definitions" .Compact}}
+#else
+{{template "definitions" .}}
+#endif
+{{else}}{{template "definitions" .}}{{end -}}
+
+// Compiled as C++, this file also gives the names that its header declares.
+#if defined(__cplusplus) && !defined({{.Name}}_H)
+namespace {{.Private "c"}} {
+extern "C" {{template "one" .}} { ::{{.Name}}(x, y); }
+extern "C" {{template "batch" .}} { ::{{.Name}}_batch(n, x, y); }
+}
+#endif
+{{end}}
+
+{{define "definitions" -}}
 {{if .Integer}}{{template "integers" .}}{{else}}{{template "floats" .}}{{end}}
 {{- range .Tables}}
 // {{.Comment}}
@@ -72,14 +90,6 @@ static inline {{$.Value}} {{.Name}}({{$.Value}} z{{template "zero parameter" $}}
 }
 {{end}}
 {{if .Statements}}{{template "straight" .}}{{else}}{{template "loops" .}}{{end}}
-
-// Compiled as C++, this file also gives the names that its header declares.
-#if defined(__cplusplus) && !defined({{.Name}}_H)
-namespace {{.Private "c"}} {
-extern "C" {{template "one" .}} { ::{{.Name}}(x, y); }
-extern "C" {{template "batch" .}} { ::{{.Name}}_batch(n, x, y); }
-}
-#endif
 {{end}}
 
 {{define "inline" -}}

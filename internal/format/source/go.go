@@ -25,7 +25,7 @@ func Go(m *model.Model, folder, stem string) (data []byte, warnings []string, er
 	for _, part := range words(stem) {
 		name += capital(part)
 	}
-	p, err := newProgram(m, goLanguage{}, name)
+	p, err := newProgram(m, goLanguage{}, name, maxStraight)
 	if err != nil {
 		return nil, nil, err
 	}

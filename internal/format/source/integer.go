@@ -13,7 +13,9 @@ import (
 
 // Integer code takes and gives codes, and gives exactly the levels of package quant. Nothing in it can overflow, at any codes.
 //
-//   - An input is saturated to its span, as every neuron is. So Neuron.Reach bounds each sum and each part of it, in any order.
+//   - An input is saturated to its span, and each neuron's levels are bounded from those of its sources. A sum's reach is the
+//     total of its positive terms or of its negative terms, whichever can be larger. That bounds each part of it, in any order,
+//     and is at most Neuron.Reach.
 //   - A sum has 32 bits if its reach fits them, and 64 otherwise. Each source is converted to that type before it is
 //     multiplied, so the width of C's int does not matter.
 //   - Rounding adds at most 2^(shift−1) to the sum times its factor. That product has 32 bits if reach·factor + 2^shift fits them.
@@ -27,6 +29,14 @@ func (p *program) Integer() bool { return p.integer != nil }
 
 func whole[T int | int32 | int64](x T) string { return strconv.FormatInt(int64(x), 10) }
 
+// plus adds a number to an expression.
+func plus(expression string, x int32) string {
+	if x == 0 {
+		return expression
+	}
+	return add(expression, whole(x))
+}
+
 // setIntegers sets the types and the layers for an integer network.
 func (p *program) setIntegers() {
 	net := p.integer
@@ -36,17 +46,20 @@ func (p *program) setIntegers() {
 		p.port, p.value = int16Type, int32Type
 	}
 	p.load = pattern(p.loadCode("$0"))
-	p.store = pattern(p.language.convert(p.port, add("$0", whole(net.Zero(net.OutputSpan())))))
+	p.store = pattern(p.language.convert(p.port, plus("$0", net.Zero(net.OutputSpan()))))
 	var weights []int32
+	sources := slices.Repeat([]levels{{net.InputSpan.Lo, net.InputSpan.Hi}}, p.Inputs)
 	for l, from := range net.Layers {
 		to := layer{activation: p.curve(l)}
+		var results []levels
 		for _, n := range from.Neurons {
-			to.neurons = append(to.neurons, p.integerNeuron(n, net.Sources(l), from.Span))
+			reach, result := boundNeuron(n, sources, from)
+			to.neurons, results = append(to.neurons, p.integerNeuron(n, reach, from.Span)), append(results, result)
 			for _, w := range n.Weights {
 				weights = append(weights, w.Value)
 			}
 		}
-		p.layers = append(p.layers, to)
+		p.layers, sources = append(p.layers, to), results
 	}
 	p.weight = narrowest(weights)
 }
@@ -54,16 +67,34 @@ func (p *program) setIntegers() {
 // loadCode returns the level of an input's code. The least code is the least level, so only the other end may need saturating.
 func (p *program) loadCode(code string) string {
 	span, zero := p.integer.InputSpan, p.integer.Zero(p.integer.InputSpan)
-	level := add(p.language.convert(p.value, code), whole(-zero))
+	level := plus(p.language.convert(p.value, code), -zero)
 	if span.Hi+zero == quant.Codes(p.Arithmetic).Hi {
-		return p.language.convert(p.value, level)
+		return p.language.convert(p.value, level) // C has promoted it to int
 	}
 	return p.language.convert(p.value, p.language.least(level, whole(span.Hi)))
 }
 
-func (p *program) integerNeuron(from quant.Neuron, sources, span quant.Span) neuron {
+// levels bounds a value of the network, at any codes. Unlike a span, it need not hold 0.
+type levels struct{ lo, hi int32 }
+
+// boundNeuron returns the reach of a neuron's sum, and the levels that it can pass on.
+func boundNeuron(n quant.Neuron, sources []levels, in quant.Layer) (reach int64, result levels) {
+	least, most := n.Bias, n.Bias
+	negative, positive := min(n.Bias, 0), max(n.Bias, 0)
+	for _, w := range n.Weights {
+		a, b := int64(w.Value)*int64(sources[w.From].lo), int64(w.Value)*int64(sources[w.From].hi)
+		least, most = least+min(a, b), most+max(a, b)
+		negative, positive = negative+min(a, b, 0), positive+max(a, b, 0)
+	}
+	result = levels{in.Span.Clamp(n.Rescale(least)), in.Span.Clamp(n.Rescale(most))} // both steps keep the order
+	if in.Curve != nil {
+		result = levels{in.Curve.Span.Lo, in.Curve.Span.Hi}
+	}
+	return max(positive, -negative), result
+}
+
+func (p *program) integerNeuron(from quant.Neuron, reach int64, span quant.Span) neuron {
 	factor, shift := from.Factor()
-	reach := from.Reach(sources)
 	n := neuron{sum: int32Type, product: int32Type}
 	if reach > math.MaxInt32 {
 		n.sum, p.sum = int64Type, int64Type
@@ -134,10 +165,10 @@ func (p *program) curve(l int) *activation {
 		return nil
 	}
 	a := &activation{Name: p.Private(fmt.Sprint("activation", l+1)), Comment: from.Curve.Activation.String()}
-	result := add(product(whole(slope), p.language.convert(int32Type, "z")), whole(offset))
+	result := plus(product(whole(slope), p.language.convert(int32Type, "z")), offset)
 	if !straight {
 		t := p.integerTable(fmt.Sprint("curve", l+1), fmt.Sprintf("What layer %d passes on for each level.", l+1), from.Curve.Table())
-		a.tables, result = []table{t}, t.Name+"["+add("z", whole(-from.Span.Lo))+"]"
+		a.tables, result = []table{t}, t.Name+"["+plus("z", -from.Span.Lo)+"]"
 	}
 	a.Body = []string{p.language.statement("return " + p.language.convert(p.value, result))}
 	return a
@@ -200,7 +231,7 @@ func (p *program) describeCodes() []string {
 		zero := net.Zero(span)
 		for i, c := range each {
 			lines = append(lines, fmt.Sprintf("The code %s[%d] is at most %d, and stands for %v + %v * (%s).",
-				array, i, span.Hi+zero, c.Offset, c.Scale, add("code", whole(-zero))))
+				array, i, span.Hi+zero, c.Offset, c.Scale, plus("code", -zero)))
 		}
 	}
 	describe("x", net.Inputs, net.InputSpan)

@@ -118,7 +118,8 @@ const unchanged pattern = "$0"
 
 func (p pattern) of(argument string) string { return strings.ReplaceAll(string(p), "$0", argument) }
 
-func newProgram(m *model.Model, l language, name string) (*program, error) {
+// newProgram writes a network out if that takes at most so many operations, and otherwise as loops.
+func newProgram(m *model.Model, l language, name string, mostOperations int) (*program, error) {
 	net := m.Network
 	p := &program{
 		language: l, Name: name, Claims: m.Certificate != nil, Arithmetic: arith.Of(net.Precision()),
@@ -132,7 +133,7 @@ func newProgram(m *model.Model, l language, name string) (*program, error) {
 	} else if err := p.setFloats(net); err != nil {
 		return nil, err
 	}
-	if p.operations() <= maxStraight {
+	if p.operations() <= mostOperations {
 		p.writeStraight()
 	} else {
 		p.writeTables()

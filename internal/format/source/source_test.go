@@ -170,3 +170,33 @@ func TestAProductIsRoundedBeforeTheNextLayer(t *testing.T) {
 		}
 	}
 }
+
+func TestBoundsHoldEveryPartOfASumAndEveryLevel(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	between := func(lo, hi int32) int32 { return lo + random.Int32N(hi-lo+1) }
+	codes := quant.Codes(arith.Int8)
+	bare := quant.Network{Arithmetic: arith.Int8, InputSpan: codes, Inputs: []quant.Coding{{Scale: 1}}, Outputs: []quant.Coding{{Scale: 1}}}
+	bare.Layers = []quant.Layer{{
+		Span: codes, Neurons: []quant.Neuron{{Multiplier: 1}}, Curve: &quant.Curve{Activation: sigma.ReLU(), In: 1, Out: 0.5, Span: codes},
+	}}
+	layers := []quant.Layer{{Span: codes}, quant.Of(must(quant.Seal(bare))).Layers[0]}
+	for k := range 2000 {
+		n, layer := quant.Neuron{Bias: int64(between(-900, 900)), Multiplier: random.Float32()/50 + 1e-3}, layers[k%2]
+		var sources []levels
+		var values []int32
+		for from := range 3 {
+			lo := between(-100, 100)
+			ends := []int32{lo, between(lo, 100)}
+			sources, values = append(sources, levels{ends[0], ends[1]}), append(values, ends[random.IntN(2)])
+			n.Weights = append(n.Weights, quant.Weight{From: from, Value: between(-30, 30)})
+		}
+		reach, result := boundNeuron(n, sources, layer)
+		if level := layer.Pass(layer.Span.Clamp(n.Rescale(n.Sum(values)))); level < result.lo || level > result.hi {
+			t.Fatalf("%v at %v has the level %d, outside %v", n, values, level, result)
+		}
+		part := quant.Neuron{Bias: n.Bias * random.Int64N(2), Weights: n.Weights[random.IntN(2) : 2+random.IntN(2)]}
+		if sum := part.Sum(values); sum < -reach || sum > reach {
+			t.Fatalf("%v at %v has a part %d, past the reach %d", n, values, sum, reach)
+		}
+	}
+}

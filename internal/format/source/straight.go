@@ -10,6 +10,8 @@ const (
 	// maxStraight is the most operations that are written out. Past it, gcc -O3 would take more than a second or two,
 	// and the code would outgrow a processor's nearest cache.
 	maxStraight = 1500
+	// maxCompact is the same for C that is compiled for size. Past it, the tables and their loops take less memory.
+	maxCompact = 400
 	// termsTogether is the length of the parts of a long sum. Each part is added up alone, so a processor can overlap them.
 	termsTogether = 6
 )
