@@ -88,6 +88,32 @@ func benchCSpeed() {
 		means.add("one call in Go, beside the release", releasedGo/inGo)
 	}
 	means.print("our code", "times as fast")
+	benchPrecisionSpeed()
+}
+
+// benchPrecisionSpeed times the C for GELU in each precision, at a tolerance that suits it.
+func benchPrecisionSpeed() {
+	fmt.Println("\n| GELU in | eps | neurons | one call, -O2 | a batch, -O2 | a batch, -O3 -march=native |\n|---|--:|--:|--:|--:|--:|")
+	for _, c := range []struct {
+		precision  network.Precision
+		port       string
+		eps, limit float64 // limit is the size of the largest input, or of its code
+	}{
+		{network.Float64, "double", 1e-3, 8}, {network.Float32, "float", 1e-3, 8}, {network.Float16, "float", 0.01, 8},
+		{network.Int16, "int16_t", 0.002, math.MaxInt16}, {network.Int8, "int8_t", 0.06, math.MaxInt8},
+	} {
+		folder := filepath.Join(scratch, "speed-"+c.precision.String())
+		ensure(os.CopyFS(folder, must(fs.Sub(speedSources, "speed"))))
+		m := must(epsnet.Compile(context.Background(), "gelu(x)", "x=-8:8", epsnet.Options{Eps: c.eps, Precision: c.precision}))
+		ensure(m.Save(filepath.Join(folder, "net.c")))
+		timed := func(flags ...string) (t timing) {
+			runIn(folder, "gcc", append(flags, "-DPORT="+c.port, fmt.Sprint("-DLIMIT=", c.limit), "precision.c", "net.c", "-lm", "-o", "main")...)
+			must(fmt.Sscan(string(runIn(folder, "./main")), &t.one, &t.batch))
+			return t
+		}
+		plain, native := timed("-O2"), timed("-O3", "-march=native")
+		fmt.Printf("| %v | %v | %d | %.1f | %.2f | %.2f |\n", c.precision, c.eps, m.Network.Size().Neurons, plain.one, plain.batch, native.batch)
+	}
 }
 
 // runIn runs a program in a folder, and returns what it prints.

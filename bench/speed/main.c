@@ -3,7 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
+
+#include "clock.h"
 
 enum { POINTS = 4096, ROUNDS = 200, BATCHES = 8 };
 
@@ -28,13 +29,6 @@ static struct contender {
 } contenders[] = {CONTENDER(net), CONTENDER(released), CONTENDER(values), CONTENDER(lines), CONTENDER(pairs), CONTENDER(libm)};
 
 static float x[POINTS], y[POINTS], truth[POINTS];
-
-static double now(void)
-{
-    struct timespec t;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t);
-    return 1e9 * t.tv_sec + t.tv_nsec;
-}
 
 // compare also spoils the outputs, so that each run must write them.
 static void compare(struct contender *c)

@@ -1,5 +1,6 @@
 """Builds the generated C and Go of many networks into programs that all answer alike: PROGRAM NAME MODE maps stdin to stdout."""
 import dataclasses
+import os
 import pathlib
 import re
 import subprocess
@@ -134,6 +135,7 @@ CASES	}
 
 
 def start():
+    os.environ["ASAN_OPTIONS"] = "detect_leaks=0"  # the code allocates nothing, and the search is slow
     pathlib.Path("go").mkdir()
     pathlib.Path("go/go.mod").write_text("module generated\n\ngo 1.21\n")
     pathlib.Path("go/main.go").write_text("package main\n")
@@ -146,7 +148,8 @@ def build_c(program, nets, *flags):
     pathlib.Path("main.c").write_text(C_MAIN.replace("HEADERS", headers).replace("CASES", "\n".join(cases)))
     pathlib.Path("all.c").write_text("".join(f'#include "{n.name}.c"\n' for n in nets))
     run("gcc", *STRICT, *flags, "-c", "all.c")
-    run("gcc", *STRICT, *flags, "-O0", "main.c", "all.o", "-o", program, "-lm")
+    run("gcc", *STRICT, "-c", "main.c")
+    run("gcc", *flags, "main.o", "all.o", "-o", program, "-lm")
     return program
 
 
