@@ -117,7 +117,7 @@ const cStraight = `
 {{template "inline"}}
 static inline void {{.Private "point"}}(const {{.Port}} *x, {{.Port}} *y, size_t stride{{template "zero parameter" .}})
 {
-    (void)x, (void)stride{{if .Zero}}, (void)zero{{end}};
+    (void)x, (void)stride;
 {{- range .Statements}}
     {{.}}
 {{- end}}
@@ -158,7 +158,7 @@ __attribute__((always_inline))
 #endif
 static inline void {{.Private "points"}}(size_t points, const {{.Port}} *x, {{.Port}} *y, {{.Value}} *in, {{.Value}} *out, {{.Sum}} *z)
 {
-{{- if .Activations}}{{template "read zero" .}}{{end}}
+{{- template "read zero" .}}
     size_t neuron = 0, k = 0;
     for (size_t p = 0; p < points; p++)
         for (size_t i = 0; i < {{.Inputs}}; i++)
@@ -229,9 +229,11 @@ typedef {{.Value}} {{.Private "value"}};
 {{else}}
 typedef {{.Value}} {{.Private "value"}};
 {{end}}
+{{- if .Zero}}
 // The compiler cannot see that this is 0, so it compares without a branch, and can vectorise.
 static const volatile {{.Value}} {{.Private "zero"}} = 0;
-{{if .Half}}
+{{end}}
+{{- if .Half}}
 // Rounds to the nearest float16, by adding a number whose last digit is worth one step of float16, and taking it away again.
 {{template "inline"}}
 static inline float {{.Private "half"}}(float z)

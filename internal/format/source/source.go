@@ -138,6 +138,9 @@ func newProgram(m *model.Model, l language, name string, mostOperations int) (*p
 	} else {
 		p.writeTables()
 	}
+	if len(p.Activations) == 0 {
+		p.Zero = "" // clang would warn that it is unused
+	}
 	p.Comment = p.comment(m)
 	return p, nil
 }
