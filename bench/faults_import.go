@@ -21,7 +21,7 @@ var importFaults = []fault{
 	{"format/onnx/layout.go", "import: rows may meet columns", " || arg.varies() && !joint.holdsPointsLike(layouts[k])", ""},
 	{movesFile, "import: a slice may end at the number of rows", "[]int64{start, end, step}, t.followsBatch", "[]int64{step}, t.followsBatch"},
 	{movesFile, "import: the first row stands for all", " && end >= whole[axisOf(named, len(whole))]", " && len(whole) > 0"},
-	{chainFile, "import: a reader owes no slack", "wider(b.slack, source.onward)", "wider(b.slack, source.slack)"},
+	{chainFile, "import: a reader owes no slack", "wider(b.slack, source.onward)", "wider(b.slack, model.Slack{Roundings: source.onward.Roundings})"},
 	{chainFile, "import: slack goes to the newest block", "b := c.owners[c.current.numbers[0]]\n\t\tb.slack", "b := c.blocks[len(c.blocks)-1]\n\t\tb.slack"},
 	{chainFile, "import: a constant is never fused with a product", "{ return b.unbiased }", "{ return false }"},
 	{valuesFile, "import: a skip connection is never fused with a product", "bool { return true }", "bool { return false }"},

@@ -35,7 +35,7 @@ func (f Func) spell(g *graph) []Step {
 // RunsInFloat64 reports whether onnxruntime has float64 kernels for the whole graph. It has all in float32.
 func (f Func) RunsInFloat64() bool {
 	for _, step := range f.Graph(arith.Float64) {
-		if step.Op == "Erf" || step.Op == "Atan" {
+		if step.Op == "Erf" || step.Op == "Atan" || step.Op == "Cos" {
 			return false
 		}
 	}

@@ -32,7 +32,7 @@ const waveReach = 1 << 12
 func wave(op string, value, slope func(float64) float64, over func(span) span, series expansion) *shape {
 	return &shape{
 		value: value, slope: slope, lipschitz: 1, at: over, oscillates: true, limits: interval.Symmetric(1), pieces: []expansion{series},
-		graph: operator(op), accuracy: measured(12, 0), reach: func(float64) float64 { return waveReach },
+		graph: operator(op), accuracy: measured(24, 0), reach: func(float64) float64 { return waveReach },
 	}
 }
 

@@ -69,6 +69,7 @@ def arguments(reach: float, dtype: type, count: int) -> np.ndarray:
         random.uniform(0, 2, count), random.uniform(0, 20, count), random.uniform(0, 800, count // 4),
         np.exp(random.uniform(-14, 10, count)), np.exp(random.uniform(math.log(np.finfo(dtype).tiny) - 9, math.log(top), count // 4)),
         [0, 1, 2, top]])
+    sizes = sizes[sizes <= top]
     return np.concatenate([sizes, -sizes]).astype(dtype)
 
 

@@ -258,6 +258,17 @@ func TestAProductOfValuesHasNoRunBound(t *testing.T) {
 	}
 }
 
+// HardSwish is described with a sixth, and defined by a graph with the nearest float32.
+func TestSlackCoversBothOfHardSwishsSlopes(t *testing.T) {
+	m, err := Decode(file(func(g *graph) { g.op("HardSwish", "output", "input") }), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if slope := m.Slack[0].Around(m.Network.Layers()[0].Neurons[0].Weights[0].Value); !slope.Contains(float64(float32(1.0 / 6))) {
+		t.Errorf("the slope is in %v", slope)
+	}
+}
+
 // GELU's neurons are those of the first product, which is not the newest by then. Its readers owe slack too.
 func TestSlackStaysWithItsNeurons(t *testing.T) {
 	m, err := Decode(file(func(g *graph) {
