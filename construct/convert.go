@@ -36,6 +36,9 @@ func FromReLU(n *network.Network, a activation.Activation, radius float64) (*net
 		if l == depth {
 			break
 		}
+		if sigma.Func(hidden.Activation).IsIdentity() { // an imported scaling, which merges with the next map
+			continue
+		}
 		if hidden.Activation != activation.ReLU() {
 			return nil, fmt.Errorf("layer %d is %v: only a ReLU network can be converted", l+1, hidden.Activation)
 		}

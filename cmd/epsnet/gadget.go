@@ -14,6 +14,8 @@ import (
 	"github.com/epsnet/epsnet/construct"
 	"github.com/epsnet/epsnet/internal/build"
 	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/show/plot"
+	"github.com/epsnet/epsnet/internal/show/study"
 	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
@@ -31,6 +33,7 @@ The error is proved where the checker can do that quickly, and is otherwise samp
 docs/theory.md says what the order of each gadget means.`,
 		Example: `  epsnet gadget sawtooth --order 5 -o saw.json
   epsnet gadget square --eps 1e-6 -o square.onnx
+  epsnet gadget square --order 3 --plot sums.png
   epsnet gadget abs --activation tanh --order 20 -o abs.json`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
@@ -77,7 +80,11 @@ type gadgetResult struct {
 	Sampled  finite      `json:"sampled_error"`
 	sizes
 	File string `json:"file,omitempty"`
+	Plot string `json:"plot,omitempty"`
 }
+
+// constructionFigures has the gadgets that --plot can draw.
+var constructionFigures = map[string]func(study.Construction, int) ([]plot.Figure, error){"sawtooth": study.Sawteeth, "square": study.Squares}
 
 const usualGadgetEps = "1e-3"
 
@@ -100,6 +107,12 @@ func newGadget(name, short, number string, makeOrder gadgetBuilder) *cobra.Comma
 		flags.StringVar(&epsText, "eps", usualGadgetEps, "take the lowest order that meets this `tolerance`")
 		cmd.MarkFlagsMutuallyExclusive("order", "eps")
 	}
+	var plotPath string
+	draw := constructionFigures[name]
+	if draw != nil {
+		flags.StringVar(&plotPath, "plot", "", fmt.Sprintf("draw the orders up to this one, or up to %d, in this .svg or .png `file`",
+			study.MostOrdersDrawn))
+	}
 	limit := addOptionalTimeout(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		a, activationErr := parseNonlinear(*activationName)
@@ -108,26 +121,40 @@ func newGadget(name, short, number string, makeOrder gadgetBuilder) *cobra.Comma
 		if err == nil && *path != "" {
 			err = format.CheckPath(*path)
 		}
+		image, imageErr := plot.FormatOf(plotPath)
+		if err == nil && plotPath != "" {
+			err = cmp.Or(imageErr, format.CheckWritable(plotPath))
+		}
 		if err != nil {
 			return err
+		}
+		ofOrder := func(order int) (*construct.Gadget, error) {
+			return makeOrder(order, construct.Options{Activation: activation.Activation(a), Precision: precision})
 		}
 		if flags.Changed("order") {
 			epsText = ""
 		}
 		progress := startProgress(cmd)
 		g, err := before(cmd.Context(), limit.start(cmd), "the gadget", func(ctx context.Context) (*build.Gadget, error) {
-			return makeGadget(ctx, order, epsText, func(order int) (*construct.Gadget, error) {
-				return makeOrder(order, construct.Options{Activation: activation.Activation(a), Precision: precision})
-			})
+			return makeGadget(ctx, order, epsText, ofOrder)
 		})
 		progress.stop()
 		if err == nil && *path != "" {
 			err = save(cmd, *path, g.Certified)
 		}
+		if err == nil {
+			err = saveAll(cmd, rendering{plotPath, func(w io.Writer) error {
+				figures, err := draw(ofOrder, g.Order)
+				if err != nil {
+					return err
+				}
+				return plot.WriteRow(w, image, figures...)
+			}})
+		}
 		if err != nil {
 			return err
 		}
-		return printGadget(cmd, g, *path)
+		return printGadget(cmd, g, *path, plotPath)
 	}
 	return cmd
 }
@@ -147,11 +174,11 @@ func makeGadget(ctx context.Context, order int, epsText string, makeOrder build.
 	return build.CheckGadget(ctx, g, order, spec.Tolerance{})
 }
 
-func printGadget(cmd *cobra.Command, g *build.Gadget, path string) error {
+func printGadget(cmd *cobra.Command, g *build.Gadget, path, plotPath string) error {
 	m := g.Certified.Model()
 	r := gadgetResult{
 		Gadget: cmd.Name(), Order: g.Order, Formula: m.Formula, Box: m.Box, Verdict: epsnet.Undecided.String(), Reason: g.Reason,
-		Sampled: finite(g.Sampled), sizes: sizesOf(m.Network), File: path,
+		Sampled: finite(g.Sampled), sizes: sizesOf(m.Network), File: path, Plot: plotPath,
 	}
 	bound := "none proved: " + g.Reason
 	if m.Certificate != nil {
@@ -166,6 +193,9 @@ func printGadget(cmd *cobra.Command, g *build.Gadget, path string) error {
 		printRow(w, "network", r.sizes.String())
 		if path != "" {
 			printRow(w, "wrote", path)
+		}
+		if plotPath != "" {
+			printRow(w, "drew", plotPath)
 		}
 	})
 }
