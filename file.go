@@ -58,12 +58,20 @@ type ExportOptions struct {
 	Prefix string
 	// SOS2 writes its curves as special ordered sets, for solvers that have them.
 	SOS2 bool
-	// Size, if set, receives the size of the mixed-integer model.
-	Size *ProgramSize
+	// Summary, if set, receives a description of the mixed-integer model.
+	Summary *ProgramSummary
 }
 
-// ProgramSize counts what a mixed-integer model has. The columns include the binaries, and the sets are those of [ExportOptions.SOS2].
-type ProgramSize struct{ Binaries, Columns, Rows, Sets int }
+// ProgramSummary describes a mixed-integer model as it was written.
+type ProgramSummary struct {
+	// The columns include the binaries, and the sets are those of [ExportOptions.SOS2].
+	Binaries, Columns, Rows, Sets int
+	// DirectBounds is nil if the model is the network's. Otherwise the model stands for the formula directly, and these bounds,
+	// one for each output, replace those of the network's certificate.
+	DirectBounds []float64
+	// BandBounds is set with [ExportOptions.Band]. It bounds how far each output can then be from the formula.
+	BandBounds []float64
+}
 
 // Export writes the model in the format that the extension names: .json, .onnx, .nnet, .lp, .mps, .csv, .safetensors, .c or .go.
 // An earlier file is replaced whole or not at all. The warnings say what other programs cannot do with the file.
@@ -146,7 +154,7 @@ func (o ExportOptions) program(path string) (milp.Options, error) {
 		return milp.Options{}, fmt.Errorf("%s is no mixed-integer model: write an .lp or .mps file, or leave out Band, Prefix and SOS2", path)
 	}
 	objective, err := o.objective(path)
-	return milp.Options{Objective: objective, Band: o.Band, Prefix: o.Prefix, SOS2: o.SOS2, Size: (*milp.Size)(o.Size)}, err
+	return milp.Options{Objective: objective, Band: o.Band, Prefix: o.Prefix, SOS2: o.SOS2, Summary: (*milp.Summary)(o.Summary)}, err
 }
 
 func (o ExportOptions) objective(path string) (*milp.Objective, error) {

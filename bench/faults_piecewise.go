@@ -12,5 +12,5 @@ var piecewiseFaults = []fault{
 	{"check/piecewise/total.go", "a carrier has no drift", "t.addDrift(factor.Mag(), f.Drift)", "t.addDrift(0, f.Drift)"},
 	{"check/piecewise/total.go", "a fan's weights sum to 1", "if p.Scale == nil {", "if true {"},
 	{"check/piecewise/fan.go", "any sector will do", "r.graph.Range(margin).Lo >= margin.Drift", "margin.Drift >= 0"},
-	{"check/piecewise/fan.go", "a scale may be negative", " && p.total.Lo >= 0", ""},
+	{"check/piecewise/fan.go", "a nudge is free", "interval.AddUp(f.Drift, interval.Point(moved).Shift(-f.Constant).Mag())", "f.Drift"},
 }

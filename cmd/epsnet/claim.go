@@ -186,7 +186,9 @@ func outcomeOf(m *epsnet.Model, r *epsnet.Report, start time.Time) outcome {
 func secondsSince(start time.Time) float64 { return float64(time.Since(start).Microseconds()) / 1e6 }
 
 // headline says in a sentence what the verdict is about.
-func (o outcome) headline() string {
+func (o outcome) headline() string { return o.headlineOf("the network") }
+
+func (o outcome) headlineOf(subject string) string {
 	within, formula := "within "+o.toleranceText(), "the formula"
 	if o.Rel != 0 {
 		formula = "the formula f"
@@ -204,7 +206,7 @@ func (o outcome) headline() string {
 		within = "within " + o.Bound.beside(o.Eps)
 	}
 	side := map[string]string{"over": "never below it", "under": "never above it"}[o.Side]
-	claim := "the network is " + within + " of " + formula + " everywhere in the box" + describeWhere(o.Where)
+	claim := subject + " is " + within + " of " + formula + " everywhere in the box" + describeWhere(o.Where)
 	switch ideal := o.Ideal || !o.Eps.given(); {
 	case o.Verdict != epsnet.Proved.String():
 	case ideal && side != "":

@@ -41,7 +41,7 @@ type compileFlags struct {
 // compiled is the result of compile.
 type compiled struct {
 	outcome
-	*programSize
+	*programSummary
 	File     string   `json:"file,omitempty"`
 	CutShort bool     `json:"cut_short"`
 	Notes    []string `json:"notes,omitempty"`
@@ -187,9 +187,9 @@ func (f *compileFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	var size *programSize
+	var summary *programSummary
 	if f.output != "" {
-		if size, err = exportModel(cmd.Context(), cmd, f.output, result); err != nil {
+		if summary, err = exportModel(cmd.Context(), cmd, f.output, result); err != nil {
 			return err
 		}
 	}
@@ -199,7 +199,11 @@ func (f *compileFlags) run(cmd *cobra.Command, args []string) error {
 		}
 	}
 	c := newCompiled(result, start)
-	c.File, c.programSize = cmp.Or(f.output, f.keep), size
+	c.File, c.programSummary = cmp.Or(f.output, f.keep), summary
+	if summary.isDirect() {
+		c.stateDirect(summary.directBounds)
+		c.Notes = nil // they are about the network
+	}
 	return emit(cmd, c, c.print)
 }
 
@@ -234,8 +238,12 @@ func newCompiled(m *epsnet.Model, start time.Time) compiled {
 }
 
 func (c compiled) print(w io.Writer) {
-	c.outcome.print(w)
-	c.programSize.print(w)
+	if c.isDirect() {
+		c.printDirect(w)
+	} else {
+		c.outcome.print(w)
+	}
+	c.programSummary.print(w)
 	for _, note := range c.Notes {
 		printRow(w, "note", note)
 	}

@@ -26,7 +26,7 @@ type exported struct {
 	File    string `json:"file"`
 	Verdict string `json:"verdict,omitempty"` // of the certificate, if there is one
 	sizes
-	*programSize
+	*programSummary
 }
 
 func exportCommand() *cobra.Command {
@@ -76,7 +76,7 @@ If the file makes a claim, export proves it first, and writes nothing unless it 
 			}
 			result.Verdict, m = report.Verdict.String(), report.Model
 		}
-		result.programSize, err = before(cmd.Context(), deadline, "the export", func(ctx context.Context) (*programSize, error) {
+		result.programSummary, err = before(cmd.Context(), deadline, "the export", func(ctx context.Context) (*programSummary, error) {
 			return exportModel(ctx, cmd, *output, m)
 		})
 		if err != nil {
@@ -84,7 +84,7 @@ If the file makes a claim, export proves it first, and writes nothing unless it 
 		}
 		return emit(cmd, result, func(w io.Writer) {
 			fmt.Fprintf(w, "wrote %s: %v\n", *output, result.sizes)
-			result.programSize.print(w)
+			result.programSummary.print(w)
 			if result.Verdict != "" {
 				fmt.Fprintln(w, "its claim was checked again, and is proved")
 			}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,6 +12,7 @@ import (
 	"github.com/epsnet/epsnet"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/format/milp"
+	"github.com/epsnet/epsnet/internal/num/decimal"
 )
 
 // onlyOutput is the value of an objective's flag that was given without a name.
@@ -60,16 +62,35 @@ func exportOptionsOf(cmd *cobra.Command, outputs []string) (epsnet.ExportOptions
 	return options, err
 }
 
-// programSize is the size of a mixed-integer model, as the results give it.
-type programSize struct {
-	Binaries int `json:"binaries"`
-	Columns  int `json:"columns"`
-	Rows     int `json:"rows"`
-	Sets     int `json:"sos2,omitempty"`
+// programSummary describes a mixed-integer model, as the results give it.
+type programSummary struct {
+	Formulation string       `json:"formulation"`
+	Binaries    int          `json:"binaries"`
+	Columns     int          `json:"columns"`
+	Rows        int          `json:"rows"`
+	Sets        int          `json:"sos2,omitempty"`
+	BandBounds  []upperBound `json:"band_bounds,omitempty"`
+
+	directBounds []float64
 }
 
+// summaryOf returns nil for nil.
+func summaryOf(s *epsnet.ProgramSummary) *programSummary {
+	if s == nil {
+		return nil
+	}
+	summary := &programSummary{Formulation: "network", Binaries: s.Binaries, Columns: s.Columns, Rows: s.Rows, Sets: s.Sets,
+		BandBounds: each(s.BandBounds, func(x float64) upperBound { return upperBound(x) }), directBounds: s.DirectBounds}
+	if summary.isDirect() {
+		summary.Formulation = "direct"
+	}
+	return summary
+}
+
+func (s *programSummary) isDirect() bool { return s != nil && s.directBounds != nil }
+
 // print does nothing for nil.
-func (s *programSize) print(w io.Writer) {
+func (s *programSummary) print(w io.Writer) {
 	if s == nil {
 		return
 	}
@@ -78,4 +99,37 @@ func (s *programSize) print(w io.Writer) {
 		text += fmt.Sprintf(", SOS2 sets %d", s.Sets)
 	}
 	printRow(w, "model", text)
+	if len(s.BandBounds) > 0 {
+		widest := decimal.Up(float64(slices.Max(s.BandBounds)), usualDigits)
+		printRow(w, "band", "the formula's value is feasible, and with the band no output is over "+widest+" from it")
+	}
+}
+
+// stateDirect puts the bounds of a direct model in the place of the network's. Such a model is solved and not run,
+// so no rounding adds to them, and no error is known to be attained.
+func (o *outcome) stateDirect(bounds []float64) {
+	for i, bound := range bounds {
+		f := &o.Outputs[i]
+		f.Bound = upperBound(decimal.Written(bound).Lo)
+		f.RunBound, f.Attained, f.At, f.Used = f.Bound, 0, nil, 0
+	}
+	o.figures, o.Assumes = worst(o.Verdict, o.Outputs), []string{"The model's rows hold exactly. A solver's tolerances add to the bound."}
+}
+
+// printDirect is print for a direct model, which has no network behind it.
+func (o outcome) printDirect(w io.Writer) {
+	fmt.Fprintln(w, o.headlineOf("the model"))
+	for _, f := range o.Outputs[:min(len(o.Outputs), maxListed)] {
+		label := "bound"
+		if len(o.Outputs) > 1 {
+			label = f.Name
+		}
+		printRow(w, label, f.Bound.beside(f.Eps)+" at every feasible point of a direct model, which has no network")
+	}
+	if len(o.Outputs) > maxListed {
+		printRow(w, "...", fmt.Sprintf("--json gives all %d outputs", len(o.Outputs)))
+	}
+	for _, note := range o.Limits {
+		printRow(w, "limit", note)
+	}
 }

@@ -27,17 +27,17 @@ func save(cmd *cobra.Command, path string, c verify.Certified) error {
 
 // exportModel writes a model as the command's flags say, and prints the format's warnings.
 // It returns the size of a mixed-integer model, and nil for any other file.
-func exportModel(ctx context.Context, cmd *cobra.Command, path string, m *epsnet.Model) (*programSize, error) {
+func exportModel(ctx context.Context, cmd *cobra.Command, path string, m *epsnet.Model) (*programSummary, error) {
 	options, err := exportOptionsOf(cmd, m.Outputs)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if format.UseOf(path) == format.Program {
-		options.Size = &epsnet.ProgramSize{}
+		options.Summary = &epsnet.ProgramSummary{}
 	}
 	warnings, err := m.Export(ctx, path, options)
 	warn(cmd, warnings...)
-	return (*programSize)(options.Size), err
+	return summaryOf(options.Summary), err
 }
 
 // rendering is a file other than a model. Without a path, it is not wanted.

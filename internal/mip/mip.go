@@ -92,10 +92,11 @@ type Row struct {
 }
 
 // Output is Origin + Σ Terms. At each feasible point it lies in Range, and exceeds the formula by an amount in Error.
+// Each point of the domain has a feasible point at which that amount is in Nearest.
 type Output struct {
-	Origin       float64
-	Terms        []Term
-	Range, Error interval.Interval
+	Origin                float64
+	Terms                 []Term
+	Range, Error, Nearest interval.Interval
 }
 
 // Binaries counts the whole columns that are not inputs.

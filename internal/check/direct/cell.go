@@ -16,6 +16,9 @@ import (
 //
 //	y − s·u ≤ maxᵥ (yᵥ − s·uᵥ),  and hence  y − f(u) ≤ maxᵥ (yᵥ − s·uᵥ) + (s·u − f(u)).
 //
+// An axis may be a term that is itself written with an error. Its exact value is then its sum of columns plus some δ in its offset,
+// which is the mean of the knots plus that same δ. So each place uᵥ is a knot plus the whole offset.
+//
 // A Taylor model bounds the last bracket on a box of u. The cell is bisected until each box has a slope that brings the bound within
 // the tolerance. The same with −y and −f bounds the other side. The choice of slope, in slope.go, affects only how soon that ends.
 

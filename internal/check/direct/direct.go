@@ -2,9 +2,10 @@
 //
 // The program starts with the inputs, and grows by one part for each term that is not linear. Two things stay true throughout:
 //
-//  1. Each term that has been written has a form: at every feasible point, the term's exact value at that point's inputs lies
-//     in offset + Σ weight·column. The offset and the weights are intervals, and so carry every error and every rounding.
-//  2. Every point of the box has a feasible point, since a part can be satisfied whatever the columns before it hold.
+//  1. Each term that has been written has a form: at every feasible point whose inputs are in the domain, the term's exact value
+//     lies in offset + play + Σ weight·column. Those are intervals, and so carry every error and every rounding.
+//  2. Every point of the domain has a feasible point, since a part can be satisfied whatever the columns before it hold.
+//     At one such point each product's column is the true product, and there the forms hold without their play.
 //
 // The rows hold floats, and mean them exactly. Each part's file shows why it keeps the two.
 package direct
@@ -27,13 +28,14 @@ import (
 // ErrUnproved says that a plan is sound in shape, but was not shown to be accurate enough.
 var ErrUnproved = errors.New("the plan's error was not proved")
 
-// form is offset + Σ weights[column]·column.
+// form is offset + play + Σ weights[column]·column.
 type form struct {
 	offset  interval.Interval
+	play    interval.Interval // what the rows leave free; it holds 0
 	weights map[int]interval.Interval
 }
 
-func constant(value interval.Interval) form { return form{value, map[int]interval.Interval{}} }
+func constant(value interval.Interval) form { return form{offset: value, weights: map[int]interval.Interval{}} }
 
 func (f *form) addColumn(column int, weight interval.Interval) {
 	f.weights[column] = f.weights[column].Add(weight)
@@ -41,6 +43,7 @@ func (f *form) addColumn(column int, weight interval.Interval) {
 
 func (f *form) add(other form, factor interval.Interval) {
 	f.offset = f.offset.Add(other.offset.Mul(factor))
+	f.play = f.play.Add(other.play.Mul(factor))
 	for column, weight := range other.weights {
 		f.addColumn(column, weight.Mul(factor))
 	}
@@ -48,7 +51,8 @@ func (f *form) add(other form, factor interval.Interval) {
 
 // sum is a form whose weights are floats, so that a row can hold it. At every feasible point Σ terms lies in span.
 type sum struct {
-	offset interval.Interval
+	offset interval.Interval // with the play
+	firm   interval.Interval // the offset without it
 	terms  []mip.Term
 	span   interval.Interval
 }
@@ -66,7 +70,7 @@ type writer struct {
 	boxesLeft  int
 }
 
-// Prove returns the program of a plan, if it meets the spec in real arithmetic. The formula must be known to be defined on the box.
+// Prove returns the program of a plan, if it meets the spec in real arithmetic. The formula must be known to be defined on the domain.
 // The inputs that whole marks take only whole values. The box's ends are rounded inwards.
 func Prove(ctx context.Context, s *spec.Spec, whole []bool, plan *mip.Plan) (*mip.Program, error) {
 	graph := mip.GraphOf(s.Problem)
@@ -105,15 +109,17 @@ func outputOf(value sum, side spec.Side) mip.Output {
 	case spec.Under:
 		origin = value.offset.Lo
 	}
-	return mip.Output{Origin: origin, Terms: value.terms, Range: value.span.Shift(origin), Error: value.offset.Neg().Shift(origin)}
+	return mip.Output{Origin: origin, Terms: value.terms, Range: value.span.Shift(origin),
+		Error: value.offset.Neg().Shift(origin), Nearest: value.firm.Neg().Shift(origin)}
 }
 
 // addInput counts an input from its lower end if its range is narrow for its size. The ends are then within a factor of 2
 // of each other, so their difference is exact (Sterbenz's lemma).
 func (w *writer) addInput(side interval.Interval, whole bool) error {
 	const narrow = 1.0 / 16
-	origin := 0.0
+	id, origin := formula.ID(len(w.Columns)), 0.0
 	if whole {
+		side = side.Intersect(w.ranges.Of(id)) // conditions may narrow it
 		side = interval.Interval{Lo: math.Ceil(side.Lo), Hi: math.Floor(side.Hi)}
 	} else if side.Width() < narrow*side.Mig() {
 		origin = side.Lo
@@ -123,7 +129,7 @@ func (w *writer) addInput(side interval.Interval, whole bool) error {
 	}
 	column := w.column("", side.Shift(-origin), whole)
 	w.Origins = append(w.Origins, origin)
-	w.forms[formula.ID(column)] = form{interval.Point(origin), map[int]interval.Interval{column: interval.One}}
+	w.forms[id] = form{offset: interval.Point(origin), weights: map[int]interval.Interval{column: interval.One}}
 	return nil
 }
 
@@ -132,6 +138,7 @@ func (w *writer) formOf(id formula.ID) (f form, err error) {
 	if f, written := w.forms[id]; written {
 		return f, nil
 	}
+	w.forms[id] = constant(interval.Entire()) // so that a part which reads its own term is refused as not bounded
 	product, isProduct := w.plan.Products[id]
 	switch {
 	case w.graph.IsConstant(id):
@@ -168,7 +175,7 @@ func (w *writer) sumOf(id formula.ID) (sum, error) {
 	if err != nil {
 		return sum{}, err
 	}
-	s := sum{offset: f.offset}
+	s := sum{firm: f.offset}
 	for _, column := range slices.Sorted(maps.Keys(f.weights)) {
 		weight, bounds := f.weights[column].Mid(), w.Columns[column].Bounds
 		if f.weights[column].Contains(0) {
@@ -176,9 +183,10 @@ func (w *writer) sumOf(id formula.ID) (sum, error) {
 		} else {
 			s.terms = append(s.terms, mip.Term{Column: column, Weight: weight})
 		}
-		s.offset = s.offset.Add(f.weights[column].Shift(-weight).Mul(bounds))
+		s.firm = s.firm.Add(f.weights[column].Shift(-weight).Mul(bounds))
 		s.span = s.span.Add(bounds.Scale(weight))
 	}
+	s.offset = s.firm.Add(f.play)
 	s.span = s.span.Intersect(w.ranges.Of(id).Sub(s.offset))
 	if !s.offset.IsFinite() || !s.span.IsFinite() {
 		return sum{}, errors.New("a term is not bounded")

@@ -23,6 +23,7 @@ import (
 // request is a formula whose inputs b and n are integers.
 type request struct {
 	text, box string
+	where     []string
 	eps       float64
 	side      spec.Side
 	aim       float64 // for the planner, where its samples miss the worst error
@@ -43,11 +44,12 @@ var requests = []request{
 	{text: "n*exp(x)", box: "n=1:5,x=0:2", eps: 0.3},
 	{text: "sin(n*x)", box: "n=0:3,x=0:1", eps: 0.03},
 	{text: "sqrt(n+x^2)", box: "n=1:40,x=0:5", eps: 0.15},
+	{text: "sin(n*x)", box: "n=0:9,x=0:1", where: []string{"n+x<=2.5"}, eps: 0.03},
 }
 
 func (r request) spec(t *testing.T) (s *spec.Spec, whole []bool) {
 	t.Helper()
-	problem, err := formula.Parse(r.text, r.box)
+	problem, err := formula.Parse(r.text, r.box, r.where...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,6 +80,15 @@ func (r request) plan(t *testing.T) *mip.Plan {
 	return plan
 }
 
+func inDomain(p *formula.Problem, point []float64) bool {
+	g := p.Graph.Clone()
+	return !slices.ContainsFunc(p.Conditions, func(c formula.Condition) bool {
+		margin := g.Margin(c)
+		values, err := oracle.Terms(g, []formula.ID{margin}, oracle.Numbers(point))
+		return err != nil || values[0].Sign() <= 0
+	})
+}
+
 // pin fixes the inputs at corners and at random points. The least and the greatest output must exist, and be as was proved.
 func pin(t *testing.T, s *spec.Spec, whole []bool, p *mip.Program, random *rand.Rand, points int) {
 	t.Helper()
@@ -93,6 +104,11 @@ func pin(t *testing.T, s *spec.Spec, whole []bool, p *mip.Program, random *rand.
 			if whole[i] {
 				point[i] = min(max(math.Round(point[i]), math.Ceil(lo[i])), math.Floor(hi[i]))
 			}
+		}
+		if !inDomain(s.Problem, point) {
+			continue
+		}
+		for i := range point {
 			bounds[i] = interval.Point(point[i] - p.Origins[i])
 			if !p.Columns[i].Bounds.Widen(slack).Encloses(bounds[i]) {
 				t.Fatalf("%s: the inputs' bounds leave out %v", s.Problem.Text, point)
@@ -104,10 +120,16 @@ func pin(t *testing.T, s *spec.Spec, whole []bool, p *mip.Program, random *rand.
 		}
 		for o, output := range p.Outputs {
 			seen := interval.Interval{Lo: output.Origin + least(p, bounds, output.Terms, 1), Hi: output.Origin - least(p, bounds, output.Terms, -1)}
+			if math.IsInf(seen.Lo, 1) != math.IsInf(seen.Hi, -1) {
+				continue // the small solver has found a point for one objective, and lost it to rounding for the other
+			}
 			truth := oracle.Float(truths[o])
 			if !(seen.Lo <= seen.Hi+slack) || !output.Error.Shift(truth).Widen(slack).Encloses(seen) || !output.Range.Widen(slack).Encloses(seen) {
 				t.Fatalf("%s is %v at %v, and the output takes %v; proved were the error %v and the range %v",
 					s.Problem.Text, truth, point, seen, output.Error, output.Range)
+			}
+			if near := output.Nearest.Shift(truth).Widen(slack); near.Hi < seen.Lo || near.Lo > seen.Hi {
+				t.Fatalf("%s is %v at %v, and the output takes %v, with no error in %v", s.Problem.Text, truth, point, seen, output.Nearest)
 			}
 			if !s.Requirements[o].Allowed().Encloses(output.Error) {
 				t.Fatalf("%s: the error %v is not allowed", s.Problem.Text, output.Error)
@@ -183,6 +205,8 @@ func TestACellIsProvedJustToItsWorstError(t *testing.T) {
 		{"n*y", "n=0:2,y=0:1", []float64{0, 0, 0, 2}, 0.5},                           // n may be 1
 		{"b*y", "b=0:1,y=0:1", []float64{0, 0, 0, 1.125}, 0.125},
 		{"b*y", "b=0:1,y=0:1", []float64{0.125, 0, 0, 1}, 0.125},
+		{"x*y", "x=0:1,y=0:1", []float64{2, 0, 0, 1}, 2},
+		{"x*y", "x=0:1,y=0:1", []float64{0, -2, 0, 1}, 2},
 	} {
 		s, whole := request{text: test.text, box: test.box, eps: 10}.spec(t)
 		if _, err := direct.Prove(t.Context(), s, whole, oneCell(s, 0.99*test.worst, test.values...)); !errors.Is(err, direct.ErrUnproved) {
@@ -190,8 +214,9 @@ func TestACellIsProvedJustToItsWorstError(t *testing.T) {
 		}
 		p, err := direct.Prove(t.Context(), s, whole, oneCell(s, 1.01*test.worst, test.values...))
 		if err != nil || p.Outputs[0].Error.Width() < test.worst {
-			t.Errorf("%s, above its error: got %v and %+v", test.text, err, p)
+			t.Fatalf("%s, above its error: got %v and %+v", test.text, err, p)
 		}
+		pin(t, s, whole, p, rand.New(rand.NewPCG(3, 3)), 10)
 	}
 }
 
@@ -224,6 +249,26 @@ func TestAnIntegerTimesAnInputIsExact(t *testing.T) {
 	p, err := direct.Prove(t.Context(), s, whole, r.plan(t))
 	if err != nil || !p.Outputs[0].Error.IsZero() || p.Binaries() != 5 {
 		t.Errorf("got %v and %+v", err, p)
+	}
+}
+
+func TestAProductAdmitsItsTrueValue(t *testing.T) {
+	r := request{text: "3*x*y - x*z", box: "x=-1:2,y=1:3,z=0:1", eps: 0.1}
+	s, whole := r.spec(t)
+	p, err := direct.Prove(t.Context(), s, whole, r.plan(t))
+	if err != nil || p.Outputs[0].Nearest.Mag() > 1e-12 {
+		t.Errorf("got %v and %+v", err, p)
+	}
+}
+
+func TestAPartMayNotReadItsOwnTerm(t *testing.T) {
+	s, whole := request{text: "x/y", box: "x=0:1,y=1:2", eps: 10}.spec(t)
+	quotient := s.Problem.Outputs[0]
+	factors, _ := mip.Factors(mip.GraphOf(s.Problem), quotient)
+	grid := &mip.Grid{Axes: []mip.Axis{{Term: quotient, Knots: []float64{0, 1}}}, Values: []float64{0, 1}, Tolerance: 5}
+	plan := &mip.Plan{Products: map[formula.ID]mip.Product{quotient: {}}, Grids: map[formula.ID]*mip.Grid{factors[1]: grid}}
+	if _, err := direct.Prove(t.Context(), s, whole, plan); err == nil {
+		t.Error("the plan was proved")
 	}
 }
 

@@ -100,7 +100,7 @@ func (w *writer) multiply(a sum, e expansion, b sum) form {
 		weight := d.weight.Scale(width)
 		product.addColumn(p, weight)
 		if !w.Columns[d.column].Whole {
-			product.offset = product.offset.Add(weight.Mul(interval.Symmetric(0.25)))
+			product.play = product.play.Add(weight.Mul(interval.Symmetric(0.25)))
 		}
 	}
 	return product

@@ -63,7 +63,8 @@ func (r *reader) addFan(l *layer, hint witness.Group) {
 	r.graph.Parts = append(r.graph.Parts, part)
 }
 
-// sector returns a range that holds a fan's argument over its scale, and sets the range of the scale, which must be within [0, 1].
+// sector returns a range that holds a fan's argument over its scale, and sets the range of the scale, which must be at most 1.
+// The scale is not negative, since lo·scale ≤ argument ≤ hi·scale and lo < hi.
 // Where the scale reaches 0, rounding may put the two just outside any sector, so they are first moved a little way into it.
 func (r *reader) sector(p *Part, bends interval.Interval) (span interval.Interval, found bool) {
 	const nudge = 0x1p-40
@@ -74,7 +75,7 @@ func (r *reader) sector(p *Part, bends interval.Interval) (span interval.Interva
 	p.total = r.graph.Range(*p.Scale)
 	lo, foundLo := r.edge(p, bends.Lo, -bends.Width())
 	hi, foundHi := r.edge(p, bends.Hi, bends.Width())
-	return interval.Interval{Lo: lo, Hi: hi}, foundLo && foundHi && lo < hi && p.total.Lo >= 0 && p.total.Hi <= 1
+	return interval.Interval{Lo: lo, Hi: hi}, foundLo && foundHi && lo < hi && p.total.Hi <= 1
 }
 
 // shift adds a little to a form, and as much to its drift.

@@ -6,10 +6,14 @@ import (
 	"testing"
 
 	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/build"
 	"github.com/epsnet/epsnet/internal/check/neurons"
 	"github.com/epsnet/epsnet/internal/check/piecewise"
+	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/num/oracle"
+	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/spec"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -117,6 +121,59 @@ func graphOf(t *testing.T, s piecewise.Subject) *piecewise.Graph {
 		t.Fatal(err)
 	}
 	return g
+}
+
+// The two knots are merged, and nothing else is rounded.
+func TestAMovedKnotIsInTheDrift(t *testing.T) {
+	hinge := func(knot float64) network.Neuron {
+		return network.Neuron{Weights: []network.Weight{{Value: 1}}, Bias: -knot}
+	}
+	relu, _ := activation.Parse("relu")
+	sum := network.Neuron{Weights: []network.Weight{{Value: 1}, {From: 1, Value: 1}}}
+	net, err := network.New(1, network.Float64, []network.Layer{
+		{Neurons: []network.Neuron{hinge(1), hinge(1 + 0x1p-51)}, Activation: relu}, {Neurons: []network.Neuron{sum}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	g := graphOf(t, piecewise.Subject{Network: net, Box: []interval.Interval{{Hi: 2}}})
+	if len(g.Parts) != 1 || g.Parts[0].Pieces() != 2 {
+		t.Fatalf("the parts are %+v", g.Parts)
+	}
+	requireWithinDrift(t, oracle.NewRandom(1), g, net)
+}
+
+// The networks are built for a solver, so they have long curves, saw-teeth and fans.
+func TestNoFalseProofOfMergedNeurons(t *testing.T) {
+	var tally oracle.Tally
+	oracle.Seeds(t, 6, func(t *testing.T, seed int) {
+		r := oracle.NewRandom(seed)
+		text, box := r.Formula(2, 2), r.Box(2)
+		if seed%2 == 0 {
+			text, box = r.Homogeneous("x", "y", 1), oracle.Pick(r, "x=1:3,y=0.5:2", "x=0:1,y=0:2", "x=0.1:9,y=2:3")
+		}
+		f, _ := activation.Parse(oracle.Pick(r, "relu", "relu", "leaky-relu:0.1"))
+		result, err := build.Compile(t.Context(), text, box, build.Options{Demand: spec.Within(oracle.Pick(r, 0.03, 0.003)),
+			Activation: sigma.Func(f), Cost: "binaries", Method: "structural"})
+		if err != nil {
+			return
+		}
+		s := piecewise.Subject{Network: result.Network, Witness: result.Model().Witness}
+		if s.Box, err = claim.Box(result.Model()); err == nil {
+			s.Sums, err = result.Certified().Sums(t.Context(), s.Box)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		g := graphOf(t, s)
+		requireWithinDrift(t, r, g, s.Network)
+		for _, p := range g.Parts {
+			tally.Add(map[bool]string{true: "curve", false: "fan"}[p.Scale == nil])
+		}
+	})
+	t.Log(&tally)
+	if tally.Count("curve") == 0 || tally.Count("fan") == 0 {
+		t.Errorf("a kind of part was not tested: %v", &tally)
+	}
 }
 
 func TestAGraphIsWithinItsDriftOfTheNetwork(t *testing.T) {

@@ -27,12 +27,25 @@ func (s subject) band(o int, drift float64) *band {
 	case spec.Under:
 		errors.Lo = 0
 	}
+	if s.direct != nil { // a product's rows already admit its true value
+		errors = s.direct.Outputs[o].Nearest.Neg()
+	}
 	b := &band{errors: errors.Widen(drift)}
 	if claim.Eps.IsRelative() {
 		eps, rel := claim.Eps.Coefficients()
 		b.eps, b.rel = interval.AddUp(eps.Hi, drift), rel.Hi
 	}
 	return b
+}
+
+// bandReach bounds how far a feasible output of a relaxation can be from the formula.
+func (s subject) bandReach(o int) float64 {
+	drift := s.graph.Outputs[o].Drift
+	gap := s.band(o, drift).errors
+	if s.direct != nil {
+		return s.direct.Outputs[o].Error.Widen(drift).Add(gap).Mag()
+	}
+	return gap.Width()
 }
 
 // around encloses f where g lies in a span.

@@ -47,7 +47,7 @@ func (p *Program) addDirect(s subject, inputs, outputs []string) (received []val
 		case c < len(inputs):
 			origin := s.direct.Origins[c]
 			side := column.Bounds.Shift(origin)
-			x := p.addScaledInput(c+1, inputs[c], side, scale{origin, p.scaleFor(side, 0).unit})
+			x := p.addScaledInput(inputs[c], side, scale{origin, p.scaleFor(side, 0).unit}, c+1, column.Whole)
 			received, columns = append(received, x), append(columns, x.term)
 		case column.Whole:
 			columns = append(columns, term{p.binary(column.Name), 1})

@@ -74,13 +74,13 @@ func (p *Program) addNetwork(s subject, inputs, outputs []string) (received []va
 }
 
 func (p *Program) addInput(number int, name string, side interval.Interval) value {
-	return p.addScaledInput(number, name, side, p.scaleFor(side, 0))
+	return p.addScaledInput(name, side, p.scaleFor(side, 0), number, number <= len(p.options.Whole) && p.options.Whole[number-1])
 }
 
 // addScaledInput adds an input that is counted in some scale, unless it is an integer.
-func (p *Program) addScaledInput(number int, name string, side interval.Interval, s scale) value {
+func (p *Program) addScaledInput(name string, side interval.Interval, s scale, number int, whole bool) value {
 	x := p.continuous(name, side.Lo, side.Hi)
-	if number <= len(p.options.Whole) && p.options.Whole[number-1] {
+	if whole {
 		p.variables[x].integer, p.variables[x].bounds = true, interval.Interval{Lo: math.Ceil(side.Lo), Hi: math.Floor(side.Hi)}
 		s = unscaled
 	}

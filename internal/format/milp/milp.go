@@ -80,7 +80,26 @@ type Options struct {
 	Prefix    string     // for every name but the inputs'
 	SOS2      bool       // use special ordered sets in place of a curve's binaries
 	Whole     []bool     // which inputs take only whole values; it may be nil
-	Size      *Size      // if set, it receives the size of the program
+	Summary   *Summary   // if set, it receives a description of the program
+}
+
+// Summary is epsnet.ProgramSummary.
+type Summary struct {
+	Binaries, Columns, Rows, Sets int
+	DirectBounds, BandBounds      []float64
+}
+
+func (s subject) summary(p *Program) Summary {
+	summary := Summary{Binaries: p.binaries(), Columns: len(p.variables), Rows: len(p.rows), Sets: len(p.sets)}
+	for o := range s.Outputs {
+		if s.direct != nil {
+			summary.DirectBounds = append(summary.DirectBounds, s.Certificate.Outputs[o].Bound)
+		}
+		if s.banded {
+			summary.BandBounds = append(summary.BandBounds, s.bandReach(o))
+		}
+	}
+	return summary
 }
 
 // New returns the program of a named model, whose layers are admitted and whose claim is proved.
@@ -140,8 +159,8 @@ func New(ctx context.Context, m *model.Model, ranges Ranges, options Options) (p
 			"Where there is an x.1 or y.1, it is input or output 1 in other units, and its bounds hold that to its range.",
 		})
 	p.applyPrefix()
-	if options.Size != nil {
-		*options.Size = p.Size()
+	if options.Summary != nil {
+		*options.Summary = s.summary(p)
 	}
 	if p.hasHugeNumber() {
 		return nil, nil, s.tooLarge()
@@ -220,8 +239,7 @@ func (s subject) promise(outputs []string, objective *Objective, chosen int) []s
 func (s subject) relaxation(outputs []string, objective *Objective, optimum string) []string {
 	lines := []string{"This is a relaxation: at every point where the claim is proved, each output can take the formula's value."}
 	for o, name := range outputs {
-		width := s.band(o, s.graph.Outputs[o].Drift).errors.Width()
-		lines = append(lines, fmt.Sprintf("  %s is within %s of the formula", name, decimal.Up(width, 4)))
+		lines = append(lines, fmt.Sprintf("  %s is within %s of the formula", name, decimal.Up(s.bandReach(o), 4)))
 	}
 	switch {
 	case objective == nil:

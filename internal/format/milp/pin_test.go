@@ -123,8 +123,8 @@ func TestAPrefixGoesBeforeEveryNameButTheInputs(t *testing.T) {
 			t.Errorf("the name %q has no prefix", name)
 		}
 	}
-	if size := p.Size(); size.Sets != 1 || size.Binaries != 0 {
-		t.Errorf("with SOS2 the size is %+v", size)
+	if len(p.sets) != 1 || p.binaries() != 0 {
+		t.Errorf("with SOS2 there are %d sets and %d binaries", len(p.sets), p.binaries())
 	}
 	for _, prefix := range []string{"1a", "a b", "e", "e1_", "inflow_", "a\nEnd", strings.Repeat("a", 33)} {
 		if CheckPrefix(prefix) == nil {

@@ -26,12 +26,6 @@ type orderedSet struct {
 	variables []int
 }
 
-// Size counts what a program has. The columns include the binaries.
-type Size struct{ Binaries, Columns, Rows, Sets int }
-
-// Size measures the program.
-func (p *Program) Size() Size { return Size{p.binaries(), len(p.variables), len(p.rows), len(p.sets)} }
-
 type variable struct {
 	name    string
 	bounds  interval.Interval
