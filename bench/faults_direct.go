@@ -12,6 +12,8 @@ var directFaults = []fault{
 	{"check/direct/direct.go", "every model admits the true value", "value.firm.Neg().Shift(origin)", "interval.Interval{}"},
 	{"check/direct/cell.go", "an axis has no error", "a.offset.Shift(a.knots[knot])", "interval.Point(a.offset.Mid() + a.knots[knot])"},
 	{"check/direct/product.go", "the expanded factor's error is lost", ".Add(fromA).Add(fromB)", ".Add(fromA.Scale(0)).Add(fromB)"},
+	{"check/direct/cut.go", "a cut's limit is believed", "cut.Limit = found.Enclosure.Lo", "cut.Limit = max(cut.Limit, found.Enclosure.Lo)"},
+	{"check/direct/cut.go", "a cut's sign is lost", "interval.Point(cut.Sign)", "interval.One"},
 	{"check/direct/product.go", "the remainder errs half as much", "interval.Symmetric(0.25)", "interval.Symmetric(0.125)"},
 	{"check/direct/product.go", "a factor's error is lost", ".Add(fromA).Add(fromB)", ".Add(fromA).Add(fromB.Scale(0))"},
 	{"check/direct/product.go", "a digit's product may exceed the factor", `w.name("under", k), 0,`, `w.name("under", k), 1,`},

@@ -139,6 +139,8 @@ func (f *compileFlags) parse(cmd *cobra.Command) error {
 		return errors.New("compile needs a range for each input, as in --box x=0:1,y=-pi:pi")
 	case len(tolerances) == 0 && o.Neurons == 0 && !arith.Of(precision).Short():
 		return errors.New("compile needs a tolerance, as in --eps 1e-4 or --rel 1%, or a size, as in --neurons 16")
+	case len(o.Integer) == 0 && cmd.Flags().Changed("integer"):
+		return errors.New("--integer is empty; give it a value or leave it out")
 	case len(o.Integer) > 0 && format.UseOf(f.output) != format.Program:
 		return errors.New("--integer is for a mixed-integer model: write one, as in -o net.lp or -o net.mps")
 	case f.output == "":
@@ -239,7 +241,7 @@ func newCompiled(m *epsnet.Model, start time.Time) compiled {
 
 func (c compiled) print(w io.Writer) {
 	if c.isDirect() {
-		c.printDirect(w)
+		c.printDirect(w, len(c.BandBounds) > 0)
 	} else {
 		c.outcome.print(w)
 	}

@@ -117,14 +117,18 @@ func (o *outcome) stateDirect(bounds []float64) {
 }
 
 // printDirect is print for a direct model, which has no network behind it.
-func (o outcome) printDirect(w io.Writer) {
-	fmt.Fprintln(w, o.headlineOf("the model"))
+func (o outcome) printDirect(w io.Writer, banded bool) {
+	subject := "the model"
+	if banded {
+		subject += ", but for its band,"
+	}
+	fmt.Fprintln(w, o.headlineOf(subject))
 	for _, f := range o.Outputs[:min(len(o.Outputs), maxListed)] {
 		label := "bound"
 		if len(o.Outputs) > 1 {
 			label = f.Name
 		}
-		printRow(w, label, f.Bound.beside(f.Eps)+" at every feasible point of a direct model, which has no network")
+		printRow(w, label, f.Bound.beside(f.Eps)+" for a direct model, which has no network behind it")
 	}
 	if len(o.Outputs) > maxListed {
 		printRow(w, "...", fmt.Sprintf("--json gives all %d outputs", len(o.Outputs)))

@@ -41,9 +41,10 @@ func wholeInputs(p *formula.Problem, o Options) ([]bool, error) {
 
 // addProgram gives a result that is meant for a solver a direct program beside its network, if one is found and proved.
 func addProgram(ctx context.Context, result *driver.Result, s *spec.Spec, whole []bool, o Options) {
-	hasInteger := slices.Contains(whole, true)
-	// A direct program meets only the absolute part of a tolerance, so for a relative one the network is smaller.
-	if !hasInteger && (o.Cost != cost.Binaries.String() || s.IsRelative()) || !s.HasTolerance() || s.IsConstrained() {
+	// A limit on the network asks for a network. A direct program meets only the absolute part of a tolerance,
+	// so for a relative one the network is smaller.
+	wanted := strings.EqualFold(o.Cost, cost.Binaries.String()) && o.Limits == driver.Limits{} && !s.IsRelative()
+	if !wanted && !slices.Contains(whole, true) || !s.HasTolerance() || s.IsConstrained() {
 		return
 	}
 	request := formulate.Request{Problem: s.Problem, Whole: whole}

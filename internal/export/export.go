@@ -9,10 +9,12 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/activation"
+	"github.com/epsnet/epsnet/internal/build/formulate"
 	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/format"
 	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/format/milp"
+	"github.com/epsnet/epsnet/internal/mip"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/network"
@@ -75,6 +77,9 @@ func provedRanges(ctx context.Context, c verify.Certified) (r milp.Ranges, err e
 		return r, err
 	}
 	r.Direct = c.Program()
+	if claim.Bounded(m) {
+		r.Cuts = func() []mip.Cut { return c.Cuts(ctx, formulate.Cuts) }
+	}
 	r.Sums, err = c.Sums(ctx, r.Box)
 	return r, err
 }

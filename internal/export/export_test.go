@@ -75,14 +75,14 @@ func TestOnlyANeuronThatSwitchesHasABinary(t *testing.T) {
 Maximize
  objective.0: + f
 Subject To
- open.1.1.1: + d.1.1.1 - 2.0029296875 b.1.1.1 <= 0
- close.1.1.1: + d.1.1.0 + 1.0029296875 b.1.1.1 <= 1.0029296875001705
+ open.1.1.1: + d.1.1.1 - 2 b.1.1.1 <= 0
+ close.1.1.1: + d.1.1.0 + b.1.1.1 <= 1.0000000000001705
  sum.1.1: - d.1.1.0 + d.1.1.1 - x = 0
  output.1: + f + d.1.1.0 - 2 d.1.1.1 = 2
 Bounds
  -1 <= x <= 2
- 0 <= d.1.1.0 <= 1.0029296875
- 0 <= d.1.1.1 <= 2.0029296875
+ 0 <= d.1.1.0 <= 1
+ 0 <= d.1.1.1 <= 2
  1 <= f <= 6
 Binaries
  b.1.1.1

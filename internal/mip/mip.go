@@ -109,3 +109,12 @@ func (p *Program) Binaries() int {
 	}
 	return count
 }
+
+// Cut says that Sign·f + Σ Slopes ≥ Limit on the domain, where f is one output of the formula. The slopes' columns are inputs.
+// It removes no true point, and only tightens a solver's relaxation.
+type Cut struct {
+	Output int
+	Sign   float64 // 1 or −1
+	Slopes []Term
+	Limit  float64
+}

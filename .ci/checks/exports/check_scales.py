@@ -31,11 +31,11 @@ class Family(NamedTuple):
 
 FAMILIES = {
     # Everyday units give no cause for a warning.
-    "ordinary": Family(ordinary_problem, 0.3, {"models": 0, "big-M": 0}),
+    "ordinary": Family(ordinary_problem, 0.3, {"models": 0, "compiled": 0, "big-M": 0}),
     # The other caps are the shares on CI's seeds, with room for one more problem. Those problems have a slope, an input's
     # range or an eps under the solvers' tolerances, in the user's own units, which no scaling of the neurons can mend.
-    "long": Family(long_problem, 0.2, {"models": 0.34, "big-M": 0.34}),
-    "any scale": Family(random_problem, 0.5, {"models": 0.54, "big-M": 0.64}),
+    "long": Family(long_problem, 0.2, {"models": 0.34, "compiled": 0.34, "big-M": 0.34}),
+    "any scale": Family(random_problem, 0.5, {"models": 0.54, "compiled": 0.54, "big-M": 0.64}),
 }
 
 # These must be right, with no warning.
@@ -82,12 +82,13 @@ def variants(text: str, box: Box, rng: random.Random) -> Iterator[tuple[str, str
     yield f"{name} {relation} {at}", changed, box | {name: {"<=": (lo, at), ">=": (at, hi)}.get(relation, (at, at))}
 
 
-def try_models(problem: Problem, rng: random.Random, despite_warnings: bool = False) -> tuple[str, list[str]]:
-    """Returns the outcome for .lp and .mps files, and the wrong answers."""
+def try_models(problem: Problem, rng: random.Random, despite_warnings: bool = False, afresh: bool = False) -> tuple[str, list[str]]:
+    """Returns the outcome for .lp and .mps files, and the wrong answers. They are exported from net.json, or compiled afresh."""
     misses = []
-    for path, flags in [("net.lp", ["--minimize"]), ("net.lp", ["--maximize"]), ("net.mps", ["--minimize"]),
-                        ("net.mps", ["--maximize", "--negate"])]:
-        result = attempt("export", "net.json", "-o", path, *flags)
+    files = [("net.lp", ["--minimize"]), ("net.lp", ["--maximize"]), ("net.mps", ["--minimize"]), ("net.mps", ["--maximize", "--negate"])]
+    for path, flags in files[::3] if afresh else files:
+        source = ["compile", *problem.arguments()] if afresh else ["export", "net.json"]
+        result = attempt(*source, "-o", path, *flags)
         if result.returncode:
             return "refused", []
         if result.stderr and not despite_warnings:
@@ -150,16 +151,17 @@ def check_fixed_inputs() -> None:
 
 def check_family(name: str, family: Family, seeds: range) -> list[str]:
     """Returns what is amiss."""
-    outcomes: dict[str, Counter[str]] = {"models": Counter(), "big-M": Counter()}
+    outcomes: dict[str, Counter[str]] = {"models": Counter(), "compiled": Counter(), "big-M": Counter()}
     faults = []
     for seed in seeds:
         rng = random.Random(seed)
         problem = family.draw(rng)
         if not compiles(problem):
             continue
-        for route, (outcome, misses) in {"models": try_models(problem, rng), "big-M": try_big_m(problem)}.items():
+        tried = {"models": try_models(problem, rng), "compiled": try_models(problem, rng, afresh=True), "big-M": try_big_m(problem)}
+        for route, (outcome, misses) in tried.items():
             outcomes[route][outcome] += 1
-            faults += [f"{name}, seed {seed}, {problem}: {miss}" for miss in misses]
+            faults += [f"{name}, seed {seed}, {problem}, {route}: {miss}" for miss in misses]
     print(name, {route: dict(counts) for route, counts in outcomes.items()}, flush=True)
     for route, counts in outcomes.items():
         if counts.total() < 0.9 * len(seeds):

@@ -98,7 +98,7 @@ func Plan(ctx context.Context, r Request) *mip.Plan {
 			p.uses[node.Args[1]]++
 		}
 	}
-	if len(graph.Nodes) > maxNodes || !slices.ContainsFunc(r.Problem.Outputs, p.joinsInputs) {
+	if len(graph.Nodes) > maxNodes || !slices.ContainsFunc(r.Problem.Outputs, p.gains) {
 		return nil
 	}
 	all := emptyDraft()
@@ -110,9 +110,17 @@ func Plan(ctx context.Context, r Request) *mip.Plan {
 	return p.finish(all)
 }
 
-// joinsInputs reports whether an output has a term that is more than a curve. A network serves as well for curves.
-func (p *planner) joinsInputs(id formula.ID) bool {
-	return slices.ContainsFunc(p.nonlinearLeaves(id), func(leaf formula.Term) bool { return len(p.axesOf(leaf.ID)) > 1 })
+// gains reports whether an output has a term that is more than a curve, or is a curve in an integer with few values.
+// A network serves as well for other curves.
+func (p *planner) gains(id formula.ID) bool {
+	const fewValues = 256
+	isFew := func(axis formula.ID) bool {
+		return p.isInput(axis) && p.Whole[axis] && p.span(axis).Width() <= fewValues
+	}
+	return slices.ContainsFunc(p.nonlinearLeaves(id), func(leaf formula.Term) bool {
+		axes := p.axesOf(leaf.ID)
+		return len(axes) > 1 || slices.ContainsFunc(axes, isFew)
+	})
 }
 
 // finish gives the products that expand one term the same digits, which they then share.

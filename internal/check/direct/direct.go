@@ -35,7 +35,9 @@ type form struct {
 	weights map[int]interval.Interval
 }
 
-func constant(value interval.Interval) form { return form{offset: value, weights: map[int]interval.Interval{}} }
+func constant(value interval.Interval) form {
+	return form{offset: value, weights: map[int]interval.Interval{}}
+}
 
 func (f *form) addColumn(column int, weight interval.Interval) {
 	f.weights[column] = f.weights[column].Add(weight)

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/epsnet/epsnet/internal/check/direct"
+	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/mip"
 	"github.com/epsnet/epsnet/internal/spec"
 )
@@ -28,6 +29,19 @@ func (c Certified) WithPlan(ctx context.Context, whole []bool, plan *mip.Plan) (
 		c.program = program
 	}
 	return c, err
+}
+
+// Cuts returns those of the cuts proposed for the model's formula that are proved.
+func (c Certified) Cuts(ctx context.Context, propose func(*formula.Problem) []mip.Cut) (cuts []mip.Cut) {
+	if c.problem == nil {
+		return nil
+	}
+	for _, proposed := range propose(c.problem) {
+		if cut, err := direct.ProveCut(ctx, c.problem, proposed); err == nil {
+			cuts = append(cuts, cut)
+		}
+	}
+	return cuts
 }
 
 // Program returns the program of WithPlan, or nil. The caller must not change it.

@@ -127,7 +127,9 @@ const roundingSlack = 0x1p-44
 // Without it, a sum just inside the end of its range has a relaxed binary within the solvers' tolerance of a whole number,
 // which is accepted. Near an end of the box that befalls many neurons at once, and their errors add up. With it, the
 // relaxed binary is a hundred tolerances off, and the solver branches. A tenth of this share was not always enough.
-const overhang = 0x1p-10
+//
+// A graph of a few parts has few errors to add up, and gets none: there the tighter relaxation solves up to twice as fast.
+const overhang, fewParts = 0x1p-10, 12
 
 // addIncrements places an argument by how far it has gone along each piece from the first inner knot: piece 0
 // to the left, and the others to the right. Binary j says that it is past knot j, which opens piece j and
@@ -140,7 +142,7 @@ func (p *Program) addIncrements(id string, knots []float64, argument linear, uni
 	for j := range pieces {
 		length := interval.AddUp(knots[j+1], -knots[j]) / unit
 		if j == 0 || j == pieces-1 {
-			length = max(length+float64(overhang*width), solverTolerance) // a solver would drop a smaller coefficient
+			length = max(length+float64(p.overhang*width), solverTolerance) // a solver would drop a smaller coefficient
 		}
 		parts, lengths = append(parts, term{p.continuous(fmt.Sprintf("d%s.%d", id, j), 0, length), 1}), append(lengths, length)
 	}

@@ -13,10 +13,13 @@ import (
 
 // prefersDirect reports whether a direct program should solve sooner than the network's, which p holds.
 // Its relaxation is tighter, so it is worth a few more binaries. Only it is exact for integer inputs.
-// Its columns lie between 0 and 1, which is too narrow beside a very wide input: see widthFloor.
+// Its columns lie between 0 and 1, which is too narrow beside a very wide input: see widthFloor. It has no ordered sets.
 func (p *Program) prefersDirect(direct *mip.Program) bool {
 	const worth = 1.5
-	return direct != nil && (p.hasIntegers() || p.widthFloor <= 1 && float64(direct.Binaries()) < worth*float64(p.binaries()))
+	if direct == nil || p.hasIntegers() {
+		return direct != nil
+	}
+	return !p.options.SOS2 && p.widthFloor <= 1 && float64(direct.Binaries()) < worth*float64(p.binaries())
 }
 
 // directly returns the subject with the bounds of a direct program in the place of the network's.
@@ -67,7 +70,8 @@ func (p *Program) addDirect(s subject, inputs, outputs []string) (received []val
 	for o, output := range s.direct.Outputs {
 		sum, drift := spell(output.Terms), s.graph.Outputs[o].Drift
 		sum.constant = exact(output.Origin)
-		variables = append(variables, p.addOutput(o+1, outputs[o], sum, s.outputs[o], s.band(o, drift)))
+		named, _ := p.addOutput(o+1, outputs[o], sum, s.outputs[o], s.band(o, drift))
+		variables = append(variables, named)
 	}
 	return received, variables
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
-// value is an input in the program's terms: origin + weight·variable.
+// value is an input or an output in the program's terms: origin + weight·variable.
 type value struct {
 	term
 	origin float64
@@ -41,10 +41,13 @@ func (l *linear) addTerm(variable int, weight float64) {
 // placed is a part that has its variables. It adds to a sum the broken line that has these values at its knots.
 type placed func(sum *linear, values []float64)
 
-// addNetwork adds the inputs, the parts and the outputs, and returns the inputs' values and the outputs' variables.
-func (p *Program) addNetwork(s subject, inputs, outputs []string) (received []value, variables []int) {
+// addNetwork adds the inputs, the parts and the outputs. It returns the values of the inputs and outputs, and the named outputs.
+func (p *Program) addNetwork(s subject, inputs, outputs []string) (received, given []value, variables []int) {
 	for i, side := range s.box {
 		received = append(received, p.addInput(i+1, inputs[i], side))
+	}
+	if len(s.graph.Parts) > fewParts {
+		p.overhang = overhang
 	}
 	var parts []placed
 	spell := func(f piecewise.Form) linear {
@@ -68,9 +71,10 @@ func (p *Program) addNetwork(s subject, inputs, outputs []string) (received []va
 		}
 	}
 	for o, f := range s.graph.Outputs {
-		variables = append(variables, p.addOutput(o+1, outputs[o], spell(f), s.outputs[o], s.band(o, f.Drift)))
+		named, y := p.addOutput(o+1, outputs[o], spell(f), s.outputs[o], s.band(o, f.Drift))
+		variables, given = append(variables, named), append(given, y)
 	}
-	return received, variables
+	return received, given, variables
 }
 
 func (p *Program) addInput(number int, name string, side interval.Interval) value {
@@ -94,7 +98,7 @@ func (p *Program) addScaledInput(name string, side interval.Interval, s scale, n
 }
 
 // addOutput adds an output that is a sum, which lies in span. With a band, which may be nil, it is anywhere in that around the sum.
-func (p *Program) addOutput(number int, name string, sum linear, span interval.Interval, b *band) int {
+func (p *Program) addOutput(number int, name string, sum linear, span interval.Interval, b *band) (named int, counted value) {
 	if b != nil {
 		span = b.around(span)
 	}
@@ -109,7 +113,7 @@ func (p *Program) addOutput(number int, name string, sum linear, span interval.I
 		parts = append(parts, term{p.addBand(number, *b, scaled, span, s), -1})
 	}
 	p.define(fmt.Sprint("output.", number), sum, s, parts...)
-	return y
+	return y, value{term{scaled, s.unit}, s.origin}
 }
 
 // largestTerm returns the most by which one term of a sum varies.

@@ -71,6 +71,8 @@ type Ranges struct {
 	Sums [][]interval.Interval
 	// Direct, if set, is a proved program for the same formula, which may be written in the network's place.
 	Direct *mip.Program
+	// Cuts, if set, returns proved cuts of the formula. It is called only if they are wanted.
+	Cuts func() []mip.Cut
 }
 
 // Options says how to write a program.
@@ -134,10 +136,12 @@ func New(ctx context.Context, m *model.Model, ranges Ranges, options Options) (p
 
 	p = &Program{options: options, widthFloor: widthFloor(box)}
 	inputs, outputs := options.names(m.Inputs, m.Outputs)
-	received, variables := p.addNetwork(s, inputs, outputs)
+	received, given, variables := p.addNetwork(s, inputs, outputs)
 	if p.prefersDirect(ranges.Direct) {
 		s, p = s.directly(ranges.Direct), &Program{options: options, widthFloor: p.widthFloor}
 		received, variables = p.addDirect(s, inputs, outputs)
+	} else if ranges.Cuts != nil && isDeep(s.graph) {
+		p.addCuts(s, ranges.Cuts(), received, given)
 	}
 	onConditions, warnings, err := p.addConditions(m, received)
 	if err != nil {

@@ -8,7 +8,9 @@ import (
 	"testing"
 
 	"github.com/epsnet/epsnet/internal/build"
+	"github.com/epsnet/epsnet/internal/build/formulate"
 	"github.com/epsnet/epsnet/internal/format/claim"
+	"github.com/epsnet/epsnet/internal/mip"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/oracle"
 	"github.com/epsnet/epsnet/internal/spec"
@@ -29,6 +31,7 @@ func builtForSolver(t *testing.T, formula, box string, tolerance spec.Tolerance,
 	if err != nil {
 		t.Fatal(err)
 	}
+	ranges.Cuts = func() []mip.Cut { return result.Certified().Cuts(t.Context(), formulate.Cuts) }
 	return result.Model().Named(), ranges
 }
 
@@ -89,6 +92,53 @@ func TestPinnedInputsLeaveOnlyOutputsWithinTheBound(t *testing.T) {
 			}
 		}
 	}
+}
+
+// The inputs and the output are counted in scales, so each part of a cut's row is tested.
+func TestCutsKeepTheGraphAndNearlyTouchIt(t *testing.T) {
+	const eps = 20
+	m, ranges := builtForSolver(t, "1e6+1000*sin(x-100)*exp(y/500)", "x=100:103,y=-500:500", spec.Absolute(eps), spec.Either)
+	for _, banded := range []bool{false, true} {
+		p := programOf(t, m, ranges, Options{Band: banded})
+		isCut := func(r row) bool { return strings.HasPrefix(r.name, "cut.") }
+		if !slices.ContainsFunc(p.rows, isCut) {
+			t.Fatal("the model has no cuts")
+		}
+		for _, cut := range slices.DeleteFunc(slices.Clone(p.rows), func(r row) bool { return !isCut(r) }) {
+			least := math.Inf(1)
+			for k := range 13 * 13 {
+				x, y := 100+float64(k%13)/4, -500+1000*float64(k/13)/12
+				f := 1e6 + 1000*math.Sin(x-100)*math.Exp(y/500)
+				if !banded {
+					f = oracle.Float(oracle.Layers(m.Network.Layers(), oracle.Numbers([]float64{x, y}))[0])
+				}
+				least = min(least, slackAt(p, cut, map[string]float64{"x": x, "y": y, "f": f}))
+			}
+			if unit := 1 / slackRate(p, cut); !(least >= 0 && least*unit < 3*eps) {
+				t.Errorf("band %v: the least slack of %s is %v", banded, cut.name, least*unit)
+			}
+		}
+	}
+}
+
+// slackAt returns by how much a row is above its limit, given the named variables. The rows unit.* give the scaled ones.
+func slackAt(p *Program, r row, named map[string]float64) float64 {
+	slack := -r.limit
+	for _, t := range r.terms {
+		name := p.variables[t.variable].name
+		value, isNamed := named[name]
+		if !isNamed {
+			link := p.rows[slices.IndexFunc(p.rows, func(r row) bool { return r.name == "unit."+name })]
+			value = (link.limit - link.terms[0].weight*named[p.variables[link.terms[0].variable].name]) / link.terms[1].weight
+		}
+		slack += t.weight * value
+	}
+	return slack
+}
+
+// slackRate returns how fast a row's slack changes with f.
+func slackRate(p *Program, r row) float64 {
+	return math.Abs(slackAt(p, r, map[string]float64{"f": 1}) - slackAt(p, r, nil))
 }
 
 func TestBinariesAllowJustTheKnotsOfOnePiece(t *testing.T) {

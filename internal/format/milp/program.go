@@ -18,6 +18,7 @@ type Program struct {
 
 	options    Options
 	widthFloor float64 // for the variables' scales
+	overhang   float64 // of the incremental formulation's end pieces
 }
 
 // orderedSet is a special ordered set of type 2: at most two of its variables are not 0, and those are neighbours.

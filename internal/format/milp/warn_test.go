@@ -69,7 +69,8 @@ func TestWarningsFireOnlyPastTheirLimits(t *testing.T) {
 }
 
 func TestABinarysRowsOverhangAndHaveSlack(t *testing.T) {
-	p, _ := bend{1, 0.25, 0, 1, 2, 0.01}.program(t)
+	p := &Program{overhang: overhang}
+	p.addIncrements(".1.1", []float64{0, 0.25, 1}, linear{constant: exact(0)}, 1)
 	rows := map[string]row{}
 	for _, r := range p.rows {
 		rows[r.name] = r
