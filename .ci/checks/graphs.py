@@ -74,7 +74,7 @@ def check(path, covered=None, batch=1, reference=None, ranges=True):
         outputs = [found["name"] for found in proved]
         done = epsnet("audit", path, "-", "--formula", ";".join("0" * len(outputs)), "--box", ",".join(f"{name}=-1:1" for name in names),
                       "--eps", "1e30", stdin=table(names + outputs, np.hstack([points, theirs])))
-        assert done.returncode == 0 or covered is None and "has no run_bound" in done.stderr, (path.name, done.stdout, done.stderr)
+        assert done.returncode == 0 or (covered is None and "has no run_bound" in done.stderr), (path.name, done.stdout, done.stderr)
 
 
 class Function(nn.Module):
@@ -184,9 +184,11 @@ def converters():
     check(g.save("keras", g("Add", g("MatMul", x, w(4, 4)), "in0")), True, batch=3)
 
     g = Graph(15, [None, 4])  # skl2onnx: a ColumnTransformer before a perceptron
-    scaled = g("Scaler", g("ArrayFeatureExtractor", "in0", [3, 0], domain="ai.onnx.ml"), domain="ai.onnx.ml", offset=[0.1, 2.0], scale=[3.0, 0.3])
+    scaled = g("Scaler", g("ArrayFeatureExtractor", "in0", [3, 0], domain="ai.onnx.ml"), domain="ai.onnx.ml",
+               offset=[0.1, 2.0], scale=[3.0, 0.3])
     x = g("Concat", scaled, g("ArrayFeatureExtractor", "in0", [1], domain="ai.onnx.ml"), axis=1)
-    check(g.save("sklearn", g("Reshape", g("MatMul", g("Tanh", g("Add", g("MatMul", x, w(3, 5)), w(1, 5))), w(5, 1)), [-1, 1])), True, batch=3)
+    hidden = g("Tanh", g("Add", g("MatMul", x, w(3, 5)), w(1, 5)))
+    check(g.save("sklearn", g("Reshape", g("MatMul", hidden, w(5, 1)), [-1, 1])), True, batch=3)
 
     g = Graph(9, [4, 1])  # a column on the right of its matrices
     x = g("Gemm", w(5, 3), g("Relu", g("Add", g("MatMul", w(5, 4), "in0"), w(5, 1))), w(3, 1), transA=1)
@@ -273,7 +275,8 @@ def random_step(g, x, dims, earlier):
             if rng.integers(3) == 0:
                 padding, places = {"auto_pad": str(rng.choice(["SAME_UPPER", "SAME_LOWER"]))}, np.array(dims[1:])
             if places.min() > 0:
-                return g("Conv", x, w(2 * groups, dims[0] // groups, *kernel), w(2 * groups), group=groups, **padding), [2 * groups, *places.tolist()]
+                convolved = g("Conv", x, w(2 * groups, dims[0] // groups, *kernel), w(2 * groups), group=groups, **padding)
+                return convolved, [2 * groups, *places.tolist()]
         case 8:
             constant = w(*(1 if rng.integers(2) else max(n, 2) for n in dims[place:]))
             operands = [x, constant][::rng.choice([1, -1])]

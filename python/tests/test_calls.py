@@ -48,9 +48,9 @@ def test_a_network_keeps_its_bound(net):
     assert net.neurons == sum(net.info["widths"][1:-1])
 
 
-@pytest.mark.parametrize("precision", ["float64", "float32"])
+@pytest.mark.parametrize("precision", ["float64", "float32", "float16", "int16"])
 def test_values_are_the_commands(precision):
-    net = epsnet.compile(["x*y", "x-y^2"], BOX, 0.1, precision=precision, method="structural", output="net.json")
+    net = epsnet.compile(["sin(x)+y", "x-y^2"], BOX, 0.1, precision=precision, method="structural", output="net.json")
     table = "x,y\n" + "".join(f"{x},{y}\n" for x, y in POINTS)
     assert np.array_equal(net(POINTS), json.loads(command("eval", "net.json", "--json", stdin=table))["rows"])
 
@@ -133,6 +133,27 @@ def test_a_false_claim_gives_no_bound(net):
     with pytest.raises(epsnet.UnmetError, match="was not written"):
         damaged.save("net.c")
     assert epsnet.verify("net.json").verdict == "refuted"
+
+
+def test_combining_and_ranges():
+    square = epsnet.compile("x^2", {"x": (0, 1)}, 0.01, output="square.json")
+    root = epsnet.compile("sqrt(x)", {"x": (0, 1)}, 0.01, range=(0, 1))
+    x = np.linspace(0, 1, 11)
+    both = np.stack([square(x), root(x)], axis=1)
+    np.testing.assert_allclose(epsnet.combine("concatenate", "square.json", root, sparse=True)(x), square(root(x)), atol=1e-12)
+    np.testing.assert_allclose(epsnet.combine("parallel", square, root, shared=True)(x), both, atol=1e-12)
+    leaky = epsnet.combine("convert", square, activation="leaky-relu:0.5")
+    assert (leaky.activation, leaky.bound) == ("leaky-relu:0.5", math.inf)
+    assert epsnet.verify(leaky, "x^2", eps=0.011)
+    total = epsnet.combine("sum", square, root)
+    (found,) = epsnet.verify(total, box={"x": (0.25, 1)}).ranges.values()
+    assert 0.5 < found.run_lo <= found.lo <= total(0.25) <= found.least + 1e-12 < 0.6
+    assert 1.9 < found.greatest <= found.hi <= found.run_hi < 2.1
+    assert found.greatest_at == {"x": 1}
+    assert epsnet.verify(total, box={"x": (0.25, 1)}, range=(None, 1.5)).verdict == "refuted"
+    for operation, message in ("sum", "takes 2 network files$"), ("--help", "no operation"):
+        with pytest.raises(epsnet.InputError, match=message):
+            epsnet.combine(operation, square)
 
 
 def test_verdicts(net):

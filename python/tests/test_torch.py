@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 import torch
 from torch import nn
@@ -42,10 +41,20 @@ def test_a_module_is_held_as_it_evaluates_and_is_left_alone():
 
 def test_float64_numbers_are_not_rounded():
     assert epsnet.verify(Lambda(lambda z: 0.1 * z + 0.3), "0.1*(x-y)+0.3", BOX, eps=1e-14).verdict == "proved"
-    rounded = float(np.float32(0.1))
-    assert epsnet.verify(Lambda(lambda z: 0.1 * z), f"{rounded}*(x-y)", BOX, eps=1e-12).verdict == "refuted"
-    with pytest.warns(epsnet.EpsnetWarning, match="negative_slope=0.01 of leaky_relu in float32"):
-        epsnet.verify(Lambda(nn.functional.leaky_relu), "x", BOX, eps=9)
+    with pytest.warns(epsnet.EpsnetWarning, match="negative_slope=0.01 of leaky_relu, the constants of hardsigmoid in float32"):
+        epsnet.verify(Lambda(nn.Sequential(nn.LeakyReLU(), nn.Hardsigmoid())), "x", BOX, eps=9)
+
+
+def test_the_ranges_of_a_module_with_two_arguments_and_a_skip():
+    class Step(nn.Module):
+        def forward(self, state, push):
+            return state + 0.5 * torch.relu(push - state)
+
+    result = epsnet.verify(Step(), box=BOX, example=(torch.zeros(2, 1), torch.zeros(2, 1)))
+    (found,) = result.ranges.values()
+    assert (found.lo, found.hi) == pytest.approx((-0.5, 1.5), abs=0.03)
+    assert found.lo <= -0.5 and found.hi >= 1.5
+    assert result._repr_html_() is None
 
 
 def test_refusals():

@@ -6,10 +6,10 @@
 The `epsnet` command does all the work. `epsnet.sklearn` has estimators, and `epsnet.pyomo` relaxes nonlinear models.
 """
 
-from ._calls import compile, load, verify
+from ._calls import combine, compile, load, verify
 from ._errors import EpsnetWarning, Error, InputError, UndecidedError, UnmetError
 from ._network import Network
-from ._result import Output, Result
+from ._result import Output, OutputRange, Result
 
 __all__ = [
     "EpsnetWarning",
@@ -17,9 +17,11 @@ __all__ = [
     "InputError",
     "Network",
     "Output",
+    "OutputRange",
     "Result",
     "UndecidedError",
     "UnmetError",
+    "combine",
     "compile",
     "load",
     "verify",

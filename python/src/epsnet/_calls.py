@@ -1,9 +1,10 @@
-"""compile, verify and load."""
+"""compile, verify, load and combine."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -17,6 +18,8 @@ from ._result import Result
 
 if TYPE_CHECKING:
     import torch
+
+OPERATIONS = ("concatenate", "parallel", "sum", "convert")
 
 
 def compile(
@@ -93,6 +96,7 @@ def verify(
     """Proves or refutes that a network, a file or a PyTorch module is within a tolerance of a formula, everywhere in a box.
 
     With only a network, it rechecks all that the network claims. With no tolerance, it brackets the error to within 10%.
+    With a box and no formula, given or its own, the result has the proved `ranges` of the outputs.
     "refuted" and "undecided" are verdicts, not exceptions. The keywords are the flags of `epsnet verify`.
 
     A module is given one tensor of the shape (n, inputs). If it takes anything else, pass its arguments as `example`.
@@ -107,6 +111,29 @@ def verify(
 def load(path: FilePath) -> Network:
     """Reads a .json, .onnx or .nnet file, from epsnet or from another program. Its claim counts only once it is proved again."""
     return read_network(path)
+
+
+def combine(
+    operation: Literal["concatenate", "parallel", "sum", "convert"],
+    *networks: Network | FilePath,
+    sparse: bool = False,
+    shared: bool = False,
+    activation: str | None = None,
+    timeout: Number | None = None,
+) -> Network:
+    """Makes a network from others. It claims nothing, but `verify` can hold it against a formula.
+
+    "concatenate" gives x -> A(B(x)), "sum" gives x -> A(x) + B(x), and "parallel" gives (x, y) -> (A(x), B(y)), or with `shared`
+    x -> (A(x), B(x)). "convert" takes one ReLU network, and writes it with another piecewise-linear `activation`.
+    """
+    options = {"sparse": sparse, "shared": shared, "activation": activation, "timeout": timeout}
+    if operation not in OPERATIONS:
+        raise InputError(f"there is no operation {operation!r:.60}: use one of {', '.join(OPERATIONS)}")
+    with scratch() as folder, ExitStack() as files:
+        paths = [files.enter_context((net if isinstance(net, Network) else load(net))._file()) for net in networks]
+        made = folder / "network.json"
+        run("combine", operation, *paths, "--json", *flags({**options, "output": made})).warn().check()
+        return Network(made)
 
 
 def as_network(network: object, box: Box | None, example: object) -> Network:

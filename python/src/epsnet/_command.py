@@ -120,7 +120,7 @@ def read_messages(lines: Iterable[str], show: Callable[[str], object]) -> tuple[
 def reworded(message: str) -> str:
     """Spells each flag as its keyword, and leaves out the temporary folder."""
     message = re.sub(re.escape(os.path.join(tempfile.gettempdir(), FOLDER_PREFIX)) + r"\w+[/\\]", "", message)
-    message = re.sub(r"; see epsnet \w+ --help$", "", message)
+    message = re.sub(r"; see epsnet [\w ]+ --help$", "", message)
     return re.sub(r'(?<![^\s("])--([a-z][a-z0-9-]*[a-z0-9])(?: (?=\d))?', keyword, message)
 
 

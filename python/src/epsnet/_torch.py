@@ -18,6 +18,7 @@ import torch
 from ._errors import InputError, warn
 from ._flags import Box
 
+ROUNDED_CONSTANTS = {"selu", "hardsigmoid", "hardswish"}  # ONNX defines these with constants in float32
 EXAMPLE_ROWS = 2  # with one row, a module that mixes its rows could pass for one that does not
 
 
@@ -103,8 +104,11 @@ def rounded_settings(program: torch.export.ExportedProgram, exact: dict[Any, Any
         result = values[0] if isinstance(values, tuple | list) and values else values
         if node.target in exact or not hasattr(node.target, "_schema") or getattr(result, "dtype", None) != torch.float64:
             continue
+        operation = node.target.overloadpacket.__name__
+        if operation in ROUNDED_CONSTANTS or node.kwargs.get("approximate") == "tanh":
+            yield f"the constants of {operation}"
         for place, parameter in enumerate(node.target._schema.arguments):
             value = node.args[place] if place < len(node.args) else node.kwargs.get(parameter.name, parameter.default_value)
             is_rounded = isinstance(value, int | float) and float(np.float32(value)) != value
             if is_rounded and parameter.name != "momentum":  # which only training uses
-                yield f"{parameter.name}={value} of {node.target.overloadpacket.__name__}"
+                yield f"{parameter.name}={value} of {operation}"
