@@ -9,6 +9,8 @@ import statistics
 import subprocess
 import sys
 
+import numpy as np
+
 sys.path.insert(0, sys.argv[1])
 import formulations
 import terms
@@ -16,6 +18,21 @@ import terms
 GAP = 1e-3
 OURS = "epsnet"
 through_json = formulations.compiled
+
+
+def against_grid(formula, f, box, eps, signs):
+    return 10, box, signs, {OURS: terms.net(formula, eps), "log grid": terms.grid(f, box, eps)}
+
+
+# Terms that terms.py lacks. They run only when they are named.
+OTHERS = {
+    "quotient": against_grid("x/y", np.divide, [(1, 5), (1, 3)], 0.01, [1, -1]),
+    "norm": against_grid("hypot(x,y)", np.hypot, [(0, 4), (0, 3)], 0.01, [-1]),
+    "bump": against_grid("exp(-x^2-y^2)", lambda x, y: np.exp(-x * x - y * y), [(-1, 2), (-1, 2)], 0.01, [1, -1]),
+    "monod": against_grid("x*y/(1+y)", lambda x, y: x * y / (1 + y), [(0, 3), (0, 8)], 0.01, [1, -1]),
+    "trilinear": against_grid("x*y*z", lambda x, y, z: x * y * z, [(1, 2)] * 3, 0.02, [1, -1]),
+}
+FAMILIES = terms.FAMILIES | OTHERS
 
 
 def compile_model(formula, box, eps, flags=()):
@@ -31,7 +48,7 @@ def compile_model(formula, box, eps, flags=()):
 
 def measure(family, label):
     """Prints a row, and returns the geometric mean of its times. A solve that is cut short counts as the limit."""
-    count, box, signs, forms = terms.FAMILIES[family]
+    count, box, signs, forms = FAMILIES[family]
     times, cells = [], []
     for seed in range(terms.SEEDS):
         model, size = terms.instance(count, box, signs, forms[label], seed)
@@ -53,7 +70,7 @@ def main():
     speeds = {}
     for family in sys.argv[2:] or terms.FAMILIES:
         ours = measure(family, OURS)
-        textbook = [label for label in terms.FAMILIES[family][3] if not label.startswith(OURS) and re.search(terms.ONLY, label)]
+        textbook = [label for label in FAMILIES[family][3] if not label.startswith(OURS) and re.search(terms.ONLY, label)]
         if textbook:
             speeds[family] = min(measure(family, label) for label in textbook) / ours
     if speeds:

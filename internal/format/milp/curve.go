@@ -1,6 +1,7 @@
 package milp
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/bits"
@@ -127,9 +128,24 @@ const roundingSlack = 0x1p-44
 // Without it, a sum just inside the end of its range has a relaxed binary within the solvers' tolerance of a whole number,
 // which is accepted. Near an end of the box that befalls many neurons at once, and their errors add up. With it, the
 // relaxed binary is a hundred tolerances off, and the solver branches. A tenth of this share was not always enough.
-//
-// A graph of a few parts has few errors to add up, and gets none: there the tighter relaxation solves up to twice as fast.
-const overhang, fewParts = 0x1p-10, 12
+const overhang = 0x1p-10
+
+// needsOverhang reports whether relaxed binaries could move an output by a tenth of its eps. If not, the end pieces keep their lengths,
+// and the tighter relaxation solves up to twice as fast. They keep them too if a warning will ask for tighter tolerances anyway.
+func (s subject) needsOverhang(ctx context.Context) bool {
+	const fewParts, harmless = 12, 0.1
+	parts := len(s.graph.Parts)
+	if parts > fewParts {
+		return true
+	}
+	for o, span := range s.outputs {
+		eps := claim.Accuracy(s.Model, o, span)
+		if eps >= claim.LeastEps && float64(parts)*integerTolerance*s.reach(ctx, o) > harmless*eps {
+			return true
+		}
+	}
+	return false
+}
 
 // addIncrements places an argument by how far it has gone along each piece from the first inner knot: piece 0
 // to the left, and the others to the right. Binary j says that it is past knot j, which opens piece j and

@@ -46,9 +46,6 @@ func (p *Program) addNetwork(s subject, inputs, outputs []string) (received, giv
 	for i, side := range s.box {
 		received = append(received, p.addInput(i+1, inputs[i], side))
 	}
-	if len(s.graph.Parts) > fewParts {
-		p.overhang = overhang
-	}
 	var parts []placed
 	spell := func(f piecewise.Form) linear {
 		sum := linear{constant: exact(f.Constant)}

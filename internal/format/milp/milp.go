@@ -135,6 +135,9 @@ func New(ctx context.Context, m *model.Model, ranges Ranges, options Options) (p
 	}
 
 	p = &Program{options: options, widthFloor: widthFloor(box)}
+	if s.needsOverhang(ctx) {
+		p.overhang = overhang
+	}
 	inputs, outputs := options.names(m.Inputs, m.Outputs)
 	received, given, variables := p.addNetwork(s, inputs, outputs)
 	if p.prefersDirect(ranges.Direct) {
