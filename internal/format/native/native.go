@@ -25,9 +25,21 @@ type file struct {
 
 type layer struct {
 	Activation string   `json:"activation"`
-	Skips      int      `json:"skips"`
+	Skips      count    `json:"skips"`
 	Neurons    []neuron `json:"neurons"`
 	integerLayer
+}
+
+// count is an int that refuses null, which encoding/json would read as 0.
+type count int
+
+func (c *count) UnmarshalJSON(text []byte) error {
+	value, err := strconv.Atoi(string(text))
+	if err != nil {
+		return fmt.Errorf("%.40s stands where a whole number is due", text)
+	}
+	*c = count(value)
+	return nil
 }
 
 type neuron struct {
@@ -145,5 +157,5 @@ func (l layer) layer() (network.Layer, error) {
 			neurons[i].Weights[k] = network.Weight{From: from, Value: float64(n.Weights[k])}
 		}
 	}
-	return network.Layer{Neurons: neurons, Activation: sigma, Skips: l.Skips}, nil
+	return network.Layer{Neurons: neurons, Activation: sigma, Skips: int(l.Skips)}, nil
 }

@@ -192,7 +192,7 @@ func (t *tracer) extractFeatures(n *node, args []*tensor) (*tensor, error) {
 func (t *tracer) gatherAlong(n *node, x, indices *tensor, named int64) (*tensor, error) {
 	picks, picksErr := indices.reshaped(shape{indices.shape.count()}).integers()
 	l, err := t.layoutOf(x)
-	if err := errors.Join(picksErr, err); err != nil {
+	if err := errors.Join(picksErr, err, t.charge(int64(len(picks)))); err != nil {
 		return nil, err
 	}
 	axis, err := t.checkAxis(l, named)
