@@ -28,21 +28,25 @@ func init() {
 
 const tablesPeer = "bench/peers/tables.py"
 
+// tasks names the tables whose classes are numbers, and more than two.
+var tasks = map[string]model.Task{"glass": model.Classification, "digits": model.Classification}
+
 func benchTables() error {
 	runPython(tablesPeer, "write", scratch)
 	var stems []string
-	for _, name := range []string{"yacht", "energy", "power", "banknote"} {
+	for _, name := range []string{"yacht", "energy", "power", "banknote", "glass"} {
 		stems = append(stems, sharedPath("data", "tables", name))
 	}
 	for _, path := range must(filepath.Glob(filepath.Join(scratch, "*.train.csv"))) {
 		stems = append(stems, strings.TrimSuffix(path, ".train.csv"))
 	}
-	var peers []map[string]struct{ Error, Seconds float64 }
+	var peers []map[string]struct{ Error, Seconds, LogLoss float64 }
 	ensure(json.Unmarshal(runPython(tablesPeer, append([]string{"score"}, stems...)...), &peers))
 
 	fmt.Println("| table | rows × inputs | epsnet | coverage | non-zeros | CPU-s | MLP, default | MLP, long | LightGBM, " +
 		"default | LightGBM, long |")
 	fmt.Println("|---|---|---|---|---|---|---|---|---|---|")
+	var calibrations []string
 	for i, stem := range stems {
 		start := cpuSeconds()
 		set, fit := fitFile(stem + ".train.csv")
@@ -60,14 +64,22 @@ func benchTables() error {
 			fmt.Printf(" %.3g (%.1f s) |", peers[i][peer].Error, peers[i][peer].Seconds)
 		}
 		fmt.Println()
+		if set.Schema.Task == model.Classification {
+			c := must(fit.TestCalibration(test.X, test.Y))
+			calibrations = append(calibrations, fmt.Sprintf("| %s | %s | %d | %.3g | %.2g | %.3g | %.3g |", filepath.Base(stem), set.Schema.Loss,
+				len(test.Y), c.LogLoss, c.Error, peers[i]["mlp"].LogLoss, peers[i]["lightgbm"].LogLoss))
+		}
 	}
+	fmt.Println("\n| table | loss | test rows | log loss | calibration error | log loss of MLP, default | of LightGBM, default |")
+	fmt.Println("|---|---|---|---|---|---|---|\n" + strings.Join(calibrations, "\n"))
 	return nil
 }
 
 func fitFile(path string) (*dataset.Set, *estimate.Fit) {
 	file := must(os.Open(path))
 	defer file.Close()
-	set := must(dataset.Read(file, dataset.Options{Name: path, Target: "y"}))
+	task := tasks[strings.TrimSuffix(filepath.Base(path), ".train.csv")]
+	set := must(dataset.Read(file, dataset.Options{Name: path, Target: "y", Task: task}))
 	estimator := estimate.Regression
 	switch set.Schema.Loss {
 	case model.Hinge:

@@ -43,7 +43,7 @@ type Fit struct {
 	Class   Class
 
 	// Validated is the error on held-out rows. It is that of networks trained on four fifths of the rows, and
-	// without the averaging that Network has, so it tends to be too high. Baseline is a linear model's on the same rows.
+	// with less averaging than Network has, so it tends to be too high. Baseline is a linear model's on the same rows.
 	Validated, Baseline Score
 	HeldOut             []Prediction // in random order
 	Interval            Interval     // for regression

@@ -31,7 +31,7 @@ type growth struct {
 
 func (g growth) at(units float64) int { return min(int(math.Ceil(g.factor*units)), g.ceiling) }
 
-// recipes suit a rough function, a smooth one, and a simple one under some noise and under much.
+// recipes suit a rough function, a smooth one, and a simple one under some noise and under much. So the flexible ones come first.
 var recipes = []recipe{
 	{1, "relu", 2, growth{2, 64}, growth{2, 128}, 3, 0.5, 0.2, 1},
 	{4, "swish", 3, growth{4, 32}, growth{16, 32}, 12, 0.1, 0.05, 1},

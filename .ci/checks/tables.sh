@@ -10,3 +10,15 @@ error = json.load(sys.stdin)["test"]["error"]
 print(f"{name}: test error {error:.3g}, goal {goal}")
 sys.exit(not error <= float(goal))' "$goal"
 done
+
+# With six classes, it is no worse than LightGBM in the same run.
+stem=$EPSNET_SHARED/data/tables/glass
+"$EPSNET" fit "$stem.train.csv" --target y --task classification --test "$stem.test.csv" --json | "$EPSNET_PYTHON" -c '
+import json, sys
+import lightgbm, numpy
+train, test = (numpy.loadtxt(f"{sys.argv[1]}.{part}.csv", delimiter=",", skiprows=1) for part in ["train", "test"])
+peer = lightgbm.LGBMClassifier(n_jobs=1, random_state=0, verbose=-1).fit(train[:, :-1], train[:, -1])
+theirs = numpy.mean(peer.predict(test[:, :-1]) != test[:, -1])
+ours = json.load(sys.stdin)["test"]["error"]
+print(f"glass: test error {ours:.3g}, LightGBM {theirs:.3g}")
+sys.exit(not ours <= theirs)' "$stem"

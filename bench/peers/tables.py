@@ -18,6 +18,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
+FEW_CLASSES = 10  # a target with no more values than this holds classes
+
 
 def write(directory):
     digits, wine = datasets.load_digits(), datasets.load_wine()
@@ -28,6 +30,7 @@ def write(directory):
         "wine-alcohol": (wine.data[:, 1:], wine.data[:, 0]),
         "cancer": datasets.load_breast_cancer(return_X_y=True),
         "digits-odd": (digits.data, digits.target % 2),
+        "digits": (digits.data, digits.target),
         "hastie": datasets.make_hastie_10_2(2500, random_state=0),
     }
     for name, (x, y) in tables.items():
@@ -39,7 +42,7 @@ def write(directory):
 
 def score(stem):
     train, test = (np.loadtxt(f"{stem}.{part}.csv", delimiter=",", skiprows=1) for part in ["train", "test"])
-    classify = len(np.unique(train[:, -1])) == 2
+    classify = len(np.unique(train[:, -1])) <= FEW_CLASSES
 
     def mlp(**options):
         if classify:
@@ -52,7 +55,12 @@ def score(stem):
         predicted = model.fit(train[:, :-1], train[:, -1]).predict(test[:, :-1])
         actual = test[:, -1]
         error = np.mean(predicted != actual) if classify else np.sqrt(np.mean((predicted - actual) ** 2))
-        return {"error": float(error), "seconds": time.process_time() - start}
+        result = {"error": float(error), "seconds": time.process_time() - start}
+        if classify:
+            p = model.predict_proba(test[:, :-1])
+            own = p[np.arange(len(actual)), np.searchsorted(model.classes_, actual)]
+            result["logloss"] = float(-np.log(np.maximum(own, 1e-15)).mean())
+        return result
 
     boosting = lightgbm.LGBMClassifier if classify else lightgbm.LGBMRegressor
     return {
