@@ -1,0 +1,180 @@
+(* Taylor series with Lagrange's remainder, as lists of enclosures of their coefficients. *)
+From Epsnet Require Export Graph.
+From Coquelicot Require Hierarchy Derive AutoDerive.
+From Interval Require Taylor.
+
+Section Series.
+Import (canonicals, coercions) Hierarchy.
+Import Derive AutoDerive.
+
+(* y is a polynomial in h, with a coefficient from each interval. *)
+Inductive expands (h : R) : list I.type -> R -> Prop :=
+| expands_last A a : a ∈ A -> expands h [A] a
+| expands_cons A a rest y : a ∈ A -> expands h rest y -> expands h (A :: rest) (a + h * y).
+
+(* Given enclosures of the derivatives at the centre and on the whole range, the coefficients from the k-th on. *)
+Fixpoint coefficients (at_centre on_range : nat -> I.type) (k : nat) (factorial : Z) (more : nat) : list I.type :=
+  match more with
+  | O => [div (on_range k) (of_Z factorial)]
+  | S more => div (at_centre k) (of_Z factorial) :: coefficients at_centre on_range (S k) (factorial * Z.of_nat (S k)) more
+  end.
+
+Definition series (derivatives : I.type -> nat -> I.type) (degree : nat) (X : I.type) :=
+  coefficients (derivatives (middle X)) (derivatives X) 0 1 (S degree).
+
+Lemma middle_within x X : x ∈ X -> middle_value X ∈ X.
+Proof.
+  intros H. destruct (I.midpoint_correct X (ex_intro _ x H)) as [E C]. rewrite E in C. exact C.
+Qed.
+
+Lemma series_expands (D : nat -> R -> R) derivatives degree x X : x ∈ X ->
+  (forall k t, t ∈ X -> is_derive (D k) t (D (S k) t)) ->
+  (forall k t T, t ∈ X -> t ∈ T -> D k t ∈ derivatives T k) ->
+  expands (x - middle_value X) (series derivatives degree X) (D O x).
+Proof.
+  intros Hx Derive Enclose. assert (Hc := middle_within _ _ Hx). set (c := middle_value X) in *.
+  assert (Between : forall t, Rmin c x <= t <= Rmax c x -> t ∈ X).
+  { intros t. unfold Rmin, Rmax. destruct Rle_dec; intros; apply (convex_in c x); auto. }
+  set (term k t := D k t / INR (fact k)).
+  assert (exists t, t ∈ X /\ D O x - sum_f_R0 (fun i => term i c * (x - c) ^ i) degree = term (S degree) t * (x - c) ^ S degree)
+    as (t & Ht & E).
+  { destruct (Taylor.Cor_Taylor_Lagrange (Rmin c x) (Rmax c x) degree D) with (x0 := c) (x := x) as (t & E & B);
+      auto using Rmin_l, Rmin_r, Rmax_l, Rmax_r. { intros. now apply is_derive_Reals, Derive, Between. }
+    destruct (Req_dec c x) as [Same|Differ].
+    - exists c. split; trivial. unfold term. rewrite E, Same. simpl. ring.
+    - exists t. split; trivial. apply (convex_in c x); trivial. specialize (B Differ). lra. }
+  assert (Term : forall k u T, u ∈ X -> u ∈ T -> term k u ∈ div (derivatives T k) (of_Z (Z.of_nat (fact k)))).
+  { intros. unfold term. rewrite INR_IZR_INZ. enclose. }
+  assert (From : forall more k, (k + more = degree)%nat -> exists y,
+    expands (x - c) (coefficients (derivatives (middle X)) (derivatives X) (S k) (Z.of_nat (fact (S k))) more) y /\
+    D O x = sum_f_R0 (fun i => term i c * (x - c) ^ i) k + y * (x - c) ^ S k).
+  { induction more as [|more IH]; intros k Sum; cbn [coefficients].
+    - replace k with degree by lia. eexists. split; [apply expands_last, (Term _ t); trivial | lra].
+    - destruct (IH (S k)) as (y & Hy & Ey); [lia|]. rewrite <- Nat2Z.inj_mul, Nat.mul_comm.
+      eexists. split; [apply expands_cons, Hy; apply (Term _ c), middle_in; trivial | rewrite Ey; simpl; ring]. }
+  destruct (From degree O eq_refl) as (y & Hy & ->). simpl sum_f_R0. simpl pow.
+  replace (term O c * 1 + y * ((x - c) * 1)) with (term O c + (x - c) * y) by ring.
+  apply expands_cons, Hy. apply (Term O c), middle_in; trivial.
+Qed.
+
+Lemma derivative_is (f : R -> R) x d : is_derive f x d -> Derive (fun t : R => f t) x = d.
+Proof. apply is_derive_unique. Qed.
+
+Definition exp_derivatives X := let value := enclose_function Exp X in fun _ : nat => value.
+
+(* The derivatives of a sine or a cosine go round in four steps. *)
+Fixpoint rotate {A} (negate : A -> A) (f slope : A) (k : nat) := match k with O => f | S k => rotate negate slope (negate f) k end.
+
+Lemma rotate_in k : forall f s F S, f ∈ F -> s ∈ S -> rotate Ropp f s k ∈ rotate I.neg F S k.
+Proof. induction k; simpl; auto with enclose. Qed.
+
+Lemma rotate_derive t k : forall f s : R -> R, is_derive f t (s t) -> is_derive s t (- f t) ->
+  is_derive (fun t => rotate Ropp (f t) (s t) k) t (rotate Ropp (f t) (s t) (S k)).
+Proof. induction k; intros f s Hf Hs; trivial. apply (IHk s (fun t => - f t)); trivial. exact (is_derive_opp _ _ _ Hf). Qed.
+
+Definition sin_derivatives X := rotate I.neg (enclose_function Sin X) (enclose_function Cos X).
+Definition cos_derivatives X := rotate I.neg (enclose_function Cos X) (I.neg (enclose_function Sin X)).
+
+(* For x > 0, each derivative of x^e is the one before, times (e − k)/x. *)
+Fixpoint power_derivative (e : R) (k : nat) (x : R) := match k with O => Rpower x e | S k => power_derivative e k x * (e - INR k) / x end.
+
+Definition power_derivatives (e : Q) X :=
+  let value := enclose_power false e X in
+  let E := of_Q e in
+  fix next k := match k with O => value | S k => div (mul (next k) (sub E (of_Z (Z.of_nat k)))) X end.
+
+Lemma power_derivative_in e k x X : 0 < x -> x ∈ X -> power_derivative (Q2R e) k x ∈ power_derivatives e X k.
+Proof.
+  intros L H. induction k; cbn [power_derivative]; [rewrite <- (power_positive false); [apply power_in|]; trivial|].
+  rewrite INR_IZR_INZ. apply div_in; trivial. apply mul_in; enclose.
+Qed.
+
+Lemma power_derivative_derive e k x : 0 < x -> is_derive (power_derivative e k) x (power_derivative e (S k) x).
+Proof.
+  intros L. induction k; [simpl; unfold Rpower; auto_derive; trivial; field; lra|].
+  change (is_derive (fun x => power_derivative e k x * (e - INR k) / x) x (power_derivative e (S k) x * (e - INR (S k)) / x)).
+  auto_derive; [repeat split; [eexists; exact IHk | lra]|].
+  rewrite (derivative_is _ _ _ IHk), S_INR. cbn [power_derivative]. field. lra.
+Qed.
+
+Definition ln_derivatives X :=
+  let value := enclose_function Ln X in
+  let slope := power_derivatives (-1) X in
+  fun k => match k with O => value | S k => slope k end.
+
+(* The derivative of atan is the imaginary part of 1/(x − i). Each later one multiplies that complex number by −k/(x − i). *)
+Fixpoint atan_parts (k : nat) (x : R) : R * R :=
+  match k with
+  | O => (x / (x * x + 1), 1 / (x * x + 1))
+  | S j => let z := atan_parts j x in let scale := - INR k / (x * x + 1) in (scale * (fst z * x - snd z), scale * (fst z + snd z * x))
+  end.
+
+Definition atan_derivatives X :=
+  let value := enclose_function Atan X in
+  let size := add (I.sqr prec X) one in
+  let parts := fix parts k :=
+    match k with
+    | O => (div X size, div one size)
+    | S j => let z := parts j in let scale := div (I.neg (of_Z (Z.of_nat k))) size in
+             (mul scale (sub (mul (fst z) X) (snd z)), mul scale (add (fst z) (mul (snd z) X)))
+    end in
+  fun k => match k with O => value | S k => snd (parts k) end.
+
+Lemma atan_parts_derive x k :
+  is_derive (fun x => fst (atan_parts k x)) x (fst (atan_parts (S k) x)) /\
+  is_derive (fun x => snd (atan_parts k x)) x (snd (atan_parts (S k) x)).
+Proof.
+  assert (N : x * x + 1 <> 0) by nra. induction k as [|k [Re Im]]; [simpl; split; auto_derive; trivial; now field|].
+  assert (Next : forall (re im : R -> R) n, let scale x := - n / (x * x + 1) in
+    is_derive re x (scale x * (re x * x - im x)) -> is_derive im x (scale x * (re x + im x * x)) ->
+    let re' x := scale x * (re x * x - im x) in let im' x := scale x * (re x + im x * x) in
+    is_derive re' x (- (n + 1) / (x * x + 1) * (re' x * x - im' x)) /\ is_derive im' x (- (n + 1) / (x * x + 1) * (re' x + im' x * x))).
+  { cbv zeta. intros re im n A B.
+    split; (auto_derive; [repeat split; trivial; eexists; eassumption|]); rewrite (derivative_is _ _ _ A), (derivative_is _ _ _ B); now field. }
+  specialize (Next _ _ (INR (S k)) Re Im). rewrite <- S_INR in Next. exact Next.
+Qed.
+
+Definition function_series (f : function) (degree : nat) X : option (list I.type) :=
+  match f with
+  | Exp => Some (series exp_derivatives degree X)
+  | Ln => if is_positive X then Some (series ln_derivatives degree X) else None
+  | Sin => Some (series sin_derivatives degree X)
+  | Cos => Some (series cos_derivatives degree X)
+  | Atan => Some (series atan_derivatives degree X)
+  end.
+
+Lemma Some_equal {A} (a b : A) : Some a = Some b -> a = b.
+Proof. congruence. Qed.
+
+Lemma function_expands f degree x X s : x ∈ X -> function_series f degree X = Some s -> expands (x - middle_value X) s (function_value f x).
+Proof.
+  intros H. unfold function_series. destruct f; [|destruct is_positive eqn:P; [|easy]| | |]; intros <-%Some_equal.
+  - apply (series_expands (fun _ => exp)); trivial; intros; [auto_derive; trivial; ring | now apply (function_in Exp)].
+  - apply (series_expands (fun k => match k with O => ln | S k => power_derivative (Q2R (-1)) k end)); trivial.
+    + intros [|k] t Ht; apply (positive_in _ _ P) in Ht; [|now apply power_derivative_derive].
+      auto_derive; trivial. simpl. rewrite <- (power_positive true), Q2R_whole, power_inverse by trivial. ring.
+    + intros [|k] t T Ht HT; [now apply (function_in Ln) | apply power_derivative_in; eauto using positive_in].
+  - apply (series_expands (fun k t => rotate Ropp (sin t) (cos t) k)); trivial; intros.
+    + apply (rotate_derive t k sin cos); auto_derive; trivial; ring.
+    + apply rotate_in; [now apply (function_in Sin) | now apply (function_in Cos)].
+  - apply (series_expands (fun k t => rotate Ropp (cos t) (- sin t) k)); trivial; intros.
+    + apply (rotate_derive t k cos (fun t => - sin t)); auto_derive; trivial; ring.
+    + apply rotate_in; [now apply (function_in Cos) | now apply neg_in, (function_in Sin)].
+  - apply (series_expands (fun k => match k with O => atan | S k => fun t => snd (atan_parts k t) end)); trivial.
+    + intros [|k] t _; [|apply atan_parts_derive]. auto_derive; trivial. simpl. field. nra.
+    + intros [|k] t T _ HT; [now apply (function_in Atan)|]. unfold atan_derivatives. cbv zeta.
+      match goal with |- snd ?z ∈ snd ?Z => enough (fst z ∈ fst Z /\ snd z ∈ snd Z) by tauto end.
+      assert (Square := sqr_in _ _ HT).
+      induction k as [|k [Re Im]]; cbn [atan_parts fst snd]; rewrite ?INR_IZR_INZ; split; enclose.
+Qed.
+
+Lemma power_expands odd e degree x X : x ∈ X -> is_positive X = true ->
+  expands (x - middle_value X) (series (power_derivatives e) degree X) (power odd (Q2R e) x).
+Proof.
+  intros H P. rewrite power_positive by eauto using positive_in.
+  apply (series_expands (power_derivative (Q2R e))); eauto using power_derivative_derive, power_derivative_in, positive_in.
+Qed.
+
+End Series.
+
+Global Opaque series function_series.
