@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/epsnet/epsnet/internal/format/coq"
 	"github.com/epsnet/epsnet/internal/format/knots"
 	"github.com/epsnet/epsnet/internal/format/milp"
 	"github.com/epsnet/epsnet/internal/format/native"
@@ -28,6 +29,7 @@ const (
 	Program     // the file is a mixed-integer model, so it needs the neurons' ranges and may have an objective
 	Knots       // the file lists the knots of a network of one input, so it needs the neurons' ranges
 	BigM        // other programs build such a model from the weights, so those should be well scaled
+	Theorem     // the file holds a proof, so the network needs a witness or must have one input
 )
 
 // kind is one file format.
@@ -60,6 +62,7 @@ var kinds = []kind{
 	{extension: ".safetensors", encode: ofModel(safetensors.Encode), binary: true},
 	{extension: ".c", encode: encodeC, withHeader: true, integers: true},
 	{extension: ".go", encode: encodeGo, integers: true},
+	{extension: ".v", encode: encodeCoq, use: Theorem},
 }
 
 func selfContained(decode func(text []byte) (*model.Model, error)) func([]byte, string) (*model.Model, error) {
@@ -100,6 +103,11 @@ func encodeC(j job) ([]byte, []string, error) { return source.C(j.model, j.stem(
 
 func encodeGo(j job) ([]byte, []string, error) {
 	return source.Go(j.model, filepath.Dir(j.path), j.stem())
+}
+
+func encodeCoq(j job) ([]byte, []string, error) {
+	data, err := coq.Encode(j.ctx, j.model, j.checked)
+	return data, nil, err
 }
 
 // Extensions lists the formats that are read, or those that are written.

@@ -27,9 +27,10 @@ type Options struct {
 // job is a named model on its way to a file.
 type job struct {
 	Options
-	ctx   context.Context
-	path  string
-	model *model.Model
+	ctx     context.Context
+	path    string
+	model   *model.Model
+	checked *formula.Problem // see verify.Certified.Problem
 }
 
 func (j job) stem() string { return stemOf(j.path) }
@@ -39,7 +40,7 @@ func stemOf(path string) string { return strings.TrimSuffix(filepath.Base(path),
 // Encode returns the files of a model: the one at the path first, and then any that go beside it.
 // The warnings say what other programs cannot do with them.
 func Encode(ctx context.Context, path string, c verify.Certified, options Options) (files []File, warnings []string, err error) {
-	return job{options, ctx, path, c.Model()}.files()
+	return job{options, ctx, path, c.Model(), c.Problem()}.files()
 }
 
 func (j job) files() ([]File, []string, error) {

@@ -51,6 +51,9 @@ func (c Certified) Model() *model.Model {
 	return &m
 }
 
+// Problem returns the formula that was proved, with any limits taken. It is nil if there is no certificate. It must not be changed.
+func (c Certified) Problem() *formula.Problem { return c.problem }
+
 // Checked is a network with what the checker found of it.
 type Checked struct {
 	subject check.Subject

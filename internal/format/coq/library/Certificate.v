@@ -1,16 +1,16 @@
 (* The certificate. It says where the statement's terms and neurons lie in the graph, and which steps bound the error. *)
 From Epsnet Require Export Step.
-Require Floats.
+Require Import Floats.
 
 (* The node of a term, and the places of its arguments. The equation strict shows that a divisor or the like is not 0.
    The steps of a branch are run with its condition assumed, to show that it is defined. *)
-Inductive place := At (n : node_id) (arguments : list place) | Given (strict : reference) (first : step) (rest : place).
+Inductive place := At (n : node_id) (arguments : list place) | Given (strict : reference) (rest : place) | Branch (first : step) (rest : place).
 
-Fixpoint node_of (p : place) := match p with At n _ => n | Given _ _ rest => node_of rest end.
-Fixpoint places_below (p : place) := match p with At _ arguments => arguments | Given _ _ rest => places_below rest end.
+Fixpoint node_of (p : place) := match p with At n _ => n | Given _ rest | Branch _ rest => node_of rest end.
+Fixpoint places_below (p : place) := match p with At _ arguments => arguments | Given _ rest | Branch _ rest => places_below rest end.
 Definition below (k : nat) (p : place) := nth k (places_below p) p.
-Definition strictness (p : place) := match p with Given r _ _ => r | At n _ => Def n end.
-Definition steps_of (p : place) := match p with Given _ first _ => first | At _ _ => Skip end.
+Fixpoint strictness (p : place) := match p with Given r _ => r | Branch _ rest => strictness rest | At n _ => Def n end.
+Definition steps_of (p : place) := match p with Branch first _ => first | _ => Skip end.
 
 (* A condition holds where its margin is not negative. *)
 Fixpoint margin (c : condition) : term :=
@@ -259,3 +259,7 @@ Definition exactly (x : PrimFloat.float) : Q :=
   | SpecFloat.S754_finite negative m e => reduce (((if negative then Zneg m else Zpos m) # 1) * 2 ^ e)
   | _ => 0
   end.
+
+Definition plain (n : node_id) := Factor n true 1.
+Definition monomial_of (c : Q) (m : monomial) := (c, m).
+Definition multiple (c : Q) (n : node_id) := (c, [plain n]).

@@ -57,7 +57,7 @@ Section Generic.
 End Generic.
 
 (* Exact polynomials. Their variables are the nodes of a graph, and their factors are signed powers of those. *)
-Definition node_id := positive.
+Notation node_id := positive (only parsing).
 Inductive factor := Factor (n : node_id) (odd : bool) (e : Q).
 Definition monomial := list factor.
 Definition polynomial := list (Q * monomial).

@@ -1,0 +1,130 @@
+// Package coq writes a model's claim as a theorem, with a proof that Coq checks.
+//
+// The file has three parts. The statement says what is claimed (package statement). The library is a checker of certificates, written and
+// proved in Coq; it is the same in every file. The certificate comes from the model's witness (package derive).
+package coq
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/epsnet/epsnet/internal/format/claim"
+	"github.com/epsnet/epsnet/internal/format/coq/derive"
+	"github.com/epsnet/epsnet/internal/format/coq/statement"
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/network"
+)
+
+//go:embed library/*.v
+var library embed.FS
+
+// libraryOrder lists the library's files after the statement's, each after those that it needs.
+var libraryOrder = []string{
+	"Enclosure", "Power", "Polynomial", "Curve", "Graph", "Series", "Model", "Search", "Equation", "Inference", "Step", "Certificate",
+}
+
+// ownImport is a line that is needed only when the files are compiled apart.
+var ownImport = regexp.MustCompile(`(?m)^From Epsnet Require .*\n`)
+
+func libraryText(names ...string) (text string) {
+	for _, name := range names {
+		source, _ := library.ReadFile("library/" + name + ".v") // it is embedded
+		text += ownImport.ReplaceAllString(string(source), "") + "\n"
+	}
+	return text
+}
+
+// Encode returns the file of a model that has been proved for a problem: its formula, with any limits taken.
+func Encode(ctx context.Context, m *model.Model, checked *formula.Problem) ([]byte, error) {
+	if m.Certificate == nil || checked == nil {
+		return nil, errors.New("the network has no proved claim to state; compile it from a formula")
+	}
+	if slices.ContainsFunc(m.Network.Layers(), func(l network.Layer) bool { return l.Skips > 0 }) {
+		return nil, errors.New("the Coq statement has no skip connections")
+	}
+	c, err := statement.Of(m)
+	if err != nil {
+		return nil, err
+	}
+	problem, err := c.Text()
+	if err != nil {
+		return nil, err
+	}
+	certificate, err := certify(ctx, c, m, checked)
+	if err != nil {
+		return nil, err
+	}
+	var goals []string
+	for o, output := range c.Outputs {
+		goals = append(goals, fmt.Sprintf("(Problem.%s, %s)", c.FormulaName(o), tolerance(output)))
+	}
+	return fmt.Appendf(nil, frame, heading(m), libraryText("Statement"), problem, libraryText(libraryOrder...), certificate,
+		strings.Join(goals, "; ")), nil
+}
+
+// certify follows the witness. A network of one input can do without.
+func certify(ctx context.Context, c *statement.Claim, m *model.Model, checked *formula.Problem) (text string, err error) {
+	err = errors.New("in more than one input, only a network with a witness has a proof in Coq; compile it with Options.Method structural")
+	if m.Witness != nil {
+		text, err = derive.Certificate(ctx, c, checked, m.Witness)
+	}
+	if err != nil && ctx.Err() == nil && len(c.Inputs) == 1 {
+		return derive.Certificate(ctx, c, checked, nil)
+	}
+	return text, err
+}
+
+func tolerance(o statement.Output) string {
+	switch {
+	case o.Rel == "":
+		return "Absolute " + statement.Decimal(o.Eps)
+	case o.Eps == "":
+		return "Relative " + statement.Decimal(o.Rel)
+	}
+	return "Both " + statement.Decimal(o.Eps) + " " + statement.Decimal(o.Rel)
+}
+
+// inComment keeps a user's text from opening or closing a comment, or a string within one.
+var inComment = strings.NewReplacer("(*", "( *", "*)", "* )", `"`, "'")
+
+func heading(m *model.Model) string {
+	lines := slices.Concat(claim.Quoted("formula", m.Formula), claim.Quoted("box", m.Box))
+	for _, condition := range m.Where {
+		lines = append(lines, claim.Quoted("where", condition)...)
+	}
+	// A replacement can bring two characters together again, as in "(*)".
+	return inComment.Replace(inComment.Replace(strings.Join(lines, "\n     ")))
+}
+
+const frame = `(* A theorem about a neural network, written by epsnet. Check it with coqc; it needs the library Interval.
+
+     %s
+
+   The theorem error_bound says: at every real point of the domain the formula is defined, and the network is within the stated error
+   of it. The network has exactly its saved weights, and is taken in real arithmetic. Nothing is claimed of a run in floats.
+
+   You need to read Part 1 and the last lines of the file. Coq checks the rest. *)
+
+(** * Part 1. The statement *)
+
+%s
+%s
+(** * Part 2. A checker of certificates, and the proof that it is sound *)
+
+%s
+(** * Part 3. The certificate for this network *)
+
+Local Open Scope Q_scope.
+%s
+
+Theorem error_bound : Problem.claim Problem.network.
+Proof. refine (check_sound Problem.domain Problem.network [%s] found _). vm_cast_no_check (eq_refl true). Qed.
+
+Print Assumptions error_bound.
+`

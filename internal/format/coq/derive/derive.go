@@ -1,0 +1,127 @@
+// Package derive turns a claim and its witness into a certificate for the Coq library.
+//
+// It follows the argument of check/replay, step for step, in the library's smaller logic. There, every quantity is a node of one graph,
+// and all that is known is ranges and exact equations. So each remainder of the checker becomes a node of its own, which an equation
+// ties to the rest, and each error profile becomes that node's ranges in the cells of a partition.
+//
+// Nothing here is trusted. A mistake makes a file that Coq rejects.
+package derive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	. "github.com/epsnet/epsnet/internal/format/coq/kernel"
+	"github.com/epsnet/epsnet/internal/format/coq/statement"
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/witness"
+)
+
+// deriver is one certificate under way.
+type deriver struct {
+	*Proof
+	ctx   context.Context
+	claim *statement.Claim
+
+	lowered map[*statement.Term]ID
+	calls   map[ID]call // the nodes that stand for functions of the statement
+	opaque  map[ID]bool // the nodes whose ranges do not come from those that they read
+	margins []ID        // the nodes that are assumed not to be negative
+
+	neurons [][]neuron
+	rules   map[ID]rule
+	ways    map[ID][]way      // further ways to bound a node in a cell
+	cellsOf map[ID]*Partition // of each remainder that has a profile
+	cutUp   map[ID]bool       // the nodes that have a partition
+	linear  map[ID]Equation   // see linearEquation
+}
+
+// failure ends a derivation. Certificate recovers it, so that the many small steps need not each return an error.
+type failure struct{ error }
+
+func fail(format string, args ...any) { panic(failure{fmt.Errorf(format, args...)}) }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(failure{err})
+	}
+	return value
+}
+
+// Certificate returns Coq's definitions of a certificate for a claim, the last of which is named found. The checker must have accepted
+// the witness, for the given problem: the claim's, with its limits taken. With no witness, the network must have one input.
+func Certificate(ctx context.Context, c *statement.Claim, checked *formula.Problem, w *witness.Witness) (text string, err error) {
+	defer func() {
+		switch reason := recover().(type) {
+		case nil:
+		case failure:
+			err = errors.Join(ctx.Err(), reason.error)
+		default:
+			panic(reason)
+		}
+	}()
+	d := &deriver{
+		Proof: NewProof(len(c.Inputs)), ctx: ctx, claim: c, lowered: map[*statement.Term]ID{}, calls: map[ID]call{}, opaque: map[ID]bool{},
+		rules: map[ID]rule{}, ways: map[ID][]way{}, cellsOf: map[ID]*Partition{}, cutUp: map[ID]bool{}, linear: map[ID]Equation{},
+	}
+	d.assumeDomain()
+	d.lowerNetwork()
+	var goals []goal
+	for o := range c.Outputs {
+		goals = append(goals, d.goalOf(o))
+	}
+	if w != nil {
+		d.followWitness(w, checked, goals)
+	} else {
+		d.searchWhole(goals)
+	}
+	return d.write(goals), nil
+}
+
+// goal is what must be shown of one output: that the slack, the error allowed less the size of the error, is not negative.
+type goal struct{ network, formula, err, slack ID }
+
+func (d *deriver) goalOf(o int) goal {
+	output := d.claim.Outputs[o]
+	g := goal{network: d.neurons[len(d.neurons)-1][o].value, formula: d.lower(output.Formula)}
+	g.err = d.quantity(Var(g.network).Minus(Var(g.formula)))
+	eps, rel := output.Allowed()
+	g.slack = d.quantity(Sum(Constant(eps), Abs(g.formula).Scale(rel), Abs(g.err).Neg()))
+	return g
+}
+
+// quantity adds a node whose range will not come from those that it reads.
+func (d *deriver) quantity(p Polynomial) ID {
+	n := d.Fresh(Node{Op: Algebraic, Polynomial: p})
+	d.opaque[n] = true
+	return n
+}
+
+func (d *deriver) write(goals []goal) string {
+	var w Writer
+	var outputs, conditions, layers []string
+	for o, g := range goals {
+		if !(d.Range(g.slack).Lo >= 0) {
+			fail("the certificate bounds the error of %s by %.4g, which does not meet its tolerance",
+				d.claim.Problem.OutputNames[o], d.Range(g.err).Mag())
+		}
+		outputs = append(outputs, fmt.Sprintf("OutputAt %s %v %v", d.placeOf(d.claim.Outputs[o].Formula, &w), g.err, g.slack))
+	}
+	for _, c := range d.claim.Domain {
+		conditions = append(conditions, d.placeOf(c.Margin(), nil))
+	}
+	for l, layer := range d.neurons {
+		var places []string
+		for _, n := range layer {
+			places = append(places, fmt.Sprintf("NeuronAt %v %s", n.sum, d.placeOf(n.term, nil)))
+		}
+		layers = append(layers, fmt.Sprint("layer_places_", l, "_"))
+		w.Define(layers[l], "neuron_place", places)
+	}
+	w.Define("all_conditions", "place", conditions)
+	w.Define("all_outputs", "output_place", outputs)
+	last := fmt.Sprintf("Definition found := Certificate all_nodes all_conditions %s (steps all_steps) all_outputs.", List(layers))
+	return strings.Join([]string{w.Finish(d.Proof), last}, "")
+}

@@ -1,0 +1,352 @@
+package derive
+
+import (
+	"math"
+	"math/big"
+	"slices"
+
+	. "github.com/epsnet/epsnet/internal/format/coq/kernel"
+	"github.com/epsnet/epsnet/internal/num/interval"
+)
+
+// prover derives that two nodes are equal, in the way of check/equality but with an equation for each step.
+//
+// Each node is given a value: a polynomial in atoms, with fractions as exponents. An atom is an input, a function of other values,
+// or a sum that is kept whole as a factor. Sums are multiplied out only when two values are compared (zero.go).
+type prover struct {
+	*deriver
+	values      map[ID]value
+	definitions map[ID]definition // of some atoms
+	sums        []ID              // the atoms that are sums
+	functions   []ID              // the atoms that are functions
+	probes      map[ID]interval.Interval
+	work        int
+}
+
+// value is a polynomial, with the equation that it is its node's.
+type value struct {
+	Polynomial
+	equation Equation
+}
+
+// definition is the equation atom^degree − (a polynomial in earlier atoms).
+type definition struct {
+	equation Equation
+	degree   int64
+	rank     int // in the order of making
+}
+
+func (d *deriver) newProver() *prover {
+	return &prover{deriver: d, values: map[ID]value{}, definitions: map[ID]definition{}, probes: map[ID]interval.Interval{}}
+}
+
+// equal returns the equation a − b, if it finds it.
+func (p *prover) equal(a, b ID) (Equation, bool) {
+	second := p.value(b)
+	r := Rewrite(Var(a).Minus(Var(b))).Subtract(One, p.value(a).equation).Subtract(One.Neg(), second.equation)
+	if !p.reduceToZero(r) {
+		return Equation{}, false
+	}
+	return p.Conclude(r), true
+}
+
+func (p *prover) conclude(r *Rewriting) value {
+	p.orderSigns(r)
+	p.dropIndicators(r)
+	return value{r.Value, p.Conclude(r)}
+}
+
+func atom(n ID) value { return value{Polynomial: Var(n)} }
+
+func (p *prover) value(n ID) value {
+	if _, known := p.values[n]; !known {
+		p.values[n] = p.evaluate(n)
+	}
+	return p.values[n]
+}
+
+// through returns the value of n, given the equation n − other.
+func (p *prover) through(n ID, e Equation, other ID) value {
+	return p.conclude(Rewrite(Var(n)).Subtract(One, e).Subtract(One, p.value(other).equation))
+}
+
+func (p *prover) evaluate(n ID) value {
+	p.refresh(n)
+	if e, vanishes := p.Vanishes(n); vanishes {
+		return value{nil, e}
+	}
+	switch p.Nodes[n].Op {
+	case Input:
+		return p.input(n)
+	case Algebraic:
+		return p.expand(n, p.Definition(n))
+	case Max:
+		return p.expand(n, p.Kink(n))
+	case Select:
+		p.showSign(p.Nodes[n].Args[0])
+		if branch, e, decided := p.Choose(n); decided {
+			return p.through(n, e, branch)
+		}
+	case Pow:
+		p.showSign(p.Nodes[n].Args[0])
+		if exponential, e, positive := p.PowByLn(n); positive {
+			return p.through(n, e, exponential)
+		}
+	case Exp:
+		return p.exp(n)
+	case Ln:
+		return p.ln(n)
+	case Pi, Ratio:
+		return atom(n)
+	}
+	return p.function(n)
+}
+
+// input gives an input whose two ends are one term the value of that. Its two margins are then each other's negatives.
+func (p *prover) input(n ID) value {
+	lower, upper := p.claim.Domain[2*n], p.claim.Domain[2*n+1]
+	if p.lower(lower.Less) != p.lower(upper.Greater) {
+		return atom(n)
+	}
+	above, below := p.lower(lower.Margin()), p.lower(upper.Margin())
+	p.Infer(Solve(above, p.Conclude(Rewrite(nil).Subtract(One, p.Definition(above)).Subtract(One, p.Definition(below)))))
+	vanishes, _ := p.Vanishes(above)
+	return p.through(n, p.Conclude(Rewrite(nil).Subtract(One, vanishes).Subtract(One.Neg(), p.Definition(above))), p.lower(lower.Less))
+}
+
+// showSign passes the sign of a node's value on to its range, and derives that it is not 0 if no factor is.
+func (p *prover) showSign(n ID) {
+	found := p.asFactor(n)
+	if len(found.equation.Polynomial) == 0 {
+		return
+	}
+	p.solve(n, found.equation)
+	if _, known := p.Nonzero(n); known {
+		return
+	}
+	if indicators, raised := p.Raise(found.equation, Var(n)[0], false, Whole(0)); raised {
+		r := Rewrite(Indicator(n)).Subtract(One, indicators)
+		if p.dropIndicators(r); r.Value.Equal(One) {
+			p.NoteNonzero(n, p.Conclude(r))
+		}
+	}
+}
+
+// expand returns the value of a node that an equation writes as a polynomial.
+func (p *prover) expand(n ID, e Equation) value {
+	r := Rewrite(Var(n)).Subtract(One, e)
+	for _, m := range r.Value {
+		varying := slices.DeleteFunc(slices.Clone(m.Factors), func(f Factor) bool { return p.value(f.Node).Number() != nil })
+		replaceFactors(r, m, func(f Factor) Equation {
+			if f.Count() == 1 && len(varying) <= 1 {
+				return p.value(f.Node).equation
+			}
+			return p.power(f)
+		})
+	}
+	return p.conclude(r)
+}
+
+// replaceFactors rewrites each factor of one of the value's monomials, by an equation factor − replacement.
+func replaceFactors(r *Rewriting, m Monomial, equationOf func(Factor) Equation) {
+	done := Constant(m.Coefficient)
+	for k, f := range m.Factors {
+		e := equationOf(f)
+		r.Subtract(done.Times(productOf(m.Factors[k+1:])), e)
+		done = done.Times(f.Polynomial().Minus(e.Polynomial))
+	}
+}
+
+// power returns the equation that writes a power of a node as one monomial in atoms.
+func (p *prover) power(f Factor) Equation {
+	base := p.asFactor(f.Node)
+	switch {
+	case f.Count() == 1 || len(base.equation.Polynomial) == 0:
+		return base.equation
+	case len(base.Polynomial) == 0: // a signed power of 0 is 0
+		return p.Multiple(Factor{Node: f.Node, Odd: !f.Odd, Exponent: new(big.Rat).Sub(f.Exponent, Whole(1))}.Polynomial(), base.equation)
+	case !f.Exponent.IsInt():
+		base = p.withPrimes(f.Node, base)
+	}
+	e, _ := p.Raise(base.equation, Var(f.Node)[0], f.Odd, f.Exponent)
+	return e
+}
+
+// withPrimes writes the coefficient of a node's monomial as powers of atoms: its small prime factors, and what is left above and below.
+func (p *prover) withPrimes(n ID, v value) value {
+	const largestPrime = 100
+	m := v.Polynomial[0]
+	primes := One
+	split := func(whole *big.Int, exponent int64) {
+		take := func(divisor *big.Int) {
+			atom := p.NodeOf(Constant(new(big.Rat).SetInt(divisor)))
+			p.define(atom, p.Definition(atom), 1)
+			primes = primes.Times(Natural(atom, Whole(exponent)).Polynomial())
+		}
+		for divisor := big.NewInt(2); divisor.Int64() <= largestPrime && whole.BitLen() > 1; {
+			if quotient, rest := new(big.Int).QuoRem(whole, divisor, new(big.Int)); rest.Sign() == 0 {
+				take(divisor)
+				whole = quotient
+			} else {
+				divisor = big.NewInt(divisor.Int64() + 1)
+			}
+		}
+		if whole.BitLen() > 1 {
+			take(whole)
+		}
+	}
+	split(new(big.Int).Abs(m.Coefficient.Num()), 1)
+	split(m.Coefficient.Denom(), -1)
+	size := Rewrite(primes)
+	replaceFactors(size, primes[0], func(f Factor) Equation {
+		e, _ := p.Raise(p.Definition(f.Node), Var(f.Node)[0], f.Odd, f.Exponent)
+		return e
+	})
+	rest := productOf(m.Factors).Scale(Whole(int64(-m.Coefficient.Sign())))
+	r := Rewrite(Var(n)).Subtract(One, v.equation).Subtract(rest, p.Conclude(size))
+	return value{r.Value, p.Conclude(r)}
+}
+
+func (p *prover) define(atom ID, e Equation, degree int64) {
+	if _, known := p.definitions[atom]; !known {
+		p.definitions[atom] = definition{e, degree, len(p.definitions)}
+	}
+}
+
+// asFactor returns a node's value as one monomial at most. A sum becomes an atom, which its multiples and its equals share.
+func (p *prover) asFactor(n ID) value {
+	v := p.value(n)
+	if len(v.Polynomial) <= 1 {
+		return v
+	}
+	for _, sum := range p.sums {
+		if ratio := v.Ratio(p.value(sum).Polynomial); ratio != nil {
+			r := Rewrite(Var(n)).Subtract(One, v.equation).Subtract(Constant(ratio).Neg(), p.value(sum).equation)
+			found := value{r.Value, p.Conclude(r)}
+			p.solve(sum, found.equation)
+			return found
+		}
+	}
+	for _, sum := range p.sums {
+		if p.mayEqual(n, sum) {
+			if e, equal := p.equal(n, sum); equal {
+				return value{Var(sum), e}
+			}
+		}
+	}
+	p.sums = append(p.sums, n)
+	p.define(n, v.equation, 1)
+	return atom(n)
+}
+
+// mayEqual compares two nodes at one point. It only picks what to try.
+func (p *prover) mayEqual(a, b ID) bool {
+	const closeness = 1e-9
+	var at func(n ID) interval.Interval
+	at = func(n ID) interval.Interval {
+		if _, known := p.probes[n]; !known && p.Nodes[n].Op == Input {
+			_, share := math.Modf(math.Sqrt(float64(2*n) + math.Pi))
+			p.probes[n] = interval.Point(p.Range(n).Lo + float64(share*p.Range(n).Width()))
+		} else if !known {
+			p.probes[n] = p.Nodes[n].Bound()(at)
+		}
+		return p.probes[n]
+	}
+	return at(a).Widen(closeness * at(a).Mag()).Sub(at(b)).Contains(0)
+}
+
+// function returns an earlier atom with the same operation on equal arguments, or else makes the node an atom.
+func (p *prover) function(n ID) value {
+	node := p.Nodes[n]
+	for _, arg := range node.Args {
+		p.value(arg)
+	}
+	for _, other := range p.functions {
+		if other == n {
+			return atom(n)
+		}
+		if p.Nodes[other].Op != node.Op || p.Nodes[other].Curve != node.Curve {
+			continue
+		}
+		var arguments []Equation
+		for k, arg := range node.Args {
+			if pair := p.Nodes[other].Args[k]; p.value(arg).Equal(p.value(pair).Polynomial) || p.mayEqual(arg, pair) {
+				if e, equal := p.equal(arg, pair); equal {
+					arguments = append(arguments, e)
+				}
+			}
+		}
+		if len(arguments) == len(node.Args) {
+			return value{Var(other), p.Congruent(n, other, One, arguments)}
+		}
+	}
+	p.functions = append(p.functions, n)
+	if node.Op == Sin {
+		cosine := p.Apply(Cos, node.Args[0])
+		r := Rewrite(Var(n).Times(Var(n))).Subtract(One, p.Pythagoras(n, cosine))
+		p.define(n, p.Conclude(r.Eliminate(cosine, p.value(cosine).equation)), 2)
+	}
+	return atom(n)
+}
+
+// exp writes exp(Σ cᵢ·mᵢ) as Π exp(mᵢ)^cᵢ. Where mᵢ is a logarithm, its exponential is the argument of that.
+func (p *prover) exp(n ID) value {
+	arg := p.Nodes[n].Args[0]
+	sum := Rewrite(Var(arg)).Subtract(One, p.value(arg).equation)
+	var powers []Factor
+	for _, m := range sum.Value {
+		exponent := p.Term(productOf(m.Factors))
+		if _, plain := m.Plain(); !plain {
+			sum.Subtract(Constant(m.Coefficient).Neg(), p.Definition(exponent))
+		}
+		powers = append(powers, Factor{Node: p.Apply(Exp, exponent), Exponent: m.Coefficient})
+	}
+	r := Rewrite(Var(n)).Subtract(One, p.ExpOfSum(n, powers, p.Conclude(sum)))
+	replaceFactors(r, r.Value[0], func(f Factor) Equation {
+		p.refresh(f.Node)
+		inner, e, inverts := p.Inverse(f.Node)
+		if !inverts {
+			return Equation{}
+		}
+		raised, _ := p.Raise(e, Var(f.Node)[0], f.Odd, f.Exponent)
+		f.Node = inner
+		return p.Conclude(Rewrite(nil).Subtract(One, raised).Subtract(One, p.power(f)))
+	})
+	return p.conclude(r)
+}
+
+// ln writes the logarithm of a monomial as a sum S of logarithms of atoms, by showing that the argument is exp S.
+func (p *prover) ln(n ID) value {
+	arg := p.Nodes[n].Args[0]
+	p.showSign(arg)
+	v := p.asFactor(arg)
+	if _, positive := p.IsPositive(arg); !positive || len(v.Polynomial) != 1 {
+		return p.function(n)
+	}
+	var sum Polynomial
+	for _, f := range p.withPrimes(arg, v).Polynomial[0].Factors {
+		size := f.Node
+		if !(p.refresh(size).Lo >= 0) {
+			size = p.NodeOf(Abs(size))
+		}
+		if p.Nodes[size].Op == Exp {
+			sum = sum.Plus(Var(p.Nodes[size].Args[0]).Scale(f.Exponent))
+			continue
+		}
+		logarithm := p.Apply(Ln, size)
+		p.refresh(logarithm)
+		p.values[logarithm], sum = atom(logarithm), sum.Plus(Var(logarithm).Scale(f.Exponent))
+	}
+	if sum.Equal(Var(n)) {
+		return atom(n)
+	}
+	total := p.NodeOf(sum)
+	exponential := p.Apply(Exp, total)
+	e, equal := p.equal(arg, exponential)
+	if !equal {
+		return p.function(n)
+	}
+	same := p.Apply(Ln, exponential)
+	_, inverse, _ := p.Inverse(same)
+	return p.through(n, p.Conclude(Rewrite(nil).Subtract(One, p.Congruent(n, same, One, []Equation{e})).Subtract(One, inverse)), total)
+}

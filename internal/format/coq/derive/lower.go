@@ -1,0 +1,156 @@
+package derive
+
+import (
+	"fmt"
+	"math/big"
+
+	. "github.com/epsnet/epsnet/internal/format/coq/kernel"
+	"github.com/epsnet/epsnet/internal/format/coq/statement"
+	"github.com/epsnet/epsnet/internal/formula"
+)
+
+// call is a use of one of the statement's functions.
+type call struct {
+	of   formula.Node
+	args []ID
+}
+
+var operations = map[statement.Kind]Op{
+	statement.Pi: Pi, statement.Pow: Pow, statement.Max: Max, statement.IfPositive: Select,
+	statement.Exp: Exp, statement.Ln: Ln, statement.Sin: Sin, statement.Cos: Cos, statement.Atan: Atan,
+}
+
+// lower returns a term's node. It has the form that matches, in library/Certificate.v, expects.
+func (d *deriver) lower(t *statement.Term) ID {
+	if _, done := d.lowered[t]; !done {
+		d.lowered[t] = d.lowerNew(t)
+	}
+	return d.lowered[t]
+}
+
+func (d *deriver) lowerNew(t *statement.Term) ID {
+	var args []ID
+	for _, arg := range t.Args {
+		args = append(args, d.lower(arg))
+	}
+	switch t.Kind {
+	case statement.Input:
+		return ID(t.Place)
+	case statement.Call:
+		n := d.lower(t.Expansion)
+		if _, known := d.calls[n]; !known && len(args) > 0 && t.Function.Of.Op != formula.Sqrt && n != args[0] {
+			d.calls[n] = call{t.Function.Of, args}
+		}
+		return n
+	}
+	if p, algebraic := polynomialOf(t, args); algebraic {
+		return d.NodeOf(p)
+	}
+	return d.Apply(operations[t.Kind], args...)
+}
+
+func polynomialOf(t *statement.Term, args []ID) (p Polynomial, algebraic bool) {
+	switch t.Kind {
+	case statement.Number:
+		return Constant(t.Value), true
+	case statement.Neg:
+		return Var(args[0]).Neg(), true
+	case statement.Add:
+		return Var(args[0]).Plus(Var(args[1])), true
+	case statement.Sub:
+		return Var(args[0]).Minus(Var(args[1])), true
+	case statement.Mul:
+		return Var(args[0]).Times(Var(args[1])), true
+	case statement.Div:
+		return Var(args[0]).Times(reciprocal(args[1])), true
+	case statement.WholePower:
+		if t.Value.Sign() == 0 {
+			return One, true
+		}
+		return Natural(args[0], t.Value).Polynomial(), true
+	case statement.Pow:
+		if exponent := t.Args[1].Expanded(); exponent.Kind == statement.Number {
+			return Factor{Node: args[0], Exponent: exponent.Value}.Polynomial(), true
+		}
+	case statement.Cbrt:
+		return Factor{Node: args[0], Odd: true, Exponent: big.NewRat(1, 3)}.Polynomial(), true
+	case statement.Abs:
+		return Abs(args[0]), true
+	}
+	return nil, false
+}
+
+func reciprocal(n ID) Polynomial { return Natural(n, Whole(-1)).Polynomial() }
+
+// termAt returns a term that lowers to a node.
+func (d *deriver) termAt(n ID) *statement.Term {
+	t := &statement.Term{Kind: statement.Input}
+	d.lowered[t] = n
+	return t
+}
+
+// apply returns the node of one of the formula language's operations.
+func (d *deriver) apply(n formula.Node, args ...ID) ID {
+	var terms []*statement.Term
+	for _, arg := range args {
+		terms = append(terms, d.termAt(arg))
+	}
+	return d.lower(must(d.claim.Apply(n, terms...)))
+}
+
+// neuron is the nodes of one of the network's.
+type neuron struct {
+	sum, value ID
+	term       *statement.Term // its activation of the sum
+}
+
+func (d *deriver) lowerNetwork() {
+	var sources []ID
+	for k := range d.claim.Inputs {
+		sources = append(sources, ID(k))
+	}
+	for _, layer := range d.claim.Layers {
+		var neurons []neuron
+		var values []ID
+		for _, saved := range layer.Neurons {
+			row := []Polynomial{Constant(Exact(saved.Bias))}
+			for _, w := range saved.Weights {
+				row = append(row, Var(sources[w.From]).Scale(Exact(w.Value)))
+			}
+			n := neuron{sum: d.quantity(Sum(row...))}
+			n.term = must(d.claim.Activate(layer, d.termAt(n.sum)))
+			n.value = d.lower(n.term)
+			neurons, values = append(neurons, n), append(values, n.value)
+		}
+		d.neurons, sources = append(d.neurons, neurons), values
+	}
+}
+
+// placeOf writes where a term lies in the graph. Given a writer, it also shows that the term is defined.
+func (d *deriver) placeOf(t *statement.Term, w *Writer) string {
+	t = t.Expanded()
+	var places []string
+	for k, arg := range t.Args {
+		if t.Kind != statement.IfPositive || k == 0 || w == nil {
+			places = append(places, d.placeOf(arg, w))
+		} else {
+			places = append(places, d.placeOfBranch(arg, d.lower(t.Args[0]), k == 1, w))
+		}
+	}
+	place := fmt.Sprintf("(At %v %s)", d.lower(t), List(places))
+	if w == nil || d.IsImpossible() {
+		return place
+	}
+	if strict, needed := d.showDefined(t); needed {
+		return fmt.Sprintf("(Given %s %s)", w.Reference(strict), place)
+	}
+	return place
+}
+
+func (d *deriver) placeOfBranch(t *statement.Term, margin ID, positive bool, w *Writer) (place string) {
+	steps := d.InBranch(margin, positive, func() {
+		defer d.assumeSide(margin)()
+		place = d.placeOf(t, w)
+	})
+	return fmt.Sprintf("(Branch %s %s)", w.Branch(steps), place)
+}

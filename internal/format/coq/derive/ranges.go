@@ -1,0 +1,180 @@
+package derive
+
+import (
+	"slices"
+
+	. "github.com/epsnet/epsnet/internal/format/coq/kernel"
+	"github.com/epsnet/epsnet/internal/num/interval"
+)
+
+// assumeDomain derives the inputs' ranges from the statement's conditions, of which the first two for each input are its ends.
+func (d *deriver) assumeDomain() {
+	var margins []ID
+	for _, c := range d.claim.Domain {
+		margins = append(margins, d.lower(c.Margin()))
+		d.Assume(margins[len(margins)-1])
+	}
+	for _, margin := range margins {
+		d.margins = append(d.margins, margin)
+		d.narrowArguments(margin)
+	}
+}
+
+// assumeSide follows up an assumption on a margin's sign. It returns what undoes that.
+func (d *deriver) assumeSide(margin ID) (undo func()) {
+	outer := d.margins
+	d.margins = append(slices.Clip(d.margins), margin)
+	d.refresh(margin)
+	d.narrowArguments(margin)
+	return func() { d.margins = outer }
+}
+
+// narrowArguments passes a node's range back to those that it is linear in.
+func (d *deriver) narrowArguments(n ID) {
+	definition := d.Definition(n)
+	if d.Nodes[n].Op != Algebraic {
+		return
+	}
+	for _, arg := range d.Nodes[n].Reads() {
+		d.forward(arg)
+	}
+	for _, arg := range d.Nodes[n].Reads() {
+		if !d.IsConstant(arg) && d.Infer(Solve(arg, definition)) {
+			d.narrowArguments(arg)
+		}
+	}
+}
+
+func (d *deriver) isOpaque(n ID) bool { return d.opaque[n] }
+
+// forward encloses a node and all that it reads from their arguments.
+func (d *deriver) forward(root ID) {
+	for _, n := range d.Cone([]ID{root}, d.isOpaque) {
+		if !d.opaque[n] {
+			d.Infer(d.Forward(n))
+		}
+	}
+}
+
+// refresh is forward, with all else that the checker's ranges take account of. It returns the node's range.
+func (d *deriver) refresh(root ID) interval.Interval {
+	if d.ctx.Err() != nil {
+		fail("the certificate was not finished")
+	}
+	for _, n := range d.Cone([]ID{root}, d.isOpaque) {
+		if !d.opaque[n] && d.Infer(d.Forward(n)) {
+			d.narrowCall(n)
+			d.narrowByMargins(n)
+		}
+	}
+	return d.Range(root)
+}
+
+// solve bounds a node by an equation, once the other nodes there have their ranges.
+func (d *deriver) solve(n ID, e Equation) {
+	for _, other := range e.Variables() {
+		d.refresh(other)
+	}
+	d.Infer(Solve(n, e))
+}
+
+// narrowCall gives a function such as asin its exact range, where the enclosure of its body is wider.
+func (d *deriver) narrowCall(n ID) {
+	const margin = 1e-13 // so that a search can reach the aim
+	c, isCall := d.calls[n]
+	if !isCall || len(c.args) != 1 || !d.Range(c.args[0]).IsFinite() {
+		return
+	}
+	exact := c.of.Enclose([]interval.Interval{d.Range(c.args[0])})
+	exact = exact.Widen(margin * exact.Mag())
+	if exact.IsFinite() && !exact.Widen(margin*exact.Mag()).Encloses(d.Range(n)) {
+		d.Infer(d.searchOf(n, c.args, nil).Within(exact))
+	}
+}
+
+// narrowByMargins bounds a node by the conditions that speak of it, or of a multiple of it.
+func (d *deriver) narrowByMargins(n ID) {
+	if d.IsConstant(n) || len(d.margins) <= 2*len(d.claim.Inputs) {
+		return
+	}
+	own := d.expandLinear(n)
+	for _, margin := range d.margins[2*len(d.claim.Inputs):] {
+		other := d.expandLinear(margin)
+		if ratio := withoutConstant(own.Value).Ratio(withoutConstant(other.Value)); ratio != nil && margin != n {
+			r := Rewrite(nil).Subtract(One, d.Conclude(own)).Subtract(Constant(ratio).Neg(), d.Conclude(other))
+			d.Infer(Solve(n, d.Conclude(r)))
+		}
+	}
+	if !d.Range(n).IsFinite() { // a pole may lie in a gap
+		d.boundBySearch(n)
+	}
+}
+
+func withoutConstant(p Polynomial) Polynomial {
+	return slices.DeleteFunc(slices.Clone(p), func(m Monomial) bool { return len(m.Factors) == 0 })
+}
+
+// way is an inference that may narrow a node in a cell, if one of some others is narrower there.
+type way struct {
+	Inference
+	through []ID
+}
+
+func (d *deriver) addWay(n ID, e Equation, through ...ID) {
+	d.ways[n] = append(d.ways[n], way{Solve(n, e), through})
+}
+
+// rangesOn narrows some nodes in each cell of a partition, as check/replay/conditional.go does.
+func (d *deriver) rangesOn(on *Partition, roots ...ID) {
+	const maxNarrowed = 500 // on one walk
+	for _, root := range roots {
+		d.refresh(root)
+		if on == nil {
+			continue
+		}
+		depends, narrowed := map[ID]bool{on.Node: true}, 0
+		var visit func(n ID) bool
+		visit = func(n ID) bool {
+			if found, seen := depends[n]; seen {
+				return found
+			}
+			depends[n] = d.cellsOf[n] == on
+			if d.cutUp[n] && n != root {
+				return false
+			}
+			for _, w := range d.waysOf(n) {
+				useful := false
+				for _, other := range w.through {
+					useful = visit(other) || useful
+				}
+				if useful && narrowed < maxNarrowed {
+					d.InCells(on, w.Inference)
+					depends[n] = true
+					narrowed++
+				}
+			}
+			return depends[n]
+		}
+		visit(root)
+	}
+}
+
+func (d *deriver) waysOf(n ID) (ways []way) {
+	r, hasRule := d.rules[n]
+	if hasRule && d.Nodes[n].Op != OnCurve {
+		ways = append(ways, way{Solve(n, r.equation), r.equation.Variables()})
+	}
+	if !d.opaque[n] && !d.IsConstant(n) {
+		ways = append(ways, way{d.Forward(n), d.Nodes[n].Reads()})
+	}
+	return append(ways, d.ways[n]...)
+}
+
+// restate carries a node's ranges from the cells of one partition to those of another, or with none to the whole domain.
+func (d *deriver) restate(n ID, from, to *Partition) {
+	d.Join(from, n)
+	if to != nil && from != nil && from != to {
+		d.rangesOn(from, to.Node)
+		d.Across(from, to, n)
+	}
+}

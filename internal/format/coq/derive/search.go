@@ -1,0 +1,236 @@
+package derive
+
+import (
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/check/enclose"
+	. "github.com/epsnet/epsnet/internal/format/coq/kernel"
+	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/num/interval"
+)
+
+// searchOf plans Coq's search for a node's range. It models the conditions that the variables decide too, so as to drop the cells
+// where one fails. The first variable is cut at the given points, and where a curve of it bends.
+func (d *deriver) searchOf(target ID, variables []ID, cuts []float64) Search {
+	isVariable := func(n ID) bool { return slices.Contains(variables, n) }
+	stops := func(n ID) bool { return isVariable(n) || d.IsConstant(n) }
+	var guards []ID
+	for _, margin := range d.margins[min(2*len(d.claim.Inputs), len(d.margins)):] {
+		isFree := func(n ID) bool { return d.Nodes[n].Op == Input && !isVariable(n) }
+		if cone := d.Cone([]ID{margin}, stops); slices.ContainsFunc(cone, isVariable) && (len(variables) == 1 || !slices.ContainsFunc(cone, isFree)) {
+			guards = append(guards, margin)
+		}
+	}
+	s := Search{Target: target, Variables: variables, Cuts: slices.Clone(cuts)}
+	for _, n := range slices.Concat(d.Cone(guards, stops), d.Cone([]ID{target}, stops)) {
+		node := d.Nodes[n]
+		if d.IsConstant(n) {
+			d.forward(n)
+		}
+		if !stops(n) && node.Op != Input && !slices.Contains(s.Program, n) {
+			s.Program = append(s.Program, n)
+		}
+		if !stops(n) && node.Op == OnCurve && node.Args[0] == variables[0] {
+			s.Cuts = append(s.Cuts, node.Curve.Knots()...)
+		}
+	}
+	slices.Sort(s.Cuts)
+	s.Cuts = slices.Compact(s.Cuts)
+	s.Degree = degreeFor(len(variables))
+	return s
+}
+
+// degreeFor falls with the number of variables, since the terms of a Taylor model grow quickly with it.
+func degreeFor(variables int) int {
+	return max(5-variables, 1)
+}
+
+// rehearsal is a search as a formula, so that the checker's branch and bound can find an aim that Coq's will meet.
+type rehearsal struct {
+	graph  *formula.Graph
+	nodes  map[ID]formula.ID
+	guards []formula.Condition
+}
+
+var formulaOps = map[Op]formula.Op{
+	Pi: formula.Pi, Exp: formula.Exp, Ln: formula.Log, Sin: formula.Sin, Cos: formula.Cos, Atan: formula.Atan,
+	Pow: formula.Pow, Max: formula.Max, Select: formula.Select,
+}
+
+func (d *deriver) rehearse(s Search) *rehearsal {
+	variables := slices.Clone(s.Variables)
+	cone := d.Cone(append([]ID{s.Target}, s.Program...), func(n ID) bool { return slices.Contains(s.Variables, n) })
+	for _, n := range cone {
+		if op := d.Nodes[n].Op; (op == Input || op == Ratio) && !slices.Contains(variables, n) {
+			variables = append(variables, n) // it may be anywhere in its range
+		}
+	}
+	r := &rehearsal{graph: formula.NewGraph(len(variables)), nodes: map[ID]formula.ID{}}
+	for k, n := range variables {
+		r.nodes[n] = formula.ID(k)
+	}
+	for _, n := range cone {
+		if _, isVariable := r.nodes[n]; !isVariable {
+			r.nodes[n] = r.add(d.Nodes[n])
+		}
+		if !slices.Contains(d.margins, n) || !slices.Contains(s.Program, n) {
+			continue
+		}
+		sides := r.graph.Sides(r.nodes[n])
+		if d.Range(n).Lo >= 0 {
+			r.guards = append(r.guards, sides[0])
+		} else {
+			r.guards = append(r.guards, sides[1])
+		}
+	}
+	return r
+}
+
+func (r *rehearsal) add(node Node) formula.ID {
+	g := r.graph
+	var args []formula.ID
+	for _, arg := range node.Args {
+		args = append(args, r.nodes[arg])
+	}
+	switch node.Op {
+	case OnCurve:
+		return g.Curve(node.Curve, args[0])
+	case Algebraic:
+		var terms []formula.ID
+		var weights []float64
+		for _, m := range node.Polynomial {
+			weight, isFloat := m.Coefficient.Float64()
+			product := g.Integer(1)
+			if !isFloat {
+				weight, product = 1, g.Number(m.Coefficient)
+			}
+			for k, f := range m.Factors {
+				if k == 0 && isFloat {
+					product = r.power(f)
+				} else {
+					product = g.Apply(formula.Mul, product, r.power(f))
+				}
+			}
+			terms, weights = append(terms, product), append(weights, weight)
+		}
+		if number := node.Polynomial.Number(); number != nil {
+			return g.Number(number)
+		}
+		return g.Sum(0, weights, terms)
+	}
+	return g.Apply(formulaOps[node.Op], args...)
+}
+
+func (r *rehearsal) power(f Factor) formula.ID {
+	g, base := r.graph, r.nodes[f.Node]
+	switch {
+	case f.Count() == 1:
+		return base
+	case f.Odd && !f.Exponent.IsInt():
+		return g.Power(g.Apply(formula.Cbrt, base), new(big.Rat).Mul(f.Exponent, Whole(3)))
+	case f.Exponent.Cmp(Whole(1)) == 0:
+		return g.Apply(formula.Abs, base)
+	case f.Exponent.Cmp(big.NewRat(1, 2)) == 0:
+		return g.Apply(formula.Sqrt, base)
+	case f.Odd != Natural(f.Node, f.Exponent).Odd:
+		return g.Power(g.Apply(formula.Abs, base), f.Exponent)
+	}
+	return g.Power(base, f.Exponent)
+}
+
+// enclose runs the checker's search on the given ranges.
+func (d *deriver) enclose(s Search, r *rehearsal, ranges Ranges, goal enclose.Goal) enclose.Found {
+	problem := &formula.Problem{Graph: r.graph, Conditions: r.guards}
+	var over []enclose.Variable
+	for _, n := range sortedKeys(r.nodes) {
+		if id := r.nodes[n]; r.graph.Nodes[id].Op == formula.Input && (slices.Contains(s.Variables, n) || len(d.Nodes[n].Polynomial) == 0) {
+			over = append(over, enclose.Variable{ID: id, Range: ranges(n)})
+		}
+	}
+	slices.SortFunc(over, func(a, b enclose.Variable) int { return int(a.ID - b.ID) })
+	for _, v := range over {
+		if !v.Range.IsFinite() {
+			return enclose.Found{Enclosure: interval.Entire()}
+		}
+		problem.Box = append(problem.Box, formula.Side{Lo: r.graph.Number(Exact(v.Range.Lo)), Hi: r.graph.Number(Exact(v.Range.Hi))})
+	}
+	over[0].Cuts = s.Cuts
+	target := []enclose.Term{{ID: r.nodes[s.Target], Weight: interval.One}}
+	return must(enclose.RangeIn(d.ctx, enclose.NewRegion(problem, r.graph), r.graph, target, over, goal))
+}
+
+// search bounds a node in each cell of a partition, by its aim there or by what the checker finds if that is missed.
+func (d *deriver) search(s Search, on *Partition, aims []interval.Interval, maxCells int) {
+	const missedAimMargin = 0.002
+	for _, v := range s.Variables {
+		d.refresh(v)
+	}
+	r, cells := d.rehearse(s), 0
+	for k, aim := range aims {
+		ranges := Ranges(d.Range)
+		if on != nil {
+			ranges = d.Cell(on, k)
+		}
+		if ranges == nil {
+			continue
+		}
+		found := d.enclose(s, r, ranges, enclose.Goal{Within: &aim, Tolerance: missedAimMargin, MaxCells: maxCells})
+		cells += found.Cells
+		if !aim.Encloses(found.Enclosure) {
+			aims[k] = aim.Hull(found.Enclosure.Widen(missedAimMargin * found.Enclosure.Mag()))
+		}
+	}
+	if len(s.Variables) == 1 {
+		s.Degree = d.degreeInOneVariable(s, aims)
+	}
+	if on == nil {
+		d.Infer(s.Within(aims[0]))
+		return
+	}
+	d.EachCell(on, s, aims)
+	d.Join(on, s.Target)
+}
+
+// degreeInOneVariable is low where each cell holds one piece of a polyline. It is high where smooth terms must cancel to many digits.
+func (d *deriver) degreeInOneVariable(s Search, aims []interval.Interval) int {
+	const low, high, manyDigits = 3, 8, 1e5
+	least, largest := math.Inf(1), 0.0
+	for _, aim := range aims {
+		least = min(least, aim.Width())
+	}
+	for _, n := range d.Nodes[s.Target].Reads() {
+		largest = max(largest, d.refresh(n).Mag())
+	}
+	if largest > manyDigits*least {
+		return high
+	}
+	return low
+}
+
+// boundBySearch narrows a node's range by a search over the inputs that it reads, far enough to show its sign if it has one.
+func (d *deriver) boundBySearch(n ID) {
+	const maxInputs, maxCells, tolerance, share = 8, 4000, 0.01, 0.5
+	inputs := slices.DeleteFunc(d.Cone([]ID{n}, nil), func(a ID) bool { return d.Nodes[a].Op != Input })
+	if len(inputs) == 0 || len(inputs) > maxInputs || slices.ContainsFunc(d.Cone([]ID{n}, nil), d.isOpaque) {
+		return
+	}
+	s := d.searchOf(n, inputs, nil)
+	r := d.rehearse(s)
+	found := d.enclose(s, r, d.Range, enclose.Goal{Tolerance: tolerance, MaxCells: maxCells})
+	if !found.Enclosure.IsFinite() {
+		return
+	}
+	aim := found.Enclosure.Widen(tolerance * found.Enclosure.Width())
+	if seen := found.Seen; seen.Mig() > 0 {
+		signed := interval.Interval{Lo: share * seen.Lo, Hi: aim.Hi}
+		if seen.Hi < 0 {
+			signed = interval.Interval{Lo: aim.Lo, Hi: share * seen.Hi}
+		}
+		if signed.Encloses(d.enclose(s, r, d.Range, enclose.Goal{Within: &signed, MaxCells: maxCells}).Enclosure) {
+			aim = aim.Intersect(signed)
+		}
+	}
+	d.Infer(s.Within(aim))
+}

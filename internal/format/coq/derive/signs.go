@@ -1,0 +1,48 @@
+package derive
+
+import (
+	. "github.com/epsnet/epsnet/internal/format/coq/kernel"
+)
+
+// orderSigns gives each power of a node whose sign is known its natural form, so that |x| and x are one monomial where x ≥ 0.
+func (d *deriver) orderSigns(r *Rewriting) {
+	for _, n := range r.Value.Variables() {
+		d.orderSignsOf(r, n)
+	}
+}
+
+func (d *deriver) orderSignsOf(r *Rewriting, n ID) {
+	var multiplier Polynomial
+	for _, m := range r.Value {
+		if k := m.Find(n); k >= 0 && m.Factors[k].Odd != Natural(n, m.Factors[k].Exponent).Odd {
+			multiplier = append(multiplier, m)
+		}
+	}
+	if len(multiplier) == 0 {
+		return
+	}
+	d.refresh(n)
+	// The equation is sign ∓ indicator, and the product of the sign with itself is the indicator.
+	if e, known := d.Sign(n); known {
+		r.Subtract(multiplier.Times(Factor{Node: n, Odd: true, Exponent: Whole(0)}.Polynomial()), e)
+	}
+}
+
+// dropIndicators leaves out those of the nodes that are known not to be 0.
+func (d *deriver) dropIndicators(r *Rewriting) {
+	for _, n := range r.Value.Variables() {
+		var multiplier Polynomial
+		for _, m := range r.Value {
+			if k := m.Find(n); k >= 0 && m.Factors[k].Polynomial().Equal(Indicator(n)) {
+				multiplier = multiplier.Plus(m.Without(k))
+			}
+		}
+		if len(multiplier) == 0 {
+			continue
+		}
+		d.refresh(n)
+		if e, known := d.Nonzero(n); known {
+			r.Subtract(multiplier, e)
+		}
+	}
+}
