@@ -19,6 +19,7 @@ type prover struct {
 	definitions map[ID]definition // of some atoms
 	sums        []ID              // the atoms that are sums
 	functions   []ID              // the atoms that are functions
+	distinct    []ID              // the nodes whose values are their own
 	probes      map[ID]interval.Interval
 	work        int
 }
@@ -58,10 +59,24 @@ func (p *prover) conclude(r *Rewriting) value {
 
 func atom(n ID) value { return value{Polynomial: Var(n)} }
 
+// value returns a polynomial that equals a node: that of an earlier node, if the two prove equal.
 func (p *prover) value(n ID) value {
-	if _, known := p.values[n]; !known {
-		p.values[n] = p.evaluate(n)
+	const maxCompared = 4 // different nodes seldom agree at the probe, unless they overflow or vanish there
+	if v, known := p.values[n]; known {
+		return v
 	}
+	p.values[n] = p.evaluate(n)
+	if p.values[n].Number() != nil {
+		return p.values[n]
+	}
+	alike := slices.DeleteFunc(slices.Clone(p.distinct), func(other ID) bool { return !p.mayEqual(n, other) })
+	for _, other := range alike[:min(len(alike), maxCompared)] {
+		if e, equal := p.equal(n, other); equal {
+			p.values[n] = p.through(n, e, other)
+			return p.values[n]
+		}
+	}
+	p.distinct = append(p.distinct, n)
 	return p.values[n]
 }
 
@@ -213,7 +228,7 @@ func (p *prover) define(atom ID, e Equation, degree int64) {
 	}
 }
 
-// asFactor returns a node's value as one monomial at most. A sum becomes an atom, which its multiples and its equals share.
+// asFactor returns a node's value as one monomial at most. A sum becomes an atom, which its multiples share.
 func (p *prover) asFactor(n ID) value {
 	v := p.value(n)
 	if len(v.Polynomial) <= 1 {
@@ -225,13 +240,6 @@ func (p *prover) asFactor(n ID) value {
 			found := value{r.Value, p.Conclude(r)}
 			p.solve(sum, found.equation)
 			return found
-		}
-	}
-	for _, sum := range p.sums {
-		if p.mayEqual(n, sum) {
-			if e, equal := p.equal(n, sum); equal {
-				return value{Var(sum), e}
-			}
 		}
 	}
 	p.sums = append(p.sums, n)

@@ -17,7 +17,7 @@ type rule struct {
 
 // learn records a rule, unless the node has one, and narrows the node by it.
 func (d *deriver) learn(n ID, r rule) {
-	if _, known := d.rules[n]; !known {
+	if _, known := d.rules[n]; !known && r.equation.Coefficient(n).Sign() != 0 {
 		d.rules[n] = r
 	}
 	d.solve(n, r.equation)

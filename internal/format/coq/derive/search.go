@@ -164,10 +164,11 @@ func (d *deriver) enclose(s Search, r *rehearsal, ranges Ranges, goal enclose.Go
 // search bounds a node in each cell of a partition, by its aim there or by what the checker finds if that is missed.
 func (d *deriver) search(s Search, on *Partition, aims []interval.Interval, maxCells int) {
 	const missedAimMargin = 0.002
+	const moreCells = 8 // than the witness allows, since the terms are spelt otherwise here
 	for _, v := range s.Variables {
 		d.refresh(v)
 	}
-	r, cells := d.rehearse(s), 0
+	r := d.rehearse(s)
 	for k, aim := range aims {
 		ranges := Ranges(d.Range)
 		if on != nil {
@@ -176,10 +177,12 @@ func (d *deriver) search(s Search, on *Partition, aims []interval.Interval, maxC
 		if ranges == nil {
 			continue
 		}
-		found := d.enclose(s, r, ranges, enclose.Goal{Within: &aim, Tolerance: missedAimMargin, MaxCells: maxCells})
-		cells += found.Cells
-		if !aim.Encloses(found.Enclosure) {
-			aims[k] = aim.Hull(found.Enclosure.Widen(missedAimMargin * found.Enclosure.Mag()))
+		found := d.enclose(s, r, ranges, enclose.Goal{Within: &aim, Tolerance: missedAimMargin, MaxCells: moreCells * maxCells}).Enclosure
+		if room := missedAimMargin * found.Hull(aim).Width(); found.Lo < aim.Lo {
+			aims[k].Lo = found.Lo - room
+		}
+		if room := missedAimMargin * found.Hull(aim).Width(); found.Hi > aim.Hi {
+			aims[k].Hi = found.Hi + room
 		}
 	}
 	if len(s.Variables) == 1 {

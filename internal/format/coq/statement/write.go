@@ -176,13 +176,7 @@ func (c Condition) text() string {
 func Decimal(text string) string {
 	r, _ := new(big.Rat).SetString(text)
 	digits, _ := r.FloatPrec()
-	if r.IsInt() {
-		return r.FloatString(1)
-	}
-	if _, exponent, has := strings.Cut(text, "e-"); has && !strings.HasPrefix(exponent, "0") {
-		return text
-	}
-	return r.FloatString(digits)
+	return r.FloatString(max(digits, 1))
 }
 
 func (w *writer) claimOf(o int) string {
