@@ -37,7 +37,6 @@ func (d *deriver) followWitness(w *witness.Witness, checked *formula.Problem, go
 	meant := must(d.claim.Terms(checked.Graph, checked.Outputs, d.claim.Inputs))
 	for _, step := range w.Steps {
 		f.take(step)
-		f.debug(step)
 	}
 	for o, g := range goals {
 		f.boundOutput(o, g, meant[o])
