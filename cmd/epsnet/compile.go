@@ -19,6 +19,7 @@ import (
 	"github.com/epsnet/epsnet/internal/build/cost"
 	"github.com/epsnet/epsnet/internal/export"
 	"github.com/epsnet/epsnet/internal/format"
+	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/internal/spec"
@@ -150,6 +151,8 @@ func (f *compileFlags) parse(cmd *cobra.Command) error {
 		return err
 	}
 	switch use := format.UseOf(f.output); {
+	case use == format.Theorem:
+		return f.pickForTheorem()
 	case o.Cost != "" || o.Neurons > 0: // a limit on neurons asks for few of those
 	case use == format.Program:
 		o.Cost = cost.Binaries.String()
@@ -157,6 +160,23 @@ func (f *compileFlags) parse(cmd *cobra.Command) error {
 		o.MaxDepth = 1 // one layer has the fewest knots
 	}
 	return export.CheckActivation(cmd.Context(), f.output, o.Activation, o.Precision)
+}
+
+// pickForTheorem keeps to networks that have a proof in Coq. In several inputs that takes a witness, which only one builder makes.
+func (f *compileFlags) pickForTheorem() error {
+	const withWitness = "structural"
+	box, err := formula.ParseBox(f.box)
+	if err != nil {
+		return nil // Compile words that error
+	}
+	switch o := &f.options; {
+	case len(box.Box) == 1 || o.Method == withWitness:
+	case o.Method == "auto":
+		o.Method = withWitness
+	default:
+		return fmt.Errorf("%s: in more than one input, only --method %s gives a network with a proof in Coq", f.output, withWitness)
+	}
+	return nil
 }
 
 // checkKept checks the file of --keep, if there is one.

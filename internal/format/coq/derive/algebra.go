@@ -3,7 +3,7 @@ package derive
 import (
 	"slices"
 
-	. "github.com/epsnet/epsnet/internal/format/coq/kernel"
+	"github.com/epsnet/epsnet/internal/format/coq/kernel"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/witness"
 )
@@ -19,7 +19,7 @@ func (f *follower) algebra(step *witness.AlgebraStep) {
 	for _, split := range step.Splits {
 		splits[f.term(split[0])] = f.split(f.nodes(split))
 	}
-	r := Rewrite(Var(rest)).Subtract(One, f.Definition(rest))
+	r := kernel.Rewrite(rest.Var()).Minus(f.Definition(rest))
 	for {
 		f.removeConstants(r)
 		pending := slices.DeleteFunc(r.Value.Variables(), func(a ID) bool { return atoms[a] && splits[a].Polynomial == nil })
@@ -47,19 +47,19 @@ func (f *follower) expansion(n ID, atoms map[ID]bool) Equation {
 	c, isCall := f.calls[n]
 	switch {
 	case f.opaque[n]:
-	case node.Op == Max:
-		return f.byExcess(n, node.Args[0], node.Args[1], Var(node.Args[1]), One, atoms)
+	case node.Op == kernel.Max:
+		return f.byExcess(n, node.Args[0], node.Args[1], node.Args[1].Var(), kernel.One, atoms)
 	case isCall && c.of.Op == formula.Min:
-		return f.byExcess(n, c.args[0], c.args[1], Var(c.args[0]), One.Neg(), atoms)
-	case node.Op == Algebraic && !isCall:
-		r := Rewrite(Var(n)).Subtract(One, f.Definition(n))
+		return f.byExcess(n, c.args[0], c.args[1], c.args[0].Var(), kernel.One.Neg(), atoms)
+	case node.Op == kernel.Algebraic && !isCall:
+		r := kernel.Rewrite(n.Var()).Minus(f.Definition(n))
 		f.removeConstants(r)
 		for _, m := range r.Value {
 			for k, factor := range m.Factors {
 				if factor.Count() > 0 {
 					continue
 				}
-				inverse, known := f.Find(Node{Op: Algebraic, Polynomial: factor.Polynomial()})
+				inverse, known := f.Find(kernel.Node{Op: kernel.Algebraic, Polynomial: factor.Polynomial()})
 				if !known || inverse == n {
 					return Equation{}
 				}
@@ -73,31 +73,31 @@ func (f *follower) expansion(n ID, atoms map[ID]bool) Equation {
 
 // byExcess writes the larger or the smaller of a and b as base + sign·max(a − b, 0), if the graph holds that last term.
 func (f *follower) byExcess(n, a, b ID, base, sign Polynomial, atoms map[ID]bool) Equation {
-	excess, known := f.Find(Node{Op: Max, Args: []ID{f.Difference(a, b), f.NodeOf(nil)}})
+	excess, known := f.Find(kernel.Node{Op: kernel.Max, Args: []ID{f.Difference(a, b), f.NodeOf(nil)}})
 	if !known {
 		return Equation{}
 	}
 	atoms[excess] = true
-	sum := f.NodeOf(base.Plus(sign.Times(Var(excess))))
+	sum := f.NodeOf(base.Plus(sign.Times(excess.Var())))
 	e, _ := f.newProver().equal(n, sum)
-	return f.Conclude(Rewrite(Var(n)).Subtract(One, e).Eliminate(sum, f.Definition(sum)))
+	return f.Conclude(kernel.Rewrite(n.Var()).Minus(e).Eliminate(sum, f.Definition(sum)))
 }
 
 // split writes the first exponential as the product of the others, times 1 plus a tiny node.
 func (f *follower) split(exponentials []ID) Equation {
-	exponent := func(n ID) Polynomial { return Var(f.Nodes[n].Args[0]) }
+	exponent := func(n ID) Polynomial { return f.Nodes[n].Args[0].Var() }
 	excess := exponent(exponentials[0])
 	var powers []Factor
 	for _, n := range exponentials[1:] {
-		excess, powers = excess.Minus(exponent(n)), append(powers, Natural(n, Whole(1)))
+		excess, powers = excess.Minus(exponent(n)), append(powers, kernel.Natural(n, kernel.Whole(1)))
 	}
 	left := f.quantity(excess)
 	f.reduce(left, nil)
-	factor := f.Apply(Exp, left)
-	tiny := f.quantity(Var(factor).Minus(One))
+	factor := f.Apply(kernel.Exp, left)
+	tiny := f.quantity(factor.Var().Minus(kernel.One))
 	f.solve(tiny, f.Definition(tiny))
-	product := f.ExpOfSum(exponentials[0], append(powers, Natural(factor, Whole(1))), f.Multiple(One.Neg(), f.Definition(left)))
-	r := Rewrite(Var(exponentials[0])).Subtract(One, product)
+	product := f.ExpOfSum(exponentials[0], append(powers, kernel.Natural(factor, kernel.Whole(1))), f.Multiple(kernel.One.Neg(), f.Definition(left)))
+	r := kernel.Rewrite(exponentials[0].Var()).Minus(product)
 	f.orderSigns(r)
 	return f.Conclude(r.Eliminate(factor, f.Definition(tiny)))
 }

@@ -1,7 +1,7 @@
 package derive
 
 import (
-	. "github.com/epsnet/epsnet/internal/format/coq/kernel"
+	"github.com/epsnet/epsnet/internal/format/coq/kernel"
 	"github.com/epsnet/epsnet/internal/format/coq/statement"
 )
 
@@ -47,14 +47,14 @@ func (d *deriver) showNonzero(n ID) (Equation, bool) {
 		return e, true
 	}
 	// A gap in the domain may keep a node from 0 although it has both signs.
-	size := d.NodeOf(Abs(n))
+	size := d.NodeOf(kernel.Abs(n))
 	d.boundBySearch(size)
 	sizeNonzero, shown := d.Nonzero(size)
 	if !shown {
 		return Equation{}, false
 	}
-	indicators, _ := d.Raise(d.Definition(size), Var(size)[0], false, Whole(0))
-	d.NoteNonzero(n, d.Conclude(Rewrite(nil).Subtract(One, sizeNonzero).Subtract(One.Neg(), indicators)))
+	indicators, _ := d.Raise(d.Definition(size), size.Var()[0], false, kernel.Whole(0))
+	d.NoteNonzero(n, d.Conclude(kernel.Rewrite(nil).Minus(sizeNonzero).Plus(indicators)))
 	return d.Nonzero(n)
 }
 
@@ -82,9 +82,9 @@ func (d *deriver) nonzeroByFactors(n ID) (Equation, bool) {
 		return Equation{}, false
 	}
 	d.solve(n, e)
-	if indicators, raised := d.Raise(e, Var(n)[0], false, Whole(0)); raised {
-		r := Rewrite(Indicator(n)).Subtract(One, indicators)
-		if d.dropIndicators(r); r.Value.Equal(One) {
+	if indicators, raised := d.Raise(e, n.Var()[0], false, kernel.Whole(0)); raised {
+		r := kernel.Rewrite(kernel.Indicator(n)).Minus(indicators)
+		if d.dropIndicators(r); r.Value.Equal(kernel.One) {
 			d.NoteNonzero(n, d.Conclude(r))
 		}
 	}

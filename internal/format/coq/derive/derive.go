@@ -13,15 +13,26 @@ import (
 	"fmt"
 	"strings"
 
-	. "github.com/epsnet/epsnet/internal/format/coq/kernel"
+	"github.com/epsnet/epsnet/internal/format/coq/kernel"
 	"github.com/epsnet/epsnet/internal/format/coq/statement"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/witness"
 )
 
+// These are the words of every step, so they go without their package's name.
+type (
+	ID         = kernel.ID
+	Factor     = kernel.Factor
+	Monomial   = kernel.Monomial
+	Polynomial = kernel.Polynomial
+	Equation   = kernel.Equation
+	Rewriting  = kernel.Rewriting
+	Partition  = kernel.Partition
+)
+
 // deriver is one certificate under way.
 type deriver struct {
-	*Proof
+	*kernel.Proof
 	ctx   context.Context
 	claim *statement.Claim
 
@@ -63,7 +74,7 @@ func Certificate(ctx context.Context, c *statement.Claim, checked *formula.Probl
 		}
 	}()
 	d := &deriver{
-		Proof: NewProof(len(c.Inputs)), ctx: ctx, claim: c, lowered: map[*statement.Term]ID{}, calls: map[ID]call{}, opaque: map[ID]bool{},
+		Proof: kernel.NewProof(len(c.Inputs)), ctx: ctx, claim: c, lowered: map[*statement.Term]ID{}, calls: map[ID]call{}, opaque: map[ID]bool{},
 		rules: map[ID]rule{}, ways: map[ID][]way{}, cellsOf: map[ID]*Partition{}, cutUp: map[ID]bool{}, linear: map[ID]Equation{},
 	}
 	d.assumeDomain()
@@ -86,21 +97,21 @@ type goal struct{ network, formula, err, slack ID }
 func (d *deriver) goalOf(o int) goal {
 	output := d.claim.Outputs[o]
 	g := goal{network: d.neurons[len(d.neurons)-1][o].value, formula: d.lower(output.Formula)}
-	g.err = d.quantity(Var(g.network).Minus(Var(g.formula)))
+	g.err = d.quantity(g.network.Var().Minus(g.formula.Var()))
 	eps, rel := output.Allowed()
-	g.slack = d.quantity(Sum(Constant(eps), Abs(g.formula).Scale(rel), Abs(g.err).Neg()))
+	g.slack = d.quantity(kernel.Sum(kernel.Constant(eps), kernel.Abs(g.formula).Scale(rel), kernel.Abs(g.err).Neg()))
 	return g
 }
 
 // quantity adds a node whose range will not come from those that it reads.
 func (d *deriver) quantity(p Polynomial) ID {
-	n := d.Fresh(Node{Op: Algebraic, Polynomial: p})
+	n := d.Fresh(kernel.Node{Op: kernel.Algebraic, Polynomial: p})
 	d.opaque[n] = true
 	return n
 }
 
 func (d *deriver) write(goals []goal) string {
-	var w Writer
+	var w kernel.Writer
 	var outputs, conditions, layers []string
 	for o, g := range goals {
 		if !(d.Range(g.slack).Lo >= 0) {
@@ -122,6 +133,6 @@ func (d *deriver) write(goals []goal) string {
 	}
 	w.Define("all_conditions", "place", conditions)
 	w.Define("all_outputs", "output_place", outputs)
-	last := fmt.Sprintf("Definition found := Certificate all_nodes all_conditions %s (steps all_steps) all_outputs.", List(layers))
+	last := fmt.Sprintf("Definition found := Certificate all_nodes all_conditions %s (steps all_steps) all_outputs.", kernel.List(layers))
 	return strings.Join([]string{w.Finish(d.Proof), last}, "")
 }

@@ -5,7 +5,7 @@ import (
 	"math/big"
 	"slices"
 
-	. "github.com/epsnet/epsnet/internal/format/coq/kernel"
+	"github.com/epsnet/epsnet/internal/format/coq/kernel"
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
@@ -44,7 +44,7 @@ func (d *deriver) newProver() *prover {
 // equal returns the equation a − b, if it finds it.
 func (p *prover) equal(a, b ID) (Equation, bool) {
 	second := p.value(b)
-	r := Rewrite(Var(a).Minus(Var(b))).Subtract(One, p.value(a).equation).Subtract(One.Neg(), second.equation)
+	r := kernel.Rewrite(a.Var().Minus(b.Var())).Minus(p.value(a).equation).Plus(second.equation)
 	if !p.reduceToZero(r) {
 		return Equation{}, false
 	}
@@ -57,7 +57,7 @@ func (p *prover) conclude(r *Rewriting) value {
 	return value{r.Value, p.Conclude(r)}
 }
 
-func atom(n ID) value { return value{Polynomial: Var(n)} }
+func atom(n ID) value { return value{Polynomial: n.Var()} }
 
 // value returns a polynomial that equals a node: that of an earlier node, if the two prove equal.
 func (p *prover) value(n ID) value {
@@ -82,7 +82,7 @@ func (p *prover) value(n ID) value {
 
 // through returns the value of n, given the equation n − other.
 func (p *prover) through(n ID, e Equation, other ID) value {
-	return p.conclude(Rewrite(Var(n)).Subtract(One, e).Subtract(One, p.value(other).equation))
+	return p.conclude(kernel.Rewrite(n.Var()).Minus(e).Minus(p.value(other).equation))
 }
 
 func (p *prover) evaluate(n ID) value {
@@ -91,27 +91,27 @@ func (p *prover) evaluate(n ID) value {
 		return value{nil, e}
 	}
 	switch p.Nodes[n].Op {
-	case Input:
+	case kernel.Input:
 		return p.input(n)
-	case Algebraic:
+	case kernel.Algebraic:
 		return p.expand(n, p.Definition(n))
-	case Max:
+	case kernel.Max:
 		return p.expand(n, p.Kink(n))
-	case Select:
+	case kernel.Select:
 		p.showSign(p.Nodes[n].Args[0])
 		if branch, e, decided := p.Choose(n); decided {
 			return p.through(n, e, branch)
 		}
-	case Pow:
+	case kernel.Pow:
 		p.showSign(p.Nodes[n].Args[0])
 		if exponential, e, positive := p.PowByLn(n); positive {
 			return p.through(n, e, exponential)
 		}
-	case Exp:
+	case kernel.Exp:
 		return p.exp(n)
-	case Ln:
+	case kernel.Ln:
 		return p.ln(n)
-	case Pi, Ratio:
+	case kernel.Pi, kernel.Ratio:
 		return atom(n)
 	}
 	return p.function(n)
@@ -124,9 +124,9 @@ func (p *prover) input(n ID) value {
 		return atom(n)
 	}
 	above, below := p.lower(lower.Margin()), p.lower(upper.Margin())
-	p.Infer(Solve(above, p.Conclude(Rewrite(nil).Subtract(One, p.Definition(above)).Subtract(One, p.Definition(below)))))
+	p.Infer(kernel.Solve(above, p.Conclude(kernel.Rewrite(nil).Minus(p.Definition(above)).Minus(p.Definition(below)))))
 	vanishes, _ := p.Vanishes(above)
-	return p.through(n, p.Conclude(Rewrite(nil).Subtract(One, vanishes).Subtract(One.Neg(), p.Definition(above))), p.lower(lower.Less))
+	return p.through(n, p.Conclude(kernel.Rewrite(nil).Minus(vanishes).Plus(p.Definition(above))), p.lower(lower.Less))
 }
 
 // showSign passes the sign of a node's value on to its range, and derives that it is not 0 if no factor is.
@@ -139,9 +139,9 @@ func (p *prover) showSign(n ID) {
 	if _, known := p.Nonzero(n); known {
 		return
 	}
-	if indicators, raised := p.Raise(found.equation, Var(n)[0], false, Whole(0)); raised {
-		r := Rewrite(Indicator(n)).Subtract(One, indicators)
-		if p.dropIndicators(r); r.Value.Equal(One) {
+	if indicators, raised := p.Raise(found.equation, n.Var()[0], false, kernel.Whole(0)); raised {
+		r := kernel.Rewrite(kernel.Indicator(n)).Minus(indicators)
+		if p.dropIndicators(r); r.Value.Equal(kernel.One) {
 			p.NoteNonzero(n, p.Conclude(r))
 		}
 	}
@@ -149,7 +149,7 @@ func (p *prover) showSign(n ID) {
 
 // expand returns the value of a node that an equation writes as a polynomial.
 func (p *prover) expand(n ID, e Equation) value {
-	r := Rewrite(Var(n)).Subtract(One, e)
+	r := kernel.Rewrite(n.Var()).Minus(e)
 	for _, m := range r.Value {
 		varying := slices.DeleteFunc(slices.Clone(m.Factors), func(f Factor) bool { return p.value(f.Node).Number() != nil })
 		replaceFactors(r, m, func(f Factor) Equation {
@@ -164,7 +164,7 @@ func (p *prover) expand(n ID, e Equation) value {
 
 // replaceFactors rewrites each factor of one of the value's monomials, by an equation factor − replacement.
 func replaceFactors(r *Rewriting, m Monomial, equationOf func(Factor) Equation) {
-	done := Constant(m.Coefficient)
+	done := kernel.Constant(m.Coefficient)
 	for k, f := range m.Factors {
 		e := equationOf(f)
 		r.Subtract(done.Times(productOf(m.Factors[k+1:])), e)
@@ -179,11 +179,11 @@ func (p *prover) power(f Factor) Equation {
 	case f.Count() == 1 || len(base.equation.Polynomial) == 0:
 		return base.equation
 	case len(base.Polynomial) == 0: // a signed power of 0 is 0
-		return p.Multiple(Factor{Node: f.Node, Odd: !f.Odd, Exponent: new(big.Rat).Sub(f.Exponent, Whole(1))}.Polynomial(), base.equation)
+		return p.Multiple(Factor{Node: f.Node, Odd: !f.Odd, Exponent: new(big.Rat).Sub(f.Exponent, kernel.Whole(1))}.Polynomial(), base.equation)
 	case !f.Exponent.IsInt():
 		base = p.withPrimes(f.Node, base)
 	}
-	e, _ := p.Raise(base.equation, Var(f.Node)[0], f.Odd, f.Exponent)
+	e, _ := p.Raise(base.equation, f.Node.Var()[0], f.Odd, f.Exponent)
 	return e
 }
 
@@ -191,12 +191,12 @@ func (p *prover) power(f Factor) Equation {
 func (p *prover) withPrimes(n ID, v value) value {
 	const largestPrime = 100
 	m := v.Polynomial[0]
-	primes := One
+	primes := kernel.One
 	split := func(whole *big.Int, exponent int64) {
 		take := func(divisor *big.Int) {
-			atom := p.NodeOf(Constant(new(big.Rat).SetInt(divisor)))
+			atom := p.NodeOf(kernel.Constant(new(big.Rat).SetInt(divisor)))
 			p.define(atom, p.Definition(atom), 1)
-			primes = primes.Times(Natural(atom, Whole(exponent)).Polynomial())
+			primes = primes.Times(kernel.Natural(atom, kernel.Whole(exponent)).Polynomial())
 		}
 		for divisor := big.NewInt(2); divisor.Int64() <= largestPrime && whole.BitLen() > 1; {
 			if quotient, rest := new(big.Int).QuoRem(whole, divisor, new(big.Int)); rest.Sign() == 0 {
@@ -212,13 +212,13 @@ func (p *prover) withPrimes(n ID, v value) value {
 	}
 	split(new(big.Int).Abs(m.Coefficient.Num()), 1)
 	split(m.Coefficient.Denom(), -1)
-	size := Rewrite(primes)
+	size := kernel.Rewrite(primes)
 	replaceFactors(size, primes[0], func(f Factor) Equation {
-		e, _ := p.Raise(p.Definition(f.Node), Var(f.Node)[0], f.Odd, f.Exponent)
+		e, _ := p.Raise(p.Definition(f.Node), f.Node.Var()[0], f.Odd, f.Exponent)
 		return e
 	})
-	rest := productOf(m.Factors).Scale(Whole(int64(-m.Coefficient.Sign())))
-	r := Rewrite(Var(n)).Subtract(One, v.equation).Subtract(rest, p.Conclude(size))
+	rest := productOf(m.Factors).Scale(kernel.Whole(int64(-m.Coefficient.Sign())))
+	r := kernel.Rewrite(n.Var()).Minus(v.equation).Subtract(rest, p.Conclude(size))
 	return value{r.Value, p.Conclude(r)}
 }
 
@@ -236,7 +236,7 @@ func (p *prover) asFactor(n ID) value {
 	}
 	for _, sum := range p.sums {
 		if ratio := v.Ratio(p.value(sum).Polynomial); ratio != nil {
-			r := Rewrite(Var(n)).Subtract(One, v.equation).Subtract(Constant(ratio).Neg(), p.value(sum).equation)
+			r := kernel.Rewrite(n.Var()).Minus(v.equation).Subtract(kernel.Constant(ratio).Neg(), p.value(sum).equation)
 			found := value{r.Value, p.Conclude(r)}
 			p.solve(sum, found.equation)
 			return found
@@ -252,7 +252,7 @@ func (p *prover) mayEqual(a, b ID) bool {
 	const closeness = 1e-9
 	var at func(n ID) interval.Interval
 	at = func(n ID) interval.Interval {
-		if _, known := p.probes[n]; !known && p.Nodes[n].Op == Input {
+		if _, known := p.probes[n]; !known && p.Nodes[n].Op == kernel.Input {
 			_, share := math.Modf(math.Sqrt(float64(2*n) + math.Pi))
 			p.probes[n] = interval.Point(p.Range(n).Lo + float64(share*p.Range(n).Width()))
 		} else if !known {
@@ -285,13 +285,13 @@ func (p *prover) function(n ID) value {
 			}
 		}
 		if len(arguments) == len(node.Args) {
-			return value{Var(other), p.Congruent(n, other, One, arguments)}
+			return value{other.Var(), p.Congruent(n, other, kernel.One, arguments)}
 		}
 	}
 	p.functions = append(p.functions, n)
-	if node.Op == Sin {
-		cosine := p.Apply(Cos, node.Args[0])
-		r := Rewrite(Var(n).Times(Var(n))).Subtract(One, p.Pythagoras(n, cosine))
+	if node.Op == kernel.Sin {
+		cosine := p.Apply(kernel.Cos, node.Args[0])
+		r := kernel.Rewrite(n.Var().Times(n.Var())).Minus(p.Pythagoras(n, cosine))
 		p.define(n, p.Conclude(r.Eliminate(cosine, p.value(cosine).equation)), 2)
 	}
 	return atom(n)
@@ -300,25 +300,25 @@ func (p *prover) function(n ID) value {
 // exp writes exp(Σ cᵢ·mᵢ) as Π exp(mᵢ)^cᵢ. Where mᵢ is a logarithm, its exponential is the argument of that.
 func (p *prover) exp(n ID) value {
 	arg := p.Nodes[n].Args[0]
-	sum := Rewrite(Var(arg)).Subtract(One, p.value(arg).equation)
+	sum := kernel.Rewrite(arg.Var()).Minus(p.value(arg).equation)
 	var powers []Factor
 	for _, m := range sum.Value {
 		exponent := p.Term(productOf(m.Factors))
 		if _, plain := m.Plain(); !plain {
-			sum.Subtract(Constant(m.Coefficient).Neg(), p.Definition(exponent))
+			sum.Subtract(kernel.Constant(m.Coefficient).Neg(), p.Definition(exponent))
 		}
-		powers = append(powers, Factor{Node: p.Apply(Exp, exponent), Exponent: m.Coefficient})
+		powers = append(powers, Factor{Node: p.Apply(kernel.Exp, exponent), Exponent: m.Coefficient})
 	}
-	r := Rewrite(Var(n)).Subtract(One, p.ExpOfSum(n, powers, p.Conclude(sum)))
+	r := kernel.Rewrite(n.Var()).Minus(p.ExpOfSum(n, powers, p.Conclude(sum)))
 	replaceFactors(r, r.Value[0], func(f Factor) Equation {
 		p.refresh(f.Node)
 		inner, e, inverts := p.Inverse(f.Node)
 		if !inverts {
 			return Equation{}
 		}
-		raised, _ := p.Raise(e, Var(f.Node)[0], f.Odd, f.Exponent)
+		raised, _ := p.Raise(e, f.Node.Var()[0], f.Odd, f.Exponent)
 		f.Node = inner
-		return p.Conclude(Rewrite(nil).Subtract(One, raised).Subtract(One, p.power(f)))
+		return p.Conclude(kernel.Rewrite(nil).Minus(raised).Minus(p.power(f)))
 	})
 	return p.conclude(r)
 }
@@ -335,26 +335,26 @@ func (p *prover) ln(n ID) value {
 	for _, f := range p.withPrimes(arg, v).Polynomial[0].Factors {
 		size := f.Node
 		if !(p.refresh(size).Lo >= 0) {
-			size = p.NodeOf(Abs(size))
+			size = p.NodeOf(kernel.Abs(size))
 		}
-		if p.Nodes[size].Op == Exp {
-			sum = sum.Plus(Var(p.Nodes[size].Args[0]).Scale(f.Exponent))
+		if p.Nodes[size].Op == kernel.Exp {
+			sum = sum.Plus(p.Nodes[size].Args[0].Var().Scale(f.Exponent))
 			continue
 		}
-		logarithm := p.Apply(Ln, size)
+		logarithm := p.Apply(kernel.Ln, size)
 		p.refresh(logarithm)
-		p.values[logarithm], sum = atom(logarithm), sum.Plus(Var(logarithm).Scale(f.Exponent))
+		p.values[logarithm], sum = atom(logarithm), sum.Plus(logarithm.Var().Scale(f.Exponent))
 	}
-	if sum.Equal(Var(n)) {
+	if sum.Equal(n.Var()) {
 		return atom(n)
 	}
 	total := p.NodeOf(sum)
-	exponential := p.Apply(Exp, total)
+	exponential := p.Apply(kernel.Exp, total)
 	e, equal := p.equal(arg, exponential)
 	if !equal {
 		return p.function(n)
 	}
-	same := p.Apply(Ln, exponential)
+	same := p.Apply(kernel.Ln, exponential)
 	_, inverse, _ := p.Inverse(same)
-	return p.through(n, p.Conclude(Rewrite(nil).Subtract(One, p.Congruent(n, same, One, []Equation{e})).Subtract(One, inverse)), total)
+	return p.through(n, p.Conclude(kernel.Rewrite(nil).Minus(p.Congruent(n, same, kernel.One, []Equation{e})).Minus(inverse)), total)
 }

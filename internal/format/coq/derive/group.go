@@ -5,7 +5,7 @@ import (
 	"math/big"
 	"slices"
 
-	. "github.com/epsnet/epsnet/internal/format/coq/kernel"
+	"github.com/epsnet/epsnet/internal/format/coq/kernel"
 	"github.com/epsnet/epsnet/internal/witness"
 )
 
@@ -28,7 +28,7 @@ type wire struct {
 	*witness.Wire
 	group      *group
 	node, port ID
-	curve      *Curve
+	curve      *kernel.Curve
 	hinges     []ID // the node max(z, 0) of each of the curve's hinges
 }
 
@@ -54,16 +54,16 @@ func (f *follower) newGroup(saved *witness.Group) *group {
 		constant := f.shapeCurve(w)
 		var port []Polynomial
 		for k, n := range g.neurons {
-			port = append(port, Var(n.value).Scale(Exact(w.Weights[k])))
+			port = append(port, n.value.Var().Scale(kernel.Exact(w.Weights[k])))
 		}
-		rest := Var(g.s.node).Scale(Exact(w.Linear))
+		rest := g.s.node.Var().Scale(kernel.Exact(w.Linear))
 		if g.Perspective != nil {
-			rest = Sum(rest, Var(g.w.node).Scale(Exact(w.Offset)), Constant(constant).Neg())
+			rest = kernel.Sum(rest, g.w.node.Var().Scale(kernel.Exact(w.Offset)), kernel.Constant(constant).Neg())
 		} else {
-			port = append(port, Constant(Exact(w.Offset)))
+			port = append(port, kernel.Constant(kernel.Exact(w.Offset)))
 		}
-		w.port = f.quantity(Sum(port...))
-		w.node = f.quantity(Var(w.port).Plus(rest))
+		w.port = f.quantity(kernel.Sum(port...))
+		w.node = f.quantity(w.port.Var().Plus(rest))
 		g.wires, f.wires[w.Term] = append(g.wires, w), w
 	}
 	return g
@@ -71,7 +71,7 @@ func (f *follower) newGroup(saved *witness.Group) *group {
 
 // read adds the node of a form in ports.
 func (f *follower) read(form witness.Form) reading {
-	parts, ports := []Polynomial{Constant(Exact(form.Offset))}, []ID{}
+	parts, ports := []Polynomial{kernel.Constant(kernel.Exact(form.Offset))}, []ID{}
 	for k, number := range form.Terms {
 		var port ID
 		if w := f.wires[number]; w != nil {
@@ -79,11 +79,11 @@ func (f *follower) read(form witness.Form) reading {
 		} else {
 			port = f.term(number)
 		}
-		parts = append(parts, Var(port).Scale(Exact(form.Weights[k])))
+		parts = append(parts, port.Var().Scale(kernel.Exact(form.Weights[k])))
 	}
-	n := f.quantity(Sum(parts...))
+	n := f.quantity(kernel.Sum(parts...))
 	f.rules[n] = rule{f.Definition(n), true}
-	row := Rewrite(Var(n)).Subtract(One, f.Definition(n))
+	row := kernel.Rewrite(n.Var()).Minus(f.Definition(n))
 	for _, port := range ports {
 		row.Eliminate(port, f.Definition(port))
 	}
@@ -92,14 +92,14 @@ func (f *follower) read(form witness.Form) reading {
 
 // unfolded writes a neuron as a line in its sum z, plus multiples of nodes max(z − a, 0).
 func (f *follower) unfolded(n neuron) *Rewriting {
-	r := Rewrite(Var(n.value))
-	for _, part := range slices.Backward(f.Cone([]ID{n.value}, func(a ID) bool { return a == n.sum || f.Nodes[a].Op == Max })) {
-		if part != n.sum && f.Nodes[part].Op == Algebraic {
+	r := kernel.Rewrite(n.value.Var())
+	for _, part := range slices.Backward(f.Cone([]ID{n.value}, func(a ID) bool { return a == n.sum || f.Nodes[a].Op == kernel.Max })) {
+		if part != n.sum && f.Nodes[part].Op == kernel.Algebraic {
 			r.Eliminate(part, f.Definition(part))
 		}
 	}
 	for _, m := range r.Value {
-		if part, plain := m.Plain(); len(m.Factors) > 0 && (!plain || part != n.sum && f.Nodes[part].Op != Max) {
+		if part, plain := m.Plain(); len(m.Factors) > 0 && (!plain || part != n.sum && f.Nodes[part].Op != kernel.Max) {
 			fail("only a witness with a piecewise-linear activation has a certificate")
 		}
 	}
@@ -113,51 +113,51 @@ func (f *follower) unfolded(n neuron) *Rewriting {
 
 // breakOf returns a, for a node max(z − a, 0) of a neuron.
 func (f *follower) breakOf(n neuron, hinge ID) *big.Rat {
-	return f.expandLinear(f.Nodes[hinge].Args[0]).Value.Minus(Var(n.sum)).Neg().Number()
+	return f.expandLinear(f.Nodes[hinge].Args[0]).Value.Minus(n.sum.Var()).Neg().Number()
 }
 
 // shapeCurve finds the curve that a wire follows, with its knots moved to floats. A carrier's is its distance from the identity.
 // In a perspective each neuron stays near one break, and what the activation is there makes a constant, which is returned.
 func (f *follower) shapeCurve(w *wire) (constant *big.Rat) {
 	g := w.group
-	linear, offset, constant := Exact(w.Linear), Exact(w.Offset), new(big.Rat)
+	linear, offset, constant := kernel.Exact(w.Linear), kernel.Exact(w.Offset), new(big.Rat)
 	if w.Curve == 0 {
-		linear = Whole(-1)
+		linear = kernel.Whole(-1)
 	}
 	addProduct := func(sum, a, b *big.Rat) { sum.Add(sum, new(big.Rat).Mul(a, b)) }
 	type hinge struct {
-		Hinge
+		kernel.Hinge
 		node ID
 	}
 	var hinges []hinge
 	for k, n := range g.neurons {
-		slope, bias, centre, fixed := Exact(g.Slopes[k]), Exact(g.Biases[k]), new(big.Rat), offset
+		slope, bias, centre, fixed := kernel.Exact(g.Slopes[k]), kernel.Exact(g.Biases[k]), new(big.Rat), offset
 		if g.Perspective != nil {
-			centre, fixed = Exact(g.Perspective.Break), constant
+			centre, fixed = kernel.Exact(g.Perspective.Break), constant
 		}
 		addLine := func(weight, from *big.Rat) { // weight·(z − from), where z = centre + slope·s + bias·w
 			addProduct(linear, weight, slope)
 			addProduct(offset, weight, bias)
 			addProduct(fixed, weight, new(big.Rat).Sub(centre, from))
 		}
-		for _, m := range f.unfolded(n).Value.Scale(Exact(w.Weights[k])) {
+		for _, m := range f.unfolded(n).Value.Scale(kernel.Exact(w.Weights[k])) {
 			part, _ := m.Plain()
 			switch {
 			case len(m.Factors) == 0:
 				fixed.Add(fixed, m.Coefficient)
 			case part == n.sum:
-				addLine(m.Coefficient, Whole(0))
+				addLine(m.Coefficient, kernel.Whole(0))
 			case g.Perspective == nil || f.breakOf(n, part).Cmp(centre) == 0:
 				knot := new(big.Rat).Sub(f.breakOf(n, part), centre)
 				at, _ := knot.Quo(knot.Sub(knot, bias), slope).Float64()
-				hinges = append(hinges, hinge{Hinge{Weight: m.Coefficient, Slope: g.Slopes[k], Knot: at}, part})
+				hinges = append(hinges, hinge{kernel.Hinge{Weight: m.Coefficient, Slope: g.Slopes[k], Knot: at}, part})
 			case f.breakOf(n, part).Cmp(centre) < 0:
 				addLine(m.Coefficient, f.breakOf(n, part))
 			}
 		}
 	}
 	slices.SortStableFunc(hinges, func(a, b hinge) int { return cmp.Compare(a.Knot, b.Knot) })
-	var sorted []Hinge
+	var sorted []kernel.Hinge
 	for _, h := range hinges {
 		sorted, w.hinges = append(sorted, h.Hinge), append(w.hinges, h.node)
 	}
@@ -177,14 +177,14 @@ func (f *follower) matchGroup(g *group, on *Partition) {
 	meanings := f.meanings(g)
 	arguments, unfoldings := f.matchNeurons(g, meanings)
 	for _, w := range g.wires {
-		scale := One
+		scale := kernel.One
 		if g.Perspective != nil {
-			scale = Var(g.w.node)
+			scale = g.w.node.Var()
 		}
-		computed := f.Add(Node{Op: OnCurve, Args: []ID{g.s.node}, Polynomial: scale, Curve: w.curve})
-		var neurons []Neuron
+		computed := f.Add(kernel.Node{Op: kernel.OnCurve, Args: []ID{g.s.node}, Polynomial: scale, Curve: w.curve})
+		var neurons []kernel.Neuron
 		for _, hinge := range w.hinges {
-			neurons = append(neurons, Neuron{Node: hinge, Argument: arguments[f.Nodes[hinge].Args[0]]})
+			neurons = append(neurons, kernel.Neuron{Node: hinge, Argument: arguments[f.Nodes[hinge].Args[0]]})
 		}
 		noise := f.Hinges(computed, neurons)
 		f.opaque[noise.Target] = true
@@ -198,11 +198,11 @@ func (f *follower) matchGroup(g *group, on *Partition) {
 				}
 				r.Eliminate(n.sum, arguments[n.sum])
 			}
-			return f.Conclude(r.Subtract(One, f.Definition(noise.Target)))
+			return f.Conclude(r.Minus(f.Definition(noise.Target)))
 		}
 		if w.Curve == 0 {
-			r := f.remainder(w.port, Var(g.s.node), nil)
-			f.settle(r, asCurve(Rewrite(Var(r)).Subtract(One, f.Definition(r))))
+			r := f.remainder(w.port, g.s.node.Var(), nil)
+			f.settle(r, asCurve(kernel.Rewrite(r.Var()).Minus(f.Definition(r))))
 			f.learn(w.port, rule{f.Definition(r), true})
 			continue
 		}
@@ -214,13 +214,13 @@ func (f *follower) matchGroup(g *group, on *Partition) {
 		shift := f.Shift(computed, curve, m.scale, m.ds, m.dw)
 		f.opaque[shift.Target] = true
 		f.InCells(on, shift)
-		meant := f.Term(m.scale.Times(Var(curve)))
-		r := f.remainder(w.node, Var(meant), on)
-		sum := Rewrite(Var(r)).Subtract(One, f.Definition(r)).Subtract(One, f.Definition(w.node))
+		meant := f.Term(m.scale.Times(curve.Var()))
+		r := f.remainder(w.node, meant.Var(), on)
+		sum := kernel.Rewrite(r.Var()).Minus(f.Definition(r)).Minus(f.Definition(w.node))
 		if meant != curve {
 			sum.Eliminate(meant, f.Definition(meant))
 		}
-		f.settle(r, asCurve(sum.Subtract(One.Neg(), f.Definition(shift.Target))))
+		f.settle(r, asCurve(sum.Plus(f.Definition(shift.Target))))
 		f.learn(w.node, rule{equation: f.Definition(r)})
 		f.learn(w.port, rule{f.Definition(w.node), true})
 	}
@@ -229,25 +229,25 @@ func (f *follower) matchGroup(g *group, on *Partition) {
 // meanings bounds the values that a group reads, and their gaps from what each of its curves is meant to be taken at.
 func (f *follower) meanings(g *group) map[ID]meaning {
 	gap := func(read ID, meant Polynomial) ID {
-		n := f.quantity(Var(read).Minus(meant))
-		r := Rewrite(Var(n)).Subtract(One, f.Definition(n))
-		if product := f.Term(meant); meant.Number() == nil && len(meant[0].Factors) > 1 || len(meant) == 1 && !meant.Equal(Var(product)) {
-			r.Subtract(One, f.Definition(product))
+		n := f.quantity(read.Var().Minus(meant))
+		r := kernel.Rewrite(n.Var()).Minus(f.Definition(n))
+		if product := f.Term(meant); meant.Number() == nil && len(meant[0].Factors) > 1 || len(meant) == 1 && !meant.Equal(product.Var()) {
+			r.Minus(f.Definition(product))
 		}
 		f.substitute(r, false)
 		f.boundOn(n, r, g.on, nil)
 		f.rangesOn(g.on, meant.Variables()...)
-		f.Infer(Solve(read, f.Definition(n)))
+		f.Infer(kernel.Solve(read, f.Definition(n)))
 		if len(f.witness.Comparisons) > 0 {
-			f.InCells(g.on, Solve(read, f.Definition(n)))
+			f.InCells(g.on, kernel.Solve(read, f.Definition(n)))
 		}
 		return n
 	}
 	if p := g.Perspective; p != nil {
-		t, scale := f.term(p.Ratio), Var(f.term(p.Scale))
-		return map[ID]meaning{t: {t, gap(g.s.node, scale.Times(Var(t))), gap(g.w.node, scale), scale}}
+		t, scale := f.term(p.Ratio), f.term(p.Scale).Var()
+		return map[ID]meaning{t: {t, gap(g.s.node, scale.Times(t.Var())), gap(g.w.node, scale), scale}}
 	}
-	span := Rewrite(Var(g.s.node))
+	span := kernel.Rewrite(g.s.node.Var())
 	f.substitute(span, true)
 	f.solve(g.s.node, f.Conclude(span))
 	meanings, zero := map[ID]meaning{}, f.NodeOf(nil)
@@ -258,7 +258,7 @@ func (f *follower) meanings(g *group) map[ID]meaning {
 		}
 		t := f.Nodes[f.term(w.Curve)].Args[0]
 		if _, known := meanings[t]; !known {
-			meanings[t] = meaning{t, gap(g.s.node, Var(t)), zero, One}
+			meanings[t] = meaning{t, gap(g.s.node, t.Var()), zero, kernel.One}
 		}
 	}
 	return meanings
@@ -275,13 +275,13 @@ type substitution struct {
 func (f *follower) matchNeurons(g *group, meanings map[ID]meaning) (arguments map[ID]Equation, unfoldings [][]substitution) {
 	arguments = map[ID]Equation{}
 	for k, n := range g.neurons {
-		slope, bias := Constant(Exact(g.Slopes[k])), Constant(Exact(g.Biases[k]))
-		r := Rewrite(Var(n.sum)).Subtract(One, f.Definition(n.sum)).Subtract(slope.Neg(), g.s.row)
+		slope, bias := kernel.Constant(kernel.Exact(g.Slopes[k])), kernel.Constant(kernel.Exact(g.Biases[k]))
+		r := kernel.Rewrite(n.sum.Var()).Minus(f.Definition(n.sum)).Subtract(slope.Neg(), g.s.row)
 		if g.Perspective != nil {
 			r.Subtract(bias.Neg(), g.w.row)
 		}
 		arguments[n.sum] = f.Conclude(r)
-		f.Infer(Solve(n.sum, arguments[n.sum]))
+		f.Infer(kernel.Solve(n.sum, arguments[n.sum]))
 		f.addWay(n.sum, arguments[n.sum], g.s.node)
 		unfolded := f.unfolded(n)
 		unfoldings = append(unfoldings, []substitution{{f.Conclude(unfolded), n.value}})
@@ -293,7 +293,7 @@ func (f *follower) matchNeurons(g *group, meanings map[ID]meaning) (arguments ma
 			if shifted != n.sum {
 				arguments[shifted] = f.Conclude(f.expandLinear(shifted).Eliminate(n.sum, arguments[n.sum]))
 			}
-			if p := g.Perspective; p != nil && f.breakOf(n, hinge).Cmp(Exact(p.Break)) != 0 {
+			if p := g.Perspective; p != nil && f.breakOf(n, hinge).Cmp(kernel.Exact(p.Break)) != 0 {
 				f.narrowOnRay(g, k, meanings[f.term(p.Ratio)], arguments[n.sum])
 				unfoldings[k] = append(unfoldings[k], substitution{f.farHinge(hinge), hinge})
 			}
@@ -308,8 +308,8 @@ func (f *follower) matchNeurons(g *group, meanings map[ID]meaning) (arguments ma
 
 // narrowOnRay bounds the sum of a perspective's neuron as the scale times slope·t + bias, which keeps it away from the other breaks.
 func (f *follower) narrowOnRay(g *group, k int, m meaning, argument Equation) {
-	ray := f.NodeOf(Var(m.t).Scale(Exact(g.Slopes[k])).Plus(Constant(Exact(g.Biases[k]))))
-	r := Rewrite(Var(g.neurons[k].sum)).Subtract(One, argument).Eliminate(g.s.node, f.Definition(m.ds)).Eliminate(g.w.node, f.Definition(m.dw))
+	ray := f.NodeOf(m.t.Var().Scale(kernel.Exact(g.Slopes[k])).Plus(kernel.Constant(kernel.Exact(g.Biases[k]))))
+	r := kernel.Rewrite(g.neurons[k].sum.Var()).Minus(argument).Eliminate(g.s.node, f.Definition(m.ds)).Eliminate(g.w.node, f.Definition(m.dw))
 	f.solve(g.neurons[k].sum, f.Conclude(r.Subtract(m.scale.Neg(), f.Definition(ray))))
 }
 
@@ -318,7 +318,7 @@ func (f *follower) farHinge(hinge ID) Equation {
 	shifted, zero := f.Nodes[hinge].Args[0], f.Nodes[hinge].Args[1]
 	difference := f.Difference(shifted, zero)
 	f.refresh(difference)
-	r := Rewrite(Var(hinge)).Subtract(One, f.Kink(hinge))
+	r := kernel.Rewrite(hinge.Var()).Minus(f.Kink(hinge))
 	f.orderSigns(r)
 	r.Eliminate(difference, f.Definition(difference)).Eliminate(zero, f.Definition(zero))
 	return f.Conclude(r.Eliminate(shifted, f.Conclude(f.expandLinear(shifted))))

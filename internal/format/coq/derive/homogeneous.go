@@ -4,7 +4,7 @@ import (
 	"math/big"
 	"slices"
 
-	. "github.com/epsnet/epsnet/internal/format/coq/kernel"
+	"github.com/epsnet/epsnet/internal/format/coq/kernel"
 	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/witness"
 )
@@ -18,20 +18,20 @@ func (f *follower) ratio(step *witness.RatioStep) {
 	f.refresh(above)
 	numerator, bySides := f.Sector(tau, step.Sector.Hi)
 	if bySides {
-		f.solve(w, f.Conclude(Rewrite(nil).Subtract(One, f.Definition(below)).Subtract(One, f.Definition(above))))
+		f.solve(w, f.Conclude(kernel.Rewrite(nil).Minus(f.Definition(below)).Minus(f.Definition(above))))
 	} else {
 		nonzero, positive := f.IsPositive(w)
 		if !positive {
 			fail("no certificate was found that a ratio lies in its sector")
 		}
-		numerator = f.Conclude(Rewrite(nil).Subtract(One, f.Definition(tau)).Subtract(Var(s), nonzero))
-		quotient := f.NodeOf(Var(s).Times(reciprocal(w)))
-		r := Rewrite(nil).Subtract(reciprocal(w), numerator).Subtract(Var(tau).Neg(), nonzero).Subtract(One.Neg(), f.Definition(quotient))
+		numerator = f.Conclude(kernel.Rewrite(nil).Minus(f.Definition(tau)).Subtract(s.Var(), nonzero))
+		quotient := f.NodeOf(s.Var().Times(reciprocal(w)))
+		r := kernel.Rewrite(nil).Subtract(reciprocal(w), numerator).Subtract(tau.Var().Neg(), nonzero).Plus(f.Definition(quotient))
 		f.solve(tau, f.Conclude(r))
 	}
 	f.ratios[tau] = numerator
 	product := f.product(w, tau)
-	f.learn(product, rule{equation: f.Conclude(Rewrite(Var(product)).Subtract(One, f.Definition(product)).Subtract(One, numerator))})
+	f.learn(product, rule{equation: f.Conclude(kernel.Rewrite(product.Var()).Minus(f.Definition(product)).Minus(numerator))})
 }
 
 // view writes nodes as a power of a scale w ≥ 0 times a function of a variable t. See formula/homogeneous.go.
@@ -53,18 +53,18 @@ func (f *follower) viewOf(t, w ID) *view {
 	if v := f.views[[2]ID{t, w}]; v != nil {
 		return v
 	}
-	one := f.NodeOf(One)
-	v := &view{f.deriver, w, map[ID]scaled{t: {t, Whole(0), Equation{}}}}
-	v.scaled[w] = scaled{one, Whole(1), f.Multiple(Var(w).Neg(), f.Definition(one))}
+	one := f.NodeOf(kernel.One)
+	v := &view{f.deriver, w, map[ID]scaled{t: {t, kernel.Whole(0), Equation{}}}}
+	v.scaled[w] = scaled{one, kernel.Whole(1), f.Multiple(w.Var().Neg(), f.Definition(one))}
 	if numerator, bounded := f.ratios[t]; bounded && f.Nodes[t].Args[1] == w {
 		s := f.Nodes[t].Args[0]
-		v.scaled[s] = scaled{t, Whole(1), f.Multiple(One.Neg(), numerator)}
+		v.scaled[s] = scaled{t, kernel.Whole(1), f.Multiple(kernel.One.Neg(), numerator)}
 		// If w = k·s + u, then u = w·(1 − k·t).
-		k := Constant(f.Nodes[w].Polynomial.Coefficient(s))
-		if rest := f.Nodes[w].Polynomial.Minus(k.Times(Var(s))); len(k) > 0 && len(rest.Variables()) == 1 && rest.Equal(Var(rest.Variables()[0])) {
-			reduced := f.NodeOf(One.Minus(k.Times(Var(t))))
-			r := Rewrite(rest).Subtract(One.Neg(), f.Definition(w)).Subtract(k, numerator).Subtract(Var(w).Neg(), f.Definition(reduced))
-			v.scaled[rest.Variables()[0]] = scaled{reduced, Whole(1), f.Conclude(r)}
+		k := kernel.Constant(f.Nodes[w].Polynomial.Coefficient(s))
+		if rest := f.Nodes[w].Polynomial.Minus(k.Times(s.Var())); len(k) > 0 && len(rest.Variables()) == 1 && rest.Equal(rest.Variables()[0].Var()) {
+			reduced := f.NodeOf(kernel.One.Minus(k.Times(t.Var())))
+			r := kernel.Rewrite(rest).Plus(f.Definition(w)).Subtract(k, numerator).Subtract(w.Var().Neg(), f.Definition(reduced))
+			v.scaled[rest.Variables()[0]] = scaled{reduced, kernel.Whole(1), f.Conclude(r)}
 		}
 	}
 	f.views[[2]ID{t, w}] = v
@@ -77,12 +77,12 @@ func (f *follower) homogeneous(step *witness.HomogeneousStep, on *Partition) {
 	f.refresh(w)
 	r := f.remainder(n, f.form(step.Form), on)
 	found := f.viewOf(t, w).of(r)
-	if found.degree.Cmp(Whole(1)) != 0 {
+	if found.degree.Cmp(kernel.Whole(1)) != 0 {
 		fail("no certificate was found that a term is homogeneous")
 	}
 	f.search(f.searchOf(found.reduced, []ID{t}, step.Cuts[0]), nil, []interval.Interval{step.Aim}, step.MaxCells)
 	if len(step.Form.Terms) == 0 && f.Range(found.reduced).Lo > 0 {
-		proportion := f.Conclude(Rewrite(nil).Subtract(One, found.equation).Subtract(One.Neg(), f.Definition(r)))
+		proportion := f.Conclude(kernel.Rewrite(nil).Minus(found.equation).Plus(f.Definition(r)))
 		f.solve(w, proportion)
 		f.addWay(w, proportion, n)
 	}
@@ -100,13 +100,13 @@ func (v *view) of(n ID) scaled {
 
 func (v *view) derive(n ID) scaled {
 	node := v.Nodes[n]
-	if node.Op == Input || node.Op == Ratio {
+	if node.Op == kernel.Input || node.Op == kernel.Ratio {
 		fail("no certificate was found that a term is homogeneous")
 	}
 	if !slices.ContainsFunc(node.Reads(), func(a ID) bool { return v.of(a).reduced != a }) {
-		return scaled{n, Whole(0), Equation{}}
+		return scaled{n, kernel.Whole(0), Equation{}}
 	}
-	if node.Op == Algebraic {
+	if node.Op == kernel.Algebraic {
 		return v.ofPolynomial(n, v.Definition(n), func(p Polynomial) (ID, Equation) {
 			reduced := v.NodeOf(p)
 			return reduced, v.Definition(reduced)
@@ -121,8 +121,8 @@ func (v *view) derive(n ID) scaled {
 	other := v.Add(reduced)
 	switch {
 	case !slices.ContainsFunc(node.Args, func(a ID) bool { return v.of(a).degree.Sign() != 0 }):
-		return scaled{other, Whole(0), v.Congruent(n, other, Indicator(v.w), arguments)}
-	case node.Op != Max:
+		return scaled{other, kernel.Whole(0), v.Congruent(n, other, kernel.Indicator(v.w), arguments)}
+	case node.Op != kernel.Max:
 		fail("no certificate was found that a term is homogeneous")
 	}
 	return v.ofPolynomial(n, v.Kink(n), func(Polynomial) (ID, Equation) { return other, v.Kink(other) })
@@ -130,11 +130,11 @@ func (v *view) derive(n ID) scaled {
 
 // ofPolynomial takes a node that an equation writes as a polynomial. Given the reduced polynomial, name returns its node and its equation.
 func (v *view) ofPolynomial(n ID, definition Equation, name func(Polynomial) (ID, Equation)) scaled {
-	value := Var(n).Minus(definition.Polynomial)
+	value := n.Var().Minus(definition.Polynomial)
 	var degree *big.Rat
 	var reduced Polynomial
 	for _, m := range value {
-		own, product := new(big.Rat), Constant(m.Coefficient)
+		own, product := new(big.Rat), kernel.Constant(m.Coefficient)
 		for _, f := range m.Factors {
 			own.Add(own, new(big.Rat).Mul(f.Exponent, v.of(f.Node).degree))
 			product = product.Times(Factor{Node: v.of(f.Node).reduced, Odd: f.Odd, Exponent: f.Exponent}.Polynomial())
@@ -144,18 +144,18 @@ func (v *view) ofPolynomial(n ID, definition Equation, name func(Polynomial) (ID
 		}
 		degree, reduced = own, reduced.Plus(product)
 	}
-	guard := One
+	guard := kernel.One
 	if degree.Sign() == 0 {
-		guard = Indicator(v.w)
+		guard = kernel.Indicator(v.w)
 	}
-	r := Rewrite(guard.Times(Var(n))).Subtract(guard, definition)
+	r := kernel.Rewrite(guard.Times(n.Var())).Subtract(guard, definition)
 	for _, m := range value {
 		v.replace(r, guard, m)
 	}
 	other, otherDefinition := name(reduced)
 	v.orderSignsOf(r, v.w)
-	r.Subtract(Natural(v.w, degree).Polynomial().Neg(), otherDefinition)
-	if !r.Value.Equal(Natural(v.w, degree).Polynomial().Times(Var(other))) {
+	r.Subtract(kernel.Natural(v.w, degree).Polynomial().Neg(), otherDefinition)
+	if !r.Value.Equal(kernel.Natural(v.w, degree).Polynomial().Times(other.Var())) {
 		fail("no certificate was found that a term is homogeneous")
 	}
 	return scaled{other, degree, v.Conclude(r)}
@@ -168,9 +168,9 @@ func (v *view) replace(r *Rewriting, guard Polynomial, m Monomial) {
 	slices.SortStableFunc(factors, func(a, b Factor) int { return isFlat(a) - isFlat(b) })
 	done := guard.Scale(m.Coefficient)
 	for k, f := range factors {
-		found, left := v.of(f.Node), Var(f.Node)
+		found, left := v.of(f.Node), f.Node.Var()
 		if found.degree.Sign() == 0 {
-			left = left.Times(Indicator(v.w))
+			left = left.Times(kernel.Indicator(v.w))
 		}
 		e, replaced := found.equation, f.Polynomial()
 		if found.reduced != f.Node {
@@ -186,7 +186,7 @@ func (v *view) replace(r *Rewriting, guard Polynomial, m Monomial) {
 }
 
 func productOf(factors []Factor) Polynomial {
-	product := One
+	product := kernel.One
 	for _, f := range factors {
 		product = product.Times(f.Polynomial())
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math/big"
 
-	. "github.com/epsnet/epsnet/internal/format/coq/kernel"
+	"github.com/epsnet/epsnet/internal/format/coq/kernel"
 	"github.com/epsnet/epsnet/internal/format/coq/statement"
 	"github.com/epsnet/epsnet/internal/formula"
 )
@@ -15,9 +15,9 @@ type call struct {
 	args []ID
 }
 
-var operations = map[statement.Kind]Op{
-	statement.Pi: Pi, statement.Pow: Pow, statement.Max: Max, statement.IfPositive: Select,
-	statement.Exp: Exp, statement.Ln: Ln, statement.Sin: Sin, statement.Cos: Cos, statement.Atan: Atan,
+var operations = map[statement.Kind]kernel.Op{
+	statement.Pi: kernel.Pi, statement.Pow: kernel.Pow, statement.Max: kernel.Max, statement.IfPositive: kernel.Select,
+	statement.Exp: kernel.Exp, statement.Ln: kernel.Ln, statement.Sin: kernel.Sin, statement.Cos: kernel.Cos, statement.Atan: kernel.Atan,
 }
 
 // lower returns a term's node. It has the form that matches, in library/Certificate.v, expects.
@@ -52,22 +52,22 @@ func (d *deriver) lowerNew(t *statement.Term) ID {
 func polynomialOf(t *statement.Term, args []ID) (p Polynomial, algebraic bool) {
 	switch t.Kind {
 	case statement.Number:
-		return Constant(t.Value), true
+		return kernel.Constant(t.Value), true
 	case statement.Neg:
-		return Var(args[0]).Neg(), true
+		return args[0].Var().Neg(), true
 	case statement.Add:
-		return Var(args[0]).Plus(Var(args[1])), true
+		return args[0].Var().Plus(args[1].Var()), true
 	case statement.Sub:
-		return Var(args[0]).Minus(Var(args[1])), true
+		return args[0].Var().Minus(args[1].Var()), true
 	case statement.Mul:
-		return Var(args[0]).Times(Var(args[1])), true
+		return args[0].Var().Times(args[1].Var()), true
 	case statement.Div:
-		return Var(args[0]).Times(reciprocal(args[1])), true
+		return args[0].Var().Times(reciprocal(args[1])), true
 	case statement.WholePower:
 		if t.Value.Sign() == 0 {
-			return One, true
+			return kernel.One, true
 		}
-		return Natural(args[0], t.Value).Polynomial(), true
+		return kernel.Natural(args[0], t.Value).Polynomial(), true
 	case statement.Pow:
 		if exponent := t.Args[1].Expanded(); exponent.Kind == statement.Number {
 			return Factor{Node: args[0], Exponent: exponent.Value}.Polynomial(), true
@@ -75,12 +75,12 @@ func polynomialOf(t *statement.Term, args []ID) (p Polynomial, algebraic bool) {
 	case statement.Cbrt:
 		return Factor{Node: args[0], Odd: true, Exponent: big.NewRat(1, 3)}.Polynomial(), true
 	case statement.Abs:
-		return Abs(args[0]), true
+		return kernel.Abs(args[0]), true
 	}
 	return nil, false
 }
 
-func reciprocal(n ID) Polynomial { return Natural(n, Whole(-1)).Polynomial() }
+func reciprocal(n ID) Polynomial { return kernel.Natural(n, kernel.Whole(-1)).Polynomial() }
 
 // termAt returns a term that lowers to a node.
 func (d *deriver) termAt(n ID) *statement.Term {
@@ -113,11 +113,11 @@ func (d *deriver) lowerNetwork() {
 		var neurons []neuron
 		var values []ID
 		for _, saved := range layer.Neurons {
-			row := []Polynomial{Constant(Exact(saved.Bias))}
+			row := []Polynomial{kernel.Constant(kernel.Exact(saved.Bias))}
 			for _, w := range saved.Weights {
-				row = append(row, Var(sources[w.From]).Scale(Exact(w.Value)))
+				row = append(row, sources[w.From].Var().Scale(kernel.Exact(w.Value)))
 			}
-			n := neuron{sum: d.quantity(Sum(row...))}
+			n := neuron{sum: d.quantity(kernel.Sum(row...))}
 			n.term = must(d.claim.Activate(layer, d.termAt(n.sum)))
 			n.value = d.lower(n.term)
 			neurons, values = append(neurons, n), append(values, n.value)
@@ -127,7 +127,7 @@ func (d *deriver) lowerNetwork() {
 }
 
 // placeOf writes where a term lies in the graph. Given a writer, it also shows that the term is defined.
-func (d *deriver) placeOf(t *statement.Term, w *Writer) string {
+func (d *deriver) placeOf(t *statement.Term, w *kernel.Writer) string {
 	t = t.Expanded()
 	var places []string
 	for k, arg := range t.Args {
@@ -137,7 +137,7 @@ func (d *deriver) placeOf(t *statement.Term, w *Writer) string {
 			places = append(places, d.placeOfBranch(arg, d.lower(t.Args[0]), k == 1, w))
 		}
 	}
-	place := fmt.Sprintf("(At %v %s)", d.lower(t), List(places))
+	place := fmt.Sprintf("(At %v %s)", d.lower(t), kernel.List(places))
 	if w == nil || d.IsImpossible() {
 		return place
 	}
@@ -147,10 +147,10 @@ func (d *deriver) placeOf(t *statement.Term, w *Writer) string {
 	return place
 }
 
-func (d *deriver) placeOfBranch(t *statement.Term, margin ID, positive bool, w *Writer) (place string) {
+func (d *deriver) placeOfBranch(t *statement.Term, margin ID, positive bool, w *kernel.Writer) (place string) {
 	steps := d.InBranch(margin, positive, func() {
 		defer d.assumeSide(margin)()
 		place = d.placeOf(t, w)
 	})
-	return fmt.Sprintf("(Branch %s %s)", w.Branch(steps), place)
+	return fmt.Sprintf("(kernel.Branch %s %s)", w.Branch(steps), place)
 }

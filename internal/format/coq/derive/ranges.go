@@ -3,7 +3,7 @@ package derive
 import (
 	"slices"
 
-	. "github.com/epsnet/epsnet/internal/format/coq/kernel"
+	"github.com/epsnet/epsnet/internal/format/coq/kernel"
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
@@ -32,14 +32,14 @@ func (d *deriver) assumeSide(margin ID) (undo func()) {
 // narrowArguments passes a node's range back to those that it is linear in.
 func (d *deriver) narrowArguments(n ID) {
 	definition := d.Definition(n)
-	if d.Nodes[n].Op != Algebraic {
+	if d.Nodes[n].Op != kernel.Algebraic {
 		return
 	}
 	for _, arg := range d.Nodes[n].Reads() {
 		d.forward(arg)
 	}
 	for _, arg := range d.Nodes[n].Reads() {
-		if !d.IsConstant(arg) && d.Infer(Solve(arg, definition)) {
+		if !d.IsConstant(arg) && d.Infer(kernel.Solve(arg, definition)) {
 			d.narrowArguments(arg)
 		}
 	}
@@ -75,7 +75,7 @@ func (d *deriver) solve(n ID, e Equation) {
 	for _, other := range e.Variables() {
 		d.refresh(other)
 	}
-	d.Infer(Solve(n, e))
+	d.Infer(kernel.Solve(n, e))
 }
 
 // narrowCall gives a function such as asin its exact range, where the enclosure of its body is wider.
@@ -101,8 +101,8 @@ func (d *deriver) narrowByMargins(n ID) {
 	for _, margin := range d.margins[2*len(d.claim.Inputs):] {
 		other := d.expandLinear(margin)
 		if ratio := withoutConstant(own.Value).Ratio(withoutConstant(other.Value)); ratio != nil && margin != n {
-			r := Rewrite(nil).Subtract(One, d.Conclude(own)).Subtract(Constant(ratio).Neg(), d.Conclude(other))
-			d.Infer(Solve(n, d.Conclude(r)))
+			r := kernel.Rewrite(nil).Minus(d.Conclude(own)).Subtract(kernel.Constant(ratio).Neg(), d.Conclude(other))
+			d.Infer(kernel.Solve(n, d.Conclude(r)))
 		}
 	}
 	if !d.Range(n).IsFinite() { // a pole may lie in a gap
@@ -116,12 +116,12 @@ func withoutConstant(p Polynomial) Polynomial {
 
 // way is an inference that may narrow a node in a cell, if one of some others is narrower there.
 type way struct {
-	Inference
+	kernel.Inference
 	through []ID
 }
 
 func (d *deriver) addWay(n ID, e Equation, through ...ID) {
-	d.ways[n] = append(d.ways[n], way{Solve(n, e), through})
+	d.ways[n] = append(d.ways[n], way{kernel.Solve(n, e), through})
 }
 
 // rangesOn narrows some nodes in each cell of a partition, as check/replay/conditional.go does.
@@ -161,8 +161,8 @@ func (d *deriver) rangesOn(on *Partition, roots ...ID) {
 
 func (d *deriver) waysOf(n ID) (ways []way) {
 	r, hasRule := d.rules[n]
-	if hasRule && d.Nodes[n].Op != OnCurve {
-		ways = append(ways, way{Solve(n, r.equation), r.equation.Variables()})
+	if hasRule && d.Nodes[n].Op != kernel.OnCurve {
+		ways = append(ways, way{kernel.Solve(n, r.equation), r.equation.Variables()})
 	}
 	if !d.opaque[n] && !d.IsConstant(n) {
 		ways = append(ways, way{d.Forward(n), d.Nodes[n].Reads()})

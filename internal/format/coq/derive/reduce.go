@@ -6,7 +6,7 @@ import (
 	"math/big"
 	"slices"
 
-	. "github.com/epsnet/epsnet/internal/format/coq/kernel"
+	"github.com/epsnet/epsnet/internal/format/coq/kernel"
 )
 
 // rule writes a node as a linear form in others, and a remainder.
@@ -25,7 +25,7 @@ func (d *deriver) learn(n ID, r rule) {
 
 // remainder adds the node n − form, whose ranges will be found on a partition.
 func (d *deriver) remainder(n ID, form Polynomial, on *Partition) ID {
-	r := d.quantity(Var(n).Minus(form))
+	r := d.quantity(n.Var().Minus(form))
 	d.cellsOf[r] = on
 	return r
 }
@@ -35,7 +35,7 @@ func (d *deriver) settle(r ID, e Equation) {
 	for _, other := range e.Variables() {
 		d.refresh(other)
 	}
-	d.InCells(d.cellsOf[r], Solve(r, e))
+	d.InCells(d.cellsOf[r], kernel.Solve(r, e))
 	d.Join(d.cellsOf[r], r)
 }
 
@@ -52,23 +52,23 @@ func (d *deriver) removeConstants(r *Rewriting) {
 }
 
 func (d *deriver) constantEquation(f Factor) Equation {
-	if definition := d.Definition(f.Node); d.Nodes[f.Node].Op == Algebraic && d.Nodes[f.Node].Polynomial.Number() != nil {
+	if definition := d.Definition(f.Node); d.Nodes[f.Node].Op == kernel.Algebraic && d.Nodes[f.Node].Polynomial.Number() != nil {
 		if f.Count() == 1 {
 			return definition
 		}
-		if raised, exact := d.Raise(definition, Var(f.Node)[0], f.Odd, f.Exponent); exact {
+		if raised, exact := d.Raise(definition, f.Node.Var()[0], f.Odd, f.Exponent); exact {
 			return raised
 		}
 	}
 	n := d.Term(f.Polynomial())
-	excess := d.quantity(f.Polynomial().Minus(Constant(Exact(d.refresh(n).Mid()))))
+	excess := d.quantity(f.Polynomial().Minus(kernel.Constant(kernel.Exact(d.refresh(n).Mid()))))
 	d.Infer(d.Forward(excess))
-	return d.Multiple(One.Neg(), d.Definition(excess))
+	return d.Multiple(kernel.One.Neg(), d.Definition(excess))
 }
 
 // isLinear reports whether the checker takes a node as a linear form in others.
 func (d *deriver) isLinear(n ID) bool {
-	if _, isCall := d.calls[n]; isCall || d.Nodes[n].Op != Algebraic || d.opaque[n] {
+	if _, isCall := d.calls[n]; isCall || d.Nodes[n].Op != kernel.Algebraic || d.opaque[n] {
 		return false
 	}
 	for _, m := range d.Nodes[n].Polynomial {
@@ -88,9 +88,9 @@ func (d *deriver) linearEquation(n ID) (Equation, bool) {
 	if e, known := d.linear[n]; known {
 		return e, true
 	}
-	r := Rewrite(Var(n))
+	r := kernel.Rewrite(n.Var())
 	if !d.IsConstant(n) {
-		r.Subtract(One, d.Definition(n))
+		r.Minus(d.Definition(n))
 	}
 	d.removeConstants(r)
 	e := d.Conclude(r)
@@ -102,7 +102,7 @@ func (d *deriver) linearEquation(n ID) (Equation, bool) {
 
 // expandLinear writes a node in those that are not linear.
 func (d *deriver) expandLinear(n ID) *Rewriting {
-	r := Rewrite(Var(n))
+	r := kernel.Rewrite(n.Var())
 	for _, part := range slices.Backward(d.Cone([]ID{n}, func(a ID) bool { return !d.isLinear(a) })) {
 		if r.Value.Coefficient(part).Sign() == 0 {
 			continue
@@ -156,7 +156,7 @@ func (d *deriver) substitute(r *Rewriting, portsOnly bool) {
 		}
 		multiplier := new(big.Rat).Quo(weight, e.Coefficient(n))
 		gather(e.Polynomial, size(multiplier))
-		r.Subtract(Constant(multiplier), e)
+		r.Subtract(kernel.Constant(multiplier), e)
 	}
 }
 
@@ -167,7 +167,7 @@ func size(r *big.Rat) float64 {
 
 // reduce bounds a node that is a linear form, in each cell of a partition and on the whole domain.
 func (d *deriver) reduce(n ID, on *Partition) {
-	r := Rewrite(Var(n)).Subtract(One, d.Definition(n))
+	r := kernel.Rewrite(n.Var()).Minus(d.Definition(n))
 	d.substitute(r, false)
 	d.boundOn(n, r, on, nil)
 }
@@ -196,7 +196,7 @@ func (d *deriver) boundOn(n ID, r *Rewriting, on, fine *Partition) {
 		sum := d.quantity(groups[from])
 		d.InCells(from, d.Forward(sum))
 		d.restate(sum, from, on)
-		r.Subtract(One.Neg(), d.Definition(sum))
+		r.Plus(d.Definition(sum))
 	}
 	d.cellsOf[n] = on
 	d.settle(n, d.Conclude(r))

@@ -6,33 +6,33 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/check/enclose"
-	. "github.com/epsnet/epsnet/internal/format/coq/kernel"
+	"github.com/epsnet/epsnet/internal/format/coq/kernel"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
 // searchOf plans Coq's search for a node's range. It models the conditions that the variables decide too, so as to drop the cells
 // where one fails. The first variable is cut at the given points, and where a curve of it bends.
-func (d *deriver) searchOf(target ID, variables []ID, cuts []float64) Search {
+func (d *deriver) searchOf(target ID, variables []ID, cuts []float64) kernel.Search {
 	isVariable := func(n ID) bool { return slices.Contains(variables, n) }
 	stops := func(n ID) bool { return isVariable(n) || d.IsConstant(n) }
 	var guards []ID
 	for _, margin := range d.margins[min(2*len(d.claim.Inputs), len(d.margins)):] {
-		isFree := func(n ID) bool { return d.Nodes[n].Op == Input && !isVariable(n) }
+		isFree := func(n ID) bool { return d.Nodes[n].Op == kernel.Input && !isVariable(n) }
 		if cone := d.Cone([]ID{margin}, stops); slices.ContainsFunc(cone, isVariable) && (len(variables) == 1 || !slices.ContainsFunc(cone, isFree)) {
 			guards = append(guards, margin)
 		}
 	}
-	s := Search{Target: target, Variables: variables, Cuts: slices.Clone(cuts)}
+	s := kernel.Search{Target: target, Variables: variables, Cuts: slices.Clone(cuts)}
 	for _, n := range slices.Concat(d.Cone(guards, stops), d.Cone([]ID{target}, stops)) {
 		node := d.Nodes[n]
 		if d.IsConstant(n) {
 			d.forward(n)
 		}
-		if !stops(n) && node.Op != Input && !slices.Contains(s.Program, n) {
+		if !stops(n) && node.Op != kernel.Input && !slices.Contains(s.Program, n) {
 			s.Program = append(s.Program, n)
 		}
-		if !stops(n) && node.Op == OnCurve && node.Args[0] == variables[0] {
+		if !stops(n) && node.Op == kernel.OnCurve && node.Args[0] == variables[0] {
 			s.Cuts = append(s.Cuts, node.Curve.Knots()...)
 		}
 	}
@@ -54,16 +54,16 @@ type rehearsal struct {
 	guards []formula.Condition
 }
 
-var formulaOps = map[Op]formula.Op{
-	Pi: formula.Pi, Exp: formula.Exp, Ln: formula.Log, Sin: formula.Sin, Cos: formula.Cos, Atan: formula.Atan,
-	Pow: formula.Pow, Max: formula.Max, Select: formula.Select,
+var formulaOps = map[kernel.Op]formula.Op{
+	kernel.Pi: formula.Pi, kernel.Exp: formula.Exp, kernel.Ln: formula.Log, kernel.Sin: formula.Sin, kernel.Cos: formula.Cos, kernel.Atan: formula.Atan,
+	kernel.Pow: formula.Pow, kernel.Max: formula.Max, kernel.Select: formula.Select,
 }
 
-func (d *deriver) rehearse(s Search) *rehearsal {
+func (d *deriver) rehearse(s kernel.Search) *rehearsal {
 	variables := slices.Clone(s.Variables)
 	cone := d.Cone(append([]ID{s.Target}, s.Program...), func(n ID) bool { return slices.Contains(s.Variables, n) })
 	for _, n := range cone {
-		if op := d.Nodes[n].Op; (op == Input || op == Ratio) && !slices.Contains(variables, n) {
+		if op := d.Nodes[n].Op; (op == kernel.Input || op == kernel.Ratio) && !slices.Contains(variables, n) {
 			variables = append(variables, n) // it may be anywhere in its range
 		}
 	}
@@ -88,16 +88,16 @@ func (d *deriver) rehearse(s Search) *rehearsal {
 	return r
 }
 
-func (r *rehearsal) add(node Node) formula.ID {
+func (r *rehearsal) add(node kernel.Node) formula.ID {
 	g := r.graph
 	var args []formula.ID
 	for _, arg := range node.Args {
 		args = append(args, r.nodes[arg])
 	}
 	switch node.Op {
-	case OnCurve:
+	case kernel.OnCurve:
 		return g.Curve(node.Curve, args[0])
-	case Algebraic:
+	case kernel.Algebraic:
 		var terms []formula.ID
 		var weights []float64
 		for _, m := range node.Polynomial {
@@ -129,19 +129,19 @@ func (r *rehearsal) power(f Factor) formula.ID {
 	case f.Count() == 1:
 		return base
 	case f.Odd && !f.Exponent.IsInt():
-		return g.Power(g.Apply(formula.Cbrt, base), new(big.Rat).Mul(f.Exponent, Whole(3)))
-	case f.Exponent.Cmp(Whole(1)) == 0:
+		return g.Power(g.Apply(formula.Cbrt, base), new(big.Rat).Mul(f.Exponent, kernel.Whole(3)))
+	case f.Exponent.Cmp(kernel.Whole(1)) == 0:
 		return g.Apply(formula.Abs, base)
 	case f.Exponent.Cmp(big.NewRat(1, 2)) == 0:
 		return g.Apply(formula.Sqrt, base)
-	case f.Odd != Natural(f.Node, f.Exponent).Odd:
+	case f.Odd != kernel.Natural(f.Node, f.Exponent).Odd:
 		return g.Power(g.Apply(formula.Abs, base), f.Exponent)
 	}
 	return g.Power(base, f.Exponent)
 }
 
 // enclose runs the checker's search on the given ranges.
-func (d *deriver) enclose(s Search, r *rehearsal, ranges Ranges, goal enclose.Goal) enclose.Found {
+func (d *deriver) enclose(s kernel.Search, r *rehearsal, ranges kernel.Ranges, goal enclose.Goal) enclose.Found {
 	problem := &formula.Problem{Graph: r.graph, Conditions: r.guards}
 	var over []enclose.Variable
 	for _, n := range sortedKeys(r.nodes) {
@@ -154,7 +154,7 @@ func (d *deriver) enclose(s Search, r *rehearsal, ranges Ranges, goal enclose.Go
 		if !v.Range.IsFinite() {
 			return enclose.Found{Enclosure: interval.Entire()}
 		}
-		problem.Box = append(problem.Box, formula.Side{Lo: r.graph.Number(Exact(v.Range.Lo)), Hi: r.graph.Number(Exact(v.Range.Hi))})
+		problem.Box = append(problem.Box, formula.Side{Lo: r.graph.Number(kernel.Exact(v.Range.Lo)), Hi: r.graph.Number(kernel.Exact(v.Range.Hi))})
 	}
 	over[0].Cuts = s.Cuts
 	target := []enclose.Term{{ID: r.nodes[s.Target], Weight: interval.One}}
@@ -162,7 +162,7 @@ func (d *deriver) enclose(s Search, r *rehearsal, ranges Ranges, goal enclose.Go
 }
 
 // search bounds a node in each cell of a partition, by its aim there or by what the checker finds if that is missed.
-func (d *deriver) search(s Search, on *Partition, aims []interval.Interval, maxCells int) {
+func (d *deriver) search(s kernel.Search, on *Partition, aims []interval.Interval, maxCells int) {
 	const missedAimMargin = 0.002
 	const moreCells = 8 // than the witness allows, since the terms are spelt otherwise here
 	for _, v := range s.Variables {
@@ -170,7 +170,7 @@ func (d *deriver) search(s Search, on *Partition, aims []interval.Interval, maxC
 	}
 	r := d.rehearse(s)
 	for k, aim := range aims {
-		ranges := Ranges(d.Range)
+		ranges := kernel.Ranges(d.Range)
 		if on != nil {
 			ranges = d.Cell(on, k)
 		}
@@ -197,7 +197,7 @@ func (d *deriver) search(s Search, on *Partition, aims []interval.Interval, maxC
 }
 
 // degreeInOneVariable is low where each cell holds one piece of a polyline. It is high where smooth terms must cancel to many digits.
-func (d *deriver) degreeInOneVariable(s Search, aims []interval.Interval) int {
+func (d *deriver) degreeInOneVariable(s kernel.Search, aims []interval.Interval) int {
 	const low, high, manyDigits = 3, 8, 1e5
 	least, largest := math.Inf(1), 0.0
 	for _, aim := range aims {
@@ -215,7 +215,7 @@ func (d *deriver) degreeInOneVariable(s Search, aims []interval.Interval) int {
 // boundBySearch narrows a node's range by a search over the inputs that it reads, far enough to show its sign if it has one.
 func (d *deriver) boundBySearch(n ID) {
 	const maxInputs, maxCells, tolerance, share = 8, 4000, 0.01, 0.5
-	inputs := slices.DeleteFunc(d.Cone([]ID{n}, nil), func(a ID) bool { return d.Nodes[a].Op != Input })
+	inputs := slices.DeleteFunc(d.Cone([]ID{n}, nil), func(a ID) bool { return d.Nodes[a].Op != kernel.Input })
 	if len(inputs) == 0 || len(inputs) > maxInputs || slices.ContainsFunc(d.Cone([]ID{n}, nil), d.isOpaque) {
 		return
 	}

@@ -1,7 +1,7 @@
 package derive
 
 import (
-	. "github.com/epsnet/epsnet/internal/format/coq/kernel"
+	"github.com/epsnet/epsnet/internal/format/coq/kernel"
 )
 
 // orderSigns gives each power of a node whose sign is known its natural form, so that |x| and x are one monomial where x ≥ 0.
@@ -14,7 +14,7 @@ func (d *deriver) orderSigns(r *Rewriting) {
 func (d *deriver) orderSignsOf(r *Rewriting, n ID) {
 	var multiplier Polynomial
 	for _, m := range r.Value {
-		if k := m.Find(n); k >= 0 && m.Factors[k].Odd != Natural(n, m.Factors[k].Exponent).Odd {
+		if k := m.Find(n); k >= 0 && m.Factors[k].Odd != kernel.Natural(n, m.Factors[k].Exponent).Odd {
 			multiplier = append(multiplier, m)
 		}
 	}
@@ -24,7 +24,7 @@ func (d *deriver) orderSignsOf(r *Rewriting, n ID) {
 	d.refresh(n)
 	// The equation is sign ∓ indicator, and the product of the sign with itself is the indicator.
 	if e, known := d.Sign(n); known {
-		r.Subtract(multiplier.Times(Factor{Node: n, Odd: true, Exponent: Whole(0)}.Polynomial()), e)
+		r.Subtract(multiplier.Times(Factor{Node: n, Odd: true, Exponent: kernel.Whole(0)}.Polynomial()), e)
 	}
 }
 
@@ -33,7 +33,7 @@ func (d *deriver) dropIndicators(r *Rewriting) {
 	for _, n := range r.Value.Variables() {
 		var multiplier Polynomial
 		for _, m := range r.Value {
-			if k := m.Find(n); k >= 0 && m.Factors[k].Polynomial().Equal(Indicator(n)) {
+			if k := m.Find(n); k >= 0 && m.Factors[k].Polynomial().Equal(kernel.Indicator(n)) {
 				multiplier = multiplier.Plus(m.Without(k))
 			}
 		}

@@ -5,7 +5,7 @@ import (
 	"math/big"
 	"slices"
 
-	. "github.com/epsnet/epsnet/internal/format/coq/kernel"
+	"github.com/epsnet/epsnet/internal/format/coq/kernel"
 	"github.com/epsnet/epsnet/internal/format/coq/statement"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
@@ -76,11 +76,11 @@ func (f *follower) newTerm(number int, t witness.Term) ID {
 		if at < 0 {
 			fail("the witness names a ratio that no step bounds")
 		}
-		return f.Fresh(Node{Op: Ratio, Args: args, Apex: Exact(f.witness.Steps[at].Lo)})
+		return f.Fresh(kernel.Node{Op: kernel.Ratio, Args: args, Apex: kernel.Exact(f.witness.Steps[at].Lo)})
 	case op == formula.Sum:
 		return f.Term(f.form(witness.Form{Terms: t.Args, Weights: t.Weights, Offset: t.Offset}))
 	case op == formula.Curve:
-		return f.Add(Node{Op: OnCurve, Args: args, Polynomial: One, Curve: f.groups[t.Group].wires[t.Wire].curve})
+		return f.Add(kernel.Node{Op: kernel.OnCurve, Args: args, Polynomial: kernel.One, Curve: f.groups[t.Group].wires[t.Wire].curve})
 	case op == formula.Number || op == formula.Power:
 		node.Value, _ = new(big.Rat).SetString(t.Value)
 	case op == formula.Activation:
@@ -90,14 +90,14 @@ func (f *follower) newTerm(number int, t witness.Term) ID {
 }
 
 func (f *follower) form(form witness.Form) Polynomial {
-	parts := []Polynomial{Constant(Exact(form.Offset))}
+	parts := []Polynomial{kernel.Constant(kernel.Exact(form.Offset))}
 	for k, n := range f.nodes(form.Terms) {
-		parts = append(parts, Var(n).Scale(Exact(form.Weights[k])))
+		parts = append(parts, n.Var().Scale(kernel.Exact(form.Weights[k])))
 	}
-	return Sum(parts...)
+	return kernel.Sum(parts...)
 }
 
-func (f *follower) product(a, b ID) ID { return f.NodeOf(Var(a).Times(Var(b))) }
+func (f *follower) product(a, b ID) ID { return f.NodeOf(a.Var().Times(b.Var())) }
 
 func (f *follower) take(saved witness.Step) {
 	by := make([]*Partition, 3)
@@ -128,7 +128,7 @@ func (f *follower) take(saved witness.Step) {
 	}
 }
 
-func (f *follower) planned(target ID, b *witness.Bisection) Search {
+func (f *follower) planned(target ID, b *witness.Bisection) kernel.Search {
 	return f.searchOf(target, f.nodes(b.Variables), b.Cuts[0])
 }
 
@@ -166,10 +166,10 @@ func (f *follower) identity(step *witness.IdentityStep) {
 		return
 	}
 	a, b, floor := f.Nodes[n].Args[0], f.Nodes[n].Args[1], f.term(*step.Floor)
-	clipped := f.Apply(Pow, f.apply(formula.Node{Op: formula.Min}, a, floor), b)
-	excess := f.Difference(clipped, f.Apply(Pow, floor, b))
+	clipped := f.Apply(kernel.Pow, f.apply(formula.Node{Op: formula.Min}, a, floor), b)
+	excess := f.Difference(clipped, f.Apply(kernel.Pow, floor, b))
 	f.refresh(excess)
-	r := f.remainder(n, Var(other), nil)
+	r := f.remainder(n, other.Var(), nil)
 	e, equal := f.equalByCases(r, excess, []ID{f.Difference(a, floor)})
 	if !equal {
 		fail("no certificate was found for a power whose base reaches 0")
@@ -184,15 +184,15 @@ func (f *follower) productStep(step *witness.ProductStep, by []*Partition) {
 	whole, n := f.product(meant[0], meant[1]), f.product(computed[0], computed[1])
 	var gaps, parts [2]ID
 	for k := range gaps {
-		gaps[k] = f.quantity(Var(computed[k]).Minus(Var(meant[k])))
+		gaps[k] = f.quantity(computed[k].Var().Minus(meant[k].Var()))
 		f.reduce(gaps[k], by[k+1])
 		f.solve(computed[k], f.Definition(gaps[k]))
 	}
 	f.rangesOn(on, whole)
 	for k, gap := range gaps {
 		own, other, from := meant[k], meant[1-k], by[k+1]
-		parts[k] = f.quantity(Var(other).Times(Var(gap)))
-		cofactor := Solve(other, f.Definition(whole))
+		parts[k] = f.quantity(other.Var().Times(gap.Var()))
+		cofactor := kernel.Solve(other, f.Definition(whole))
 		f.rangesOn(from, own, whole)
 		f.restate(gap, from, on)
 		if from != nil && on != nil {
@@ -204,12 +204,12 @@ func (f *follower) productStep(step *witness.ProductStep, by []*Partition) {
 		}
 		f.Infer(f.Forward(parts[k]))
 	}
-	r := f.remainder(n, Var(whole), on)
-	sum := Rewrite(Var(r)).Subtract(One, f.Definition(r)).Eliminate(n, f.Definition(n)).Eliminate(whole, f.Definition(whole))
-	sum.Subtract(One.Neg(), f.Definition(parts[0])).Subtract(One.Neg(), f.Definition(parts[1]))
+	r := f.remainder(n, whole.Var(), on)
+	sum := kernel.Rewrite(r.Var()).Minus(f.Definition(r)).Eliminate(n, f.Definition(n)).Eliminate(whole, f.Definition(whole))
+	sum.Plus(f.Definition(parts[0])).Plus(f.Definition(parts[1]))
 	// With A − a = α and B − b = β, A·B is (a + α)·B, and then (a + α)·(b + β).
-	sum.Subtract(Var(computed[1]).Neg(), f.Definition(gaps[0]))
-	sum.Subtract(Var(meant[0]).Plus(Var(gaps[0])).Neg(), f.Definition(gaps[1]))
+	sum.Subtract(computed[1].Var().Neg(), f.Definition(gaps[0]))
+	sum.Subtract(meant[0].Var().Plus(gaps[0].Var()).Neg(), f.Definition(gaps[1]))
 	f.settle(r, f.Conclude(sum))
 	f.learn(n, rule{equation: f.Definition(r)})
 }
@@ -221,17 +221,17 @@ func (f *follower) boundOutput(o int, g goal, meant *statement.Term) {
 	excess := new(big.Rat)
 	if len(f.witness.Comparisons) > 0 {
 		c := f.witness.Comparisons[o]
-		on, excess = f.partitions[c.By], Exact(c.Excess)
+		on, excess = f.partitions[c.By], kernel.Exact(c.Excess)
 		fine = cmp.Or(f.largestPartition(f.witness.Outputs[o]), on)
 	}
 	claimed := f.read(f.witness.Outputs[o])
-	gap := f.quantity(Sum(Var(g.network), Var(g.formula).Neg(), Var(g.formula).Scale(excess).Neg()))
-	r := Rewrite(Var(gap)).Subtract(One, f.Definition(gap)).Subtract(One, f.Definition(g.network)).Subtract(One.Neg(), claimed.row)
+	gap := f.quantity(kernel.Sum(g.network.Var(), g.formula.Var().Neg(), g.formula.Var().Scale(excess).Neg()))
+	r := kernel.Rewrite(gap.Var()).Minus(f.Definition(gap)).Minus(f.Definition(g.network)).Plus(claimed.row)
 	f.substitute(r, false)
 	f.boundOn(gap, r, on, fine)
 	f.rangesOn(on, g.formula)
 	f.cellsOf[g.err] = on
-	f.settle(g.err, f.Conclude(Rewrite(nil).Subtract(One, f.Definition(g.err)).Subtract(One.Neg(), f.Definition(gap))))
+	f.settle(g.err, f.Conclude(kernel.Rewrite(nil).Minus(f.Definition(g.err)).Plus(f.Definition(gap))))
 	f.InCells(on, f.Forward(g.slack))
 	f.Join(on, g.slack)
 }

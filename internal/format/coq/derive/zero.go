@@ -4,7 +4,7 @@ import (
 	"math/big"
 	"slices"
 
-	. "github.com/epsnet/epsnet/internal/format/coq/kernel"
+	"github.com/epsnet/epsnet/internal/format/coq/kernel"
 )
 
 // reduceToZero tries to rewrite a polynomial in atoms to 0, as check/equality/zero.go does.
@@ -39,7 +39,7 @@ func exponentOf(m Monomial, n ID) *big.Rat {
 	if k := m.Find(n); k >= 0 {
 		return m.Factors[k].Exponent
 	}
-	return Whole(0)
+	return kernel.Whole(0)
 }
 
 func leastExponent(p Polynomial, n ID) *big.Rat {
@@ -59,18 +59,18 @@ func (p *prover) lowerExponents(r *Rewriting, atom ID, least *big.Rat) bool {
 	var multiplier Polynomial
 	for _, m := range r.Value {
 		k := m.Find(atom)
-		lowered := new(big.Rat).Sub(exponentOf(m, atom), Whole(d.degree))
+		lowered := new(big.Rat).Sub(exponentOf(m, atom), kernel.Whole(d.degree))
 		if k < 0 || lowered.Cmp(least) < 0 {
 			continue
 		}
 		f := Factor{Node: atom, Odd: m.Factors[k].Odd != (d.degree%2 == 1), Exponent: lowered}
-		if f.Polynomial().Equal(Indicator(atom)) && least.Sign() == 0 {
+		if f.Polynomial().Equal(kernel.Indicator(atom)) && least.Sign() == 0 {
 			multiplier = append(multiplier, m.Without(k)...)
 		} else {
 			multiplier = append(multiplier, m.Without(k).Times(f.Polynomial())...)
 		}
 	}
-	r.Subtract(Sum(multiplier), d.equation)
+	r.Subtract(kernel.Sum(multiplier), d.equation)
 	p.orderSignsOf(r, atom)
 	return len(multiplier) > 0
 }
@@ -79,7 +79,7 @@ func (p *prover) lowerExponents(r *Rewriting, atom ID, least *big.Rat) bool {
 func (d *deriver) equalByCases(a, b ID, margins []ID) (Equation, bool) {
 	const maxSplits = 200
 	for _, n := range d.Cone([]ID{a, b}, d.isOpaque) {
-		if node := d.Nodes[n]; node.Op == Select && !slices.Contains(margins, node.Args[0]) {
+		if node := d.Nodes[n]; node.Op == kernel.Select && !slices.Contains(margins, node.Args[0]) {
 			margins = append(slices.Clip(margins), node.Args[0])
 		}
 	}
@@ -87,7 +87,7 @@ func (d *deriver) equalByCases(a, b ID, margins []ID) (Equation, bool) {
 	var prove func(margins []ID) (Equation, bool)
 	prove = func(margins []ID) (Equation, bool) {
 		if absurd, impossible := d.Absurd(); impossible {
-			return d.Multiple(Var(a).Minus(Var(b)), absurd), true
+			return d.Multiple(a.Var().Minus(b.Var()), absurd), true
 		}
 		p := d.newProver()
 		p.assumeMargins()
@@ -105,7 +105,7 @@ func (d *deriver) equalByCases(a, b ID, margins []ID) (Equation, bool) {
 				return e, true
 			}
 			// Where m ≤ 0, the sign of −m parts m < 0 from m = 0.
-			opposite := d.NodeOf(Var(m).Neg())
+			opposite := d.NodeOf(m.Var().Neg())
 			return d.Cases(opposite, func() (Equation, bool) {
 				defer d.assumeSide(opposite)()
 				d.nonzeroByFactors(m)
@@ -121,7 +121,7 @@ func (p *prover) assumeMargins() {
 	assumed := p.margins[2*len(p.claim.Inputs):]
 	for _, m := range slices.Backward(assumed) {
 		if vanishes, isZero := p.Vanishes(m); isZero {
-			p.pin(p.Conclude(Rewrite(nil).Subtract(One, vanishes).Subtract(One.Neg(), p.Conclude(p.expandLinear(m)))))
+			p.pin(p.Conclude(kernel.Rewrite(nil).Minus(vanishes).Plus(p.Conclude(p.expandLinear(m)))))
 		}
 	}
 	for _, m := range slices.Backward(assumed) {
@@ -133,7 +133,7 @@ func (p *prover) assumeMargins() {
 func (p *prover) pin(e Equation) {
 	for _, n := range slices.Backward(e.Variables()) {
 		if _, known := p.values[n]; !known && !p.IsConstant(n) && e.Coefficient(n).Sign() != 0 {
-			p.values[n] = p.expand(n, p.Multiple(Constant(new(big.Rat).Inv(e.Coefficient(n))), e))
+			p.values[n] = p.expand(n, p.Multiple(kernel.Constant(new(big.Rat).Inv(e.Coefficient(n))), e))
 			return
 		}
 	}

@@ -18,10 +18,10 @@ type Equation struct {
 func (g *Graph) Definition(n ID) Equation {
 	switch node := g.Nodes[n]; node.Op {
 	case Algebraic:
-		return Equation{Polynomial: Var(n).Minus(node.Polynomial), node: n}
+		return Equation{Polynomial: n.Var().Minus(node.Polynomial), node: n}
 	case Ratio:
 		s, w := node.Args[0], node.Args[1]
-		return Equation{Polynomial: Var(w).Times(Var(n)).Minus(Indicator(w).Times(Var(s))), node: n}
+		return Equation{Polynomial: w.Var().Times(n.Var()).Minus(Indicator(w).Times(s.Var())), node: n}
 	}
 	return Equation{}
 }
@@ -66,6 +66,12 @@ func (r *Rewriting) Subtract(multiplier Polynomial, e Equation) *Rewriting {
 	r.Value, r.sum, r.parts, r.reads = r.Value.Minus(product), after, append(r.parts, part), append(r.reads, e)
 	return r
 }
+
+// Minus takes an equation from the value.
+func (r *Rewriting) Minus(e Equation) *Rewriting { return r.Subtract(One, e) }
+
+// Plus adds an equation to the value.
+func (r *Rewriting) Plus(e Equation) *Rewriting { return r.Subtract(One.Neg(), e) }
 
 // Eliminate takes a node out of the value by an equation that is linear in it, wherever the value has a whole power of it.
 func (r *Rewriting) Eliminate(n ID, e Equation) *Rewriting {
@@ -173,14 +179,14 @@ func (p *Proof) Congruent(m, n ID, guard Polynomial, arguments []Equation) Equat
 		arguments = append(slices.Clip(arguments), Equation{})
 	}
 	rule := fmt.Sprintf("Congruent %s %s %s %s", m.text(), n.text(), guard.text(), listOf(arguments, Equation.text))
-	return p.store(guard.Times(Var(m).Minus(Var(n))), rule, arguments...)
+	return p.store(guard.Times(m.Var().Minus(n.Var())), rule, arguments...)
 }
 
 // Kink returns n − (a + b + |a − b|)/2 for a maximum n of a and b.
 func (p *Proof) Kink(n ID) Equation {
 	a, b := p.Nodes[n].Args[0], p.Nodes[n].Args[1]
 	difference := p.Difference(a, b)
-	return p.store(Var(n).Minus(Sum(Var(a), Var(b), Abs(difference)).Scale(big.NewRat(1, 2))), "Kink "+n.text()+" "+difference.text())
+	return p.store(n.Var().Minus(Sum(a.Var(), b.Var(), Abs(difference)).Scale(big.NewRat(1, 2))), "Kink "+n.text()+" "+difference.text())
 }
 
 // Choose returns the branch that a selection is known to take, with the equation that says so.
@@ -195,7 +201,7 @@ func (p *Proof) Choose(n ID) (branch ID, e Equation, decided bool) {
 	default:
 		return 0, Equation{}, false
 	}
-	return branch, p.store(Var(n).Minus(Var(branch)), "Choose "+n.text()+" "+strict.text(), strict), true
+	return branch, p.store(n.Var().Minus(branch.Var()), "Choose "+n.text()+" "+strict.text(), strict), true
 }
 
 // ExpOfSum returns an exponential less a product of powers of others, given that its argument is the like sum of theirs.
@@ -205,17 +211,17 @@ func (p *Proof) ExpOfSum(n ID, powers []Factor, argument Equation) Equation {
 		product = product.Times(Factor{f.Node, false, f.Exponent}.Polynomial())
 	}
 	pair := func(f Factor) string { return fmt.Sprintf("(%s%%positive, %s)", f.Node.text(), number(f.Exponent)) }
-	return p.store(Var(n).Minus(product), fmt.Sprintf("ExpOfSum %s %s %s", n.text(), listOf(powers, pair), argument.text()), argument)
+	return p.store(n.Var().Minus(product), fmt.Sprintf("ExpOfSum %s %s %s", n.text(), listOf(powers, pair), argument.text()), argument)
 }
 
 // Inverse returns n − a, if n is exp(ln a) for a positive a, or ln(exp a).
 func (p *Proof) Inverse(n ID) (a ID, e Equation, holds bool) {
 	switch outer, inner := p.Nodes[n], p.Nodes[p.Nodes[n].Args[0]]; {
 	case outer.Op == Ln && inner.Op == Exp:
-		return inner.Args[0], p.store(Var(n).Minus(Var(inner.Args[0])), "LnOfExp "+n.text()), true
+		return inner.Args[0], p.store(n.Var().Minus(inner.Args[0].Var()), "LnOfExp "+n.text()), true
 	case outer.Op == Exp && inner.Op == Ln:
 		if strict, positive := p.IsPositive(inner.Args[0]); positive {
-			return inner.Args[0], p.store(Var(n).Minus(Var(inner.Args[0])), "ExpOfLn "+n.text()+" "+strict.text(), strict), true
+			return inner.Args[0], p.store(n.Var().Minus(inner.Args[0].Var()), "ExpOfLn "+n.text()+" "+strict.text(), strict), true
 		}
 	}
 	return 0, Equation{}, false
@@ -229,14 +235,14 @@ func (p *Proof) PowByLn(n ID) (exponential ID, e Equation, holds bool) {
 		return 0, Equation{}, false
 	}
 	ln := p.Apply(Ln, a)
-	exponent := p.NodeOf(Var(b).Times(Var(ln)))
+	exponent := p.NodeOf(b.Var().Times(ln.Var()))
 	exponential = p.Apply(Exp, exponent)
 	rule := fmt.Sprintf("PowByLn %s %s %s %s %s", n.text(), exponential.text(), ln.text(), p.Definition(exponent).text(), strict.text())
-	return exponential, p.store(Var(n).Minus(Var(exponential)), rule, strict), true
+	return exponential, p.store(n.Var().Minus(exponential.Var()), rule, strict), true
 }
 
 // Pythagoras returns sin² + cos² − 1, for two nodes with one argument.
 func (p *Proof) Pythagoras(sine, cosine ID) Equation {
-	squares := Var(sine).Times(Var(sine)).Plus(Var(cosine).Times(Var(cosine)))
+	squares := sine.Var().Times(sine.Var()).Plus(cosine.Var().Times(cosine.Var()))
 	return p.store(squares.Minus(One), "Pythagoras "+sine.text()+" "+cosine.text())
 }

@@ -75,7 +75,7 @@ func (g *Graph) NodeOf(p Polynomial) ID { return g.Add(Node{Op: Algebraic, Polyn
 
 // Term is NodeOf, but adds no node for a polynomial that is just one.
 func (g *Graph) Term(p Polynomial) ID {
-	if nodes := p.Variables(); len(nodes) == 1 && p.Equal(Var(nodes[0])) {
+	if nodes := p.Variables(); len(nodes) == 1 && p.Equal(nodes[0].Var()) {
 		return nodes[0]
 	}
 	return g.NodeOf(p)
@@ -109,4 +109,4 @@ func (g *Graph) Cone(roots []ID, isLeaf func(ID) bool) (cone []ID) {
 }
 
 // Difference returns the node of a − b.
-func (g *Graph) Difference(a, b ID) ID { return g.NodeOf(Var(a).Minus(Var(b))) }
+func (g *Graph) Difference(a, b ID) ID { return g.NodeOf(a.Var().Minus(b.Var())) }

@@ -28,7 +28,7 @@ func Solve(n ID, e Equation) Inference {
 			cofactor = append(cofactor, m.Without(k)...)
 		}
 	}
-	divisor, rest := cofactor.Bound(), cofactor.Times(Var(n)).Minus(e.Polynomial).Bound()
+	divisor, rest := cofactor.Bound(), cofactor.Times(n.Var()).Minus(e.Polynomial).Bound()
 	return Inference{n, func(ranges Ranges) interval.Interval {
 		if by := divisor(ranges); by.Mig() > 0 {
 			return rest(ranges).Div(by)
@@ -40,7 +40,7 @@ func Solve(n ID, e Equation) Inference {
 // Sides returns the nodes s − lo·w and hi·w − s of a ratio whose sector runs from its apex value to hi.
 func (g *Graph) Sides(ratio ID, hi float64) (below, above ID) {
 	node := g.Nodes[ratio]
-	s, w := Var(node.Args[0]), Var(node.Args[1])
+	s, w := node.Args[0].Var(), node.Args[1].Var()
 	return g.NodeOf(s.Minus(w.Scale(node.Apex))), g.NodeOf(w.Scale(Exact(hi)).Minus(s))
 }
 
@@ -54,7 +54,7 @@ func (p *Proof) Sector(ratio ID, hi float64) (Equation, bool) {
 	fields := fmt.Sprintf("%s %s %s %s", ratio.text(), number(Exact(hi)), below.text(), above.text())
 	sector := interval.Interval{Lo: interval.FromRat(node.Apex).Lo, Hi: hi}
 	p.Infer(Inference{Target: ratio, bound: func(Ranges) interval.Interval { return sector }, text: "Sector " + fields})
-	return p.store(Var(node.Args[1]).Times(Var(ratio)).Minus(Var(node.Args[0])), "Numerator "+fields), true
+	return p.store(node.Args[1].Var().Times(ratio.Var()).Minus(node.Args[0].Var()), "Numerator "+fields), true
 }
 
 // Neuron is a node max(z, 0), with an equation that writes z as about its hinge's argument.
@@ -66,17 +66,17 @@ type Neuron struct {
 // Hinges returns the node of a curve less the same sum with neurons in place of its hinges, and the inference that bounds that.
 func (p *Proof) Hinges(computed ID, neurons []Neuron) Inference {
 	node := p.Nodes[computed]
-	s, w := Var(node.Args[0]), node.Polynomial
+	s, w := node.Args[0].Var(), node.Polynomial
 	parts := []Polynomial{s.Scale(node.Curve.Linear), w.Scale(node.Curve.Offset)}
 	var weights, defects []interval.Interval
 	var reads []Equation
 	for k, h := range node.Curve.Hinges {
 		claimed := s.Minus(w.Scale(Exact(h.Knot))).Scale(Exact(h.Slope))
-		defect := Var(p.Nodes[neurons[k].Node].Args[0]).Minus(claimed).Minus(neurons[k].Argument.Polynomial)
+		defect := p.Nodes[neurons[k].Node].Args[0].Var().Minus(claimed).Minus(neurons[k].Argument.Polynomial)
 		weights, defects = append(weights, interval.FromRat(h.Weight)), append(defects, defect.Bound()(p.Range))
-		parts, reads = append(parts, Var(neurons[k].Node).Scale(h.Weight)), append(reads, neurons[k].Argument)
+		parts, reads = append(parts, neurons[k].Node.Var().Scale(h.Weight)), append(reads, neurons[k].Argument)
 	}
-	n, scale := p.NodeOf(Var(computed).Minus(Sum(parts...))), w.Bound()
+	n, scale := p.NodeOf(computed.Var().Minus(Sum(parts...))), w.Bound()
 	pair := func(n Neuron) string { return fmt.Sprintf("(%s%%positive, %s)", n.Node.text(), n.Argument.text()) }
 	return Inference{n, func(ranges Ranges) (sum interval.Interval) {
 		s, w := ranges(node.Args[0]), scale(ranges)
@@ -92,7 +92,7 @@ func (p *Proof) Hinges(computed ID, neurons []Neuron) Inference {
 // Shift returns the node of a curve at the computed values less scale times it at the meant ratio t, and the inference that
 // bounds that. The nodes ds and dw must be s − scale·t and w − scale, and the scale must be known not to be negative.
 func (g *Graph) Shift(computed, meant ID, scale Polynomial, ds, dw ID) Inference {
-	n, size := g.NodeOf(Var(computed).Minus(scale.Times(Var(meant)))), scale.Bound()
+	n, size := g.NodeOf(computed.Var().Minus(scale.Times(meant.Var()))), scale.Bound()
 	return Inference{Target: n, bound: func(ranges Ranges) interval.Interval {
 		return g.Nodes[meant].Curve.shift(ranges(g.Nodes[meant].Args[0]), size(ranges), ranges(ds), ranges(dw))
 	}, text: fmt.Sprintf("Shift %s %s %s %s %s %s", n.text(), computed.text(), meant.text(), scale.text(), ds.text(), dw.text())}

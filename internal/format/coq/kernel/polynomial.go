@@ -42,7 +42,7 @@ var One = Constant(Whole(1))
 func Constant(c *big.Rat) Polynomial { return Monomial{Coefficient: c}.Polynomial() }
 
 // Var returns a node as a polynomial.
-func Var(n ID) Polynomial { return Natural(n, Whole(1)).Polynomial() }
+func (n ID) Var() Polynomial { return Natural(n, Whole(1)).Polynomial() }
 
 // Natural returns the power of a node that is its ordinary one for a whole exponent.
 func Natural(n ID, exponent *big.Rat) Factor {
@@ -181,7 +181,7 @@ func (p Polynomial) Number() *big.Rat {
 
 // Coefficient returns that of the monomial which is just the node.
 func (p Polynomial) Coefficient(n ID) *big.Rat {
-	if k, found := slices.BinarySearchFunc(p, Var(n)[0], compareMonomials); found {
+	if k, found := slices.BinarySearchFunc(p, n.Var()[0], compareMonomials); found {
 		return p[k].Coefficient
 	}
 	return Whole(0)

@@ -49,7 +49,7 @@ Inductive rule :=
 | Combine (parts : list part)
 | Raise (r : reference) (odd : bool) (e : Q)
 | Nonzero (a : node_id) | Nonnegative (a : node_id) | Nonpositive (a : node_id) | Absurd (a : node_id)
-| Congruent (m n : node_id) (guard : polynomial) (arguments : list reference)
+| Congruent (m n : node_id) (guard : polynomial) (agreements : list reference)
 | Kink (n difference : node_id)
 | Choose (n : node_id) (strict : reference)
 | ExpOfSum (n : node_id) (factors : list (node_id * Q)) (r : reference)
@@ -263,7 +263,7 @@ Section Rules.
     - destruct (node_at g m) as [a|] eqn:M; trivial. destruct (node_at g n) as [b|] eqn:N; trivial.
       destruct paired as [pairs|] eqn:P; trivial. apply when_holds. intros All. autorewrite with eval.
       destruct (Req_dec (eval env guard) 0) as [->|G]; [ring|].
-      rewrite (Satisfies _ _ M), (Satisfies _ _ N), (paired_meaning _ _ _ _ _ P); [ring|]. clear P. revert arguments All.
+      rewrite (Satisfies _ _ M), (Satisfies _ _ N), (paired_meaning _ _ _ _ _ P); [ring|]. clear P. revert agreements All.
       induction pairs as [|pair pairs IH]; intros [|r references]; try easy. intros [E%says_value Rest]%andb_prop.
       constructor; eauto. autorewrite with eval in E. nra.
     - destruct node_at as [[]|] eqn:N; trivial. apply when_holds. intros D%(defines_value _ _ _ _ _ Satisfies).
