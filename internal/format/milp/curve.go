@@ -150,6 +150,9 @@ func (s subject) needsOverhang(ctx context.Context) bool {
 // addIncrements places an argument by how far it has gone along each piece from the first inner knot: piece 0
 // to the left, and the others to the right. Binary j says that it is past knot j, which opens piece j and
 // fills the one before. For a lone ReLU these are the negative and positive parts of its sum.
+//
+// A piece can be filled only if it is open, so each binary implies the one before. But a very short piece is full to within the
+// slack or a solver's tolerance even when it is closed, and then whole pieces could be skipped. There a row orders the binaries.
 func (p *Program) addIncrements(id string, knots []float64, argument linear, unit float64) placed {
 	pieces := len(knots) - 1
 	width := (knots[pieces] - knots[0]) / unit
@@ -163,7 +166,7 @@ func (p *Program) addIncrements(id string, knots []float64, argument linear, uni
 		parts, lengths = append(parts, term{p.continuous(fmt.Sprintf("d%s.%d", id, j), 0, length), 1}), append(lengths, length)
 	}
 	parts[0].weight = -1
-	slack := float64(roundingSlack * width)
+	slack, previous := float64(roundingSlack*width), 0
 	for j := 1; j < pieces; j++ {
 		knot := fmt.Sprintf("%s.%d", id, j)
 		b, before := p.binary("b"+knot), term{parts[j-1].variable, 1}
@@ -172,7 +175,11 @@ func (p *Program) addIncrements(id string, knots []float64, argument linear, uni
 			p.require("close"+knot, atMost, lengths[0]+slack, before, term{b, lengths[0]})
 		} else {
 			p.require("fill"+knot, atLeast, -slack, before, term{b, -lengths[j-1]})
+			if lengths[j-1] < shortestPiece+slack {
+				p.require("order"+knot, atMost, 0, term{b, 1}, term{previous, -1})
+			}
 		}
+		previous = b
 	}
 	p.define("sum"+id, argument, scale{knots[1], unit}, slices.Clone(parts)...)
 	return func(sum *linear, values []float64) {

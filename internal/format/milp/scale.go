@@ -53,14 +53,17 @@ func (p *Program) scaleFor(span interval.Interval, largestTerm float64) scale {
 	return s
 }
 
+// shortestPiece is well clear of solvers' tolerances. GLPK's presolver ignores a change of under 1e-3 in a bound,
+// and so would leave a much shorter piece open.
+const shortestPiece = 0x1p-3
+
 // pieceUnit shrinks the unit of a sum that crosses knots until its shortest piece is long enough, within reason.
-// GLPK's presolver ignores a change of under 1e-3 in a bound, and so would leave a shorter piece open.
 func pieceUnit(unit float64, knots []float64) float64 {
-	const shortest, widest, negligible = 0x1p-3, 0x1p14, 0x1p-24
+	const widest, negligible = 0x1p14, 0x1p-24
 	width := knots[len(knots)-1] - knots[0]
 	for j, end := range knots[1:] {
 		length := end - knots[j]
-		for length > max(negligible*width, leastSize) && length < shortest*unit && 2*width <= widest*unit {
+		for length > max(negligible*width, leastSize) && length < shortestPiece*unit && 2*width <= widest*unit {
 			unit /= 2
 		}
 	}
