@@ -27,7 +27,7 @@ var checkerPackages = []string{
 	"num/interval", "num/taylor", "num/arith", "sigma", "formula", "spec", "witness", "model",
 	"check/algebra", "check/enclose", "check/rounding", "check/domain", "check/neurons", "check/piecewise", "check/direct",
 	"check/equality", "check/limit", "check/replay",
-	"check", "check/verify", "format/chain", "format/onnx", "build", "format/source", "..",
+	"check", "check/verify", "format/chain", "format/onnx", "build", "format/source", "format/milp", "format/knots", "..",
 }
 
 func benchFaults() error {

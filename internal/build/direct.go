@@ -30,9 +30,15 @@ func wholeInputs(p *formula.Problem, o Options) ([]bool, error) {
 		}
 		whole[i] = true
 	}
-	_, box := enclose.Box(p)
-	for i, side := range box {
-		if whole[i] && !(math.Ceil(side.Lo) <= math.Floor(side.Hi)) {
+	outer, inner := enclose.Box(p)
+	for i, side := range inner {
+		lo, hi := math.Ceil(side.Lo), math.Floor(side.Hi)
+		switch {
+		case !whole[i]:
+		case lo != math.Ceil(outer[i].Lo) || hi != math.Floor(outer[i].Hi): // rounding inwards might lose a whole value
+			return nil, fmt.Errorf("rounding hides whether a whole number at an end of the range of %.40q is in it: "+
+				"write that end in digits, and keep it under 2^53", names[i])
+		case !(lo <= hi):
 			return nil, fmt.Errorf("the range of %.40q holds no whole number: widen it, or take it out of Options.Integer", names[i])
 		}
 	}

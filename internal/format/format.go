@@ -95,8 +95,7 @@ func encodeMPS(j job) ([]byte, []string, error) {
 }
 
 func encodeKnots(j job) ([]byte, []string, error) {
-	data, err := knots.Encode(j.ctx, j.model, j.Ranges)
-	return data, nil, err
+	return knots.Encode(j.ctx, j.model, j.Ranges)
 }
 
 func encodeC(j job) ([]byte, []string, error) { return source.C(j.model, j.stem()) }

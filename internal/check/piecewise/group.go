@@ -111,14 +111,12 @@ func (g reading) bend(knot float64) interval.Interval {
 
 // knots returns the ends of the span, and between them the places at which a neuron bends.
 func (l *layer) knots(group []reading, span interval.Interval) []float64 {
-	// A neuron that is short of a knot only on this share of its range is a carrier whose proved range is a little loose.
-	const sliver = 0x1p-40
 	var inside []float64
 	for _, g := range group {
 		sum := l.sums[g.neuron]
 		for _, knot := range l.activation.Hinges().Knots {
 			t := g.bend(knot).Mid()
-			if span.Lo < t && t < span.Hi && knot-sum.Lo > sliver*(sum.Hi-knot) && knot < sum.Hi {
+			if span.Lo < t && t < span.Hi && knot-sum.Lo > l.sliver*(sum.Hi-knot) && knot < sum.Hi {
 				inside = append(inside, t)
 			}
 		}

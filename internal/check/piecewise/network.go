@@ -18,6 +18,12 @@ const (
 	negligible = 0x1p-44
 	// harmlessDrift is a share of an output's range, far below any solver's tolerance.
 	harmlessDrift = 0x1p-26
+	// harmfulDrift is a share of an output's range that a solver would notice.
+	harmfulDrift = 0x1p-14
+	// One graph is as good as another whose drift is this many times less, since the bound on a deep network's is large either way.
+	comparable = 16
+	// A neuron that is short of a knot only on this share of its range is most likely a carrier whose proved range is a little loose.
+	carrierSliver = 0x1p-40
 	// A neuron of fixed sign whose sum has more terms than this gets a part of one piece, so that its readers stay short.
 	maxInlined = 8
 	// Shared parts may take this many values, and so many more for each weight of the network.
@@ -32,17 +38,36 @@ type Subject struct {
 	Witness *witness.Witness // may be nil; it only hints where the fans are
 }
 
-// Of returns the graph of a network. Neurons share parts unless that would be too large, or would drift too far.
+// Of returns the graph of a network. It leaves out the knots that seem to be carriers', unless they prove to matter.
 func Of(ctx context.Context, s Subject) (*Graph, error) {
-	shared, err := read(ctx, s, true)
+	lean, err := sharedOrApart(ctx, s, carrierSliver)
+	if err != nil || !slices.ContainsFunc(lean.Outputs, lean.driftsFar) {
+		return lean, err
+	}
+	full, err := sharedOrApart(ctx, s, 0)
+	if err != nil {
+		return nil, err
+	}
+	for o, output := range lean.Outputs {
+		if lean.driftsFar(output) && comparable*full.Outputs[o].Drift < output.Drift {
+			return full, nil
+		}
+	}
+	return lean, nil
+}
+
+func (g *Graph) driftsFar(f Form) bool { return f.Drift > harmfulDrift*g.Range(f).Width() }
+
+// sharedOrApart lets neurons share parts unless that would be too large, or would drift too far.
+func sharedOrApart(ctx context.Context, s Subject, sliver float64) (*Graph, error) {
+	shared, err := read(ctx, s, true, sliver)
 	if err == nil && shared.isFaithful(s.Sums[len(s.Sums)-1]) || err != nil && !errors.Is(err, errTooLarge) {
 		return shared, err
 	}
-	apart, err := read(ctx, s, false)
+	apart, err := read(ctx, s, false, sliver)
 	if err != nil || shared == nil {
 		return apart, err
 	}
-	const comparable = 16 // the bound on a deep network's drift is large either way
 	for o, output := range shared.Outputs {
 		if !(output.Drift <= comparable*apart.Outputs[o].Drift) {
 			return apart, nil
@@ -86,10 +111,11 @@ type layer struct {
 	activation sigma.Func
 	sums       []interval.Interval
 	values     []value
-	placed     []bool // whether a neuron has its value
+	placed     []bool  // whether a neuron has its value
+	sliver     float64 // a neuron gets no knot that cuts less than this share off its range
 }
 
-func read(ctx context.Context, s Subject, shares bool) (*Graph, error) {
+func read(ctx context.Context, s Subject, shares bool, sliver float64) (*Graph, error) {
 	r := &reader{Subject: s, graph: &Graph{Box: s.Box}, shares: shares, spare: math.MaxInt}
 	if shares {
 		r.spare = baseValues + valuesPerWeight*s.Network.Size().Nonzeros
@@ -101,7 +127,7 @@ func read(ctx context.Context, s Subject, shares bool) (*Graph, error) {
 	last := len(layers) - 1
 	for number, hidden := range layers[:last] {
 		n := len(hidden.Neurons)
-		l := &layer{number, hidden.Neurons, sigma.Func(hidden.Activation), s.Sums[number], make([]value, n), make([]bool, n)}
+		l := &layer{number, hidden.Neurons, sigma.Func(hidden.Activation), s.Sums[number], make([]value, n), make([]bool, n), sliver}
 		if err := r.readLayer(ctx, l); err != nil {
 			return nil, err
 		}

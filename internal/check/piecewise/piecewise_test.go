@@ -199,3 +199,29 @@ func TestAGraphIsWithinItsDriftOfTheNetwork(t *testing.T) {
 		t.Error("no neurons shared a curve")
 	}
 }
+
+// The knot cuts only 1e-13 off its neuron's range, as rounding does off a carrier's, but the whole output depends on it.
+func TestAKnotNearTheEndOfItsRangeIsKeptIfItMatters(t *testing.T) {
+	relu, _ := activation.Parse("relu")
+	steep := []network.Weight{{Value: 1e13}}
+	net, err := network.New(1, network.Float64, []network.Layer{
+		{Activation: relu, Neurons: []network.Neuron{{Weights: steep}, {Weights: steep, Bias: -1}}},
+		{Neurons: []network.Neuron{{Weights: []network.Weight{{Value: 1}, {From: 1, Value: -1}}}}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	box := []interval.Interval{{Hi: 1}}
+	sums, err := neurons.Sums(t.Context(), net, box, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	g, err := piecewise.Of(t.Context(), piecewise.Subject{Network: net, Box: box, Sums: sums})
+	if err != nil {
+		t.Fatal(err)
+	}
+	requireWithinDrift(t, oracle.NewRandom(1), g, net)
+	if drift := g.Outputs[0].Drift; !(drift < 0.01) {
+		t.Errorf("a step of 1 drifts by %v", drift)
+	}
+}

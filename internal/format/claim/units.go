@@ -33,6 +33,17 @@ func Accuracy(m *model.Model, output int, span interval.Interval) float64 {
 	}
 }
 
+// DriftWarning reports that rounding may have put a file's output, which lies in span, far from the network's. Otherwise it is empty.
+func DriftWarning(m *model.Model, output int, span interval.Interval, drift float64) string {
+	const harmless, roundings = 0.1, 0x1p-44 // shares of the accuracy, and of the output's size
+	const unseen = 1e-12                     // by a solver, in an output that is constant and so has no scale of its own
+	if drift <= max(harmless*Accuracy(m, output, span), roundings*span.Mag()) || IsPoint(span) && drift < unseen {
+		return ""
+	}
+	return fmt.Sprintf("rounding to float64 may move %.40q by about %s in this file, which adds to any bound; "+
+		"raise Options.Eps, or keep the box away from where the network is steep or large", m.Outputs[output], decimal.Up(drift, 2))
+}
+
 // farFromZero is how many widths from 0 a range must lie before it is better measured from its own end.
 const farFromZero = 16
 

@@ -24,6 +24,12 @@ func Conditions(m *model.Model) (*formula.Problem, error) {
 	return formula.Parse(cmp.Or(m.Formula, "0"), m.Box, m.Where...)
 }
 
+// IsStrict reports whether a model's conditions have a < or a >, which a proof and a row read as ≤ or ≥.
+func IsStrict(m *model.Model) bool {
+	p, err := Conditions(m)
+	return err == nil && slices.ContainsFunc(p.Comparisons(), func(c formula.Condition) bool { return c.Strict })
+}
+
 // Inequality is Σ Weights[i]·(input i) + Offset ≥ 0, with its numbers rounded to floats.
 type Inequality struct {
 	Weights map[int]float64

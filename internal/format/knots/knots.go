@@ -7,10 +7,13 @@ import (
 	"context"
 	"encoding/csv"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/check/piecewise"
+	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/format/milp"
+	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/learn/table"
 	"github.com/epsnet/epsnet/internal/model"
 )
@@ -19,19 +22,19 @@ import (
 const maxKnots, maxWork = 200_000, 2e9
 
 // Encode returns a CSV file with a row for each knot and each end of the box: the input, and then the outputs.
-func Encode(ctx context.Context, m *model.Model, ranges milp.Ranges) ([]byte, error) {
+func Encode(ctx context.Context, m *model.Model, ranges milp.Ranges) (data []byte, warnings []string, err error) {
 	if len(m.Inputs) != 1 {
-		return nil, fmt.Errorf("a table of knots holds a network of one input, and this has %d; write an .lp or .mps file", len(m.Inputs))
+		return nil, nil, fmt.Errorf("a table of knots holds a network of one input, and this has %d; write an .lp or .mps file", len(m.Inputs))
 	}
 	g, err := piecewise.Of(ctx, piecewise.Subject{Network: m.Network, Box: ranges.Box, Sums: ranges.Sums})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	} else if !g.IsFinite() {
-		return nil, fmt.Errorf("the network's values overflow; shrink the box")
+		return nil, nil, fmt.Errorf("the network's values overflow; shrink the box")
 	}
 	xs, err := find(ctx, g)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var header []string
 	for _, name := range slices.Concat(m.Inputs, m.Outputs) {
@@ -45,9 +48,43 @@ func Encode(ctx context.Context, m *model.Model, ranges milp.Ranges) ([]byte, er
 		}
 		rows = append(rows, row)
 	}
-	var data bytes.Buffer
-	err = csv.NewWriter(&data).WriteAll(rows)
-	return data.Bytes(), err
+	var text bytes.Buffer
+	err = csv.NewWriter(&text).WriteAll(rows)
+	return text.Bytes(), warningsOf(m, g, xs), err
+}
+
+// warningsOf says where the broken line through the rows may not be the network.
+func warningsOf(m *model.Model, g *piecewise.Graph, xs []float64) (warnings []string) {
+	if len(m.Where) > 0 {
+		warnings = append(warnings, fmt.Sprintf("the table spans the whole box, but outside the conditions (%.200s) it says nothing "+
+			"of the formula, and need not be the network; add them to your model", formula.WhereText(m.Where)))
+	}
+	for o, gap := range gaps(g, xs) {
+		if warning := claim.DriftWarning(m, o, g.Range(g.Outputs[o]), g.Outputs[o].Drift+gap); warning != "" {
+			return append(warnings, warning)
+		}
+	}
+	return warnings
+}
+
+// gaps estimates how far each output is from the broken line through its values at some inputs.
+// A knot is rounded to a float, and beside a very steep piece that takes a row far off the line of the other piece.
+// The gap is then a line itself, which two points inside the piece show.
+func gaps(g *piecewise.Graph, xs []float64) []float64 {
+	most, from := make([]float64, len(g.Outputs)), placeOf(g, xs[0], len(g.Parts))
+	for _, x := range xs[1:] {
+		to := placeOf(g, x, len(g.Parts))
+		for _, share := range []float64{1.0 / 16, 15.0 / 16} {
+			at := placeOf(g, from.x+float64(share*(x-from.x)), len(g.Parts))
+			share = (at.x - from.x) / (x - from.x)
+			for o, f := range g.Outputs {
+				chord := float64((1-share)*from.value(f)) + float64(share*to.value(f))
+				most[o] = max(most[o], math.Abs(at.value(f)-chord))
+			}
+		}
+		from = to
+	}
+	return most
 }
 
 // find returns the inputs at which a part's argument meets one of its knots.

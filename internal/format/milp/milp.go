@@ -159,7 +159,7 @@ func New(ctx context.Context, m *model.Model, ranges Ranges, options Options) (p
 	title, naming := s.describe(p)
 	p.comments = slices.Concat(
 		[]string{title},
-		claim.Problem(m), onConditions,
+		claim.Problem(m), onConditions, p.onIntegers(),
 		legend("Input", inputs, m.Inputs), legend("Output", outputs, m.Outputs), s.promise(outputs, objective, chosen),
 		[]string{
 			naming,
@@ -199,7 +199,7 @@ func (s subject) promise(outputs []string, objective *Objective, chosen int) []s
 		optimum = "-optimum"
 	}
 	if !claim.Bounded(m) {
-		return append(lines, claim.None)
+		return append(lines, claim.None, "The rounding of the knots moves an output by at most "+decimal.Up(s.drift(), 2)+".")
 	}
 	if s.banded {
 		return append(lines, s.relaxation(outputs, objective, optimum)...)
@@ -234,12 +234,30 @@ func (s subject) promise(outputs []string, objective *Objective, chosen int) []s
 		}
 		lines = append(lines, fmt.Sprintf("So the formula's global %s lies in %s,", extreme, around(optimum, chosen)), over)
 	}
-	drift := 0.0
-	for _, f := range s.graph.Outputs {
-		drift = max(drift, f.Drift)
-	}
 	return append(lines, fmt.Sprintf("The rounding of the knots (at most %s), the solver's tolerances and its optimality gap add to the band.",
-		decimal.Up(drift, 2)))
+		decimal.Up(s.drift(), 2)))
+}
+
+// drift bounds how far the rounding of the knots moves any output.
+func (s subject) drift() (most float64) {
+	for _, f := range s.graph.Outputs {
+		most = max(most, f.Drift)
+	}
+	return most
+}
+
+// onIntegers returns the lines that keep every claim of the file to whole values of the integer inputs.
+func (p *Program) onIntegers() []string {
+	var lines []string
+	for _, v := range p.variables {
+		if v.integer {
+			lines = append(lines, "Integer: "+v.name)
+		}
+	}
+	if lines == nil {
+		return nil
+	}
+	return append(lines, "All that follows is said only of the points where each such input is a whole number.")
 }
 
 // relaxation is the promise of a program with bands.

@@ -39,10 +39,11 @@ func variableNames(names []string, inputs int, prefix string) []string {
 	return result
 }
 
-// usablePrefix is short enough for solvers to read the names that it starts. misread is what they take for the start of a number.
+// usablePrefix is short enough for solvers to read the names that it starts. misread is what they take for the start of a number,
+// or what becomes that before one of the program's own names, as in does before factor.p1.
 var (
 	usablePrefix = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9_]{0,31})?$`)
-	misread      = regexp.MustCompile(`(?i)^(inf|nan|e[0-9e]|e$)`)
+	misread      = regexp.MustCompile(`(?i)^(inf|nan|e[0-9e]|(e|in|na)$)`)
 )
 
 // CheckPrefix reports a prefix that would make names which solvers cannot read.
@@ -52,7 +53,7 @@ func CheckPrefix(prefix string) error {
 		return fmt.Errorf("solvers cannot read names that start with %.40q; "+
 			"give ExportOptions.Prefix a letter and then up to 31 letters, digits or _, as in pump1_", prefix)
 	case misread.MatchString(prefix):
-		return fmt.Errorf("solvers take a name that starts with %q for a number; give ExportOptions.Prefix another, as in t_%[1]s", prefix)
+		return fmt.Errorf("solvers may take a name that starts with %q for a number; give ExportOptions.Prefix another, as in t_%[1]s", prefix)
 	}
 	return nil
 }

@@ -7,13 +7,17 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/epsnet/epsnet/activation"
 	"github.com/epsnet/epsnet/internal/build"
 	"github.com/epsnet/epsnet/internal/build/formulate"
+	"github.com/epsnet/epsnet/internal/check/verify"
 	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/mip"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/num/oracle"
 	"github.com/epsnet/epsnet/internal/spec"
+	"github.com/epsnet/epsnet/network"
 )
 
 // builtForSolver returns a model with few binaries, and its ranges.
@@ -176,9 +180,46 @@ func TestAPrefixGoesBeforeEveryNameButTheInputs(t *testing.T) {
 	if len(p.sets) != 1 || p.binaries() != 0 {
 		t.Errorf("with SOS2 there are %d sets and %d binaries", len(p.sets), p.binaries())
 	}
-	for _, prefix := range []string{"1a", "a b", "e", "e1_", "inflow_", "a\nEnd", strings.Repeat("a", 33)} {
+	for _, prefix := range []string{"1a", "a b", "e", "e1_", "inflow_", "in", "a\nEnd", strings.Repeat("a", 33)} {
 		if CheckPrefix(prefix) == nil {
 			t.Errorf("the prefix %q is accepted", prefix)
+		}
+	}
+}
+
+// Two neurons that bend at nearly one place make a piece so short that it is full, to within a tolerance, when it is empty.
+func TestCloseKnotsLetNoPieceBeSkipped(t *testing.T) {
+	relu, _ := activation.Parse("relu")
+	x := []network.Weight{{Value: 1}}
+	for _, apart := range []float64{1e-15, 1e-12, 1e-9, 1e-3} {
+		net, err := network.New(1, network.Float64, []network.Layer{
+			{Activation: relu, Neurons: []network.Neuron{{Weights: x, Bias: 0.5}, {Weights: x}, {Weights: x, Bias: -apart}}},
+			{Neurons: []network.Neuron{{Weights: []network.Weight{{Value: -2}, {From: 1, Value: 1}, {From: 2, Value: 3}}}}},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		m, box := (&model.Model{Network: net}).Named(), []interval.Interval{{Lo: -1, Hi: 1}}
+		sums, err := verify.Unclaimed(m).Sums(t.Context(), box)
+		if err != nil {
+			t.Fatal(err)
+		}
+		p := programOf(t, m, Ranges{Box: box, Sums: sums}, Options{})
+		// With the last knot passed and the others not, the sum is 0.3 along the last piece and nowhere on the rest.
+		skipping := map[string]float64{"x": -0.2, "b.1.1.1": 0, "b.1.1.2": 0, "b.1.1.3": 1, "d.1.1.0": 0, "d.1.1.1": 0, "d.1.1.2": 0}
+		isBroken := func(r row) bool {
+			x := make(point, len(p.variables))
+			for i, v := range p.variables {
+				if value, pinned := skipping[v.name]; pinned {
+					x[i] = rat(value)
+				}
+			}
+			limit, unknown := x.rest(r)
+			room, _ := limit.Float64()
+			return len(unknown) == 0 && (r.relation == atMost && room < -0.01 || r.relation == atLeast && room > 0.01)
+		}
+		if p.binaries() != 3 || !slices.ContainsFunc(p.rows, isBroken) {
+			t.Errorf("with knots %v apart, no row stands clearly against skipping a piece:\n%s", apart, p.LP())
 		}
 	}
 }

@@ -91,6 +91,9 @@ func (s subject) inputWarnings() []string {
 // outputWarning says why a solver's default settings may move an output by more than its eps, or is empty.
 func (s subject) outputWarning(ctx context.Context, o int, isObjective, hasBinaries bool) string {
 	name, span := s.Outputs[o], s.outputs[o]
+	if warning := claim.DriftWarning(s.Model, o, span, s.graph.Outputs[o].Drift); warning != "" && !s.banded {
+		return warning
+	}
 	if claim.IsPoint(span) {
 		return ""
 	}

@@ -37,13 +37,16 @@ func (p *Program) addConditions(m *model.Model, inputs []value) (comments, warni
 		rows++
 		p.require(fmt.Sprint("where.", rows), atLeast, math.Ldexp(limit, -math.Ilogb(largest)), terms...)
 	}
+	if p.hasIntegers() && claim.IsStrict(m) {
+		warnings = []string{"a condition's < is read as <=, so an integer input may take the value that it rules out; write n<=2 for n<3"}
+	}
 	if complete {
-		return []string{"The rows named where.* keep the inputs in the domain."}, nil, nil
+		return []string{"The rows named where.* keep the inputs in the domain."}, warnings, nil
 	}
 	comments = []string{
 		"WARNING: a condition is not one linear inequality in float64, so these rows may let the inputs leave the domain.",
 		"There the outputs say nothing of the formula, and need not be the network's. Add the condition to your model.",
 	}
-	return comments, []string{fmt.Sprintf("the conditions (%.200s) are not all linear inequalities in float64, so a solver may leave the domain, "+
-		"where no bound holds; add the others to your model", formula.WhereText(m.Where))}, nil
+	return comments, append(warnings, fmt.Sprintf("the conditions (%.200s) are not all linear inequalities in float64, so a solver may leave the domain, "+
+		"where no bound holds; add the others to your model", formula.WhereText(m.Where))), nil
 }
