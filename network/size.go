@@ -1,6 +1,10 @@
 package network
 
-import "math"
+import (
+	"math"
+
+	"github.com/epsnet/epsnet/internal/quant"
+)
 
 // Size holds a network's measures, as Ohn and Kim count them.
 type Size struct {
@@ -8,7 +12,7 @@ type Size struct {
 	Width     int     // neurons in the widest hidden layer
 	Neurons   int     // hidden neurons, pass-through ones included
 	Nonzeros  int     // weights and biases that are not zero
-	Magnitude float64 // the largest weight or bias, in absolute value
+	Magnitude float64 // the largest weight or bias, in absolute value; in an integer network, the largest whole weight
 }
 
 // Size measures the network.
@@ -30,6 +34,9 @@ func (n *Network) Size() Size {
 				s.Magnitude = max(s.Magnitude, math.Abs(w.Value))
 			}
 		}
+	}
+	if integer := quant.Of(n.quantisation); integer != nil {
+		s.Magnitude = float64(integer.LargestWeight())
 	}
 	return s
 }

@@ -11,8 +11,10 @@ import (
 
 	"github.com/epsnet/epsnet"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/num/decimal"
 	"github.com/epsnet/epsnet/internal/spec"
+	"github.com/epsnet/epsnet/network"
 )
 
 // Each kind of figure prints rounded to its safe side, and is null in JSON if it is not finite.
@@ -209,6 +211,8 @@ func (o outcome) headlineOf(subject string) string {
 	claim := subject + " is " + within + " of " + formula + " everywhere in the box" + describeWhere(o.Where)
 	switch ideal := o.Ideal || !o.Eps.given(); {
 	case o.Verdict != epsnet.Proved.String():
+	case idealOf(o.Precision) != arith.Float64.Ideal(): // all holds of an integer network as it runs
+		return "proved: " + strings.TrimSuffix(claim+", and "+side, ", and ")
 	case ideal && side != "":
 		return "proved: in real arithmetic, " + claim + ", and " + side
 	case ideal:
@@ -253,6 +257,12 @@ func (o outcome) print(w io.Writer) {
 	}
 }
 
+// idealOf names the arithmetic of a bound, given the name of the network's precision.
+func idealOf(precision string) string {
+	p, _ := network.ParsePrecision(precision) // it is a network's own
+	return arith.Of(p).Ideal()
+}
+
 func printRow(w io.Writer, label, text string) { fmt.Fprintf(w, "  %-10s %s\n", label, text) }
 
 // maxListed limits the outputs and the coordinates in text. JSON has them all.
@@ -270,7 +280,7 @@ func printFigures(w io.Writer, outputs []figures, inputs []string, precision str
 		attained := o.Attained.beside(o.Eps) + pointText(inputs, o.At)
 		switch {
 		case len(outputs) == 1:
-			printRow(w, "bound", bound+" in real arithmetic")
+			printRow(w, "bound", bound+" in "+idealOf(precision))
 			printRow(w, "run_bound", runBound+" when run in "+precision)
 			printRow(w, "attained", attained)
 			if o.inRange() {

@@ -93,7 +93,8 @@ func (r outputRange) print(w io.Writer, inputs []string, precision string) {
 		}
 		return decimal.Down(float64(lo), digits) + " to " + decimal.Up(float64(hi), digits)
 	}
-	printRow(w, shortened(r.Name), fmt.Sprintf("%s in real arithmetic; %s as it runs in %s", between(r.Lo, r.Hi), between(r.RunLo, r.RunHi), precision))
+	printRow(w, shortened(r.Name), fmt.Sprintf("%s in %s; %s as it runs in %s",
+		between(r.Lo, r.Hi), idealOf(precision), between(r.RunLo, r.RunHi), precision))
 	reached := func(what string, at []finite) {
 		var coordinates []string
 		for i, x := range at {

@@ -54,7 +54,7 @@ type kind struct {
 
 var kinds = []kind{
 	{extension: ".json", decode: selfContained(native.Decode), encode: encodeJSON, whole: true, skips: true, integers: true},
-	{extension: ".onnx", decode: onnx.Decode, encode: ofModel(onnx.Encode), use: BigM, binary: true, withBounds: true, skips: true},
+	{extension: ".onnx", decode: onnx.Decode, encode: ofModel(onnx.Encode), use: BigM, binary: true, withBounds: true, skips: true, integers: true},
 	{extension: ".nnet", decode: selfContained(nnet.Decode), encode: ofModel(nnet.Encode), use: BigM},
 	{extension: ".lp", encode: encodeLP, use: Program},
 	{extension: ".mps", encode: encodeMPS, use: Program},

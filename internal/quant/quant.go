@@ -113,3 +113,15 @@ func (l Layer) Line() (slope, offset int32, ok bool) {
 	}
 	return slope, table[-l.Span.Lo], true
 }
+
+// LargestWeight returns the largest size of a weight.
+func (n *Network) LargestWeight() (largest int32) {
+	for _, layer := range n.Layers {
+		for _, neuron := range layer.Neurons {
+			for _, w := range neuron.Weights {
+				largest = max(largest, w.Value, -w.Value)
+			}
+		}
+	}
+	return largest
+}

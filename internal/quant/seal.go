@@ -21,6 +21,9 @@ const (
 	MostScale  = 0x1p40
 )
 
+// ShortDigits is the most binary digits in the scales and multipliers that epsnet chooses, so that a float32 holds the product of two.
+const ShortDigits = 12
+
 const (
 	maxShift   = 62
 	maxProduct = 1 << 62 // of a sum and a factor, which leaves room to round it in 64 bits
@@ -40,7 +43,7 @@ func Seal(given Network) (Sealed, error) {
 		return Sealed{}, errors.New("an integer network needs a layer, and a scale for each input and each output")
 	}
 	for _, c := range slices.Concat(n.Inputs, n.Outputs) {
-		if !isScale(c.Scale) || !(math.Abs(float64(c.Offset)) <= MostScale) {
+		if !IsScale(c.Scale) || !(math.Abs(float64(c.Offset)) <= MostScale) {
 			return Sealed{}, fmt.Errorf("an input or output has the scale %v and the offset %v, but a scale must be from %.1g to %.1g, "+
 				"and an offset no larger; rescale it", c.Scale, c.Offset, LeastScale, MostScale)
 		}
@@ -64,7 +67,8 @@ func Seal(given Network) (Sealed, error) {
 	return Sealed{n}, nil
 }
 
-func isScale(s float32) bool { return s >= LeastScale && s <= MostScale }
+// IsScale reports whether a number is within the limits on a scale.
+func IsScale(s float32) bool { return s >= LeastScale && s <= MostScale }
 
 func (n *Network) checkSpan(s Span) error {
 	if count := int64(1) << n.Arithmetic.IntegerBits(); s.Lo > 0 || s.Hi < 0 || int64(s.Hi)-int64(s.Lo) >= count {
@@ -94,7 +98,7 @@ func (n *Network) sealLayer(l, sources int) error {
 	}
 	curve := *layer.Curve
 	layer.Curve = &curve
-	if !isScale(curve.In) || !isScale(curve.Out) {
+	if !IsScale(curve.In) || !IsScale(curve.Out) {
 		return fmt.Errorf("the scales of its activation must be from %.1g to %.1g", LeastScale, MostScale)
 	}
 	if err := n.checkSpan(curve.Span); err != nil {

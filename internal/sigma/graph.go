@@ -1,6 +1,10 @@
 package sigma
 
-import "github.com/epsnet/epsnet/internal/num/arith"
+import (
+	"slices"
+
+	"github.com/epsnet/epsnet/internal/num/arith"
+)
 
 // Step is one value in the ONNX graph of an activation.
 type Step struct {
@@ -32,6 +36,11 @@ func (f Func) spell(g *graph) []Step {
 	return g.steps
 }
 
+// FitsIn reports whether a format holds the constants of the graph. If it does not, the Graph in that format is another function.
+func (f Func) FitsIn(a arith.Arithmetic) bool {
+	return !slices.ContainsFunc(f.Graph(arith.Float32), func(s Step) bool { return s.Op == Constant && a.Round(s.Value) != s.Value })
+}
+
 // RunsInFloat64 reports whether onnxruntime has float64 kernels for the whole graph. It has all in float32.
 func (f Func) RunsInFloat64() bool {
 	for _, step := range f.Graph(arith.Float64) {
@@ -49,7 +58,7 @@ type graph struct {
 }
 
 // hasAllOperators reports whether onnxruntime has Softplus, Elu and Softsign in this precision, so that they need not be composed.
-func (g *graph) hasAllOperators() bool { return g.arithmetic == arith.Float32 }
+func (g *graph) hasAllOperators() bool { return g.arithmetic.Narrow() }
 
 // term is the place of a step.
 type term = int

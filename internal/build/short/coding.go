@@ -50,10 +50,9 @@ func (t *Task) codings(ranges []interval.Interval, requirements []spec.Requireme
 	return shifted, quant.Codes(t.Arithmetic())
 }
 
-// scaleOf returns a scale of at least x. It has few digits, so that a float32 holds its products with codes or with another scale.
+// scaleOf returns a scale of at least x.
 func scaleOf(x float64) float32 {
-	const digits = 12
-	return float32(roundUp(max(x, 4*quant.LeastScale), digits))
+	return float32(roundUp(max(x, 4*quant.LeastScale), quant.ShortDigits))
 }
 
 // roundUp returns the least number of so many binary digits that is at least x, which must be positive.

@@ -224,8 +224,7 @@ func (r *rounder) integerLayer(old network.Layer, sums [][]float64, units []unit
 // multiplierOf returns the multiplier, of those that let a neuron's weights and bias fit, whose multiples are nearest to the weights.
 func (r *rounder) multiplierOf(row network.Neuron) (best float64) {
 	const (
-		digits   = 20      // finer than any weight, and leaves room for a long sum
-		tries    = 48      // each makes the largest weight one less
+		tries    = 48      // each is a step larger
 		leastOne = 0x1p-30 // for a neuron that hardly varies
 	)
 	largest, least := 0.0, math.Inf(1)
@@ -236,9 +235,10 @@ func (r *rounder) multiplierOf(row network.Neuron) (best float64) {
 	if !r.Activation.IsReLU() { // seal then moves the bias, by as much as a span for the neuron and for each source
 		room += float64(r.topLevel()) * (1 + largest*float64(len(row.Weights)))
 	}
-	for k := range int32(tries) {
-		multiplier := max(largest/float64(r.weightLimit()-k), room/(math.MaxInt32/2), leastOne)
-		multiplier = roundUp(multiplier, digits)
+	first := max(largest/float64(r.weightLimit()), room/(math.MaxInt32/2), leastOne)
+	step := max(1/float64(r.weightLimit()), math.Ldexp(2, -quant.ShortDigits))
+	for k := range tries {
+		multiplier := roundUp(first/(1-step*float64(k)), quant.ShortDigits)
 		total := 0.0
 		for _, w := range row.Weights {
 			total += math.Abs(math.Remainder(w.Value, multiplier))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/check/rounding"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/num/decimal"
 )
 
@@ -70,8 +71,8 @@ func Running(m *model.Model, output func(o int) string) []string {
 	}
 	lines := []string{"Proved, for every input in the " + Domain(m) + ":"}
 	for o, c := range m.Certificate.Outputs {
-		lines = append(lines, fmt.Sprintf("%s is within %s of the formula as it runs in %v, and within %s in real arithmetic.",
-			output(o), decimal.Up(c.RunBound, 4), m.Network.Precision(), decimal.Up(c.Bound, 4)))
+		lines = append(lines, fmt.Sprintf("%s is within %s of the formula as it runs in %v, and within %s in %s.",
+			output(o), decimal.Up(c.RunBound, 4), m.Network.Precision(), decimal.Up(c.Bound, 4), arith.Of(m.Network.Precision()).Ideal()))
 		lines = append(lines, Relative(m, o, output(o))...)
 	}
 	lines = append(lines, Constraints(m, output)...)

@@ -44,6 +44,9 @@ func decode(file message, folder string) (*model.Model, error) {
 			properties = append(properties, p)
 		}
 	}
+	if graph := file.child(modelGraph); isQuantised(graph) {
+		return decodeQuantised(graph, folder, properties, hints)
+	}
 	t, err := trace(file.child(modelGraph), folder, version)
 	if err != nil {
 		return nil, err

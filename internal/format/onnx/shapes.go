@@ -78,11 +78,13 @@ func (t *tracer) to(x *tensor, e element) (*tensor, error) {
 		t.uncovered, t.precision = true, network.Float64
 	case x.derivations >= maxDerivations:
 		return nil, errDerived
-	case e == float32s:
+	case e != float64s:
 		y.derivations++
 		y.at = func(i int) float64 {
-			if value := x.at(i); x.element.isFloat() || math.Abs(value) < 1<<53 {
-				return float64(float32(value))
+			if value := x.at(i); e == float16s && value != float64(float32(value)) {
+				return math.NaN() // a runtime may round it twice
+			} else if x.element.isFloat() || math.Abs(value) < 1<<53 {
+				return e.arithmetic().Round(value)
 			}
 			return math.NaN() // it has been rounded once already
 		}

@@ -97,6 +97,9 @@ func (s *spellings) learn(name string) {
 		return
 	}
 	for _, a := range arith.Floats() {
+		if !f.FitsIn(a) {
+			continue
+		}
 		graph := s.termOf(f.Graph(a))
 		// Two names may share a graph. The first stays, so that a file keeps the name that it gives.
 		if this := (spelt{graph, a}); s.known[this].f.IsIdentity() || s.known[this].slack.Uncovered {

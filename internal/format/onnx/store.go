@@ -67,7 +67,7 @@ func entries(e element, data []byte) func(i int) float64 {
 	case int64s:
 		return func(i int) float64 { return float64(int64(order.Uint64(data[8*i:]))) }
 	}
-	return func(i int) float64 { return float64(data[i]) }
+	return shortEntries(e, data)
 }
 
 // read returns a tensor's bytes from a data file. os.Root keeps both paths and links inside the folder.

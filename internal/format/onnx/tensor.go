@@ -16,13 +16,15 @@ const (
 	float64s element = 11
 )
 
-var elementSizes = map[element]int64{float32s: 4, int32s: 4, int64s: 8, bools: 1, float64s: 8}
+var elementSizes = map[element]int64{float32s: 4, int32s: 4, int64s: 8, bools: 1, float64s: 8,
+	uint8s: 1, int8s: 1, uint16s: 2, int16s: 2, float16s: 2}
 
-func (e element) isFloat() bool { return e == float32s || e == float64s }
+func (e element) isFloat() bool { return e == float32s || e == float64s || e == float16s }
 
 func (e element) String() string {
 	names := map[element]string{
-		float32s: "float32", 2: "uint8", 3: "int8", int32s: "int32", int64s: "int64", bools: "bool", 10: "float16", float64s: "float64",
+		float32s: "float32", 2: "uint8", 3: "int8", 4: "uint16", 5: "int16",
+		int32s: "int32", int64s: "int64", bools: "bool", 10: "float16", float64s: "float64",
 		16: "bfloat16",
 	}
 	if name, known := names[e]; known {

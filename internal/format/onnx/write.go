@@ -8,6 +8,7 @@ import (
 	"github.com/epsnet/epsnet/internal/format/native"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/arith"
+	"github.com/epsnet/epsnet/internal/quant"
 	"github.com/epsnet/epsnet/internal/sigma"
 	"github.com/epsnet/epsnet/network"
 )
@@ -20,10 +21,13 @@ const activationsKey = "epsnet.activations"
 
 // Encode returns the file of a named model.
 func Encode(m *model.Model) (data []byte, warnings []string, err error) {
-	if arith.Of(m.Network.Precision()).Short() {
-		return nil, nil, fmt.Errorf("a network in %v cannot be written to ONNX; save to .json", m.Network.Precision())
+	w := writer{element: elements[arith.Of(m.Network.Precision())], irVersion: irVersion, opset: opset}
+	integer := quant.Of(m.Network.Quantisation())
+	if integer != nil {
+		if err := w.quantised(integer); err != nil {
+			return nil, nil, err
+		}
 	}
-	w := writer{element: elements[arith.Of(m.Network.Precision())]}
 	var activations []string
 	layers, sources, current := m.Network.Layers(), m.Network.Inputs(), "input"
 	for l, layer := range layers {
@@ -32,13 +36,12 @@ func Encode(m *model.Model) (data []byte, warnings []string, err error) {
 			name = "output"
 		}
 		f := sigma.Func(layer.Activation)
-		activated := len(layer.Neurons) - layer.Skips
-		values := w.activation(w.affine(name, current, sources, layer.Neurons[:activated]), f)
-		if layer.Skips > 0 {
-			skipping := w.affine(name+".skip", current, sources, layer.Neurons[activated:])
-			values = w.node("Concat", name+".all", []string{values, skipping}, intAttribute("axis", 1))
+		if integer == nil {
+			current, sources = w.layer(name, current, sources, layer), len(layer.Neurons)
 		}
-		current, sources = values, len(layer.Neurons)
+		if w.element == float16s && !f.FitsIn(arith.Float16) {
+			return nil, nil, fmt.Errorf("the activation %.60v has constants that float16 does not hold; save to .json", f)
+		}
 		if err := checkNodes(w.nodeCount); err != nil {
 			return nil, nil, err
 		}
@@ -67,36 +70,42 @@ func Encode(m *model.Model) (data []byte, warnings []string, err error) {
 	return w.model(m.Network, properties), warnings, nil
 }
 
-// elements gives the ONNX type of each number format.
-var elements = []element{arith.Float64: float64s, arith.Float32: float32s}
+// elements gives the ONNX type of the inputs and outputs in each number format.
+var elements = []element{arith.Float64: float64s, arith.Float32: float32s, arith.Float16: float16s, arith.Int16: float32s, arith.Int8: float32s}
 
 // arithmetic returns the number format of an element that is a float.
 func (e element) arithmetic() arith.Arithmetic { return arith.Arithmetic(slices.Index(elements, e)) }
 
 type writer struct {
-	element      element
-	nodes        encoded
-	nodeCount    int
-	initializers []initializer
-	dense        int64
+	element          element
+	irVersion, opset int
+	nodes            encoded
+	nodeCount        int
+	initializers     []initializer
+	dense            int64
 }
 
 // initializer is a tensor whose entries are written last, straight into the file's bytes.
 type initializer struct {
-	head encoded
-	size int
-	fill func(set func(i int, x float64))
+	element element
+	head    encoded
+	size    int
+	fill    func(set func(i int, x float64))
 }
 
 func (w *writer) constant(name string, dims shape, fill func(set func(i int, x float64))) string {
-	size := dims.count() * elementSizes[w.element]
+	return w.typed(name, w.element, dims, fill)
+}
+
+func (w *writer) typed(name string, e element, dims shape, fill func(set func(i int, x float64))) string {
+	size := dims.count() * elementSizes[e]
 	var t encoded
 	for _, dim := range dims {
 		t = t.int(tensorDims, int(dim))
 	}
-	t = t.int(tensorType, int(w.element)).text(tensorName, name).begin(tensorRaw, int(size))
+	t = t.int(tensorType, int(e)).text(tensorName, name).begin(tensorRaw, int(size))
 	head := append(encoded{}.begin(graphInitializer, len(t)+int(size)), t...)
-	w.initializers, w.dense = append(w.initializers, initializer{head, int(size), fill}), w.dense+size
+	w.initializers, w.dense = append(w.initializers, initializer{e, head, int(size), fill}), w.dense+size
 	return name
 }
 
@@ -119,6 +128,16 @@ func floatAttribute(name string, value float64) encoded {
 
 func intAttribute(name string, value int) encoded {
 	return encoded{}.text(attributeName, name).int(attributeInt, value).int(attributeType, holdsInt)
+}
+
+func (w *writer) layer(name, input string, sources int, layer network.Layer) string {
+	activated := len(layer.Neurons) - layer.Skips
+	values := w.activation(w.affine(name, input, sources, layer.Neurons[:activated]), sigma.Func(layer.Activation))
+	if layer.Skips == 0 {
+		return values
+	}
+	skipping := w.affine(name+".skip", input, sources, layer.Neurons[activated:])
+	return w.node("Concat", name+".all", []string{values, skipping}, intAttribute("axis", 1))
 }
 
 func (w *writer) affine(name, input string, sources int, neurons []network.Neuron) string {
@@ -178,15 +197,14 @@ func (w *writer) model(n *network.Network, properties []native.Property) []byte 
 	for _, p := range properties {
 		tail = tail.child(modelMetadata, encoded{}.text(entryKey, p.Key).text(entryValue, p.Value))
 	}
-	tail = tail.child(modelOpset, encoded{}.text(opsetDomain, "").int(opsetVersion, opset))
+	tail = tail.child(modelOpset, encoded{}.text(opsetDomain, "").int(opsetVersion, w.opset))
 
-	a := w.element.arithmetic()
-	head := encoded{}.int(modelIRVersion, irVersion).text(modelProducer, "epsnet").begin(modelGraph, size)
+	head := encoded{}.int(modelIRVersion, w.irVersion).text(modelProducer, "epsnet").begin(modelGraph, size)
 	out := append(append(make([]byte, 0, len(head)+size+len(tail)), head...), graph...)
 	for _, t := range w.initializers {
 		out = append(out, t.head...)
 		data := out[len(out) : len(out)+t.size]
-		t.fill(func(i int, x float64) { a.Append(data[:i*a.Bytes()], x) })
+		t.fill(func(i int, x float64) { t.element.put(data, i, x) })
 		out = out[:len(out)+t.size]
 	}
 	return append(out, tail...)

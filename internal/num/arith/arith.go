@@ -93,6 +93,14 @@ func (a Arithmetic) IsInteger() bool { return a.IntegerBits() > 0 }
 // Short reports whether a has 16 bits or fewer. Rounding is then much of a network's error.
 func (a Arithmetic) Short() bool { return a == Float16 || a.IsInteger() }
 
+// Ideal names the arithmetic that a network's bound is about. The rounding of an integer network is part of the network.
+func (a Arithmetic) Ideal() string {
+	if a.IsInteger() {
+		return "exact integer arithmetic"
+	}
+	return "real arithmetic"
+}
+
 // Known reports whether a is in the table.
 func (a Arithmetic) Known() bool { return a >= 0 && int(a) < len(formats) }
 

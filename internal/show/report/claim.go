@@ -9,6 +9,7 @@ import (
 
 	"github.com/epsnet/epsnet/internal/check"
 	"github.com/epsnet/epsnet/internal/check/rounding"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/num/decimal"
 	"github.com/epsnet/epsnet/internal/spec"
 )
@@ -64,7 +65,7 @@ func (r Report) checkedClaim() claim {
 		Status: result.Verdict.String(),
 		Facts:  []fact{{"Formula", result.Problem.Text}, {"Box", result.Problem.BoxText}},
 	}
-	domain := "box"
+	domain, ideal := "box", arith.Of(precision).Ideal()
 	for _, condition := range result.Problem.Where {
 		c.Facts, domain = append(c.Facts, fact{"Where", condition}), "domain"
 	}
@@ -84,12 +85,12 @@ func (r Report) checkedClaim() claim {
 	switch result.Verdict {
 	case check.Proved:
 		side := [...]string{spec.Over: ", and never below it", spec.Under: ", and never above it"}[result.Side]
-		c.Sentence = fmt.Sprintf("At every point of the %s, the network is within %s of the formula%s, in real arithmetic.",
-			domain, upper(bound), side)
+		c.Sentence = fmt.Sprintf("At every point of the %s, the network is within %s of the formula%s, in %s.",
+			domain, upper(bound), side, ideal)
 		if runBound <= math.MaxFloat64 {
 			c.Sentence += fmt.Sprintf(" Run in %v, it is within %s.", precision, upper(runBound))
 		}
-		when := "in real arithmetic and as it runs"
+		when := "in " + ideal + " and as it runs"
 		if result.Ideal {
 			when = "in real arithmetic"
 		}
@@ -119,7 +120,7 @@ func (r Report) checkedClaim() claim {
 	c.Assumptions = []string{
 		"The checker derived these figures from the file's weights when this page was made (route: " + result.Route + "). " +
 			"None is copied from the file.",
-		"The bound is for the saved weights in real arithmetic, at every real point of the " + domain + ". " +
+		"The bound is for the saved weights in " + ideal + ", at every real point of the " + domain + ". " +
 			"Decimals in the formula and the box are exact. Nothing is claimed outside the " + domain + ".",
 		"The run bound adds the rounding of a run, and assumes the following. " + strings.Join(rounding.Assumptions(r.Model.Network), " "),
 		"The attained error is a proved lower bound at the worst point found. " +
