@@ -90,7 +90,7 @@ func (p *Polyline) corridor(output int, tolerance spec.Tolerance) corridor {
 				break
 			}
 			room := tolerance.At(interval.Point(f)).Lo
-			margin := sideMargin * room
+			margin := sideMargin * min(room, p.ranges[output].Width()*sideMargin)
 			around := interval.Interval{Lo: f - room, Hi: f + room}
 			switch required.Side {
 			case spec.Over:
@@ -106,7 +106,8 @@ func (p *Polyline) corridor(output int, tolerance spec.Tolerance) corridor {
 	return c
 }
 
-// sideMargin is the share of the tolerance by which a network keeps clear of the formula, for values that the samples miss.
+// sideMargin is the share of a tolerance by which a network keeps clear of the formula, for values that the samples miss.
+// A tolerance counts for at most that share of the output's range.
 const sideMargin = 0.005
 
 func (p *Polyline) neuronsEach() int {

@@ -7,6 +7,7 @@ package short
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/epsnet/epsnet/internal/build/driver"
 	"github.com/epsnet/epsnet/internal/build/sample"
@@ -33,7 +34,7 @@ const (
 
 // NewTask returns the task of a request, given about the range of each output.
 func NewTask(r driver.Request, ranges []interval.Interval) *Task {
-	t := &Task{Request: r, ranges: ranges}
+	t := &Task{Request: r, ranges: slices.Clone(ranges)}
 	p := r.Spec.Problem
 	lo, hi := enclose.Sides(p)
 	for i := range lo {
@@ -48,6 +49,9 @@ func NewTask(r driver.Request, ranges []interval.Interval) *Task {
 		if projector.Scatter(point, k) {
 			f.Eval(value, point)
 			t.points, t.values = append(t.points, point...), append(t.values, value...)
+			for o, y := range value {
+				t.ranges[o] = sample.Including(t.ranges[o], y)
+			}
 		}
 	}
 	if t.Arithmetic().IsInteger() {

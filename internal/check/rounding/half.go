@@ -2,7 +2,6 @@ package rounding
 
 import (
 	"math"
-	"slices"
 
 	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/num/interval"
@@ -87,10 +86,7 @@ func HalfActivation(f sigma.Func, z interval.Interval) float64 {
 // RunsInHalf reports whether an activation has a bound in float16.
 func RunsInHalf(f sigma.Func) bool {
 	const flattest = 0x1p-12
-	inexact := func(step sigma.Step) bool {
-		return step.Op == sigma.Constant && arith.Float16.Round(step.Value) != step.Value
-	}
-	if slices.ContainsFunc(f.Graph(arith.Float32), inexact) {
+	if !f.FitsIn(arith.Float16) {
 		return false
 	}
 	if operators(f) <= 1 {

@@ -72,7 +72,7 @@ func declaredInput(description message) (*tensor, error) {
 	x := &tensor{element: element(description.int(typeElement))}
 	switch {
 	case !x.element.isFloat():
-		return nil, fmt.Errorf("is %v; export the network in float32 or float64", x.element)
+		return nil, fmt.Errorf("is %v; export the network in float16, float32 or float64", x.element)
 	case !description.has(typeShape):
 		return nil, errors.New("has no shape; export it with the shape [batch, n]")
 	}

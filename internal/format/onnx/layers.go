@@ -34,7 +34,7 @@ func (t *tracer) layers(known *spellings) (*network.Network, []model.Slack, erro
 			found.apply(c)
 		} else {
 			err = op.apply(c, values)
-			c.Loosen(op.slackIn(t.precision))
+			t.loosenHalf(c, op)
 		}
 		if err = errors.Join(err, c.Err()); err != nil {
 			return nil, nil, op.fault(err)

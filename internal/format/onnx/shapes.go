@@ -73,7 +73,7 @@ func (t *tracer) to(x *tensor, e element) (*tensor, error) {
 		}
 		return &y, err
 	case !e.isFloat() || x.fromShape || !x.isConstant() && !x.element.isFloat():
-		return nil, fmt.Errorf("a cast from %v to %v is not supported here; keep to float32 and float64", x.element, e)
+		return nil, fmt.Errorf("a cast from %v to %v is not supported here; keep to floats", x.element, e)
 	case !x.isConstant():
 		t.uncovered, t.precision = true, network.Float64
 	case x.derivations >= maxDerivations:

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/format/chain"
 	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/network"
@@ -49,23 +50,15 @@ func (e element) put(data []byte, i int, x float64) {
 	copy(data[i*size:][:size], binary.LittleEndian.AppendUint64(nil, uint64(int64(x))))
 }
 
-// slackIn returns what an operation adds to the slack of its layer in some precision. A float16 layer is taken to store its sum once.
-// A constant that is added apart makes that twice, and any operation that is not listed here may store more.
-func (op operation) slackIn(p network.Precision) model.Slack {
-	varying := 0
-	for _, arg := range op.args {
-		if arg.varies() {
-			varying++
-		}
-	}
+// loosenHalf enters what an operation that has just been applied means for a run in float16. Such a layer is taken to store its
+// sum once. A constant that is added apart makes that twice, and any operation that is not listed here may store more.
+func (t *tracer) loosenHalf(c *chain.Chain, op operation) {
+	varying := len(slices.DeleteFunc(slices.Clone(op.args), func(arg *tensor) bool { return !arg.varies() }))
 	switch {
-	case p != network.Float16 || op.kind == moveKind:
-		return model.Slack{}
-	case varying > 1:
-	case op.op == "Add" || op.op == "Sub":
-		return model.Slack{Roundings: 1}
-	case slices.Contains([]string{"Gemm", "MatMul", "Mul", "Div", "Neg", "LeakyRelu", "Clip"}, op.op):
-		return model.Slack{}
+	case t.precision != network.Float16 || op.kind == moveKind:
+	case varying == 1 && (op.op == "Add" || op.op == "Sub"):
+		c.Loosen(model.Slack{Roundings: 1})
+	case varying != 1 || !slices.Contains([]string{"Gemm", "MatMul", "Mul", "Div", "Neg", "LeakyRelu", "Clip"}, op.op):
+		t.uncovered = true
 	}
-	return uncovered
 }

@@ -26,7 +26,7 @@ func (s *store) tensor(m message) (*tensor, error) {
 	size, count := elementSizes[t.element], t.shape.count()
 	switch {
 	case size == 0:
-		return nil, fmt.Errorf("its entries are %v; export the network in float32 or float64", t.element)
+		return nil, fmt.Errorf("its entries are %v; export the network in float16, float32 or float64", t.element)
 	case count < 0:
 		return nil, errors.New("its dimensions are absurd; export it again")
 	}

@@ -1,0 +1,2 @@
+#!/bin/sh
+exec "$EPSNET_PYTHON" .ci/checks/short_formats.py
