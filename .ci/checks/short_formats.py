@@ -38,7 +38,7 @@ COMPILED = [
     (GELU, "int8 --activation leaky-relu"), (EXP, "int8 --activation pwl:-1:0,0:0,6:6,7:6"),
     (ROOT, "int8 --activation pwl:-4:0,-3:0,3:1,4:1"),
     (GELU, "int16 --eps 0.002"), (ROOT, "int16 --rel 0.1%"), (SHIFTED, "int16 --eps 0.001 --activation pwl:-1:0.5,0:0,1:2,3:1"),
-    (ANGLE, "int16 --eps 0.015"), (SHARES, "int16 --eps 0.015 --range 0:1"),
+    (ANGLE, "int16 --eps 0.015 --range -1.472:1.472"), (SHARES, "int16 --eps 0.015"),
     (GELU, "float16 --eps 0.01"), (EXP, "float16 --eps 0.002"), (ROOT, "float16"), (PRODUCT, "float16 --eps 0.03"),
     (EXP, "float16 --eps 0.01 --activation leaky-relu"), (EXP, "float16 --eps 0.05 --activation pwl:-1:0.5,0:0,1:2,3:1"),
 ]

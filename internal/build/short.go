@@ -57,6 +57,7 @@ type shortSearch struct {
 	closest      *driver.Candidate
 	closestError float64
 	nearest      *driver.Result // the checked network that came nearest to a tolerance that it missed
+	openSearches int
 	overLimit    *driver.Unmet
 }
 
@@ -177,7 +178,7 @@ func (s *shortSearch) proveAsItIs(ctx context.Context, c driver.Candidate) error
 
 // boxesFor limits branch and bound to some seconds.
 func (s *shortSearch) boxesFor(net *network.Network) int {
-	const work, perBox = 3e9, 5e3 // a cell costs about the weights times the neurons, and some more
+	const work, perBox = 2e9, 5e3 // a cell costs about the weights times the neurons, and some more
 	size := net.Size()
 	return 1 + int(work/(perBox+float64(size.Nonzeros)*float64(size.Neurons+1)))
 }

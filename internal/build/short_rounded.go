@@ -32,7 +32,11 @@ const (
 	// With no tolerance, the target starts at a share of the outputs' range, and falls by a factor while the error falls by a share.
 	coarsestShare, targetDescent, leastProgress = 1.0 / 16, 2.5, 0.9
 	roundedFitWork                              = fit.FullWork / 20
-	mostRoundedNeurons                          = 20_000
+	// Past so many inputs branch and bound is slow, and a witness that misses by less than this factor gets a finer network first.
+	quickSearchInputs, nearMissFactor = 2, 1.5
+	// Branch and bound is given up once it has run to its limit so often.
+	mostOpenSearches   = 2
+	mostRoundedNeurons = 20_000
 )
 
 func (s *shortSearch) designs() (designs []design) {
@@ -57,7 +61,7 @@ func (s *shortSearch) designs() (designs []design) {
 func (s *shortSearch) rounded(ctx context.Context) error {
 	shallowest := math.MaxInt // of the structural networks so far: a limit that they all meet would build them again
 	for _, d := range s.designs() {
-		if d.method == "structural" && d.depth >= shallowest {
+		if d.method == "structural" && d.depth >= shallowest || d.method == "fit" && s.openSearches >= mostOpenSearches {
 			continue
 		}
 		try := s.roundToLeast
@@ -75,7 +79,7 @@ func (s *shortSearch) rounded(ctx context.Context) error {
 			shallowest = depth
 		}
 	}
-	if s.closest == nil || !s.maySearch() {
+	if s.closest == nil || !s.maySearch() || s.openSearches >= mostOpenSearches {
 		return ctx.Err()
 	}
 	last, stop := driver.Overtime(ctx)
@@ -142,7 +146,7 @@ func (s *shortSearch) buildFloats(ctx context.Context, d design, tolerance func(
 	request.Spec = s.Spec.With(spec.Either, func(o int, _ spec.Tolerance) spec.Tolerance { return tolerance(o) })
 	request.Precision, request.MaxDepth, request.Progress, request.Neurons = network.Float32, d.depth, nil, mostRoundedNeurons
 	if s.Arithmetic().IsInteger() {
-		request.Activation = sigma.ReLU()
+		request.Activation, request.Spec.Later = sigma.ReLU(), s.Spec.Ranges()
 	} else if err := s.drawRangesIn(request.Spec); err != nil {
 		return nil, err
 	}
@@ -230,7 +234,8 @@ func (s *shortSearch) roundAndPropose(ctx context.Context, built *driver.Result)
 			}
 		}
 	}
-	if !s.maySearch() {
+	nearMiss := s.Spec.HasTolerance() && reached < nearMissFactor && len(s.Spec.Problem.Box) > quickSearchInputs
+	if !s.maySearch() || nearMiss {
 		return reached, nil
 	}
 
@@ -241,12 +246,15 @@ func (s *shortSearch) roundAndPropose(ctx context.Context, built *driver.Result)
 	if seen < s.closestError && (s.Neurons == 0 || c.Network.Size().Neurons <= s.Neurons) {
 		s.closest, s.closestError = &c, seen
 	}
-	if !s.Spec.HasTolerance() || seen >= 1 {
+	if !s.Spec.HasTolerance() || seen >= 1 || s.openSearches >= mostOpenSearches {
 		return min(reached, seen), nil
 	}
 	c.MaxBoxes = s.boxesFor(c.Network)
 	result, err := s.propose(ctx, c)
 	if result != nil {
+		if result.Proof.Boxes >= c.MaxBoxes {
+			s.openSearches++
+		}
 		const missedPeak = 1.05 // a refuted network errs by somewhat more than the point that refutes it
 		worst := 1.0
 		for o, found := range result.Proof.Outputs {

@@ -21,7 +21,7 @@ const (
 	MostScale  = 0x1p40
 )
 
-// ShortDigits is the most binary digits in the scales and multipliers that epsnet chooses, so that a float32 holds the product of two.
+// ShortDigits is the most binary digits in the multipliers that epsnet chooses, so that a reader can recover them from rounded scales.
 const ShortDigits = 12
 
 const (

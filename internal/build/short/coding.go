@@ -50,9 +50,11 @@ func (t *Task) codings(ranges []interval.Interval, requirements []spec.Requireme
 	return shifted, quant.Codes(t.Arithmetic())
 }
 
+const float32Digits = 24
+
 // scaleOf returns a scale of at least x.
 func scaleOf(x float64) float32 {
-	return float32(roundUp(max(x, 4*quant.LeastScale), quant.ShortDigits))
+	return float32(roundUp(max(x, 4*quant.LeastScale), float32Digits))
 }
 
 // roundUp returns the least number of so many binary digits that is at least x, which must be positive.
