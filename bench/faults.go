@@ -24,7 +24,7 @@ type fault struct{ file, name, text, replacement string }
 
 // checkerPackages are those whose tests should catch a fault, from the lowest layer up. The last is the root package.
 var checkerPackages = []string{
-	"num/interval", "num/taylor", "num/arith", "sigma", "formula", "spec", "witness", "model",
+	"num/interval", "num/taylor", "num/arith", "sigma", "quant", "formula", "spec", "witness", "model",
 	"check/algebra", "check/enclose", "check/rounding", "check/domain", "check/neurons", "check/piecewise", "check/direct",
 	"check/equality", "check/limit", "check/replay",
 	"check", "check/verify", "format/chain", "format/onnx", "build", "format/source", "format/milp", "format/knots", "..",

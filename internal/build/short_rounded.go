@@ -50,6 +50,9 @@ func (s *shortSearch) designs() (designs []design) {
 			}
 		}
 	}
+	if len(s.Spec.Problem.Box) == 1 && s.overLimit == nil { // one layer is then small enough, and rounds least
+		add("structural", 1)
+	}
 	add("structural", 0, 6, 4, 3, 2, 1)
 	if used := len(fit.UsedInputs(s.Spec.Problem)); used > 0 && (used <= maxTrainedInputs || s.method == "fit") {
 		add("fit", 2, 1)
@@ -75,7 +78,7 @@ func (s *shortSearch) rounded(ctx context.Context) error {
 		if err != nil || s.Spec.HasTolerance() && s.Best() != nil {
 			return err
 		}
-		if depth > 0 {
+		if depth > 0 && d.depth != 1 {
 			shallowest = depth
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/quant"
 )
 
 // bisection is branch and bound over the box.
@@ -72,7 +73,7 @@ func (s *bisection) run(ctx context.Context) error {
 		root.bounds = append(root.bounds, s.known[o].bound)
 	}
 	s.open.push(root)
-	s.measureWidths(s.centre())
+	s.measureWidths(s.centre(), nil)
 
 	limit := math.MaxInt
 	if s.goal.MaxBoxes > 0 {
@@ -141,7 +142,8 @@ func (s *bisection) round(ctx context.Context, count int) {
 	}
 	if len(points) > 0 && ctx.Err() == nil {
 		s.counterexamples.climbFrom(ctx, points)
-		s.measureWidths(points[:s.inputs])
+		first := slices.IndexFunc(visits, func(v visit) bool { return len(v.points) > 0 })
+		s.measureWidths(points[:s.inputs], visits[first].levels)
 	}
 }
 
@@ -175,13 +177,14 @@ func (s *bisection) close(c cell, goals []interval.Interval) {
 
 // measureWidths learns how wide the checker's own rounding makes the error's enclosure at a point. A width that the network's
 // weights have magnified to a visible share of the formula is no excuse for a loose bracket, so it is not counted as resolution.
-func (s *bisection) measureWidths(point []float64) {
+// In an integer network, each input is given a single level, which is one of those of the point's cell.
+func (s *bisection) measureWidths(point []float64, levels []quant.Span) {
 	if !s.counterexamples.projector.Pull(point) {
 		return
 	}
 	values := make([]interval.Interval, s.measured()) // those of the weighted errors stay 0
 	s.program().Intervals(values, s.cellAt(point))
-	for o, m := range s.workers[0].errorsOn(s.cellAt(point)) {
+	for o, m := range s.workers[0].errorsOnLevels(s.cellAt(point), s.integers.singleLevels(s.cellAt(point), levels)) {
 		width := m.Range.Width()
 		out := &s.known[o]
 		out.pointWidth, out.formulaWidth = max(out.pointWidth, width), max(out.formulaWidth, values[o].Width())

@@ -105,6 +105,13 @@ func (w *worker) errorsOn(sides []interval.Interval) []taylor.Model {
 	return errs
 }
 
+// errorsOnLevels is errorsOn for only some levels of an integer network's inputs. With nil, it is for all.
+func (w *worker) errorsOnLevels(sides []interval.Interval, levels []quant.Span) []taylor.Model {
+	w.affine.levels = levels
+	defer func() { w.affine.levels = nil }()
+	return w.errorsOn(sides)
+}
+
 // networkModels runs the network on Taylor models. They are of order 1 until the first activation, which is far cheaper.
 func (w *worker) networkModels(sides []interval.Interval) []taylor.Model {
 	arena, sources := w.lines, w.start(w.lines, sides)
@@ -170,9 +177,7 @@ func meets(bounds, targets []interval.Interval) bool {
 func (w *worker) visit(c cell, targets []interval.Interval) visit {
 	c.bounds = slices.Clone(c.bounds)
 	c.excess = 0
-	w.affine.levels = c.levels
-	errs := w.errorsOn(c.sides)
-	w.affine.levels = nil
+	errs := w.errorsOnLevels(c.sides, c.levels)
 	if errs == nil {
 		c.bounds = slices.Repeat([]interval.Interval{interval.EmptyHull}, len(c.bounds))
 		return visit{cell: c}

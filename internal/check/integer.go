@@ -80,6 +80,18 @@ func (n *integers) levelsOn(sides []interval.Interval, own []quant.Span) []quant
 	return levels
 }
 
+// singleLevels returns one of those for each input, or nil for a network of floats.
+func (n *integers) singleLevels(sides []interval.Interval, own []quant.Span) []quant.Span {
+	if n == nil {
+		return nil
+	}
+	levels := n.levelsOn(sides, own)
+	for i := range levels {
+		levels[i].Hi = levels[i].Lo
+	}
+	return levels
+}
+
 // cut returns the halves of a cell along one input. If that has several levels, each half takes some of them, and every point
 // that may be given one of those. So the sides overlap by the leeway.
 func (n *integers) cut(c cell, v int, at float64) (below, above cell) {

@@ -88,7 +88,7 @@ func (n *Network) sealLayer(l, sources int) error {
 	layer.Neurons = slices.Clone(layer.Neurons)
 	for i := range layer.Neurons {
 		neuron := &layer.Neurons[i]
-		neuron.Weights = slices.DeleteFunc(slices.Clone(neuron.Weights), func(w Weight) bool { return w.Value == 0 })
+		neuron.Weights = slices.DeleteFunc(append([]Weight{}, neuron.Weights...), func(w Weight) bool { return w.Value == 0 })
 		if err := n.checkNeuron(*neuron, sources, n.Sources(l)); err != nil {
 			return fmt.Errorf("neuron %d: %w", i+1, err)
 		}

@@ -24,9 +24,8 @@ func CheckActivation(a arith.Arithmetic, f sigma.Func) error {
 	case a.IsInteger() && !f.IsReLU() && straightLayer(a, f) == nil:
 		return fmt.Errorf("in %v an activation needs a sloping piece that reaches both the argument 0 and the value 0, "+
 			"and %.60v has none: %s", a, f, mend)
-	case !a.IsInteger() && !rounding.RunsInHalf(f):
-		return fmt.Errorf("in float16 the corners of an activation must be float16 numbers, and its slopes 0 or at least 2^-12, "+
-			"which is not so for %.60v: %s", f, mend)
+	case !a.IsInteger() && !f.FitsIn(a):
+		return fmt.Errorf("in float16 the corners of an activation must be float16 numbers, and those of %.60v are not: %s", f, mend)
 	}
 	return nil
 }

@@ -51,7 +51,10 @@ func accuracyOf(f sigma.Func, precision network.Precision) string {
 	}
 	abs, rel, measured := f.Allowance()
 	unit := arith.Of(precision).Unit()
-	if precision == network.Float16 && operators(f) == 1 {
+	if precision == network.Float16 {
+		if operators(f) > 1 {
+			return fmt.Sprintf("%.60v is computed as its ONNX graph is, with each operator in float32, and then rounded or kept likewise.", f)
+		}
 		unit = arith.Float32.Unit() // it is computed in float32, and then stored
 	}
 	source := "That follows from the roundings of its ONNX graph."

@@ -59,47 +59,74 @@ func halfNeuron(neuron network.Neuron, sources []interval.Interval, further int,
 }
 
 // HalfActivation bounds the error of an activation in float16 before its result is stored. It is +Inf if no bound is known.
-//
-// A single operator is computed in float32. A pwl of several is allowed a float16 rounding in each, as sigma's piecesAccuracy counts
-// them. That needs constants that are float16 numbers, and slopes and terms that are far from underflow and overflow; a term that
-// underflows all the same is off by less than the least normal number.
+// A single operator is computed in float32. A pwl of several may store the result of each.
 func HalfActivation(f sigma.Func, z interval.Interval) float64 {
-	const farFromLimits = 0x1p12
 	switch {
 	case f.IsIdentity() || f.IsReLU():
 		return 0
-	case !RunsInHalf(f):
+	case !f.FitsIn(arith.Float16):
 		return math.Inf(1)
 	case operators(f) == 1:
 		return activationIn(arith.Float32, f, z)
-	}
-	abs, rel, _ := f.Allowance()
-	corners := f.Corners()
-	reach := z.Mag() + max(-corners[0][0], corners[len(corners)-1][0])
-	if !(max(reach*max(f.Lipschitz(), 1), abs/rel) <= farFromLimits) {
+	case f.Hinges() == nil:
 		return math.Inf(1)
 	}
-	roundings := interval.AddUp(abs, interval.MulUp(rel, f.Enclose(z).Mag()))
-	return interval.AddUp(roundings*arith.Float16.Unit(), float64(len(corners))*arith.Float16.LeastNormal())
+	var values []inexact
+	for _, step := range f.Graph(arith.Float16) {
+		var args []inexact
+		for _, arg := range step.Args {
+			args = append(args, values[arg].stored())
+		}
+		values = append(values, applyStep(step, z, args))
+	}
+	return values[len(values)-1].err
 }
 
-// RunsInHalf reports whether an activation has a bound in float16.
-func RunsInHalf(f sigma.Func) bool {
-	const flattest = 0x1p-12
-	if !f.FitsIn(arith.Float16) {
-		return false
+// inexact is a value whose true result lies in exact, and whose computed one is within err of that.
+type inexact struct {
+	exact interval.Interval
+	err   float64
+}
+
+// stored lets a value be stored. That moves it by no more than the width of all that it may be before and after.
+func (x inexact) stored() inexact {
+	computed := x.exact.Widen(x.err)
+	return inexact{x.exact, interval.AddUp(x.err, min(storeError(computed.Mag()), Stored(computed).Width()))}
+}
+
+// applyStep does one step of a pwl's graph in float32. Min, Max and Clip round nothing, and move no two points further apart.
+func applyStep(step sigma.Step, z interval.Interval, args []inexact) inexact {
+	var y inexact
+	switch step.Op {
+	case sigma.Input:
+		return inexact{exact: z}
+	case sigma.Constant:
+		return inexact{exact: interval.Point(step.Value)}
+	case "Min":
+		return inexact{args[0].exact.Min(args[1].exact), max(args[0].err, args[1].err)}
+	case "Max":
+		return inexact{args[0].exact.Max(args[1].exact), max(args[0].err, args[1].err)}
+	case "Clip":
+		return inexact{args[0].exact.Max(args[1].exact).Min(args[2].exact), max(args[0].err, args[1].err, args[2].err)}
+	case "Add":
+		y = inexact{args[0].exact.Add(args[1].exact), interval.AddUp(args[0].err, args[1].err)}
+	case "Sub":
+		y = inexact{args[0].exact.Sub(args[1].exact), interval.AddUp(args[0].err, args[1].err)}
+	case "Mul": // a′b′ − ab = (a′ − a)·b′ + a·(b′ − b)
+		a, b := args[0], args[1]
+		y = inexact{a.exact.Mul(b.exact), interval.AddUp(interval.MulUp(a.err, b.exact.Widen(b.err).Mag()), interval.MulUp(a.exact.Mag(), b.err))}
+	case "Div": // a′/b′ − a/b = ((a′ − a) − (a/b)·(b′ − b))/b′
+		a, b := args[0], args[1]
+		y.exact = a.exact.Div(b.exact)
+		y.err = interval.Symmetric(interval.AddUp(a.err, interval.MulUp(y.exact.Mag(), b.err))).Div(b.exact.Widen(b.err)).Mag()
+	default:
+		return inexact{interval.Entire(), math.Inf(1)}
 	}
-	if operators(f) <= 1 {
-		return true
+	y.err = interval.AddUp(y.err, arith.Float32.SumError(1, y.exact.Widen(y.err).Mag()))
+	if !(y.err >= 0) {
+		y.err = math.Inf(1)
 	}
-	corners := f.Corners()
-	for k := 1; k < len(corners); k++ {
-		rise, run := math.Abs(corners[k][1]-corners[k-1][1]), corners[k][0]-corners[k-1][0]
-		if rise != 0 && rise < flattest*run || max(rise, run) > arith.Float16.Largest() {
-			return false
-		}
-	}
-	return f.Hinges() != nil && len(corners) > 0
+	return y
 }
 
 func operators(f sigma.Func) (count int) {
