@@ -1,10 +1,11 @@
 package main
 
 func init() {
-	register("devices", "time the generated C beside a table, libm and the release", benchDevices)
+	register("devices", "prove functions in float16, int16 and int8, and time the generated C beside a table, libm and the release", benchDevices)
 }
 
 func benchDevices() error {
+	benchPrecisions()
 	benchCSpeed()
 	return nil
 }
