@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ const activationsKey = "epsnet.activations"
 
 // Encode returns the file of a named model.
 func Encode(m *model.Model) (data []byte, warnings []string, err error) {
-	w := writer{element: elements[arith.Of(m.Network.Precision())], irVersion: irVersion, opset: opset}
+	w := writer{element: elements[arith.Of(m.Network.Precision())]}
 	integer := quant.Of(m.Network.Quantisation())
 	if integer != nil {
 		if err := w.quantised(integer); err != nil {
@@ -78,7 +79,7 @@ func (e element) arithmetic() arith.Arithmetic { return arith.Arithmetic(slices.
 
 type writer struct {
 	element          element
-	irVersion, opset int
+	irVersion, opset int // 0 for the usual ones
 	nodes            encoded
 	nodeCount        int
 	initializers     []initializer
@@ -197,9 +198,9 @@ func (w *writer) model(n *network.Network, properties []native.Property) []byte 
 	for _, p := range properties {
 		tail = tail.child(modelMetadata, encoded{}.text(entryKey, p.Key).text(entryValue, p.Value))
 	}
-	tail = tail.child(modelOpset, encoded{}.text(opsetDomain, "").int(opsetVersion, w.opset))
+	tail = tail.child(modelOpset, encoded{}.text(opsetDomain, "").int(opsetVersion, cmp.Or(w.opset, opset)))
 
-	head := encoded{}.int(modelIRVersion, w.irVersion).text(modelProducer, "epsnet").begin(modelGraph, size)
+	head := encoded{}.int(modelIRVersion, cmp.Or(w.irVersion, irVersion)).text(modelProducer, "epsnet").begin(modelGraph, size)
 	out := append(append(make([]byte, 0, len(head)+size+len(tail)), head...), graph...)
 	for _, t := range w.initializers {
 		out = append(out, t.head...)
