@@ -87,10 +87,10 @@ func TestShortFormatsSayWhyTheyRefuse(t *testing.T) {
 	tanh, _ := sigma.Parse("tanh")
 	for want, o := range map[string]Options{
 		"floor of int8, which is about 0.0": {Precision: network.Int8, Demand: spec.Within(0.01)},
-		"rounding the input costs 0.035":     {Precision: network.Int8, Demand: spec.Within(0.01)},
-		"Options.Through cannot":             {Precision: network.Int16, Demand: spec.Demand{Through: []string{"x=0"}}},
-		"Options.MaxWeight cannot":           {Precision: network.Int8, Limits: driver.Limits{MaxWeight: 1}},
-		"piecewise-linear":                   {Precision: network.Float16, Activation: tanh},
+		"rounding the input costs 0.035":    {Precision: network.Int8, Demand: spec.Within(0.01)},
+		"Options.Through cannot":            {Precision: network.Int16, Demand: spec.Demand{Through: []string{"x=0"}}},
+		"Options.MaxWeight cannot":          {Precision: network.Int8, Limits: driver.Limits{MaxWeight: 1}},
+		"piecewise-linear":                  {Precision: network.Float16, Activation: tanh},
 	} {
 		if _, err := Compile(context.Background(), "gelu(x)", "x=-8:8", o); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want an error with %q, not %v", want, err)
