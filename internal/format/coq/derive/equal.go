@@ -45,7 +45,7 @@ func (d *deriver) newProver() *prover {
 func (p *prover) equal(a, b ID) (Equation, bool) {
 	second := p.value(b)
 	r := kernel.Rewrite(a.Var().Minus(b.Var())).Minus(p.value(a).equation).Plus(second.equation)
-	if !p.reduceToZero(r) {
+	if !p.reduceToZero(r) && !p.cancelAngles(r) {
 		return Equation{}, false
 	}
 	return p.Conclude(r), true

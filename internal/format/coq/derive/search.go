@@ -212,10 +212,15 @@ func (d *deriver) degreeInOneVariable(s kernel.Search, aims []interval.Interval)
 	return low
 }
 
+// inputsOf returns the inputs that a node depends on.
+func (d *deriver) inputsOf(n ID) []ID {
+	return slices.DeleteFunc(d.Cone([]ID{n}, nil), func(a ID) bool { return d.Nodes[a].Op != kernel.Input })
+}
+
 // boundBySearch narrows a node's range by a search over the inputs that it reads, far enough to show its sign if it has one.
 func (d *deriver) boundBySearch(n ID) {
 	const maxInputs, maxCells, tolerance, share = 8, 4000, 0.01, 0.5
-	inputs := slices.DeleteFunc(d.Cone([]ID{n}, nil), func(a ID) bool { return d.Nodes[a].Op != kernel.Input })
+	inputs := d.inputsOf(n)
 	if len(inputs) == 0 || len(inputs) > maxInputs || slices.ContainsFunc(d.Cone([]ID{n}, nil), d.isOpaque) {
 		return
 	}

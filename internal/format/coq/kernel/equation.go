@@ -154,23 +154,32 @@ func (p *Proof) IsPositive(n ID) (Equation, bool) {
 	return e, nonzero && p.Range(n).Lo >= 0
 }
 
-// Vanishes returns the equation n = 0, if that is the node's range. Its sign is then both plus and minus its indicator.
+// Vanishes returns the equation n = 0, if that is the node's range.
 func (p *Proof) Vanishes(n ID) (Equation, bool) {
 	if !p.Range(n).IsZero() {
 		return Equation{}, false
 	}
-	sign, half := Factor{n, true, Whole(0)}.Polynomial(), Abs(n).Scale(big.NewRat(1, 2))
-	up := p.store(sign.Minus(Indicator(n)), "Nonnegative "+n.text())
-	down := p.store(sign.Plus(Indicator(n)), "Nonpositive "+n.text())
-	return p.Conclude(Rewrite(nil).Subtract(half, up).Subtract(half, down)), true
+	return p.Multiple(n.Var(), p.noIndicator(n)), true
 }
 
-// Absurd returns the equation 1 = 0, if some range is empty.
+// noIndicator returns the equation that the indicator of a node with the range 0 is 0. Its sign is both plus and minus that.
+func (p *Proof) noIndicator(n ID) Equation {
+	sign, half := Factor{n, true, Whole(0)}.Polynomial(), Constant(big.NewRat(1, 2))
+	up := p.store(sign.Minus(Indicator(n)), "Nonnegative "+n.text())
+	down := p.store(sign.Plus(Indicator(n)), "Nonpositive "+n.text())
+	return p.Conclude(Rewrite(nil).Subtract(half.Neg(), up).Subtract(half, down))
+}
+
+// Absurd returns the equation 1 = 0, if the present assumptions are known to hold nowhere.
 func (p *Proof) Absurd() (Equation, bool) {
-	if p.emptied == nil {
+	if p.emptied != nil {
+		return p.store(One, "Absurd "+p.emptied.text()), true
+	}
+	n, found := p.zeroAndNot()
+	if !found {
 		return Equation{}, false
 	}
-	return p.store(One, "Absurd "+p.emptied.text()), true
+	return p.Conclude(Rewrite(nil).Minus(p.noIndicator(n)).Plus(p.nonzero[n])), true
 }
 
 // Congruent returns guard·(m − n) for two nodes with the same operation, given that for each pair of their arguments.
@@ -245,4 +254,32 @@ func (p *Proof) PowByLn(n ID) (exponential ID, e Equation, holds bool) {
 func (p *Proof) Pythagoras(sine, cosine ID) Equation {
 	squares := sine.Var().Times(sine.Var()).Plus(cosine.Var().Times(cosine.Var()))
 	return p.store(squares.Minus(One), "Pythagoras "+sine.text()+" "+cosine.text())
+}
+
+// Turn is an arc tangent, or π for a right angle, which is added or subtracted.
+type Turn struct {
+	Node  ID
+	Added bool
+}
+
+// Rise returns the second part of a vector in the direction of a sum of turns. See library/Angle.v.
+func (g *Graph) Rise(turns []Turn) (up Polynomial) {
+	across := One
+	for _, turn := range turns {
+		x, y := Polynomial(nil), One
+		if node := g.Nodes[turn.Node]; node.Op == Atan {
+			x, y = One, node.Args[0].Var()
+		}
+		if !turn.Added {
+			y = y.Neg()
+		}
+		across, up = across.Times(x).Minus(up.Times(y)), across.Times(y).Plus(up.Times(x))
+	}
+	return up
+}
+
+// Angles returns the equation n = 0 for a sum of turns, given that their rise is 0. The range of n must be less than π in size.
+func (p *Proof) Angles(n ID, turns []Turn, level Equation) Equation {
+	pair := func(t Turn) string { return fmt.Sprintf("(%s%%positive, %v)", t.Node.text(), t.Added) }
+	return p.store(n.Var(), fmt.Sprintf("Angles %s %s %s", n.text(), listOf(turns, pair), level.text()), level)
 }

@@ -135,7 +135,20 @@ func (p *Proof) InBranch(m ID, positive bool, f func()) Branch {
 }
 
 // IsImpossible reports whether the present assumptions are known to hold nowhere.
-func (s *state) IsImpossible() bool { return s.emptied != nil }
+func (s *state) IsImpossible() bool {
+	_, found := s.zeroAndNot()
+	return found || s.emptied != nil
+}
+
+// zeroAndNot returns a node that has the range 0, and is assumed not to be 0.
+func (s *state) zeroAndNot() (ID, bool) {
+	for _, n := range slices.Sorted(maps.Keys(s.nonzero)) {
+		if s.Range(n).IsZero() {
+			return n, true
+		}
+	}
+	return 0, false
+}
 
 // Partition cuts the values of a node into cells, and holds the ranges that are true in each.
 type Partition struct {

@@ -1,5 +1,5 @@
 (* Equations. Each is a polynomial in the nodes that is 0. A rule makes one; if its tests fail, it makes 0 = 0. *)
-From Epsnet Require Export Search.
+From Epsnet Require Export Angle.
 
 (* An equation is a node's definition, or one that a step has stored under a number. *)
 Inductive reference := Def (n : node_id) | Eqn (k : positive).
@@ -56,6 +56,7 @@ Inductive rule :=
 | ExpOfLn (n : node_id) (strict : reference) | LnOfExp (n : node_id)
 | PowByLn (n exponential : node_id) (ln : node_id) (exponent strict : reference)
 | Pythagoras (sine cosine : node_id)
+| Angles (n : node_id) (turns : list (node_id * bool)) (level : reference)
 | Numerator (ratio : node_id) (hi : Q) (below above : node_id).
 
 Definition when (test : bool) (p : polynomial) : polynomial := if test then p else [].
@@ -207,6 +208,9 @@ Section Rules.
         | Some a, Some b => when (Pos.eqb a b) (var s * var s + var c * var c - const 1)
         | _, _ => []
         end
+    | Angles n turns level =>
+        let d := total_direction g turns in
+        when (defines g n (angle d) && says level (up d) && is_positive (sub (I.pi prec) (I.abs (rs n)))) (var n)
     | Numerator ratio hi below above => match sector ratio hi below above with Some (s, w, _) => var w * var ratio - var s | None => [] end
     end%poly.
 
@@ -285,6 +289,8 @@ Section Rules.
       rewrite <- power_even, power_positive by trivial. apply Rminus_diag_eq. unfold Rpower. f_equal. lra.
     - destruct (argument_of Sin) as [a|] eqn:A; trivial. destruct (argument_of Cos) eqn:B; trivial. apply when_holds. intros <-%Pos.eqb_eq.
       autorewrite with eval. rewrite (argument_value _ _ _ A), (argument_value _ _ _ B). simpl. generalize (sin2_cos2 (env a)). unfold Rsqr. lra.
+    - apply when_holds. intros [[D%(defines_value _ _ _ _ _ Satisfies) Level%says_value]%andb_prop Small]%andb_prop.
+      apply (positive_in (PI - Rabs (env n))) in Small; [|enclose]. rewrite eval_var, D in *. apply (level_angle point); trivial. lra.
     - destruct sector as [[[s w] lo]|] eqn:S; trivial. apply sector_value in S. autorewrite with eval. lra.
   Qed.
 End Rules.

@@ -29,6 +29,7 @@ var operations = map[formula.Op]string{
 	formula.Tan:   "sin(u)/cos(u)",
 	formula.Asin:  "2*atan(u/(1 + sqrt(1 - u^2)))",
 	formula.Acos:  "pi/2 - asin(u)",
+	formula.Atan2: "below = 2*atan(u/(sqrt(v^2 + u^2) + v)); above = pi/2 - 2*atan(v/(sqrt(v^2 + u^2) + u)); if(v > 0, below, if(u < 0, below, above))",
 	formula.Sinh:  "(exp(u) - exp(-u))/2",
 	formula.Cosh:  "(exp(u) + exp(-u))/2",
 	formula.Tanh:  "1 - 2/(exp(2*u) + 1)",
