@@ -28,7 +28,7 @@ func (d *deriver) showDefined(t *statement.Term) (strict Equation, needed bool) 
 
 // showNonnegative tries to narrow a node's range to values that are not negative.
 func (d *deriver) showNonnegative(n ID) bool {
-	for _, try := range []func(ID){func(ID) {}, d.boundByFactors, d.boundBySearch} {
+	for _, try := range []func(ID){func(ID) {}, d.boundByFactors, d.boundByDivision, d.boundBySearch} {
 		if d.refresh(n).Lo >= 0 {
 			return true
 		}

@@ -96,6 +96,10 @@ func (p *prover) evaluate(n ID) value {
 	case kernel.Algebraic:
 		return p.expand(n, p.Definition(n))
 	case kernel.Max:
+		p.showSign(p.Difference(p.Nodes[n].Args[0], p.Nodes[n].Args[1]))
+		if larger, e, decided := p.larger(n); decided {
+			return p.through(n, e, larger)
+		}
 		return p.expand(n, p.Kink(n))
 	case kernel.Select:
 		p.showSign(p.Nodes[n].Args[0])
@@ -235,9 +239,7 @@ func (p *prover) asFactor(n ID) value {
 		return v
 	}
 	for _, sum := range p.sums {
-		if ratio := v.Ratio(p.value(sum).Polynomial); ratio != nil {
-			r := kernel.Rewrite(n.Var()).Minus(v.equation).Subtract(kernel.Constant(ratio).Neg(), p.value(sum).equation)
-			found := value{r.Value, p.Conclude(r)}
+		if found, isMultiple := p.asMultiple(n, sum); isMultiple {
 			p.solve(sum, found.equation)
 			return found
 		}
@@ -245,6 +247,25 @@ func (p *prover) asFactor(n ID) value {
 	p.sums = append(p.sums, n)
 	p.define(n, v.equation, 1)
 	return atom(n)
+}
+
+// asMultiple returns a node's value as a monomial times a sum that is an atom, if it is that.
+func (p *prover) asMultiple(n, sum ID) (value, bool) {
+	own, other := p.value(n), p.value(sum)
+	if len(own.Polynomial) != len(other.Polynomial) {
+		return value{}, false
+	}
+	for _, m := range other.Polynomial {
+		inverse, _ := m.Raised(true, kernel.Whole(-1))
+		ratio := own.Polynomial[:1].Times(inverse)
+		ratio[0].Factors = slices.DeleteFunc(ratio[0].Factors, func(f Factor) bool { return f.Exponent.Sign() == 0 })
+		r := kernel.Rewrite(n.Var()).Minus(own.equation).Subtract(ratio.Neg(), other.equation)
+		p.orderSigns(r)
+		if p.dropIndicators(r); len(r.Value) == 1 {
+			return value{r.Value, p.Conclude(r)}, true
+		}
+	}
+	return value{}, false
 }
 
 // mayEqual compares two nodes at one point. It only picks what to try.

@@ -152,5 +152,5 @@ func (d *deriver) placeOfBranch(t *statement.Term, margin ID, positive bool, w *
 		defer d.assumeSide(margin)()
 		place = d.placeOf(t, w)
 	})
-	return fmt.Sprintf("(kernel.Branch %s %s)", w.Branch(steps), place)
+	return fmt.Sprintf("(Branch %s %s)", w.Branch(steps), place)
 }

@@ -28,6 +28,23 @@ func (d *deriver) orderSignsOf(r *Rewriting, n ID) {
 	}
 }
 
+// larger returns the argument that a maximum is known to equal, with the equation that says so.
+func (d *deriver) larger(n ID) (larger ID, e Equation, decided bool) {
+	args := d.Nodes[n].Args
+	difference := d.Difference(args[0], args[1])
+	switch x := d.refresh(difference); {
+	case x.Lo >= 0:
+		larger = args[0]
+	case x.Hi <= 0:
+		larger = args[1]
+	default:
+		return 0, Equation{}, false
+	}
+	r := kernel.Rewrite(n.Var()).Minus(d.Kink(n))
+	d.orderSignsOf(r, difference)
+	return larger, d.Conclude(r.Eliminate(difference, d.Definition(difference))), true
+}
+
 // dropIndicators leaves out those of the nodes that are known not to be 0.
 func (d *deriver) dropIndicators(r *Rewriting) {
 	for _, n := range r.Value.Variables() {

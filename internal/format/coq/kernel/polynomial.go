@@ -232,3 +232,31 @@ func (m Monomial) Raised(odd bool, exponent *big.Rat) (Polynomial, bool) {
 	}
 	return Polynomial{raised}, true
 }
+
+// Divide returns a quotient and a remainder with p = quotient·divisor + remainder. It divides by the divisor's largest monomial,
+// in the order of the exponents of the nodes from the first on, wherever that leaves whole powers.
+func (p Polynomial) Divide(divisor Polynomial) (quotient, remainder Polynomial) {
+	const maxSteps = 1000
+	if divisor.Number() != nil {
+		return nil, p
+	}
+	lead := slices.MaxFunc(divisor, compareDegrees)
+	inverse, _ := lead.Raised(true, Whole(-1))
+	for steps := 0; len(p) > 0 && steps < maxSteps; steps++ {
+		m := slices.MaxFunc(p, compareDegrees).Polynomial()
+		part := m.Times(inverse)
+		part[0].Factors = slices.DeleteFunc(part[0].Factors, func(f Factor) bool { return f.Exponent.Sign() == 0 })
+		if !slices.ContainsFunc(part[0].Factors, func(f Factor) bool { return f.Count() == 0 }) && part.Times(lead.Polynomial()).Equal(m) {
+			quotient, p = quotient.Plus(part), p.Minus(part.Times(divisor))
+		} else {
+			remainder, p = remainder.Plus(m), p.Minus(m)
+		}
+	}
+	return quotient, remainder.Plus(p)
+}
+
+func compareDegrees(a, b Monomial) int {
+	return slices.CompareFunc(a.Factors, b.Factors, func(f, g Factor) int {
+		return cmp.Or(cmp.Compare(g.Node, f.Node), f.Exponent.Cmp(g.Exponent))
+	})
+}
