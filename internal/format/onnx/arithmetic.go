@@ -160,6 +160,9 @@ func (t *tracer) scaler(n *node, args []*tensor) (*tensor, error) {
 			return nil, fmt.Errorf("it has no %s", step[1])
 		}
 		c, part := floats(a), *n
+		if count := c.shape.count(); count != 1 && (len(x.shape) > 2 || count != last(x.shape)) { // a Scaler does not broadcast
+			return nil, fmt.Errorf("its %s must be one number, or one for each column of a table", step[1])
+		}
 		c.element, part.op = x.element, step[0]
 		var err error
 		if x, err = t.entrywise(&part, []*tensor{x, c}); err != nil {

@@ -159,11 +159,5 @@ func (t *tracer) reduce(n *node, args []*tensor) (*tensor, error) {
 	if err != nil || n.int("keepdims", 1) != 0 {
 		return y, err
 	}
-	var kept shape
-	for axis, size := range y.shape {
-		if !named[axis] {
-			kept = append(kept, size)
-		}
-	}
-	return y.reshaped(kept), nil
+	return y.reshaped(y.shape.without(named)), nil
 }

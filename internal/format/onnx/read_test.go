@@ -194,6 +194,18 @@ func TestRefusals(t *testing.T) {
 		"training mode": func(g *graph) {
 			g.op("BatchNormalization", "output", "input v v v v", intAttribute("training_mode", 1))
 		},
+		"an axis of size 2": func(g *graph) { g.op("Squeeze", "output", "input", intsAttribute("axes", -1)) },
+		"runtimes differ": func(g *graph) {
+			g.op("Unsqueeze", "a", "input", intsAttribute("axes", 1))
+			g.op("Squeeze", "output", "a", intsAttribute("axes"))
+		},
+		"for each column": func(g *graph) {
+			pair := func(name string) encoded {
+				return encoded{}.text(attributeName, name).int(attributeType, holdsFloats).float(attributeFloats, 1).float(attributeFloats, 2)
+			}
+			g.op("Unsqueeze", "a", "input", intsAttribute("axes", 2))
+			g.op("ai.onnx.ml.Scaler", "output", "a", pair("offset"), pair("scale"))
+		},
 		"not a normal":        func(g *graph) { g.op("Div", "output", "input "+g.tensor("zero", nil, 0)) },
 		"not a finite":        func(g *graph) { g.op("Mul", "output", "input "+g.tensor("nan", nil, math.NaN())) },
 		"is for 3 inputs":     func(g *graph) { g.op("MatMul", "output", "input "+g.tensor("M", shape{3, 1})) },
@@ -223,6 +235,10 @@ func TestAGraphThatMixesItsRowsDrawsAWarning(t *testing.T) {
 		g.op("Constant", "one", "", intsAttribute("value_ints", 1))
 		g.op("Slice", "output", "input start "+end+" axis")
 	}
+	outer := func(g *graph) { // adds each entry of v to each of a, if that is a vector
+		g.op("Unsqueeze", "column", "a", intsAttribute("axes", 1))
+		g.op("Add", "output", "column v")
+	}
 	for name, c := range map[string]struct {
 		build   func(g *graph)
 		outputs int
@@ -234,6 +250,9 @@ func TestAGraphThatMixesItsRowsDrawsAWarning(t *testing.T) {
 		"a constant for each row": {func(g *graph) { g.op("Add", "output", "input W") }, 4, true},
 		"a sum over the rows":     {func(g *graph) { g.op("ReduceSum", "output", "input") }, 1, true},
 		"rows beside columns":     {func(g *graph) { g.op("Transpose", "a", "input"); g.op("Add", "output", "a input") }, 4, true},
+		"no axis of rows":         {func(g *graph) { g.op("Squeeze", "a", "input", intsAttribute("axes", 0)); outer(g) }, 4, true},
+		"no axis of size 1":       {func(g *graph) { g.op("Squeeze", "a", "input"); outer(g) }, 4, true},
+		"a squeezed output":       {func(g *graph) { g.op("Squeeze", "output", "input") }, 2, false},
 	} {
 		m, err := Decode(file(c.build), "")
 		if err != nil || m.Network.Outputs() != c.outputs || strings.Contains(fmt.Sprint(m.Warnings), "one point") != c.warns {

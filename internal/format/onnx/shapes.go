@@ -133,17 +133,33 @@ func (t *tracer) reshape(n *node, args []*tensor) (*tensor, error) {
 	return x.reshaped(dims), nil
 }
 
+// squeeze drops the named axes, or else all of size 1. A free batch may be of that size too.
 func (t *tracer) squeeze(n *node, args []*tensor) (*tensor, error) {
 	x := args[0]
 	named, err := n.ints("axes", args[1])
-	var dims shape
-	for k, dim := range x.shape {
-		chosen := len(named) == 0 || slices.ContainsFunc(named, func(axis int64) bool { return axisOf(axis, len(x.shape)) == int64(k) })
-		if !chosen || dim != 1 {
-			dims = append(dims, dim)
-		}
+	switch {
+	case err != nil:
+		return nil, err
+	case named != nil && len(named) == 0 && slices.Contains(x.shape, 1):
+		return nil, errors.New("its list of axes is empty, on which runtimes differ; name the axes")
+	case len(named) == 0:
+		y := x.reshaped(slices.DeleteFunc(slices.Clone(x.shape), func(size int64) bool { return size == 1 }))
+		y.rankVaries = slices.ContainsFunc(x.shape, t.followsBatch)
+		return y, nil
 	}
-	return x.reshaped(dims), err
+	dropped := make([]bool, len(x.shape))
+	for _, axis := range named {
+		switch axis = axisOf(axis, len(x.shape)); {
+		case axis < 0 || axis >= int64(len(x.shape)):
+			return nil, errors.New("its axis is out of range")
+		case t.followsBatch(x.shape[axis]):
+			return nil, errMixes
+		case x.shape[axis] != 1:
+			return nil, fmt.Errorf("it drops an axis of size %d, which must be 1", x.shape[axis])
+		}
+		dropped[axis] = true
+	}
+	return x.reshaped(x.shape.without(dropped)), nil
 }
 
 func (t *tracer) unsqueeze(n *node, args []*tensor) (*tensor, error) {

@@ -55,6 +55,16 @@ func (s shape) count() int64 {
 	return count
 }
 
+// without returns the dimensions that are not marked.
+func (s shape) without(dropped []bool) (kept shape) {
+	for axis, size := range s {
+		if !dropped[axis] {
+			kept = append(kept, size)
+		}
+	}
+	return kept
+}
+
 // tensor is a value in the graph: a constant, or a value that depends on the input.
 type tensor struct {
 	element element
@@ -74,6 +84,8 @@ type tensor struct {
 	// unfolded marks a constant that a runtime does not work out ahead of a run: it may be overridden, or a node that made it
 	// reads the input.
 	unfolded bool
+	// rankVaries marks a tensor that has fewer axes for a batch of one. A node that read it could then mean something else.
+	rankVaries bool
 	// derivations counts the nodes through which at reads.
 	derivations int
 }

@@ -196,6 +196,9 @@ func (t *tracer) visit(n *node) error {
 		if args[k] == nil {
 			return fmt.Errorf("no earlier node gives its input %.80q: the graph has a cycle, is out of order or lacks a tensor", name)
 		}
+		if args[k].rankVaries {
+			return fmt.Errorf("it reads a Squeeze with no axes, which also drops a batch of one: %w", errMixes)
+		}
 	}
 	unfolded := slices.ContainsFunc(args, func(arg *tensor) bool { return arg != nil && !arg.folds() })
 	first, err := op.trace(t, n, args)
