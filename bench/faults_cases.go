@@ -19,6 +19,7 @@ var casesFaults = []fault{
 	{"check/limit/branch.go", "a limit may come from beyond a root's edge", " && !e.isDefinedAround(id, on):", " && false:"},
 	{"check/limit/branch.go", "a limit may come from a negative base", "e.stage == afterLimits ||", "true ||"},
 	{"check/limit/branch.go", "any branch has room for a limit", "around := aroundDomain(", "around := ("},
+	{"check/limit/branch.go", "a limit ignores a branch beside the domain", "deadOn = aroundDomain(p)", "deadOn = p"},
 	{"check/limit/branch.go", "a floor is believed", "e.spend(0) && exceeds(c)", "e.spend(0)"},
 	{"check/equality/cases.go", "the positive case is skipped", "if !holds(Signs{Positive: true}, sides[0]) {", "if false {"},
 	{"check/equality/cases.go", "the switch itself is skipped", " && holds(Signs{Zero: true}, sides[1])", ""},

@@ -30,6 +30,7 @@ import (
 // A limit looks at the points nearby, and there the first two guards may differ from u: at x = 0, √x²/x tends to 1, but on −1:0 the
 // guarded √|x|²/x tends to −1. So before limits are taken, those guards need their condition on a convex set around the branch
 // (convex.go). Every point of the branch is then approached by balls on which no guard changes anything.
+// For the same reason, a branch is dropped before limits only if it is never taken on the convex set around the domain.
 
 // The work of one pass. A question to package domain counts as the size of the graph, and more for each condition.
 const (
@@ -69,15 +70,27 @@ func extendBranches(ctx context.Context, p *formula.Problem, when stage) (*formu
 	if !p.MayJump() {
 		return p, nil
 	}
-	whole := domain.NewProver(ctx, p)
-	e := &extender{Graph: whole.Graph, ctx: ctx, problem: p.WithGraph(whole.Graph), whole: whole, stage: when}
+	deadOn := p
+	if when == beforeLimits {
+		deadOn = aroundDomain(p)
+	}
+	pruner := newExtender(ctx, deadOn, when)
+	outputs := pruner.Replace(p.Outputs, pruner.withoutDeadBranch)
+	e := pruner
+	if len(deadOn.Conditions) < len(p.Conditions) {
+		e = newExtender(ctx, p.WithGraph(pruner.Graph), when)
+	}
 	everywhere := branch{extended: map[formula.ID]formula.ID{}}
-	outputs := e.Replace(p.Outputs, e.withoutDeadBranch)
 	for o, id := range outputs {
 		outputs[o] = e.extend(id, everywhere)
 	}
 	e.problem.Outputs = outputs
 	return e.problem, e.fault
+}
+
+func newExtender(ctx context.Context, p *formula.Problem, when stage) *extender {
+	whole := domain.NewProver(ctx, p)
+	return &extender{Graph: whole.Graph, ctx: ctx, problem: p.WithGraph(whole.Graph), whole: whole, stage: when}
 }
 
 // withoutDeadBranch rebuilds a term, unless it is a Select that takes one branch all over the domain.

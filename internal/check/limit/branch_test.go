@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/epsnet/epsnet/internal/check/enclose"
+	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/num/oracle"
 )
@@ -65,6 +66,21 @@ func TestALimitDoesNotComeFromWhereABranchIsUndefined(t *testing.T) {
 	} {
 		if _, err := Take(t.Context(), parse(t, c[0], c[1])); !MayMend(err) {
 			t.Errorf("%s on %s: got %v, want it refused", c[0], c[1], err)
+		}
+	}
+}
+
+// The quotient is |x|/x, and 0 is apart from the rest of each domain. Without its second branch it would tend to 1 there.
+func TestALimitHeedsABranchThatIsTakenBesideTheDomain(t *testing.T) {
+	const text = "if(x>=0,x,-x)/x"
+	for _, p := range []*formula.Problem{parse(t, text, "x=-1:0", "x>=0"), parse(t, text, "x=-1:1", "x>=0", "x<=0")} {
+		if _, err := Take(t.Context(), p); !MayMend(err) {
+			t.Errorf("where %v: got %v, want it refused", p.Where, err)
+		}
+	}
+	for _, p := range []*formula.Problem{parse(t, text, "x=-1:1", "x>=0"), parse(t, "if(x^2>0.1,sin(x-1)/(x-1),0)", "x=-2:2", "x^2>=0.5")} {
+		if taken, err := Take(t.Context(), p); err != nil || taken.MayJump() {
+			t.Errorf("%s where %v keeps its dead branch, or is refused: %v", p.Text, p.Where, err)
 		}
 	}
 }

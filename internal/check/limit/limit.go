@@ -50,10 +50,10 @@ func Take(ctx context.Context, p *formula.Problem) (*formula.Problem, error) {
 	}
 	p, _ = extendBranches(ctx, p, beforeLimits) // a fault may yet have a limit
 	taken, err := takeLimits(ctx, p)
-	if !MayMend(err) {
+	if !MayMend(err) && (err != nil || len(p.Conditions) == 0) {
 		return taken, err
 	}
-	// What reads a limit can be guarded only now.
+	// What reads a limit can be guarded only now, and a branch be dropped that is taken just outside the domain.
 	taken, err = extendBranches(ctx, cmp.Or(taken, p), afterLimits)
 	if err == nil {
 		err = domain.Check(ctx, taken)
