@@ -55,6 +55,7 @@ The result is CSV with one column for each output, and digits that read back exa
 		if err != nil {
 			return err
 		}
+		warn(cmd, m.Warnings...)
 		e, err := newEvaluation(m, intervals)
 		if err == nil && probabilities {
 			err = e.addProbabilities()

@@ -75,6 +75,8 @@ If the file makes a claim, export proves it first, and writes nothing unless it 
 				return printReport(cmd, m, report, start)
 			}
 			result.Verdict, m = report.Verdict.String(), report.Model
+		} else {
+			warn(cmd, m.Notes...) // on how the file was read, which the new one will not show
 		}
 		result.programSummary, err = before(cmd.Context(), deadline, "the export", func(ctx context.Context) (*programSummary, error) {
 			return exportModel(ctx, cmd, *output, m)
