@@ -18,6 +18,7 @@ type call struct {
 var operations = map[statement.Kind]kernel.Op{
 	statement.Pi: kernel.Pi, statement.Pow: kernel.Pow, statement.Max: kernel.Max, statement.IfPositive: kernel.Select,
 	statement.Exp: kernel.Exp, statement.Ln: kernel.Ln, statement.Sin: kernel.Sin, statement.Cos: kernel.Cos, statement.Atan: kernel.Atan,
+	statement.Erf: kernel.Erf,
 }
 
 // lower returns a term's node. It has the form that matches, in library/Certificate.v, expects.

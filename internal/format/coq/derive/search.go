@@ -56,7 +56,7 @@ type rehearsal struct {
 
 var formulaOps = map[kernel.Op]formula.Op{
 	kernel.Pi: formula.Pi, kernel.Exp: formula.Exp, kernel.Ln: formula.Log, kernel.Sin: formula.Sin, kernel.Cos: formula.Cos, kernel.Atan: formula.Atan,
-	kernel.Pow: formula.Pow, kernel.Max: formula.Max, kernel.Select: formula.Select,
+	kernel.Erf: formula.Erf, kernel.Pow: formula.Pow, kernel.Max: formula.Max, kernel.Select: formula.Select,
 }
 
 func (d *deriver) rehearse(s kernel.Search) *rehearsal {

@@ -111,6 +111,8 @@ func (n Node) Bound() func(Ranges) interval.Interval {
 			return wave(x[0], x[0].Cos())
 		case n.Op == Atan:
 			return x[0].Atan()
+		case n.Op == Erf: // the library does not know that its limit is exactly 1
+			return x[0].Erf().Mul(interval.One.Widen(0x1p-52))
 		case n.Op == Pow:
 			return absPower(x[0], x[1])
 		case n.Op == Max:

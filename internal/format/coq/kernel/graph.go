@@ -18,6 +18,7 @@ const (
 	Sin       Op = "NApply Sin"
 	Cos       Op = "NApply Cos"
 	Atan      Op = "NApply Atan"
+	Erf       Op = "NApply Erf"
 	Pow       Op = "NPow"
 	Max       Op = "NMax"
 	Select    Op = "NSelect"

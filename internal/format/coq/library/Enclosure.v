@@ -148,19 +148,6 @@ Proof.
   - apply (above_in _ y), Rmax_r; trivial.
 Qed.
 
-Definition enclose_function (f : function) X :=
-  match f with Exp => I.exp prec X | Ln => I.ln prec X | Sin => I.sin prec X | Cos => I.cos prec X | Atan => I.atan prec X end.
-
-Lemma function_in f x X : x ∈ X -> function_value f x ∈ enclose_function f X.
-Proof.
-  intros H. destruct f.
-  - exact (I.exp_correct prec X _ H).
-  - generalize (I.ln_correct prec X _ H). unfold Xln, Xln'. destruct Xreal.is_positive; [trivial | apply inside_undefined].
-  - exact (I.sin_correct prec X _ H).
-  - exact (I.cos_correct prec X _ H).
-  - exact (I.atan_correct prec X _ H).
-Qed.
-
 Lemma sqrt_in x X : x ∈ X -> sqrt x ∈ I.sqrt prec X.
 Proof. apply (I.sqrt_correct prec X (Xreal x)). Qed.
 
@@ -173,9 +160,9 @@ Qed.
 Lemma pi_in : PI ∈ I.pi prec.
 Proof. apply I.pi_correct. Qed.
 
-Global Opaque inside add sub mul div of_Z of_Q one hull middle maximum enclose_function at_least_0 at_most_0.
+Global Opaque inside add sub mul div of_Z of_Q one hull middle maximum at_least_0 at_most_0.
 Global Hint Resolve add_in sub_in mul_in div_in neg_in abs_in of_Z_in of_Q_in one_in zero_in whole_in meet_in middle_in
-  at_least_0_in at_most_0_in maximum_in function_in whole_power_in sqrt_in pi_in : enclose.
+  at_least_0_in at_most_0_in maximum_in whole_power_in sqrt_in pi_in : enclose.
 
 (* Follows the shape of the interval expression, so that no enclosure is ever unfolded. *)
 Ltac enclose :=

@@ -60,7 +60,7 @@ Section Models.
   Fixpoint repeated_product (p : approximation) (more : nat) := match more with O => p | S more => product p (repeated_product p more) end.
 
   (* The number of further factors, if the power is a short product. *)
-  Definition as_product (odd : bool) (e : Q) := find (fun n => Bool.eqb odd (Nat.odd (S n)) && Qeq_bool e (Z.of_nat (S n) # 1)) (seq 0 4).
+  Definition as_product (odd : bool) (e : Q) := find (fun n => Bool.eqb odd (Nat.odd (S n)) && Qeq_bool e (Z.of_nat (S n) # 1)) (seq 0 8).
 
   (* relu(a) is a or 0, plus what a has on its lesser side. *)
   Definition relu_approximation (a : model) :=

@@ -1,6 +1,6 @@
 (* Signed powers. sign(x)^odd · |x|^e is taken as 0 at x = 0, whatever e is. Such powers multiply by adding exponents, with no
    side condition. They cover whole powers, reciprocals, roots, absolute values and signs. *)
-From Epsnet Require Export Enclosure.
+From Epsnet Require Export Elementary.
 
 Definition sign_if (odd : bool) (x : R) : R := if odd then if Rlt_dec x 0 then -1 else 1 else 1.
 Definition power (odd : bool) (e x : R) : R := sign_if odd x * abs_power x e.

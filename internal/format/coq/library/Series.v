@@ -57,9 +57,6 @@ Proof.
   apply expands_cons, Hy. apply (Term O c), middle_in; trivial.
 Qed.
 
-Lemma derivative_is (f : R -> R) x d : is_derive f x d -> Derive (fun t : R => f t) x = d.
-Proof. apply is_derive_unique. Qed.
-
 Definition exp_derivatives X := let value := enclose_function Exp X in fun _ : nat => value.
 
 (* The derivatives of a sine or a cosine go round in four steps. *)
@@ -134,6 +131,30 @@ Proof.
   specialize (Next _ _ (INR (S k)) Re Im). rewrite <- S_INR in Next. exact Next.
 Qed.
 
+(* Two successive derivatives of the slope of erf. They follow the recurrence of Hermite's polynomials. *)
+Fixpoint hermite (k : nat) (x : R) : R * R :=
+  match k with O => (0, erf_scale * bell x) | S j => let z := hermite j x in (snd z, -2 * (x * snd z + INR j * fst z)) end.
+
+Definition erf_derivatives X :=
+  let slope := mul enclose_erf_scale (enclose_bell X) in
+  let parts := fix parts k :=
+    match k with
+    | O => (I.zero, slope)
+    | S j => let z := parts j in (snd z, mul (of_Z (-2)) (add (mul X (snd z)) (mul (of_Z (Z.of_nat j)) (fst z))))
+    end in
+  fun k => match k with O => erf_near X | S k => snd (parts k) end.
+
+Lemma hermite_derive x k : is_derive (fun x => snd (hermite k x)) x (snd (hermite (S k) x)).
+Proof.
+  enough (is_derive (fun x => snd (hermite k x)) x (snd (hermite (S k) x)) /\
+          is_derive (fun x => INR k * fst (hermite k x)) x (INR k * snd (hermite k x))) by tauto.
+  induction k as [|k [A B]]; [simpl; unfold bell; split; auto_derive; trivial; ring|]. split; [|now apply is_derive_scal].
+  rewrite (eq_refl : snd (hermite (S (S k)) x) = -2 * (x * snd (hermite (S k) x) + INR (S k) * snd (hermite k x))), S_INR.
+  set (f x := snd (hermite k x)) in *. set (h x := INR k * fst (hermite k x)) in *.
+  apply (is_derive_ext (fun x => -2 * (x * f x + h x))); [trivial|]. auto_derive; [repeat split; eexists; eassumption|].
+  rewrite (derivative_is f _ _ A), (derivative_is h _ _ B). unfold f. ring.
+Qed.
+
 Definition function_series (f : function) (degree : nat) X : option (list I.type) :=
   match f with
   | Exp => Some (series exp_derivatives degree X)
@@ -141,6 +162,7 @@ Definition function_series (f : function) (degree : nat) X : option (list I.type
   | Sin => Some (series sin_derivatives degree X)
   | Cos => Some (series cos_derivatives degree X)
   | Atan => Some (series atan_derivatives degree X)
+  | Erf => Some (series erf_derivatives degree X)
   end.
 
 Lemma Some_equal {A} (a b : A) : Some a = Some b -> a = b.
@@ -148,7 +170,7 @@ Proof. congruence. Qed.
 
 Lemma function_expands f degree x X s : x ∈ X -> function_series f degree X = Some s -> expands (x - middle_value X) s (function_value f x).
 Proof.
-  intros H. unfold function_series. destruct f; [|destruct is_positive eqn:P; [|easy]| | |]; intros <-%Some_equal.
+  intros H. unfold function_series. destruct f; [|destruct is_positive eqn:P; [|easy]|..]; intros <-%Some_equal.
   - apply (series_expands (fun _ => exp)); trivial; intros; [auto_derive; trivial; ring | now apply (function_in Exp)].
   - apply (series_expands (fun k => match k with O => ln | S k => power_derivative (Q2R (-1)) k end)); trivial.
     + intros [|k] t Ht; apply (positive_in _ _ P) in Ht; [|now apply power_derivative_derive].
@@ -166,6 +188,11 @@ Proof.
       match goal with |- snd ?z ∈ snd ?Z => enough (fst z ∈ fst Z /\ snd z ∈ snd Z) by tauto end.
       assert (Square := sqr_in _ _ HT).
       induction k as [|k [Re Im]]; cbn [atan_parts fst snd]; rewrite ?INR_IZR_INZ; split; enclose.
+  - apply (series_expands (fun k => match k with O => erf | S k => fun t => snd (hermite k t) end)); trivial.
+    + intros [|k] t _; [apply erf_derive | apply hermite_derive].
+    + intros [|k] t T _ HT; [now apply erf_near_in|]. unfold erf_derivatives. cbv zeta.
+      match goal with |- snd ?z ∈ snd ?Z => enough (fst z ∈ fst Z /\ snd z ∈ snd Z) by tauto end.
+      induction k as [|k [Before Last]]; cbn [hermite fst snd]; rewrite ?INR_IZR_INZ; split; enclose.
 Qed.
 
 Lemma power_expands odd e degree x X : x ∈ X -> is_positive X = true ->

@@ -1,16 +1,20 @@
 Require Export QArith Reals List.
+From Coquelicot Require RInt.
 Export ListNotations.
 Open Scope R_scope.
 
 (* A formula is a term. A point gives each input a value; inputs are counted from 0. Q is the type of exact fractions. *)
-Inductive function := Exp | Ln | Sin | Cos | Atan.
+Inductive function := Exp | Ln | Sin | Cos | Atan | Erf.
 Inductive term :=
 | Input (k : nat) | Number (q : Q) | Pi
 | Neg (a : term) | Add (a b : term) | Sub (a b : term) | Mul (a b : term) | Div (a b : term)
 | WholePower (a : term) (n : Z) | Pow (a b : term) | Cbrt (a : term) | Abs (a : term) | Max (a b : term)
 | Apply (f : function) (a : term) | IfPositive (m a b : term).
 
-Definition function_value (f : function) : R -> R := match f with Exp => exp | Ln => ln | Sin => sin | Cos => cos | Atan => atan end.
+Definition integral : (R -> R) -> R -> R -> R := @RInt.RInt Hierarchy.R_CompleteNormedModule.
+Definition erf (x : R) : R := 2 / sqrt PI * integral (fun t => exp (- (t * t))) 0 x.
+Definition function_value (f : function) : R -> R :=
+  match f with Exp => exp | Ln => ln | Sin => sin | Cos => cos | Atan => atan | Erf => erf end.
 Definition abs_power (x e : R) : R := if Req_EM_T x 0 then 0 else Rpower (Rabs x) e.
 
 Fixpoint value (point : nat -> R) (t : term) : R :=

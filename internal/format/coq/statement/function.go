@@ -60,7 +60,7 @@ var activations = map[string]string{
 var primitives = map[formula.Op]Kind{
 	formula.Pi: Pi, formula.Neg: Neg, formula.Add: Add, formula.Sub: Sub, formula.Mul: Mul, formula.Div: Div, formula.Pow: Pow,
 	formula.Cbrt: Cbrt, formula.Abs: Abs, formula.Max: Max, formula.Select: IfPositive,
-	formula.Exp: Exp, formula.Log: Ln, formula.Sin: Sin, formula.Cos: Cos, formula.Atan: Atan,
+	formula.Exp: Exp, formula.Log: Ln, formula.Sin: Sin, formula.Cos: Cos, formula.Atan: Atan, formula.Erf: Erf,
 }
 
 // Language makes terms, and remembers the functions that they call.

@@ -32,6 +32,7 @@ const (
 	Sin        Kind = "Sin"
 	Cos        Kind = "Cos"
 	Atan       Kind = "Atan"
+	Erf        Kind = "Erf"
 	IfPositive Kind = "IfPositive"
 
 	// Call applies a function that the statement defines by the others.

@@ -146,7 +146,7 @@ func (w *writer) defineTerms() {
 // reserved are Coq's keywords, and the names that the module uses or that would mislead a reader if they meant something else.
 var reserved = strings.Fields(`_ Axiom CoFixpoint Definition Fixpoint Hypothesis Parameter Prop SProp Set Theorem Type Variable as at by cofix
 	else end exists exists2 fix for forall fun if in let match mod of return then using where with IF
-	Abs Add And Atan Cbrt Cos Div Exp Forall IfPositive Input Layer Ln Max Mul Neg Neuron Number Or Pi Pow Q R Rabs Sin Sub Weight WholePower
+	Abs Add And Atan Cbrt Cos Div Erf Exp Forall IfPositive Input Layer Ln Max Mul Neg Neuron Number Or Pi Pow Q R Rabs Sin Sub Weight WholePower
 	claim condition defined domain holds layer list nat network output point term value`)
 
 var notInName = regexp.MustCompile(`[^A-Za-z0-9_]+`)
