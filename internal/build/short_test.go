@@ -102,6 +102,34 @@ func TestShortFormatsSayWhyTheyRefuse(t *testing.T) {
 	}
 }
 
+// An extreme that the samples missed would saturate, and count as rounding.
+func TestTheFloorIsNoMoreThanRounding(t *testing.T) {
+	for _, c := range []struct {
+		text, box    string
+		height, most float64 // most is half a step of the output, and the slopes times half a step of each input
+	}{
+		{"sin(x)*y", "x=0:1,y=0:1", math.Sin(1), 2.1e-5},
+		{"a*b*c*d*g", "a=0:1,b=0:1,c=0:1,d=0:1,g=0:1", 1, 4.6e-5},
+		{"exp(-9*((x-0.3)^2+y^2+z^2))", "x=-1:1,y=-1:1,z=-1:1", 1, 7.7e-5},
+	} {
+		problem, _ := formula.Parse(c.text, c.box)
+		wanted, _ := spec.New(problem, spec.Within(0.01))
+		task := short.NewTask(driver.Request{Spec: wanted, Precision: network.Int16, Activation: sigma.ReLU()}, sample.Ranges(problem))
+		if floor := task.Floors()[0].Error; !(floor > c.most/3 && floor < c.most) {
+			t.Errorf("%s has the floor %v, want a little under %v", c.text, floor, c.most)
+		}
+		zero := []network.Layer{{Neurons: []network.Neuron{{}}}}
+		net, _, err := task.Round(short.Source{Layers: zero})
+		if err != nil {
+			t.Fatal(err)
+		}
+		n := quant.Of(net.Quantisation())
+		if top := float64(n.Outputs[0].Value(n.OutputSpan().Hi)); top < c.height-c.most {
+			t.Errorf("%s reaches %v, and its levels end at %v", c.text, c.height, top)
+		}
+	}
+}
+
 // damagedIntegers returns an integer network with one change that a witness must notice.
 func damagedIntegers(r oracle.Random, net *network.Network) *network.Network {
 	sealed, _ := quant.Seal(*quant.Of(net.Quantisation())) // a copy

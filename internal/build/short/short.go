@@ -6,7 +6,6 @@ package short
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/build/driver"
@@ -27,11 +26,6 @@ type Task struct {
 	inputSpan quant.Span
 }
 
-const (
-	sampleCount = 4096
-	faceShare   = 0.05 // of the samples, about so many lie on each face of the box
-)
-
 // NewTask returns the task of a request, given about the range of each output.
 func NewTask(r driver.Request, ranges []interval.Interval) *Task {
 	t := &Task{Request: r, ranges: slices.Clone(ranges)}
@@ -40,20 +34,7 @@ func NewTask(r driver.Request, ranges []interval.Interval) *Task {
 	for i := range lo {
 		t.box = append(t.box, interval.Interval{Lo: lo[i], Hi: hi[i]})
 	}
-	random, projector, f := rand.New(rand.NewPCG(r.Seed, 3)), enclose.NewProjector(p), p.Evaluator()
-	point, value := make([]float64, len(lo)), make([]float64, len(ranges))
-	for k := range sampleCount {
-		for i, side := range t.box {
-			point[i] = min(max(side.Lo+side.Width()*((1+2*faceShare)*random.Float64()-faceShare), side.Lo), side.Hi)
-		}
-		if projector.Scatter(point, k) {
-			f.Eval(value, point)
-			t.points, t.values = append(t.points, point...), append(t.values, value...)
-			for o, y := range value {
-				t.ranges[o] = sample.Including(t.ranges[o], y)
-			}
-		}
-	}
+	t.takeSamples()
 	if t.Arithmetic().IsInteger() {
 		t.inputs, t.inputSpan = t.codings(t.box, nil)
 	}
