@@ -9,6 +9,8 @@ var shortFaults = []fault{
 	{"check/rounding/integer.go", "short: an input is received exactly", "const toFloat32, toLevel = 2, 4", "const toFloat32, toLevel = 0, 4"},
 	{"check/rounding/integer.go", "short: a sum has no leeway", "floatError(a, products+10, size)", "floatError(a, 0*products, size)"},
 	{"check/rounding/integer.go", "short: a file's own leeway is dropped", "inLevels), layer.Leeway)", "inLevels), 0)"},
+	{"check/rounding/integer.go", "short: a pair of products never saturates upwards", "return max(fall, rise)", "return max(fall, 0*rise)"},
+	{"check/rounding/integer.go", "short: paired codes have no zero point", "int64(layer.PairedZero)", "int64(0)"},
 	{"check/rounding/integer.go", "short: an activation is exact", "return value, interval.AddUp(off, floatError(a, 2, interval.AddUp(value.Mag(), off)))", "return value, 0 * off"},
 	{"check/rounding/integer.go", "short: a curve near a tie is a line", "Widen(leeway).Mag() < 0.5", "Widen(leeway).Mag() < 0.6"},
 	{"check/rounding/integer.go", "short: a level is never rounded far", "z = z.Widen(0.5)", "z = z.Widen(0.45)"},

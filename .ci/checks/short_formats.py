@@ -131,12 +131,13 @@ def trained(activation, case, shape, dtype=torch.float32):
         fit = torch.linalg.solve(features.T @ features + torch.eye(11), features.T @ torch.tensor(f(x.double().numpy())))
         net[4].weight[:], net[4].bias[:] = fit[:10].T, fit[10]
     x = x.reshape(-1, *shape, len(box))
-    torch.onnx.export(net.to(dtype), x[:1].to(dtype), "float.onnx", input_names=["x"], dynamic_axes={"x": {0: "n"}}, dynamo=False)
+    torch.onnx.export(net.to(dtype), x[:1].to(dtype), "float.onnx", input_names=["x"], dynamic_axes={"x": {0: "n"}},
+                      opset_version=20, dynamo=False)
     return x.numpy()
 
 
 def check_imports():
-    # With signed weights of 8 bits, the result would depend on this processor having VNNI.
+    # Without this, products of signed weights saturate on a processor that has no VNNI. The bounds must hold either way.
     narrow = {"reduce_range": True}
     operators = {"quant_format": QuantFormat.QOperator, "activation_type": QuantType.QUInt8, **narrow}
     nn, matmul = torch.nn, (1,)  # PyTorch writes MatMul and Add for a tensor of three axes
@@ -144,17 +145,19 @@ def check_imports():
     for activation, case, shape, options in [
         (nn.ReLU, GELU, (), narrow), (nn.ReLU, PRODUCT, (), {"per_channel": True, **narrow}), (nn.Tanh, EXP, (), narrow),
         (nn.ReLU, ROOT, (), {"extra_options": {"ActivationSymmetric": True}, **narrow}), (nn.ReLU, GELU, matmul, narrow),
+        (nn.Tanh, GELU, (), {}), (nn.ReLU, PRODUCT, matmul, {"per_channel": True}),
+        (nn.GELU, EXP, (), {"quant_format": QuantFormat.QOperator, "activation_type": QuantType.QUInt8}),
         (nn.LeakyReLU, GELU, (), operators), (nn.Sigmoid, EXP, matmul, operators),
         (nn.ReLU6, GELU, (), {"activation_type": QuantType.QUInt8, "weight_type": QuantType.QUInt8}),
         (nn.ReLU, ANGLE, (), {"activation_type": QuantType.QInt16, "weight_type": QuantType.QInt16}),
         (nn.ReLU, GELU, (), None), (nn.Tanh, EXP, matmul, None), (nn.LeakyReLU, PRODUCT, (), None), (nn.ELU, GELU, (), None),
     ]:
         path = "float.onnx"
-        x = trained(activation, case, shape, torch.float32 if options else torch.float16)
-        if options:
+        x = trained(activation, case, shape, torch.float16 if options is None else torch.float32)
+        if options is not None:
             path = "quantised.onnx"
             quantize_static("float.onnx", path, Calibration(x), **options)
-        label = f"{activation.__name__} for {case[0]}, {'quantised' if options else 'in float16'}"
+        label = f"{activation.__name__} for {case[0]}, {'in float16' if options is None else 'quantised'}"
         check(label, path, case, ["--formula", case[0], "--box", box_text(case[1])])
 
 

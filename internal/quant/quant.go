@@ -32,6 +32,10 @@ type Layer struct {
 	Curve   *Curve // may be nil
 	// Leeway is how much further, in levels, the file that the layer was read from lets a runtime stray before it rounds.
 	Leeway float64
+	// Paired says that a runtime may take that file's products in pairs, and saturate each pair's sum to 16 bits. It then multiplies
+	// the weights by unsigned codes, each of which is a source's level plus PairedZero.
+	Paired     bool
+	PairedZero uint8
 }
 
 // Neuron has the level Multiplier·(Bias + Σ Value·source), rounded to nearest with ties to even, and then saturated.

@@ -57,7 +57,34 @@ func SumLeeway(a arith.Arithmetic, layer *quant.Layer, neuron quant.Neuron, sour
 		}
 	}
 	inLevels := interval.MulUp(interval.NextUp(float64(size)), float64(neuron.Multiplier))
-	return interval.AddUp(Leeway(a, products, inLevels), layer.Leeway)
+	leeway := interval.AddUp(Leeway(a, products, inLevels), layer.Leeway)
+	if lost := pairLoss(layer, neuron, source); lost > 0 { // the loss is one more term of the sum, and so meets its roundings
+		loss := interval.MulUp(interval.NextUp(float64(lost)), float64(neuron.Multiplier))
+		leeway = interval.AddUp(leeway, interval.AddUp(loss, Leeway(a, products, loss)))
+	}
+	return leeway
+}
+
+// pairLoss bounds what the sum of a Paired layer's neuron loses to saturation.
+//
+// On x86 without VNNI, onnxruntime multiplies unsigned codes by signed weights with vpmaddubsw, which adds the products of sources
+// 2k and 2k + 1 and saturates the result to 16 bits. All else is exact. So the sum falls by as much as the pairs pass 2¹⁵ − 1,
+// and rises by as much as they pass −2¹⁵. Its change is at most the greater of those two totals.
+func pairLoss(layer *quant.Layer, neuron quant.Neuron, source func(from int) quant.Span) int64 {
+	if !layer.Paired {
+		return 0
+	}
+	var fall, rise, least, most int64
+	for k, w := range neuron.Weights {
+		levels, zero := source(w.From), int64(layer.PairedZero)
+		lo, hi := int64(w.Value)*(int64(levels.Lo)+zero), int64(w.Value)*(int64(levels.Hi)+zero)
+		least, most = least+min(lo, hi), most+max(lo, hi)
+		if k+1 == len(neuron.Weights) || neuron.Weights[k+1].From/2 != w.From/2 {
+			fall, rise = fall+max(most-math.MaxInt16, 0), rise+max(math.MinInt16-least, 0)
+			least, most = 0, 0
+		}
+	}
+	return max(fall, rise)
 }
 
 // CurveAt encloses what a curve rounds to a level, for some levels of its layer, and returns its leeway there.

@@ -52,6 +52,37 @@ func TestLeewaysCoverFloat32(t *testing.T) {
 	}
 }
 
+func TestLeewaysCoverSaturatedPairs(t *testing.T) {
+	r, saturated := oracle.NewRandom(1), 0
+	for range 2000 {
+		layer, neuron := quant.Layer{Paired: true, PairedZero: uint8(r.IntN(256))}, quant.Neuron{Multiplier: 0.5}
+		var spans []quant.Span
+		var pairs [3]int32
+		for from := range 5 {
+			code, weight := r.Int32N(256), oracle.Pick(r, 0, 127, -128, r.Int32N(256)-128)
+			level := code - int32(layer.PairedZero)
+			spans = append(spans, quant.Span{Lo: level - r.Int32N(2), Hi: level + r.Int32N(2)})
+			if pairs[from/2] += weight * code; weight != 0 {
+				neuron.Weights = append(neuron.Weights, quant.Weight{From: from, Value: weight})
+			}
+		}
+		lost := 0.0
+		for _, pair := range pairs {
+			lost += float64(neuron.Multiplier) * float64(pair-min(max(pair, math.MinInt16), math.MaxInt16))
+		}
+		if lost != 0 {
+			saturated++
+		}
+		leeway := SumLeeway(arith.Int8, &layer, neuron, func(from int) quant.Span { return spans[from] })
+		if !(math.Abs(lost) <= leeway) || lost == 0 && leeway > 300 {
+			t.Fatalf("%+v at %v loses %v, and has the leeway %v", neuron, spans, lost, leeway)
+		}
+	}
+	if saturated == 0 {
+		t.Error("no pair saturated")
+	}
+}
+
 func TestACurveThatEndsNearATieIsNoLine(t *testing.T) {
 	for out, want := range map[float32]bool{1: true, 100 / 100.49999: false} {
 		curve := &quant.Curve{Activation: sigma.ReLU(), In: 1, Out: out, Span: quant.Span{Hi: 255}}

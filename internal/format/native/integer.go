@@ -37,6 +37,8 @@ type integerLayer struct {
 	Levels *span  `json:"levels"`
 	Curve  *curve `json:"curve,omitempty"`
 	Leeway number `json:"leeway,omitempty"`
+	// PairedZero is there if the layer is Paired.
+	PairedZero *uint8 `json:"paired_zero,omitempty"`
 }
 
 type curve struct {
@@ -57,6 +59,9 @@ func appendInteger(out []byte, n *quant.Network) []byte {
 	out = fmt.Appendf(out, "  \"coding\": %s,\n  \"layers\": [", text)
 	for l, layer := range n.Layers {
 		fields, f := integerLayer{Levels: (*span)(&layer.Span), Leeway: number(layer.Leeway)}, sigma.Func{}
+		if layer.Paired {
+			fields.PairedZero = &layer.PairedZero
+		}
 		if c := layer.Curve; c != nil {
 			fields.Curve, f = &curve{number(c.In), number(c.Out), span(c.Span)}, c.Activation
 		}
@@ -134,6 +139,9 @@ func (l layer) integer() (quant.Layer, error) {
 		return quant.Layer{}, errors.New(`it has an activation but no "curve"; for a ReLU, give it the identity and levels from 0`)
 	}
 	layer := quant.Layer{Span: quant.Span(*l.Levels), Leeway: float64(l.Leeway)}
+	if l.PairedZero != nil {
+		layer.Paired, layer.PairedZero = true, *l.PairedZero
+	}
 	if c := l.Curve; c != nil {
 		layer.Curve = &quant.Curve{Activation: sigma.Func(plain.Activation), In: float32(c.In), Out: float32(c.Out), Span: quant.Span(c.Levels)}
 	}

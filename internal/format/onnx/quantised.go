@@ -148,7 +148,7 @@ func (r *quantisedReader) input(info message) error {
 var quantisedAttributes = map[string]string{
 	"QuantizeLinear": "axis saturate", "DequantizeLinear": "axis", "Gemm": "alpha beta transA transB", "QGemm": "alpha transA transB",
 	"MatMul": "", "QLinearMatMul": "", "Add": "", "QLinearAdd": "", "Sub": "", "Mul": "", "Div": "", "Identity": "", "Flatten": "axis",
-	"QLinearLeakyRelu": "alpha", "QLinearSigmoid": "", "Constant": "value",
+	"QLinearLeakyRelu": "alpha", "QLinearSigmoid": "", "Gelu": "approximate", "Constant": "value",
 }
 
 // takeConstants works out the nodes that read only constants, and returns the others. No two results may have one name.

@@ -17,14 +17,18 @@ type pending struct {
 	neurons []quant.Neuron
 	scales  []float32 // of each neuron's weights
 	biased  bool
+	paired  bool    // a pair of products may pass 16 bits
 	stray   float64 // how far a runtime's sums may be from the neurons', in real units
 
 	clip  *interval.Interval // a ReLU or Clip of the sums or the inputs
 	curve sigma.Func
 }
 
-const saturationWarning = "on x86 without VNNI, onnxruntime saturates some products of this file's signed 8-bit weights, and run_bound " +
-	"does not hold; set its session option session.x64quantprecision to 1, or quantise with reduce_range or with unsigned weights"
+const saturationWarning = "on x86 without VNNI, onnxruntime may saturate some products of this file's signed 8-bit weights. The bounds " +
+	"allow for that, and may be loose; to avoid it, quantise with reduce_range or with unsigned weights"
+
+var errPairedZero = errors.New("its signed 8-bit weights have a zero point, and onnxruntime may saturate their products; " +
+	"quantise with symmetric weights, with reduce_range or with unsigned weights")
 
 // multiply reads a Gemm or a MatMul. The bias may be nil.
 func (r *quantisedReader) multiply(n *node, w, bias *constant) error {
@@ -50,6 +54,7 @@ func (r *quantisedReader) multiply(n *node, w, bias *constant) error {
 	if elementSizes[w.element] > 1 {
 		r.net.Arithmetic = arith.Int16
 	}
+	hasZero := false
 	for i := range neurons {
 		var neuron quant.Neuron
 		for j := range sources {
@@ -58,16 +63,20 @@ func (r *quantisedReader) multiply(n *node, w, bias *constant) error {
 				return errors.New("one of its weights is not a number")
 			}
 			neuron.Weights = append(neuron.Weights, quant.Weight{From: j, Value: int32(level)})
-			// That instruction adds two neighbouring products in 16 bits.
+			// onnxruntime may add two neighbouring products in 16 bits: see rounding.pairLoss.
 			pair := math.Abs(w.at(place(i, j)) + w.at(place(i, max(j-1, 0))))
 			if j%2 == 1 && w.element == int8s && elementSizes[r.coded.codes] == 1 && pair*math.MaxUint8 > math.MaxInt16 {
-				r.warnings = []string{saturationWarning}
+				r.paired, r.warnings = true, []string{saturationWarning}
 			}
+			hasZero = hasZero || w.level(place(i, j)) != w.at(place(i, j))
 		}
 		r.neurons, r.scales = append(r.neurons, neuron), append(r.scales, float32(w.scaleAt(place(i, 0))))
 		if err := checkScale(last(r.scales)); err != nil {
 			return err
 		}
+	}
+	if r.paired && hasZero {
+		return errPairedZero
 	}
 	r.stage, r.width = asSums, neurons
 	if bias == nil {
@@ -178,6 +187,9 @@ func (r *quantisedReader) endLayer(q quantiser) error {
 		r.neurons[i].Multiplier = multiplierOf(r.coded.scale, scale, q.scale)
 	}
 	layer := quant.Layer{Neurons: r.neurons, Span: span}
+	if r.paired { // it makes signed codes unsigned by adding 128
+		layer.Paired, layer.PairedZero = true, uint8(-r.coded.span().Lo)
+	}
 	if r.stray > 0 { // the kernel of an addition also carries the zero point of its result through its roundings
 		layer.Leeway = interval.AddUp(interval.DivUp(r.stray, float64(q.scale)), arith.Float32.SumError(4, float64(span.Hi-span.Lo+1)+math.Abs(float64(q.zero))))
 	}
@@ -236,6 +248,7 @@ func (r *quantisedReader) endCurve(q quantiser) error {
 func namedActivation(op string, n *node) sigma.Func {
 	name := map[string]string{
 		"Relu": "relu", "Tanh": "tanh", "Sigmoid": "sigmoid", "Softplus": "softplus", "Softsign": "softsign", "Atan": "arctan",
+		"Gelu":      "gelu",
 		"LeakyRelu": fmt.Sprint("leaky-relu:", n.float("alpha", float64(float32(0.01)))), "Elu": fmt.Sprint("elu:", n.float("alpha", 1)),
 	}[op]
 	f, _ := sigma.Parse(name)
@@ -246,6 +259,9 @@ func namedActivation(op string, n *node) sigma.Func {
 // names, or a single operator.
 func (r *quantisedReader) activationAt(nodes []*node) (sigma.Func, int) {
 	n := nodes[0]
+	if n.op == "Gelu" && slices.Equal(n.inputs, []string{r.current}) && n.text("approximate", "none") == "none" {
+		return namedActivation(n.op, n), 1 // epsnet itself spells it with Erf
+	}
 	candidates := append(slices.Clip(r.hinted), namedActivation(n.op, n))
 	if ends, err := r.arguments(n.inputs[1:]); n.op == "Clip" && err == nil && ends[0] != nil && ends[1] != nil {
 		f, _ := sigma.Clip(ends[0].at(0), ends[1].at(0))
