@@ -14,7 +14,7 @@ import (
 	"github.com/epsnet/epsnet/network"
 )
 
-// Options says what to build. Only a tolerance, or Neurons, must be set.
+// Options says what to build. Only a tolerance, Neurons, or a Precision of 16 bits or fewer must be set.
 type Options struct {
 	// Eps is the largest error allowed in each output.
 	Eps float64
@@ -31,7 +31,8 @@ type Options struct {
 
 	// Activation is that of the hidden layers. The zero value means ReLU.
 	Activation activation.Activation
-	// Precision is that of the weights, and of the run that RunBound covers.
+	// Precision is that of the weights, and of the run that RunBound covers. In Float16, Int16 and Int8 the network is built
+	// for its rounding, and with no tolerance it has the least error that was found.
 	Precision network.Precision
 	// Ideal holds Bound against the tolerance, and not RunBound. See [Bounds].
 	Ideal bool

@@ -4,7 +4,7 @@ set -euo pipefail
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 sed -n -e '/^```sh$/,/^```$/{/^```/!p}' -e '/^```python$/,/^```$/{s/^```python$/python - <<"EOF"/; s/^```$/EOF/; p}' \
-	docs/guides.md docs/device-guide.md >"$scratch/guides.sh"
+	docs/guides.md docs/devices.md docs/device-guide.md >"$scratch/guides.sh"
 grep -q '^import epsnet' "$scratch/guides.sh"
 grep -q '^epsnet ' "$scratch/guides.sh"
 

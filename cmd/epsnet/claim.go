@@ -211,7 +211,7 @@ func (o outcome) headlineOf(subject string) string {
 	claim := subject + " is " + within + " of " + formula + " everywhere in the box" + describeWhere(o.Where)
 	switch ideal := o.Ideal || !o.Eps.given(); {
 	case o.Verdict != epsnet.Proved.String():
-	case idealOf(o.Precision) != arith.Float64.Ideal(): // all holds of an integer network as it runs
+	case arithmeticOf(o.Precision).IsInteger(): // all holds of an integer network as it runs
 		return "proved: " + strings.TrimSuffix(claim+", and "+side, ", and ")
 	case ideal && side != "":
 		return "proved: in real arithmetic, " + claim + ", and " + side
@@ -257,10 +257,10 @@ func (o outcome) print(w io.Writer) {
 	}
 }
 
-// idealOf names the arithmetic of a bound, given the name of the network's precision.
-func idealOf(precision string) string {
+// arithmeticOf returns the number format that a network's precision names.
+func arithmeticOf(precision string) arith.Arithmetic {
 	p, _ := network.ParsePrecision(precision) // it is a network's own
-	return arith.Of(p).Ideal()
+	return arith.Of(p)
 }
 
 func printRow(w io.Writer, label, text string) { fmt.Fprintf(w, "  %-10s %s\n", label, text) }
@@ -280,7 +280,7 @@ func printFigures(w io.Writer, outputs []figures, inputs []string, precision str
 		attained := o.Attained.beside(o.Eps) + pointText(inputs, o.At)
 		switch {
 		case len(outputs) == 1:
-			printRow(w, "bound", bound+" in "+idealOf(precision))
+			printRow(w, "bound", bound+" in "+arithmeticOf(precision).Ideal())
 			printRow(w, "run_bound", runBound+" when run in "+precision)
 			printRow(w, "attained", attained)
 			if o.inRange() {

@@ -58,10 +58,13 @@ func compileCommand() *cobra.Command {
 
 A formula has + - * / ^, pi, e, functions such as sin, exp, sqrt, abs, min and max,
 ; between outputs, and name = expr; for a shared term. The box gives the inputs' order.
+With --precision float16, int16 or int8, the network is built for that format's rounding,
+and without --eps it has the least error that was found there.
 The extension of NET picks its format: ` + strings.Join(format.Extensions(false), " "),
 		Example: `  epsnet compile 'sin(x)*exp(-y^2)' --box x=-pi:pi,y=-2:2 --eps 1e-4 -o net.onnx
   epsnet compile 'y; -sin(x)-0.1*y' --box x=-pi:pi,y=-4:4 --eps 1e-3 --precision float32 -o pendulum.json
   epsnet compile 'exp(x)' --box x=-10:10 --rel 1% -o exp.json
+  epsnet compile 'gelu(x)' --box x=-8:8 --precision int8 -o gelu.onnx
   epsnet compile 'exp(x)' --box x=0:1 --neurons 8 -o small.onnx`,
 		Annotations:       map[string]string{takesFormula: "true"},
 		ValidArgsFunction: cobra.NoFileCompletions,

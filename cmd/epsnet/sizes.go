@@ -47,5 +47,9 @@ func (s sizes) String() string {
 		}
 		shape = fmt.Sprintf("%s in %s, width %d", neurons, counted(s.Depth, "hidden layer"), s.Width)
 	}
-	return fmt.Sprintf("%s; %s up to %s; %s", shape, counted(s.Nonzeros, "non-zero weight"), decimal.Up(s.Magnitude, 3), s.Precision)
+	largest := decimal.Up(s.Magnitude, 3)
+	if arithmeticOf(s.Precision).IsInteger() { // rounded up, it could seem too large for its format
+		largest = fmt.Sprint(int(s.Magnitude))
+	}
+	return fmt.Sprintf("%s; %s up to %s; %s", shape, counted(s.Nonzeros, "non-zero weight"), largest, s.Precision)
 }

@@ -94,7 +94,7 @@ func (r outputRange) print(w io.Writer, inputs []string, precision string) {
 		return decimal.Down(float64(lo), digits) + " to " + decimal.Up(float64(hi), digits)
 	}
 	printRow(w, shortened(r.Name), fmt.Sprintf("%s in %s; %s as it runs in %s",
-		between(r.Lo, r.Hi), idealOf(precision), between(r.RunLo, r.RunHi), precision))
+		between(r.Lo, r.Hi), arithmeticOf(precision).Ideal(), between(r.RunLo, r.RunHi), precision))
 	reached := func(what string, at []finite) {
 		var coordinates []string
 		for i, x := range at {

@@ -20,7 +20,7 @@ func (s *state) whyLoose(o int) string {
 		return "the formula cannot be evaluated closely enough in float64, even at a single point; " +
 			"rewrite it with smaller intermediate values"
 	case s.integers != nil && out.leeway > allowed.Mag():
-		return "the exact arithmetic may meet the goal, but a runtime that rounds a near tie the other way may not"
+		return "the exact arithmetic may meet the goal, but a runtime that rounds a near tie the other way, or saturates a product, may not"
 	case out.pointWidth > negligible:
 		return "the network's weights magnify the checker's own rounding, so that the bound is loose even at a single point"
 	}

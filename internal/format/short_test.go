@@ -51,3 +51,26 @@ func TestShortFormatsReadBack(t *testing.T) {
 		}
 	}
 }
+
+// The file is onnxruntime's default quantisation of a tanh network. The error is that measured in onnxruntime on x86 without VNNI.
+func TestSaturatedProductsAreWithinTheRunBound(t *testing.T) {
+	const measured, exact = 0.3557, 0.22
+	path := "testdata/quantised.onnx"
+	for range 2 {
+		m, err := epsnet.Load(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		report, err := epsnet.Verify(context.Background(), m, epsnet.VerifyOptions{Formula: "sin(x)", Box: "x=-3:3"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if found := report.Outputs[0]; !(found.RunBound > measured && found.RunBound < 1 && found.Attained < exact) {
+			t.Errorf("%s has %+v", path, found)
+		}
+		path = filepath.Join(t.TempDir(), "net.json")
+		if err := m.Save(path); err != nil {
+			t.Fatal(err)
+		}
+	}
+}

@@ -255,3 +255,12 @@ def test_a_million_points_take_under_half_a_cpu_second(net):
     assert np.array_equal(values, np.tile(net(POINTS), (1000, 1)))
     print(f"a million points take {min(times):.2f} CPU-s")
     assert min(times) < 0.5
+
+
+def test_int8_needs_no_tolerance(tmp_path):
+    net, points = epsnet.compile("tanh(x)", {"x": (-4, 4)}, precision="int8"), np.linspace(-4, 4, 5000)
+    assert np.abs(net(points) - np.tanh(points)).max() <= net.run_bound < 0.02
+    net.save(tmp_path / "net.onnx")
+    assert np.array_equal(epsnet.load(tmp_path / "net.onnx")(points), net(points))
+    with pytest.raises(epsnet.UnmetError, match="under the floor of int8"):
+        epsnet.compile("tanh(x)", {"x": (-4, 4)}, 1e-3, precision="int8")

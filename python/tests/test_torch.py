@@ -66,3 +66,13 @@ def test_refusals():
         epsnet.verify(Lambda(torch.floor), "x", BOX)
     with pytest.raises(epsnet.InputError, match="has no module for isru"):
         epsnet.compile("x^2", BOX, 0.1, activation="isru", method="structural").torch()
+
+
+def test_float16_goes_there_and_back():
+    box = {"x": (-8, 0)}
+    net = epsnet.compile("exp(x)", box, 0.01, precision="float16")
+    module, points = net.torch(), torch.linspace(-8, 0, 1001).half()[:, None]
+    assert (module(points).double() - points.double().exp()).abs().max() <= net.run_bound
+    result = epsnet.verify(module, "exp(x)", box)
+    assert result.fields["precision"] == "float16"
+    assert result.run_bound < 0.015

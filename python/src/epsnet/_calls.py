@@ -60,7 +60,8 @@ def compile(
         epsnet.compile("sin(x)*y", {"x": (-3, 3), "y": (0, 2)}, eps=1e-4)
 
     The formula is a text or a SymPy expression; for several outputs, a list of those or a dictionary by name. The box gives the
-    inputs' order. Each keyword is the flag of that name, which `epsnet compile --help` describes.
+    inputs' order. Each keyword is the flag of that name, which `epsnet compile --help` describes. With a precision of "float16",
+    "int16" or "int8", eps may be left out to get the least error.
 
     Raises InputError for a bad request, UnmetError if it cannot be met, and UndecidedError if the time runs out first.
     """
