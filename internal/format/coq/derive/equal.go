@@ -22,6 +22,7 @@ type prover struct {
 	distinct    []ID              // the nodes whose values are their own
 	probes      map[ID]interval.Interval
 	work        int
+	inExponent  bool // cancelLogarithms is under way
 }
 
 // value is a polynomial, with the equation that it is its node's.
@@ -45,7 +46,7 @@ func (d *deriver) newProver() *prover {
 func (p *prover) equal(a, b ID) (Equation, bool) {
 	second := p.value(b)
 	r := kernel.Rewrite(a.Var().Minus(b.Var())).Minus(p.value(a).equation).Plus(second.equation)
-	if !p.reduceToZero(r) && !p.cancelAngles(r) {
+	if !p.reduceToZero(r) && !p.cancelIndicators(r) && !p.cancelLogarithms(r) && !p.cancelAngles(r) {
 		return Equation{}, false
 	}
 	return p.Conclude(r), true
@@ -318,10 +319,16 @@ func (p *prover) function(n ID) value {
 	return atom(n)
 }
 
-// exp writes exp(Σ cᵢ·mᵢ) as Π exp(mᵢ)^cᵢ. Where mᵢ is a logarithm, its exponential is the argument of that.
+// exp writes exp(Σ cᵢ·mᵢ) as Π exp(mᵢ)^cᵢ. Sums of logarithms are multiplied out first, and where mᵢ is a logarithm,
+// its exponential is the argument of that.
 func (p *prover) exp(n ID) value {
 	arg := p.Nodes[n].Args[0]
 	sum := kernel.Rewrite(arg.Var()).Minus(p.value(arg).equation)
+	for _, atom := range slices.Backward(p.sums) {
+		if slices.ContainsFunc(p.value(atom).Variables(), func(a ID) bool { return p.Nodes[a].Op == kernel.Ln }) {
+			sum.Eliminate(atom, p.definitions[atom].equation)
+		}
+	}
 	var powers []Factor
 	for _, m := range sum.Value {
 		exponent := p.Term(productOf(m.Factors))

@@ -75,12 +75,14 @@ func (p *prover) lowerExponents(r *Rewriting, atom ID, least *big.Rat) bool {
 	return len(multiplier) > 0
 }
 
-// equalByCases is equal, for each sign of some margins if need be: the given ones, and then those of the two nodes' selections.
+// equalByCases is equal, for each sign of some margins if need be: the given ones, and then those of the two nodes.
 func (d *deriver) equalByCases(a, b ID, margins []ID) (Equation, bool) {
 	const maxSplits = 200
 	for _, n := range d.Cone([]ID{a, b}, d.isOpaque) {
-		if node := d.Nodes[n]; node.Op == kernel.Select && !slices.Contains(margins, node.Args[0]) {
-			margins = append(slices.Clip(margins), node.Args[0])
+		for _, m := range d.switchesOf(n) {
+			if !slices.Contains(margins, m) {
+				margins = append(slices.Clip(margins), m)
+			}
 		}
 	}
 	splits := 0
@@ -114,6 +116,17 @@ func (d *deriver) equalByCases(a, b ID, margins []ID) (Equation, bool) {
 		})
 	}
 	return prove(margins)
+}
+
+// switchesOf returns the nodes whose signs decide how a node is worked out: a selection's margin, and the factors that can make a power's base 0.
+func (d *deriver) switchesOf(n ID) []ID {
+	switch node := d.Nodes[n]; {
+	case node.Op == kernel.Select:
+		return node.Args[:1]
+	case node.Op == kernel.Pow && d.refresh(node.Args[0]).Contains(0):
+		return slices.DeleteFunc(d.newProver().asFactor(node.Args[0]).Variables(), func(a ID) bool { return d.refresh(a).Mig() > 0 })
+	}
+	return nil
 }
 
 // assumeMargins makes atoms of the margins that are assumed, the latest first. One that is 0 gives an input a value, if it is linear in one.
