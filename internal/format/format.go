@@ -106,7 +106,7 @@ func encodeGo(j job) ([]byte, []string, error) {
 
 func encodeCoq(j job) ([]byte, []string, error) {
 	data, err := coq.Encode(j.ctx, j.model, j.checked)
-	return data, nil, err
+	return data, coq.NameWarnings(j.stem()), err
 }
 
 // Extensions lists the formats that are read, or those that are written.

@@ -69,6 +69,18 @@ func Encode(ctx context.Context, m *model.Model, checked *formula.Problem) ([]by
 		strings.Join(goals, "; ")), nil
 }
 
+// NameWarnings says if coqc will refuse a file for its name, which becomes that of a module.
+func NameWarnings(stem string) []string {
+	name := regexp.MustCompile(`[^\pL0-9_]`).ReplaceAllString(stem, "_")
+	if name == "" || name[0] <= '9' {
+		name = "net" + name
+	}
+	if name == stem {
+		return nil
+	}
+	return []string{fmt.Sprintf("coqc needs a file name of letters, digits and _ that starts with a letter; rename it, as to %s.v", name)}
+}
+
 // certify follows the witness. A network of one input can do without.
 func certify(ctx context.Context, c *statement.Claim, m *model.Model, checked *formula.Problem) (text string, err error) {
 	err = errors.New("in more than one input, only a network with a witness has a proof in Coq; compile it with Options.Method structural")
@@ -108,7 +120,8 @@ const frame = `(* A theorem about a neural network, written by epsnet. Check it 
      %s
 
    The theorem error_bound says: at every real point of the domain the formula is defined, and the network is within the stated error
-   of it. The network has exactly its saved weights, and is taken in real arithmetic. Nothing is claimed of a run in floats.
+   of it. The network has exactly its saved weights, and is taken in real arithmetic. Nothing is claimed of a run in floats,
+   or of a side or a range.
 
    You need to read Part 1 and the last lines of the file. Coq checks the rest. *)
 
@@ -127,5 +140,5 @@ Local Open Scope Q_scope.
 Theorem error_bound : Problem.claim Problem.network.
 Proof. refine (check_sound Problem.domain Problem.network [%s] found _). vm_cast_no_check (eq_refl true). Qed.
 
-Print Assumptions error_bound.
+(* To list the axioms that it rests on, all of them Coq's own, add the line: Print Assumptions error_bound. *)
 `
