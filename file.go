@@ -73,7 +73,7 @@ type ProgramSummary struct {
 	BandBounds []float64
 }
 
-// Export writes the model in the format that the extension names: .json, .onnx, .nnet, .lp, .mps, .csv, .safetensors, .c or .go.
+// Export writes the model in the format that the extension names: .json, .onnx, .nnet, .lp, .mps, .csv, .safetensors, .c, .go or .v.
 // An earlier file is replaced whole or not at all. The warnings say what other programs cannot do with the file.
 //
 // No file states a claim that was not proved. Unless the model is just as [Compile] or [Verify] returned it,
