@@ -1,13 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
 )
 
 func init() {
-	register("solvers", "HiGHS on our mixed-integer models and on the textbook's; further arguments pick families", benchSolvers)
+	register("solvers", "HiGHS on three classic models, and on our terms beside the textbook's; further arguments pick some", benchSolvers)
 }
 
 func benchSolvers() error {
@@ -18,6 +19,8 @@ func benchSolvers() error {
 	ensure(os.Setenv("EPSNET", command))
 	ensure(os.Setenv("PYTHONDONTWRITEBYTECODE", "1"))
 	ensure(os.Setenv("OPENBLAS_NUM_THREADS", "1")) // idle threads would count as CPU time
-	_, err := os.Stdout.Write(runPython("bench/peers/solvers.py", append([]string{sharedPath("peers", "milp")}, os.Args[2:]...)...))
-	return err
+	args := append([]string{"bench/peers/solvers.py", sharedPath("peers", "milp")}, os.Args[2:]...)
+	script := exec.Command(cmp.Or(os.Getenv("EPSNET_PYTHON"), "python3"), args...)
+	script.Stdout, script.Stderr = os.Stdout, os.Stderr // the run takes minutes, so each row is shown as it comes
+	return script.Run()
 }

@@ -1,6 +1,7 @@
 """Times HiGHS on sums of nonlinear terms: `epsnet compile -o x.lp` beside the textbook's formulations, at equal error.
+It also solves the models of classic_models.py, and fails if one of those misses its goal.
 
-Usage: solvers.py FOLDER [family ...], where FOLDER holds terms.py, which defines the families and the textbook's formulations.
+Usage: solvers.py FOLDER [family or model ...], where FOLDER holds terms.py, with the families and the textbook's formulations.
 $SEEDS and $CPU set the instances of each family and the limit on each solve. $ONLY keeps the textbook's rows that match it.
 """
 import os
@@ -9,6 +10,7 @@ import statistics
 import subprocess
 import sys
 
+import classic_models
 import numpy as np
 
 sys.path.insert(0, sys.argv[1])
@@ -63,12 +65,12 @@ def measure(family, label):
     return mean
 
 
-def main():
+def compare(families):
     formulations.compiled = compile_model
     print("| family | formulation | binaries/continuous/rows a term | CPU-s on each seed, or the gap left | geometric mean |")
     print("|---|---|---|---|---|")
     speeds = {}
-    for family in sys.argv[2:] or terms.FAMILIES:
+    for family in families:
         ours = measure(family, OURS)
         textbook = [label for label in FAMILIES[family][3] if not label.startswith(OURS) and re.search(terms.ONLY, label)]
         if textbook:
@@ -78,6 +80,18 @@ def main():
         for family, speed in speeds.items():
             print(f"| {family} | {speed:.2f} |")
         print(f"| geometric mean | {statistics.geometric_mean(speeds.values()):.2f} |")
+
+
+def main():
+    known = [*classic_models.MODELS, *FAMILIES]
+    names = sys.argv[2:] or [*classic_models.MODELS, *terms.FAMILIES]
+    if unknown := [name for name in names if name not in known]:
+        sys.exit(f"there is no family or model {unknown[0]}; use some of {', '.join(known)}")
+    models = [name for name in names if name in classic_models.MODELS]
+    met = not models or classic_models.report(models)
+    if families := [name for name in names if name in FAMILIES]:
+        compare(families)
+    sys.exit(not met)
 
 
 main()

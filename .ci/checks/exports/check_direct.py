@@ -10,13 +10,14 @@ from solvers import SOLVERS, with_value
 # A formula, its box, eps, further flags, and its value. The inputs b and n are integers.
 CASES = [
     ("x*y", {"x": (-1, 2), "y": (1, 3)}, 1e-2, [], lambda x, y: x * y),
+    ("x*y", {"x": (-1, 2), "y": (1, 3)}, 1e-2, ["--band"], lambda x, y: x * y),
     ("x*y", {"x": (1000, 1001), "y": (0, 5e4)}, 200, ["--side", "over"], lambda x, y: x * y),
     ("x*y*z + x*z", {"x": (-1, 2), "y": (1, 3), "z": (0, 1)}, 0.05, [], lambda x, y, z: x * y * z + x * z),
     ("x*sin(y)", {"x": (1, 4), "y": (0, 6)}, 0.1, [], lambda x, y: x * math.sin(y)),
     ("x*sin(y)", {"x": (1, 4), "y": (0, 6)}, 0.1, ["--band"], lambda x, y: x * math.sin(y)),
     ("x*((z/y)^0.286-1)", {"x": (0, 100), "y": (30, 60), "z": (40, 80)}, 1, [], lambda x, y, z: x * ((z / y) ** 0.286 - 1)),
     ("b*x + n*x", {"b": (0, 1), "n": (-3, 12), "x": (-2, 50)}, 0.1, ["--integer", "b,n"], lambda b, n, x: b * x + n * x),
-    ("sin(n*x)", {"n": (0, 3), "x": (0, 1)}, 0.01, ["--integer", "n"], lambda n, x: math.sin(n * x)),
+    ("sin(n*x)", {"n": (0, 3), "x": (0, 1)}, 0.01, ["--integer", "n", "--band"], lambda n, x: math.sin(n * x)),
 ]
 POINTS = 3
 
@@ -51,6 +52,8 @@ def check(formula, box, eps, flags, truth, extension):
             low, high = with_value(low, name, at), with_value(high, name, at)
         least, greatest = optima(low, extension), optima(high, extension)
         slack = eps / 1000 + 1e-7 * abs(value)  # CBC prints 8 digits
+        for found in least, greatest:
+            assert max(found.values()) - min(found.values()) <= eps / 10, f"{formula} {flags} at {point}: the solvers give {found}"
         for solver in SOLVERS:
             below, above = least[solver] - value, -greatest[solver] - value
             where = f"{formula} {flags} at {point}: in {solver} the error runs from {below} to {above}"

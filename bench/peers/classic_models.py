@@ -1,17 +1,17 @@
 """Three classic nonconvex models, whose nonlinear terms epsnet writes as .lp files, solved in HiGHS on one thread.
 
-Usage: models.py EPSNET [MODEL ...]. Prints a Markdown table, and fails if a model misses its goal. All three minimise.
+All three minimise. solvers.py runs them.
 """
 import functools
 import math
+import os
 import subprocess
-import sys
 import tempfile
 import time
 
 import highspy
 
-EPSNET, FOLDER = sys.argv[1], tempfile.TemporaryDirectory()
+EPSNET, FOLDER = os.environ["EPSNET"], tempfile.TemporaryDirectory()
 
 
 @functools.cache
@@ -84,15 +84,16 @@ def reactor(model):
 
 # Each model's published optimum, its CPU-seconds, and its goal, given whether it was solved and its dual bound.
 ROUNDING = 0.005  # of the published optima
-MODELS = {
+GOALS = {
     dispatch: (17963.83, 5, "solved, and within 13 eps and the gap", lambda solved, bound: solved and abs(bound - 17963.83) <= 15),
     haverly: (-400, 10, "a valid bound", lambda solved, bound: -math.inf < bound <= -400 + ROUNDING),
     reactor: (-190.98, 10, "a valid bound within 3%", lambda solved, bound: -190.98 * 1.03 <= bound <= -190.98 + ROUNDING),
 }
+MODELS = {build.__name__: build for build in GOALS}
 
 
 def solve(build):
-    optimum, seconds, goal, meets = MODELS[build]
+    optimum, seconds, goal, meets = GOALS[build]
     model = new_model()
     model.setObjective(build(model), highspy.ObjSense.kMinimize)
     binaries = sum(kind == highspy.HighsVarType.kInteger for kind in model.getLp().integrality_)
@@ -106,5 +107,9 @@ def solve(build):
     return meets(solved, bound)
 
 
-print("| model | optimum | binaries | dual bound | solved | CPU-s | goal |\n|---|---|---|---|---|---|---|")
-sys.exit(not all([solve(build) for build in MODELS if build.__name__ in sys.argv[2:] or not sys.argv[2:]]))
+def report(names):
+    """Prints a table of some models, and returns whether all meet their goals."""
+    print("| model | optimum | binaries | dual bound | solved | CPU-s | goal |\n|---|---|---|---|---|---|---|")
+    met = [solve(MODELS[name]) for name in names]
+    print()
+    return all(met)
