@@ -18,7 +18,8 @@ const (
 )
 
 // An input is sampled along lines across the box, each cut into steps, until the weights evaluated reach a limit.
-const mostLines, steps, mostWeights = 8, 256, 100_000_000
+// Its first line may go further, since a network that is not sampled draws a warning.
+const mostLines, steps, mostWeights, mostForOneLine = 8, 256, 100_000_000, 2_000_000_000
 
 // TooFlat reports whether solvers may overlook a change in an output along an input, because its slope is too small.
 //
@@ -37,10 +38,13 @@ func TooFlat(m *model.Model, box, outputs []interval.Interval, input int) bool {
 	if len(allowed) == 0 {
 		return false
 	}
-	lines := min(mostLines, mostWeights/steps/len(box)/(1+m.Network.Size().Nonzeros))
+	linesWithin := func(weights int) int { return weights / steps / len(box) / (1 + m.Network.Size().Nonzeros) }
+	if linesWithin(mostForOneLine) == 0 {
+		return true // a network too large to sample may be flat
+	}
 	random := rand.New(rand.NewPCG(1, 1))
 	values := make([]float64, (steps+1)*len(outputs))
-	for range lines {
+	for range min(max(linesWithin(mostWeights), 1), mostLines) {
 		if m.Network.Eval(values, line(SamplePoint(random, box), input, box[input])) != nil {
 			return true
 		}
@@ -56,7 +60,7 @@ func TooFlat(m *model.Model, box, outputs []interval.Interval, input int) bool {
 			}
 		}
 	}
-	return lines == 0 // a network too large to sample may be flat
+	return false
 }
 
 // line returns steps+1 copies of a point, one after another, in which one input goes across its side.
