@@ -33,6 +33,7 @@ type measure struct {
 	largestStage func(cost float64) float64    // at least the inverse of stage
 	carrier      float64
 	link, joint  float64
+	halves       bool // see PrefersHalving
 }
 
 var measures = []measure{
@@ -61,7 +62,8 @@ var measures = []measure{
 		largestStage: func(cost float64) float64 { // either part of the cost alone would reach it
 			return min(math.Exp2(cost), cost*knotsPerBinary)
 		},
-		joint: perJoint,
+		joint:  perJoint,
+		halves: true,
 	},
 }
 
@@ -106,7 +108,7 @@ type Shape struct {
 	Stages   []int // the neurons of each
 	Carriers int
 	Links    int // the weights that neurons have beyond their first
-	Joints   int // the stages, but for the later levels of a saw-tooth that is not in perspective
+	Joints   int // the stages, but a saw-tooth that is not in perspective counts once, and not at all if it is the whole block
 }
 
 func (s Shape) String() string { return fmt.Sprintf("stages %v, carriers %d", s.Stages, s.Carriers) }
@@ -137,6 +139,10 @@ func (c Cost) Of(s Shape) float64 {
 func (c Cost) OfDepth(depth int, carriersPerLayer float64) float64 {
 	return measures[c].carrier * carriersPerLayer * float64(max(depth-1, 0))
 }
+
+// PrefersHalving reports whether a saw-tooth is best cut in two at each level, whatever the prices of other radices.
+// A mixed-integer model spends a binary on each knot of a short curve, so levels of 7 and 8 pieces take 13 where six halvings take 6.
+func (c Cost) PrefersHalving() bool { return measures[c].halves }
 
 // Elasticity returns the cost that a stage gains when its tolerance falls by a factor of e, given the neurons that it has and gains.
 func (c Cost) Elasticity(neurons, gained float64) float64 {

@@ -98,6 +98,17 @@ func TestPinnedInputsLeaveOnlyOutputsWithinTheBound(t *testing.T) {
 	}
 }
 
+// n halvings of [0,1] leave an error of 4⁻ⁿ/8. A polyline would have over 2ⁿ⁻¹ columns.
+func TestASquareIsASawToothWithABinaryForEachHalving(t *testing.T) {
+	for _, eps := range []float64{2e-4, 1e-4, 5e-5, 3.6e-5, 1.1e-5, 3e-6} {
+		m, ranges := builtForSolver(t, "x^2", "x=0:1", spec.Absolute(eps), spec.Either)
+		p, halvings := programOf(t, m, ranges, Options{}), int(math.Ceil(math.Log2(1/(8*eps))/2))
+		if p.binaries() != halvings || len(p.variables) > 3*halvings+2 {
+			t.Errorf("to %g, there are %d binaries and %d columns for %d halvings", eps, p.binaries(), len(p.variables), halvings)
+		}
+	}
+}
+
 // The inputs and the output are counted in scales, so each part of a cut's row is tested.
 func TestCutsKeepTheGraphAndNearlyTouchIt(t *testing.T) {
 	const eps = 20

@@ -99,6 +99,9 @@ func (b *Block) Shape() (shape cost.Shape) {
 	if b.Span != nil {
 		shape.Joints = min(shape.Joints, 1) // a saw-tooth
 	}
+	if len(b.Squares) == 1 && len(b.Folds)+len(b.Stage.Slopes) == 0 {
+		shape.Joints = 0 // a lone parabola, whose saw-tooth solves some times as fast as a polyline with as many binaries
+	}
 	if b.Tail != nil {
 		shape.Add(b.Tail.Block.Shape())
 		shape.Joints = len(shape.Stages)

@@ -43,6 +43,10 @@ func (p *Parts) Square(span interval.Interval, tolerance float64, limits Limits)
 
 // Radices returns the cheapest way to cut a range into at least so many pieces, level by level, or nil if there is none.
 func (p *Parts) Radices(pieces float64, limits Limits) (best []int) {
+	halvings := math.Ceil(math.Log2(max(pieces, 2)))
+	if p.Cost.PrefersHalving() && !limits.InPerspective && halvings <= float64(min(limits.Depth, maxLevels)) {
+		return slices.Repeat([]int{2}, int(halvings))
+	}
 	least := math.Inf(1)
 	for levels := 1; levels <= min(limits.Depth, maxLevels); levels++ {
 		radices := balancedRadices(max(pieces, 2), levels)
