@@ -46,7 +46,7 @@ func renderC(part string, m *model.Model, stem string) ([]byte, error) {
 		return nil, err
 	}
 	f := cFile{program: p}
-	if p.Statements != nil && p.operations() > maxCompact {
+	if p.Stages != nil && p.operations() > maxCompact {
 		f.Compact = new(cFile)
 		if f.Compact.program, err = newProgram(m, cLanguage{}, name, maxCompact); err != nil {
 			return nil, err
@@ -82,10 +82,28 @@ func (f cFile) Lanes() int {
 func (f cFile) Stacked() int { return f.Lanes() * f.stackedByPoint() }
 
 func (f cFile) stackedByPoint() int {
-	if f.Statements != nil {
-		return f.Inputs + f.Outputs
+	if f.Stages != nil {
+		return f.Inputs + f.Outputs + 2*f.Kept
 	}
 	return 2*f.Width + 1
+}
+
+// stageCall names a stage's function, and the arrays that it reads and writes.
+type stageCall struct{ Name, From, To string }
+
+// Stage names the function of a stage.
+func (f cFile) Stage(k int) string { return f.Private(fmt.Sprint("stage", k+1)) }
+
+// Calls returns those that take a point from one array to another. The stages between take turns at two arrays.
+func (f cFile) Calls(from, to string) (calls []stageCall) {
+	for k := range f.Stages {
+		call := stageCall{f.Stage(k), from, fmt.Sprintf("kept[%d]", k%2)}
+		if k == len(f.Stages)-1 {
+			call.To = to
+		}
+		calls, from = append(calls, call), call.To
+	}
+	return calls
 }
 
 var libraryCall = regexp.MustCompile(`\w\(`)
@@ -148,6 +166,8 @@ func (cLanguage) least(a, b string) string { return fmt.Sprintf("%s < %s ? %[1]s
 func (cLanguage) declare(typeName, name, value string) string {
 	return fmt.Sprintf("const %s %s = %s;", typeName, name, value)
 }
+
+func (cLanguage) hasStages() bool { return true }
 
 func (cLanguage) statement(text string) string { return text + ";" }
 

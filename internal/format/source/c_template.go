@@ -89,7 +89,7 @@ static inline {{$.Value}} {{.Name}}({{$.Value}} z{{template "zero parameter" $}}
 {{- end}}
 }
 {{end}}
-{{if .Statements}}{{template "straight" .}}{{else}}{{template "loops" .}}{{end}}
+{{if .Stages}}{{template "straight" .}}{{else}}{{template "loops" .}}{{end}}
 {{end}}
 
 {{define "inline" -}}
@@ -114,19 +114,27 @@ __attribute__((always_inline))
 const cStraight = `
 {{define "straight" -}}
 // The network, for a point whose inputs, and whose outputs, are a stride apart.
+{{- if .Kept}} Each stage's outputs are the next one's inputs.{{end}}
+{{range $k, $statements := .Stages -}}
 {{template "inline"}}
-static inline void {{.Private "point"}}(const {{.Port}} *x, {{.Port}} *y, size_t stride{{template "zero parameter" .}})
+static inline void {{$.Stage $k}}(const {{$.Port}} *x, {{$.Port}} *y, size_t stride{{template "zero parameter" $}})
 {
-    (void)x, (void)stride;
-{{- range .Statements}}
+    (void)x, (void)stride{{if $.Zero}}, (void)zero{{end}};
+{{- range $statements}}
     {{.}}
 {{- end}}
 }
 
+{{end -}}
 {{template "one" .}}
 {
 {{- template "read zero" .}}
-    {{.Private "point"}}(x, y, 1{{template "zero argument" .}});
+{{- if .Kept}}
+    {{.Port}} kept[2][{{.Kept}}];
+{{- end}}
+{{- range .Calls "x" "y"}}
+    {{.Name}}({{.From}}, {{.To}}, 1{{template "zero argument" $}});
+{{- end}}
 }
 
 {{template "batch" .}}
@@ -134,15 +142,34 @@ static inline void {{.Private "point"}}(const {{.Port}} *x, {{.Port}} *y, size_t
 {{template "if roomy"}}
 {{- template "read zero" .}}
     {{template "blocks" .}} {
-        {{.Port}} in[{{.Inputs}} * {{.Lanes}}], out[{{.Outputs}} * {{.Lanes}}];
+{{- /* A single input or output is used in place. A copy made in narrower vectors would stall each load of it. */}}
+{{- $from := "x"}}{{$to := "y"}}
+{{- if .Kept}}
+        {{.Port}} kept[2][{{.Kept}} * {{.Lanes}}];
+{{- end}}
+{{- if gt .Outputs 1}}{{$to = "out"}}
+        {{.Port}} out[{{.Outputs}} * {{.Lanes}}];
+{{- end}}
+{{- if gt .Inputs 1}}{{$from = "in"}}
+        {{.Port}} in[{{.Inputs}} * {{.Lanes}}];
         for (size_t p = 0; p < {{.Lanes}}; p++)
             for (size_t i = 0; i < {{.Inputs}}; i++)
                 in[i * {{.Lanes}} + p] = x[p * {{.Inputs}} + i];
-        for (size_t p = 0; p < {{.Lanes}}; p++)
-            {{.Private "point"}}(in + p, out + p, {{.Lanes}}{{template "zero argument" .}});
+{{- end}}
+{{- range .Calls $from $to}}
+{{- if and (eq .From "x") (eq .To "y")}}
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC ivdep // no point reads what another writes, even if y is x
+#endif
+{{- end}}
+        for (size_t p = 0; p < {{$.Lanes}}; p++)
+            {{.Name}}({{.From}} + p, {{.To}} + p, {{$.Lanes}}{{template "zero argument" $}});
+{{- end}}
+{{- if gt .Outputs 1}}
         for (size_t p = 0; p < {{.Lanes}}; p++)
             for (size_t i = 0; i < {{.Outputs}}; i++)
                 y[p * {{.Outputs}} + i] = out[i * {{.Lanes}} + p];
+{{- end}}
     }
 #endif
     {{template "rest" .}}

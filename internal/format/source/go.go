@@ -92,6 +92,8 @@ func (goLanguage) least(a, b string) string { return "min(" + a + ", " + b + ")"
 
 func (goLanguage) declare(_, name, value string) string { return name + " := " + value }
 
+func (goLanguage) hasStages() bool { return false }
+
 func (goLanguage) statement(text string) string { return text }
 
 func (goLanguage) element(array string, i int) string { return array + "[" + strconv.Itoa(i) + "]" }

@@ -13,8 +13,8 @@ package {{.Package}}
 
 {{.Comment}}
 func {{.Name}}(x [{{.Inputs}}]{{.Port}}) (y [{{.Outputs}}]{{.Port}}) {
-{{- range .Statements}}
-	{{.}}
+{{- range .Stages}}{{range .}}
+	{{.}}{{end}}
 {{- else}}
 	{{.Private "points"}}1(y[:], x[:])
 {{- end}}
@@ -26,7 +26,7 @@ func {{.Name}}(x [{{.Inputs}}]{{.Port}}) (y [{{.Outputs}}]{{.Port}}) {
 // The slices must not overlap{{if le .Outputs .Inputs}}, unless they start together{{end}}.
 func {{.Name}}Batch(y, x []{{.Port}}) int {
 	n, p := min(len(x)/{{.Inputs}}, len(y)/{{.Outputs}}), 0
-{{- if not .Statements}}
+{{- if not .Stages}}
 	for ; p+{{.Together}} <= n; p += {{.Together}} {
 		{{.Private "points"}}{{.Together}}(y[p*{{.Outputs}}:], x[p*{{.Inputs}}:])
 	}
@@ -38,7 +38,7 @@ func {{.Name}}Batch(y, x []{{.Port}}) int {
 }
 {{if .Integer}}{{template "integers" .}}{{end}}
 {{if .Half}}{{template "half" .}}{{end}}
-{{if not .Statements}}{{range .Tiles}}{{template "loops" .}}{{end}}{{end}}
+{{if not .Stages}}{{range .Tiles}}{{template "loops" .}}{{end}}{{end}}
 {{range .Activations}}
 // {{printf "%.200s" .Comment}}
 func {{.Name}}(z {{$.Value}}) {{$.Value}} {

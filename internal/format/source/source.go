@@ -57,6 +57,8 @@ type language interface {
 	// zero names the further argument that a floating-point activation takes, or is empty.
 	zero() string
 	dialect(t numberType, a arith.Arithmetic) dialect
+	// hasStages reports whether straight-line code may have more than one stage.
+	hasStages() bool
 }
 
 // program is a network on its way to a template, which reads the exported fields and methods.
@@ -81,7 +83,8 @@ type program struct {
 
 	Activations []*activation // those that the code calls
 	Rescalers   []rescaler    // the same, for an integer network
-	Statements  []string      // the straight-line code, or nil if the code has loops
+	Stages      [][]string    // the statements of the straight-line code, or nil if the code has loops
+	Kept        int           // the most values that a stage passes to the next
 	Tables      []table
 }
 
@@ -184,7 +187,7 @@ func (p *program) Apply(a *activation, argument string) string {
 func (p *program) comment(m *model.Model) string {
 	size := m.Network.Size()
 	lines := []string{fmt.Sprintf("%s evaluates a network. Hidden layers: %d. Hidden neurons: %d.", p.Name, size.Depth, size.Neurons), ""}
-	if p.Statements == nil {
+	if p.Stages == nil {
 		lines[0] += fmt.Sprintf(" Numbers on the stack: %d.", 2*p.Width)
 	}
 	lines = append(lines, claim.Problem(m)...)

@@ -13,7 +13,9 @@ const (
 	// maxCompact is the same for C that is compiled for size. Past it, the tables and their loops take less memory.
 	maxCompact = 400
 	// termsTogether is the length of the parts of a long sum. Each part is added up alone, so a processor can overlap them.
-	termsTogether = 6
+	termsTogether = 4
+	// mostKept is the most values that a stage passes to the next. More would cost more in stores than the stages gain.
+	mostKept = 8
 )
 
 // operations estimates the length of the straight-line code, as a compiler sees it.
@@ -64,27 +66,91 @@ func (p *program) needed() [][]bool {
 // writeStraight writes a statement for each neuron. All inputs are read before any output is set, so the two may overlap.
 func (p *program) writeStraight() {
 	needed := p.needed()
-	declare := func(name, value string) {
-		p.Statements = append(p.Statements, p.language.declare(p.Private("value"), name, value))
-	}
+	p.Stages = [][]string{nil}
 	for i := range p.Inputs {
 		if needed[0][i] {
-			declare(valueName(0, i), p.Load(p.language.element("x", i)))
+			p.declare(p.value, valueName(0, i), p.Load(p.language.element("x", i)))
 		}
 	}
-	for l, layer := range p.layers {
-		for i, n := range layer.neurons {
-			if needed[l+1][i] {
-				p.use(layer.activation)
-				p.useRescaler(n.product)
-				declare(valueName(l+1, i), p.Apply(layer.activation, n.finish.of(p.sumOf(l, i))))
+	for l := range p.layers {
+		p.writeLayer(l, needed[l+1])
+	}
+	for o := range p.Outputs {
+		p.assign(o, p.Store(valueName(len(p.layers), o)))
+	}
+}
+
+// writeLayer writes the needed neurons of layer l. Those with the same products, or their negatives, share the sum of those, and
+// then each adds its bias. That is one of the orders in which a neuron may be added up, since a change of sign is exact.
+func (p *program) writeLayer(l int, needed []bool) {
+	layer := p.layers[l]
+	finish := func(i int, sum string) {
+		p.use(layer.activation)
+		p.useRescaler(layer.neurons[i].product)
+		p.declare(p.value, valueName(l+1, i), p.Apply(layer.activation, layer.neurons[i].finish.of(sum)))
+	}
+	var live []string // all that is read from here on
+	sums := make([]string, len(needed))
+	for i, n := range layer.neurons {
+		first, sign := layer.sharer(i)
+		switch {
+		case !needed[i]:
+		case first < 0 || p.Half(): // float16 fixes the order
+			finish(i, p.sumOf(l, i, n.bias))
+			live = append(live, valueName(l+1, i))
+		default:
+			shared := fmt.Sprintf("s%d_%d", l+1, first)
+			if !slices.Contains(live, shared) {
+				p.declare(n.sum, shared, p.sumOf(l, first, ""))
+				live = append(live, shared)
+			}
+			sums[i] = sign + shared
+			if n.bias != "" {
+				sums[i] = add(n.bias, sums[i])
 			}
 		}
 	}
-	for o := range p.Outputs {
-		assignment := p.language.element("y", o) + " = " + p.Store(valueName(len(p.layers), o))
-		p.Statements = append(p.Statements, p.language.statement(assignment))
+	if l > 0 && l < len(p.layers)-1 {
+		p.endStage(live)
 	}
+	for i, sum := range sums {
+		if sum != "" {
+			finish(i, sum)
+		}
+	}
+}
+
+// endStage starts a new stage, if few values need to be passed to it. A batch takes all its points through one stage before the
+// next. Each point's chain of operations is then short enough for a processor to overlap it with those of the following points.
+func (p *program) endStage(live []string) {
+	if !p.language.hasStages() || p.Arithmetic.Short() || len(live) == 0 || len(live) > mostKept {
+		return
+	}
+	for k, name := range live {
+		p.assign(k, name)
+	}
+	p.Stages, p.Kept = append(p.Stages, nil), max(p.Kept, len(live))
+	for k, name := range live {
+		p.declare(p.value, name, p.language.element("x", k))
+	}
+}
+
+func (p *program) write(statement string) {
+	last := &p.Stages[len(p.Stages)-1]
+	*last = append(*last, statement)
+}
+
+func (p *program) declare(t numberType, name, value string) {
+	typeName := p.language.typeName(t)
+	if t == p.value {
+		typeName = p.Private("value")
+	}
+	p.write(p.language.declare(typeName, name, value))
+}
+
+// assign sets an output of the present stage.
+func (p *program) assign(output int, value string) {
+	p.write(p.language.statement(p.language.element("y", output) + " = " + value))
 }
 
 // use notes that the code calls an activation, and returns its number, from 1. No activation has the number 0.
@@ -96,26 +162,22 @@ func (p *program) use(a *activation) int {
 	return 1 + slices.Index(p.Activations, a)
 }
 
-// sumOf returns the sum of neuron i of layer l.
-func (p *program) sumOf(l, i int) string {
+// sumOf returns the sum of a bias, which may be empty, and the products of neuron i of layer l.
+func (p *program) sumOf(l, i int, bias string) string {
 	n := p.layers[l].neurons[i]
 	if len(n.weights) == 0 {
-		return p.language.convert(n.sum, orZero(n.bias))
+		return p.language.convert(n.sum, orZero(bias))
 	}
 	var terms []string
+	if bias != "" { // it goes first, where it costs nothing if products are fused
+		terms = append(terms, bias)
+	}
 	for _, w := range n.weights {
 		source := valueName(l, w.from)
 		if n.sum != p.value {
 			source = p.language.convert(n.sum, source)
 		}
 		terms = append(terms, product(w.value, source))
-	}
-	switch {
-	case n.bias == "":
-	case !p.Half() && p.layers[l].sharesWeights(i):
-		terms = append(terms, n.bias) // so that the compiler works out the rest once
-	default:
-		terms = slices.Insert(terms, 0, n.bias) // where it costs nothing if products are fused
 	}
 	var parts []string
 	for part := range slices.Chunk(terms, termsTogether) {
@@ -128,10 +190,24 @@ func (p *program) sumOf(l, i int) string {
 	return strings.Join(parts, " +\n        ")
 }
 
-// sharesWeights reports whether another neuron differs from neuron i only in its bias.
-func (l layer) sharesWeights(i int) bool {
-	alike := func(other neuron) bool { return slices.Equal(other.weights, l.neurons[i].weights) }
-	return slices.ContainsFunc(l.neurons[:i], alike) || slices.ContainsFunc(l.neurons[i+1:], alike)
+// sharer returns the first of the neurons that have the weights of neuron i, or their negatives, and "-" in the latter case.
+// It returns −1 if no other has them, or if there is no sum to share.
+func (l layer) sharer(i int) (first int, sign string) {
+	n := l.neurons[i]
+	opposite := func(a, b weight) bool { return a.from == b.from && (a.value == "-"+b.value || b.value == "-"+a.value) }
+	for k, other := range l.neurons {
+		same := slices.Equal(other.weights, n.weights)
+		switch {
+		case k == i || len(n.weights) < 2 || other.sum != n.sum || !same && !slices.EqualFunc(other.weights, n.weights, opposite):
+		case k > i:
+			return i, ""
+		case same:
+			return k, ""
+		default:
+			return k, "-"
+		}
+	}
+	return -1, ""
 }
 
 func orZero(literal string) string {
