@@ -7,6 +7,7 @@ import (
 
 	"github.com/epsnet/epsnet"
 	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/num/decimal"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -64,8 +65,8 @@ func (c precisionCase) printRow(precision network.Precision, eps float64) {
 		floor = fmt.Sprintf("%.3g | %.2f", c.floor(), bound/c.floor())
 	}
 	size := m.Network.Size()
-	box, _, _ := strings.Cut(c.box, ",b=")
-	fmt.Printf("| %s | %s | %v | %s | %v | %s | %d | %d | %.1f |\n", c.name, box, precision, asked, bound, floor, size.Neurons, size.Depth, seconds)
+	fmt.Printf("| %s | %s | %v | %s | %s | %s | %d | %d | %.1f |\n",
+		c.name, c.box, precision, asked, decimal.Up(bound, 4), floor, size.Neurons, size.Depth, seconds)
 }
 
 // floor samples the error of the exact function between an input and an output of 256 even levels, from end to end of their ranges.

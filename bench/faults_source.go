@@ -14,6 +14,7 @@ var sourceFaults = []fault{
 	{"format/source/go_template.go", "ties round down", " + level>>shift&1)", ")"},
 	{"format/source/go_template.go", "float16 has no subnormals", "(127 - 14) << 23,", "(127 - 24) << 23,"},
 	{"format/source/straight.go", "a float16 sum may be regrouped", "if p.Half() || len(terms)", "if len(terms)"},
+	{"format/source/straight.go", "a shared sum keeps its sign", `return k, "-"`, `return k, ""`},
 	{"format/source/float.go", "a lone product may be fused", "if from.Bias == 0 && len(from.Weights) == 1", "if false && len(from.Weights) == 1"},
 	{"format/source/float.go", "an activation may be fused", "if !f.IsReLU() {", "if false {"},
 }

@@ -27,7 +27,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// integerNet has one input, a curve, ties, a sum and a product that just pass 32 bits, and so many idle neurons.
+// integerNet has one input, a curve, ties, a shared sum, a sum and a product that just pass 32 bits, and so many idle neurons.
 func integerNet(a arith.Arithmetic, idle int) *network.Network {
 	codes := quant.Codes(a)
 	reading := func(weight int32, bias int64, multiplier float32) quant.Neuron {
@@ -46,6 +46,10 @@ func integerNet(a arith.Arithmetic, idle int) *network.Network {
 	for i := range first.Neurons {
 		second.Neurons = append(second.Neurons, quant.Neuron{Weights: []quant.Weight{{From: i, Value: 1}}, Multiplier: 1})
 		third.Neurons = append(third.Neurons, second.Neurons[i])
+	}
+	for k, sign := range []int32{1, -1, 1, -1} { // these share a sum
+		weights := []quant.Weight{{From: 0, Value: 3 * sign}, {From: 1, Value: -sign}}
+		third.Neurons = append(third.Neurons, quant.Neuron{Weights: weights, Bias: int64(k%3) * 5, Multiplier: 0.125})
 	}
 	layers := []quant.Layer{first, third}
 	if a == arith.Int8 {
