@@ -36,10 +36,11 @@ type deriver struct {
 	ctx   context.Context
 	claim *statement.Claim
 
-	lowered map[*statement.Term]ID
-	calls   map[ID]call // the nodes that stand for functions of the statement
-	opaque  map[ID]bool // the nodes whose ranges do not come from those that they read
-	margins []ID        // the nodes that are assumed not to be negative
+	lowered  map[*statement.Term]ID
+	calls    map[ID]call // the nodes that stand for functions of the statement
+	opaque   map[ID]bool // the nodes whose ranges do not come from those that they read
+	margins  []ID        // the nodes that are assumed not to be negative
+	branches int         // how many assumptions on a margin's sign are in force
 
 	neurons [][]neuron
 	rules   map[ID]rule

@@ -24,9 +24,10 @@ func (d *deriver) assumeDomain() {
 func (d *deriver) assumeSide(margin ID) (undo func()) {
 	outer := d.margins
 	d.margins = append(slices.Clip(d.margins), margin)
+	d.branches++
 	d.refresh(margin)
 	d.narrowArguments(margin)
-	return func() { d.margins = outer }
+	return func() { d.margins, d.branches = outer, d.branches-1 }
 }
 
 // narrowArguments passes a node's range back to those that it is linear in.
@@ -107,6 +108,38 @@ func (d *deriver) narrowByMargins(n ID) {
 	}
 	if !d.Range(n).IsFinite() { // a pole may lie in a gap
 		d.boundBySearch(n)
+	}
+}
+
+// restateMargins writes each condition that reads only linear functions of a node in that node, so that a search over it can use them.
+func (d *deriver) restateMargins(variable ID) {
+	own := d.expandLinear(variable).Value
+	var restated func(n ID) (ID, bool)
+	restated = func(n ID) (ID, bool) {
+		node := d.Nodes[n]
+		if d.IsConstant(n) || n == variable {
+			return n, true
+		}
+		value := d.expandLinear(n).Value
+		if ratio := withoutConstant(value).Ratio(withoutConstant(own)); ratio != nil {
+			return d.NodeOf(value.Plus(variable.Var().Minus(own).Scale(ratio))), true
+		}
+		copies := map[ID]ID{}
+		for _, arg := range node.Reads() {
+			var found bool
+			if copies[arg], found = restated(arg); !found {
+				return 0, false
+			}
+		}
+		return d.Copy(n, copies), node.Op != kernel.Input
+	}
+	for _, margin := range d.margins[2*len(d.claim.Inputs) : len(d.claim.Domain)] {
+		if other, found := restated(margin); found && !slices.Contains(d.margins, other) {
+			if e, equal := d.newProver().equal(other, margin); equal {
+				d.solve(other, e)
+				d.margins = append(d.margins, other)
+			}
+		}
 	}
 }
 

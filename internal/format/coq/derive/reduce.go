@@ -15,12 +15,19 @@ type rule struct {
 	ofPort   bool
 }
 
-// learn records a rule, unless the node has one, and narrows the node by it.
+// learn records a rule, unless the node has one, and narrows the node by it. Two of the witness's terms can be one node here,
+// so a rule that gives nothing but a range makes way for a later one.
 func (d *deriver) learn(n ID, r rule) {
-	if _, known := d.rules[n]; !known && r.equation.Coefficient(n).Sign() != 0 {
+	if old, known := d.rules[n]; (!known || d.isOnlyRange(n, old)) && r.equation.Coefficient(n).Sign() != 0 {
 		d.rules[n] = r
 	}
 	d.solve(n, r.equation)
+}
+
+// isOnlyRange reports whether a node's rule says no more than that it is a remainder.
+func (d *deriver) isOnlyRange(n ID, r rule) bool {
+	isCopy := func(a ID) bool { return d.opaque[a] && d.Nodes[a].Polynomial.Equal(n.Var()) }
+	return slices.ContainsFunc(r.equation.Variables(), isCopy)
 }
 
 // remainder adds the node n − form, whose ranges will be found on a partition.
@@ -94,7 +101,7 @@ func (d *deriver) linearEquation(n ID) (Equation, bool) {
 	}
 	d.removeConstants(r)
 	e := d.Conclude(r)
-	if len(d.margins) == len(d.claim.Domain) { // what is found in a branch is forgotten after it
+	if d.branches == 0 { // what is found in a branch is forgotten after it
 		d.linear[n] = e
 	}
 	return e, true

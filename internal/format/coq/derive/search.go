@@ -164,11 +164,12 @@ func (d *deriver) enclose(s kernel.Search, r *rehearsal, ranges kernel.Ranges, g
 // search bounds a node in each cell of a partition, by its aim there or by what the checker finds if that is missed.
 func (d *deriver) search(s kernel.Search, on *Partition, aims []interval.Interval, maxCells int) {
 	const missedAimMargin = 0.002
-	const moreCells = 8 // than the witness allows, since the terms are spelt otherwise here
+	const moreCells, leastCells = 8, 1000 // than the witness allows, since the terms are spelt otherwise here
 	for _, v := range s.Variables {
 		d.refresh(v)
 	}
 	r := d.rehearse(s)
+	maxCells = max(moreCells*maxCells, leastCells)
 	for k, aim := range aims {
 		ranges := kernel.Ranges(d.Range)
 		if on != nil {
@@ -177,7 +178,7 @@ func (d *deriver) search(s kernel.Search, on *Partition, aims []interval.Interva
 		if ranges == nil {
 			continue
 		}
-		found := d.enclose(s, r, ranges, enclose.Goal{Within: &aim, Tolerance: missedAimMargin, MaxCells: moreCells * maxCells}).Enclosure
+		found := d.enclose(s, r, ranges, enclose.Goal{Within: &aim, Tolerance: missedAimMargin, MaxCells: maxCells}).Enclosure
 		if room := missedAimMargin * found.Hull(aim).Width(); found.Lo < aim.Lo {
 			aims[k].Lo = found.Lo - room
 		}

@@ -129,7 +129,11 @@ func (f *follower) take(saved witness.Step) {
 }
 
 func (f *follower) planned(target ID, b *witness.Bisection) kernel.Search {
-	return f.searchOf(target, f.nodes(b.Variables), b.Cuts[0])
+	variables := f.nodes(b.Variables)
+	if len(variables) == 1 {
+		f.restateMargins(variables[0])
+	}
+	return f.searchOf(target, variables, b.Cuts[0])
 }
 
 func (f *follower) searchStep(step *witness.SearchStep, on *Partition) {

@@ -82,6 +82,26 @@ func (g *Graph) Term(p Polynomial) ID {
 	return g.NodeOf(p)
 }
 
+// Copy returns the node with the same operation as n, on the copies of the nodes that it reads. An input is its own copy.
+func (g *Graph) Copy(n ID, copies map[ID]ID) ID {
+	node := g.Nodes[n]
+	if node.Op == Input {
+		return n
+	}
+	copied := Node{Op: node.Op, Curve: node.Curve, Apex: node.Apex}
+	for _, arg := range node.Args {
+		copied.Args = append(copied.Args, copies[arg])
+	}
+	for _, m := range node.Polynomial {
+		product := Constant(m.Coefficient)
+		for _, f := range m.Factors {
+			product = product.Times(Factor{copies[f.Node], f.Odd, f.Exponent}.Polynomial())
+		}
+		copied.Polynomial = copied.Polynomial.Plus(product)
+	}
+	return g.Add(copied)
+}
+
 // Find is Add, if the graph holds that node.
 func (g *Graph) Find(n Node) (ID, bool) {
 	id, known := g.index[n.text()]
