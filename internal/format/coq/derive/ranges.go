@@ -79,17 +79,43 @@ func (d *deriver) solve(n ID, e Equation) {
 	d.Infer(kernel.Solve(n, e))
 }
 
+// searchable is how far, for its size, an aim must lie outside a range for a search to reach it.
+const searchable = 1e-13
+
 // narrowCall gives a function such as asin its exact range, where the enclosure of its body is wider.
 func (d *deriver) narrowCall(n ID) {
-	const margin = 1e-13 // so that a search can reach the aim
 	c, isCall := d.calls[n]
 	if !isCall || len(c.args) != 1 || !d.Range(c.args[0]).IsFinite() {
 		return
 	}
 	exact := c.of.Enclose([]interval.Interval{d.Range(c.args[0])})
-	exact = exact.Widen(margin * exact.Mag())
-	if exact.IsFinite() && !exact.Widen(margin*exact.Mag()).Encloses(d.Range(n)) {
+	exact = exact.Widen(searchable * exact.Mag())
+	if exact.IsFinite() && !exact.Widen(searchable*exact.Mag()).Encloses(d.Range(n)) {
 		d.Infer(d.searchOf(n, c.args, nil).Within(exact))
+	}
+}
+
+// narrowCallIn is narrowCall in each cell of a partition. It is rougher, since it takes a search for each.
+func (d *deriver) narrowCallIn(on *Partition, n ID) {
+	const margin = 0.01 // of a cell's range
+	c, isCall := d.calls[n]
+	if !isCall || len(c.args) != 1 {
+		return
+	}
+	aims, gains := slices.Repeat([]interval.Interval{interval.Entire()}, len(on.Cuts)+1), false
+	for k := range aims {
+		ranges := d.Cell(on, k)
+		if ranges == nil || !ranges(c.args[0]).IsFinite() {
+			continue
+		}
+		exact := c.of.Enclose([]interval.Interval{ranges(c.args[0])})
+		room := max(margin*exact.Width(), searchable*exact.Mag())
+		if exact.IsFinite() && !exact.Widen(2*room).Encloses(ranges(n)) {
+			aims[k], gains = exact.Widen(room), true
+		}
+	}
+	if gains {
+		d.EachCell(on, d.searchOf(n, c.args, nil), aims)
 	}
 }
 
@@ -185,6 +211,9 @@ func (d *deriver) rangesOn(on *Partition, roots ...ID) {
 					depends[n] = true
 					narrowed++
 				}
+			}
+			if depends[n] {
+				d.narrowCallIn(on, n)
 			}
 			return depends[n]
 		}
