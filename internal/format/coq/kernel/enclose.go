@@ -88,6 +88,17 @@ func wave(x, exact interval.Interval) interval.Interval {
 	return meet(exact.Widen(slack), interval.Symmetric(1))
 }
 
+// sineSign mirrors sine_sign.
+func sineSign(x interval.Interval) interval.Interval {
+	switch near := x.Mag() <= interval.Pi.Lo; {
+	case near && x.Lo >= 0:
+		return atLeast0
+	case near && x.Hi <= 0:
+		return atLeast0.Neg()
+	}
+	return interval.Entire()
+}
+
 // Bound returns the enclosure of a node, as a function of the ranges of those that it reads.
 func (n Node) Bound() func(Ranges) interval.Interval {
 	if n.Op == Algebraic {
@@ -106,7 +117,7 @@ func (n Node) Bound() func(Ranges) interval.Interval {
 		case n.Op == Ln && x[0].Lo > 0:
 			return x[0].Log()
 		case n.Op == Sin:
-			return wave(x[0], x[0].Sin())
+			return meet(wave(x[0], x[0].Sin()), sineSign(x[0]))
 		case n.Op == Cos:
 			return wave(x[0], x[0].Cos())
 		case n.Op == Atan:

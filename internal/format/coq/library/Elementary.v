@@ -154,9 +154,22 @@ End Erf.
 Global Opaque enclose_bell enclose_erf_scale erf_near erf_at_most.
 Global Hint Resolve bell_in erf_scale_in : enclose.
 
+(* Interval's sine of a wide range may pass 0 by a rounding, which would hide its sign. *)
+Definition sine_sign X :=
+  if nonnegative (sub (I.pi prec) (I.abs X)) then if nonnegative X then at_least_0 else if nonpositive X then at_most_0 else I.whole else I.whole.
+
+Lemma sine_sign_in x X : x ∈ X -> sin x ∈ sine_sign X.
+Proof.
+  intros H. unfold sine_sign. destruct nonnegative eqn:Near; [|apply whole_in].
+  assert (Size := nonnegative_in _ _ Near (sub_in _ _ _ _ pi_in (abs_in _ _ H))).
+  destruct (nonnegative X) eqn:Above; [|destruct nonpositive eqn:Below; [|apply whole_in]].
+  - apply (nonnegative_in x) in Above; trivial. apply at_least_0_in, sin_ge_0; split_Rabs; lra.
+  - apply (nonpositive_in x) in Below; trivial. apply at_most_0_in. generalize (sin_ge_0 (- x)). rewrite sin_neg. split_Rabs; lra.
+Qed.
+
 Definition enclose_function (f : function) X :=
   match f with
-  | Exp => I.exp prec X | Ln => I.ln prec X | Sin => I.sin prec X | Cos => I.cos prec X | Atan => I.atan prec X
+  | Exp => I.exp prec X | Ln => I.ln prec X | Sin => I.meet (I.sin prec X) (sine_sign X) | Cos => I.cos prec X | Atan => I.atan prec X
   | Erf => I.meet (erf_at_most X) (I.neg (erf_at_most (I.neg X)))
   end.
 
@@ -165,7 +178,7 @@ Proof.
   intros H. destruct f.
   - exact (I.exp_correct prec X _ H).
   - generalize (I.ln_correct prec X _ H). unfold Xreal.Xbind, Xreal.Xln'. destruct Xreal.is_positive; [trivial | apply inside_undefined].
-  - exact (I.sin_correct prec X _ H).
+  - exact (meet_in _ _ _ (I.sin_correct prec X _ H) (sine_sign_in _ _ H)).
   - exact (I.cos_correct prec X _ H).
   - exact (I.atan_correct prec X _ H).
   - apply meet_in; [now apply erf_at_most_in|]. cbn [function_value]. rewrite <- (Ropp_involutive x), erf_odd.
