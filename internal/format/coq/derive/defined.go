@@ -26,6 +26,20 @@ func (d *deriver) showDefined(t *statement.Term) (strict Equation, needed bool) 
 	return strict, len(strict.Polynomial) > 0
 }
 
+// showRoots tries to show the signs of the bases of a node's roots. The checker takes them for granted once a term is defined.
+func (d *deriver) showRoots(root ID) {
+	for _, n := range d.Cone([]ID{root}, nil) {
+		for _, m := range d.Nodes[n].Polynomial {
+			for _, f := range m.Factors {
+				if f.IsRoot() && !d.triedRoots[f.Node] {
+					d.triedRoots[f.Node] = true
+					d.showNonnegative(f.Node)
+				}
+			}
+		}
+	}
+}
+
 // showNonnegative tries to narrow a node's range to values that are not negative.
 func (d *deriver) showNonnegative(n ID) bool {
 	for _, try := range []func(ID){func(ID) {}, d.boundByFactors, d.boundByDivision, d.boundBySearch} {

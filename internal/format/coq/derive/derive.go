@@ -42,6 +42,8 @@ type deriver struct {
 	margins  []ID        // the nodes that are assumed not to be negative
 	branches int         // how many assumptions on a margin's sign are in force
 
+	triedRoots map[ID]bool // see showRoots
+
 	neurons [][]neuron
 	rules   map[ID]rule
 	ways    map[ID][]way      // further ways to bound a node in a cell
@@ -76,7 +78,8 @@ func Certificate(ctx context.Context, c *statement.Claim, checked *formula.Probl
 	}()
 	d := &deriver{
 		Proof: kernel.NewProof(len(c.Inputs)), ctx: ctx, claim: c, lowered: map[*statement.Term]ID{}, calls: map[ID]call{}, opaque: map[ID]bool{},
-		rules: map[ID]rule{}, ways: map[ID][]way{}, cellsOf: map[ID]*Partition{}, cutUp: map[ID]bool{}, linear: map[ID]Equation{},
+		triedRoots: map[ID]bool{},
+		rules:      map[ID]rule{}, ways: map[ID][]way{}, cellsOf: map[ID]*Partition{}, cutUp: map[ID]bool{}, linear: map[ID]Equation{},
 	}
 	d.assumeDomain()
 	d.lowerNetwork()

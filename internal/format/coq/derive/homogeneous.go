@@ -37,8 +37,9 @@ func (f *follower) ratio(step *witness.RatioStep) {
 // view writes nodes as a power of a scale w ≥ 0 times a function of a variable t. See formula/homogeneous.go.
 type view struct {
 	*deriver
-	w      ID
-	scaled map[ID]scaled
+	w       ID
+	scaled  map[ID]scaled
+	clipped map[ID]bool
 }
 
 // scaled says that a node is w^degree times the reduced node. With the degree 0, that holds only where w is not 0, so both sides of
@@ -54,7 +55,7 @@ func (f *follower) viewOf(t, w ID) *view {
 		return v
 	}
 	one := f.NodeOf(kernel.One)
-	v := &view{f.deriver, w, map[ID]scaled{t: {t, kernel.Whole(0), Equation{}}}}
+	v := &view{f.deriver, w, map[ID]scaled{t: {t, kernel.Whole(0), Equation{}}}, map[ID]bool{}}
 	v.scaled[w] = scaled{one, kernel.Whole(1), f.Multiple(w.Var().Neg(), f.Definition(one))}
 	if numerator, bounded := f.ratios[t]; bounded && f.Nodes[t].Args[1] == w {
 		s := f.Nodes[t].Args[0]
@@ -76,6 +77,7 @@ func (f *follower) homogeneous(step *witness.HomogeneousStep, on *Partition) {
 	t, w, n := f.term(step.Variables[0]), f.term(step.Scale), f.term(step.Term)
 	f.refresh(w)
 	r := f.remainder(n, f.form(step.Form), on)
+	f.showRoots(r)
 	found := f.viewOf(t, w).of(r)
 	if found.degree.Cmp(kernel.Whole(1)) != 0 {
 		fail("no certificate was found that a term is homogeneous")
@@ -136,6 +138,9 @@ func (v *view) ofPolynomial(n ID, definition Equation, name func(Polynomial) (ID
 	for _, m := range value {
 		own, product := new(big.Rat), kernel.Constant(m.Coefficient)
 		for _, f := range m.Factors {
+			if f.IsRoot() {
+				v.clip(f.Node)
+			}
 			own.Add(own, new(big.Rat).Mul(f.Exponent, v.of(f.Node).degree))
 			product = product.Times(Factor{Node: v.of(f.Node).reduced, Odd: f.Odd, Exponent: f.Exponent}.Polynomial())
 		}
@@ -159,6 +164,20 @@ func (v *view) ofPolynomial(n ID, definition Equation, name func(Polynomial) (ID
 		fail("no certificate was found that a term is homogeneous")
 	}
 	return scaled{other, degree, v.Conclude(r)}
+}
+
+// clip gives a node that is not negative a reduced node that is not either, even for values of t that the domain never has.
+// The checker's search takes a root as 0 there.
+func (v *view) clip(n ID) {
+	if v.of(n).degree.Sign() == 0 || v.refresh(v.of(n).reduced).Lo >= 0 || !(v.Range(n).Lo >= 0) || v.clipped[n] {
+		return
+	}
+	positivePart := v.NodeOf(n.Var().Plus(kernel.Abs(n)).Scale(big.NewRat(1, 2)))
+	found := v.of(positivePart)
+	r := kernel.Rewrite(positivePart.Var()).Minus(v.Definition(positivePart))
+	v.orderSignsOf(r, n)
+	found.equation = v.Conclude(kernel.Rewrite(nil).Minus(found.equation).Plus(v.Conclude(r)))
+	v.scaled[n], v.clipped[n] = found, true
 }
 
 // replace writes each factor of guard·m by its reduced node. Those of degree 0 come last, when the product holds the w that they need.

@@ -52,6 +52,7 @@ type rehearsal struct {
 	graph  *formula.Graph
 	nodes  map[ID]formula.ID
 	guards []formula.Condition
+	known  kernel.Ranges
 }
 
 var formulaOps = map[kernel.Op]formula.Op{
@@ -67,7 +68,7 @@ func (d *deriver) rehearse(s kernel.Search) *rehearsal {
 			variables = append(variables, n) // it may be anywhere in its range
 		}
 	}
-	r := &rehearsal{graph: formula.NewGraph(len(variables)), nodes: map[ID]formula.ID{}}
+	r := &rehearsal{graph: formula.NewGraph(len(variables)), nodes: map[ID]formula.ID{}, known: d.Range}
 	for k, n := range variables {
 		r.nodes[n] = formula.ID(k)
 	}
@@ -125,6 +126,9 @@ func (r *rehearsal) add(node kernel.Node) formula.ID {
 
 func (r *rehearsal) power(f Factor) formula.ID {
 	g, base := r.graph, r.nodes[f.Node]
+	if f.IsRoot() && !(r.known(f.Node).Lo >= 0) {
+		base = g.Apply(formula.Abs, base) // the checker would clip it at 0, and Coq does not
+	}
 	switch {
 	case f.Count() == 1:
 		return base

@@ -130,6 +130,7 @@ func (f *follower) take(saved witness.Step) {
 
 func (f *follower) planned(target ID, b *witness.Bisection) kernel.Search {
 	variables := f.nodes(b.Variables)
+	f.showRoots(target)
 	if len(variables) == 1 {
 		f.restateMargins(variables[0])
 	}

@@ -67,6 +67,9 @@ func (f Factor) Count() int {
 	return int(f.Exponent.Num().Int64())
 }
 
+// IsRoot reports whether the factor is a power that a formula defines only where its node is not negative.
+func (f Factor) IsRoot() bool { return !f.Odd && !f.Exponent.IsInt() }
+
 // Polynomial returns the monomial alone.
 func (m Monomial) Polynomial() Polynomial {
 	if m.Coefficient.Sign() == 0 {
