@@ -58,6 +58,7 @@ def test_symbols_serve_everywhere():
         (sp.Derivative(x**2, x), "doit"),
         (sp.Piecewise((1, x > 0)), "make the last one True"),
         (sp.Symbol("x+x"), "cannot be a name"),
+        (sp.Symbol("e") ** x, "the symbol e has no range"),
         (x + sp.Symbol("x", positive=True), "two different SymPy symbols are named x"),
     ],
 )

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from ._command import Reply, run, scratch
 from ._errors import InputError, warn
-from ._flags import Box, FilePath, Formula, Number, Point, Range, Term, Tolerance, flags, formula_text
+from ._flags import Box, FilePath, Formula, Number, Point, Range, Term, Tolerance, check_constants, flags, formula_text
 from ._network import Network, read_network
 from ._progress import Progress
 from ._result import Result
@@ -158,4 +158,5 @@ def request(options: Mapping[str, Any]) -> tuple[list[str], bytes]:
         return flags(rest), b""
     if options.get("formula_file") is not None:
         raise InputError("give a formula or formula_file, not both")
+    check_constants(options["formula"], options.get("box"))
     return flags({**rest, "formula_file": "-"}), formula_text(options["formula"]).encode()

@@ -85,6 +85,15 @@ def formula_text(formula: Formula) -> str:
     return ("\n; " if any("#" in part for part in parts) else "; ").join(parts)
 
 
+def check_constants(formula: Formula, box: object) -> None:
+    """Refuses a SymPy symbol that is no input and has a constant's name, which the command would read as that constant."""
+    terms = formula.values() if isinstance(formula, Mapping) else listed(formula)
+    symbols = {str(symbol) for term in terms for symbol in getattr(term, "free_symbols", ())}
+    for symbol, constant in (("e", "sympy.E"), ("pi", "sympy.pi")):
+        if symbol in symbols and isinstance(box, Mapping) and symbol not in map(str, box):
+            raise InputError(f"the symbol {symbol} has no range: add it to the box, or use {constant} for the constant")
+
+
 def name(key: object) -> str:
     """Returns the name of an input or an output. Any other text could change the meaning of what it is put into."""
     spelt = str(key)
