@@ -43,7 +43,6 @@ export -f check
 
 # Between them, the sample witnesses have every kind of step.
 for sample in "$root"/testdata/witness/accepted/*.json; do
-	[ "$(basename "$sample")" != limit.json ] || continue # the export has no limits yet
 	"$EPSNET" export "$sample" -o "cases/step_$(basename "$sample" .json).v" >/dev/null
 done
 grep -v '^#' "$root/cmd/epsnet/testdata/theorems.txt" | while IFS='|' read -r name formula box flags; do

@@ -47,9 +47,7 @@ func TestSampleTheoremsUseEveryStep(t *testing.T) {
 func sampleTheorems(t *testing.T) (commands [][]string) {
 	witnesses, _ := filepath.Glob("../../testdata/witness/accepted/*.json")
 	for _, path := range witnesses {
-		if filepath.Base(path) != "limit.json" { // the export has no limits yet
-			commands = append(commands, []string{"export", path})
-		}
+		commands = append(commands, []string{"export", path})
 	}
 	for line := range strings.Lines(readText(t, "testdata/theorems.txt")) {
 		if fields := strings.Split(line, "|"); !strings.HasPrefix(line, "#") {

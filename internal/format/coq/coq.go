@@ -26,7 +26,7 @@ var library embed.FS
 
 // libraryOrder lists the library's files after the statement's, each after those that it needs.
 var libraryOrder = []string{
-	"Enclosure", "Elementary", "Power", "Polynomial", "Curve", "Graph", "Series", "Model", "Search", "Angle", "Equation",
+	"Enclosure", "Elementary", "Power", "Polynomial", "Curve", "Series", "Limit", "Graph", "Model", "Search", "Angle", "Equation",
 	"Inference", "Step", "Certificate",
 }
 
@@ -53,6 +53,10 @@ func Encode(ctx context.Context, m *model.Model, checked *formula.Problem) ([]by
 	if err != nil {
 		return nil, err
 	}
+	for o := range c.Outputs {
+		rewritten := len(checked.Limits) > 0 && checked.Outputs[o] != c.Problem.Outputs[o]
+		c.Outputs[o].WhereDefined = rewritten && !derive.IsDefined(ctx, c, o)
+	}
 	problem, err := c.Text()
 	if err != nil {
 		return nil, err
@@ -62,10 +66,15 @@ func Encode(ctx context.Context, m *model.Model, checked *formula.Problem) ([]by
 		return nil, err
 	}
 	var goals []string
+	meaning := everywhere
 	for o, output := range c.Outputs {
-		goals = append(goals, fmt.Sprintf("(Problem.%s, %s)", c.FormulaName(o), tolerance(output)))
+		extent := "Everywhere"
+		if output.WhereDefined {
+			extent, meaning = "WhereDefined", whereDefined
+		}
+		goals = append(goals, fmt.Sprintf("(%s, Problem.%s, %s)", extent, c.FormulaName(o), tolerance(output)))
 	}
-	return fmt.Appendf(nil, frame, heading(m), libraryText("Statement"), problem, libraryText(libraryOrder...), certificate,
+	return fmt.Appendf(nil, frame, heading(m), meaning, libraryText("Statement"), problem, libraryText(libraryOrder...), certificate,
 		strings.Join(goals, "; ")), nil
 }
 
@@ -115,13 +124,23 @@ func heading(m *model.Model) string {
 	return inComment.Replace(inComment.Replace(strings.Join(lines, "\n     ")))
 }
 
+// These are the two things that a theorem may say.
+const (
+	everywhere = `The theorem error_bound says: at every real point of the domain the formula is defined,
+   and the network is within the stated error of it.`
+	whereDefined = `The theorem error_bound says: at every real point of the domain at which the formula is defined,
+   the network is within the stated error of it.
+   As written, an output whose claim starts with "defined ... ->" has no value at some points, as sin(x)/x has none at 0. There epsnet
+   takes its limit. The network is continuous, so the bound passes to the limit, but that last step is not part of the theorem.`
+)
+
 const frame = `(* A theorem about a neural network, written by epsnet. Check it with coqc; it needs the library Interval.
 
      %s
 
-   The theorem error_bound says: at every real point of the domain the formula is defined, and the network is within the stated error
-   of it. The network has exactly its saved weights, and is taken in real arithmetic. Nothing is claimed of a run in floats,
-   or of a side or a range.
+   %s
+   The network has exactly its saved weights, and is taken in real arithmetic. Nothing is claimed of a run in floats, or of a side
+   or a range.
 
    You need to read Part 1 and the last lines of the file. Coq checks the rest. *)
 

@@ -16,6 +16,7 @@ import (
 	"github.com/epsnet/epsnet/internal/format/coq/kernel"
 	"github.com/epsnet/epsnet/internal/format/coq/statement"
 	"github.com/epsnet/epsnet/internal/formula"
+	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/witness"
 )
 
@@ -44,15 +45,17 @@ type deriver struct {
 
 	triedRoots map[ID]bool // see showRoots
 
-	neurons [][]neuron
-	rules   map[ID]rule
-	ways    map[ID][]way      // further ways to bound a node in a cell
-	cellsOf map[ID]*Partition // of each remainder that has a profile
-	cutUp   map[ID]bool       // the nodes that have a partition
-	linear  map[ID]Equation   // see linearEquation
+	neurons   [][]neuron
+	rules     map[ID]rule
+	ways      map[ID][]way             // further ways to bound a node in a cell
+	cellsOf   map[ID]*Partition        // of each remainder that has a profile
+	cutUp     map[ID]bool              // the nodes that have a partition
+	linear    map[ID]Equation          // see linearEquation
+	solutions map[ID]Equation          // of some inputs, in the present case of a proof
+	aimedAt   map[ID]interval.Interval // for each removable function, the range of its argument at its last search
 }
 
-// failure ends a derivation. Certificate recovers it, so that the many small steps need not each return an error.
+// failure ends a derivation. attempt recovers it, so that the many small steps need not each return an error.
 type failure struct{ error }
 
 func fail(format string, args ...any) { panic(failure{fmt.Errorf(format, args...)}) }
@@ -64,9 +67,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// Certificate returns Coq's definitions of a certificate for a claim, the last of which is named found. The checker must have accepted
-// the witness, for the given problem: the claim's, with its limits taken. With no witness, the network must have one input.
-func Certificate(ctx context.Context, c *statement.Claim, checked *formula.Problem, w *witness.Witness) (text string, err error) {
+// attempt runs f, and returns the reason if it fails.
+func attempt(ctx context.Context, f func()) (err error) {
 	defer func() {
 		switch reason := recover().(type) {
 		case nil:
@@ -76,31 +78,51 @@ func Certificate(ctx context.Context, c *statement.Claim, checked *formula.Probl
 			panic(reason)
 		}
 	}()
+	f()
+	return nil
+}
+
+func newDeriver(ctx context.Context, c *statement.Claim) *deriver {
 	d := &deriver{
 		Proof: kernel.NewProof(len(c.Inputs)), ctx: ctx, claim: c, lowered: map[*statement.Term]ID{}, calls: map[ID]call{}, opaque: map[ID]bool{},
 		triedRoots: map[ID]bool{},
 		rules:      map[ID]rule{}, ways: map[ID][]way{}, cellsOf: map[ID]*Partition{}, cutUp: map[ID]bool{}, linear: map[ID]Equation{},
+		solutions: map[ID]Equation{}, aimedAt: map[ID]interval.Interval{},
 	}
 	d.assumeDomain()
-	d.lowerNetwork()
-	var goals []goal
-	for o := range c.Outputs {
-		goals = append(goals, d.goalOf(o))
-	}
-	if w != nil {
-		d.followWitness(w, checked, goals)
-	} else {
-		d.searchWhole(goals)
-	}
-	return d.write(goals), nil
+	return d
+}
+
+// Certificate returns Coq's definitions of a certificate for a claim, the last of which is named found. The checker must have accepted
+// the witness, for the given problem: the claim's, with its limits taken. With no witness, the network must have one input.
+func Certificate(ctx context.Context, c *statement.Claim, checked *formula.Problem, w *witness.Witness) (text string, err error) {
+	err = attempt(ctx, func() {
+		d := newDeriver(ctx, c)
+		d.lowerNetwork()
+		var goals []goal
+		for o, meant := range must(c.Terms(checked.Graph, checked.Outputs, c.Inputs)) {
+			if len(checked.Limits) == 0 {
+				meant = c.Outputs[o].Formula
+			}
+			goals = append(goals, d.goalOf(o, meant))
+		}
+		if w != nil {
+			d.followWitness(w, checked, goals)
+		} else {
+			d.searchWhole(goals)
+		}
+		text = d.write(goals)
+	})
+	return text, err
 }
 
 // goal is what must be shown of one output: that the slack, the error allowed less the size of the error, is not negative.
+// Its formula is the claim's, with any limits taken.
 type goal struct{ network, formula, err, slack ID }
 
-func (d *deriver) goalOf(o int) goal {
+func (d *deriver) goalOf(o int, meant *statement.Term) goal {
 	output := d.claim.Outputs[o]
-	g := goal{network: d.neurons[len(d.neurons)-1][o].value, formula: d.lower(output.Formula)}
+	g := goal{network: d.neurons[len(d.neurons)-1][o].value, formula: d.lower(meant)}
 	g.err = d.quantity(g.network.Var().Minus(g.formula.Var()))
 	eps, rel := output.Allowed()
 	g.slack = d.quantity(kernel.Sum(kernel.Constant(eps), kernel.Abs(g.formula).Scale(rel), kernel.Abs(g.err).Neg()))
@@ -122,7 +144,12 @@ func (d *deriver) write(goals []goal) string {
 			fail("the certificate bounds the error of %s by %.4g, which does not meet its tolerance",
 				d.claim.Problem.OutputNames[o], d.Range(g.err).Mag())
 		}
-		outputs = append(outputs, fmt.Sprintf("OutputAt %s %v %v", d.placeOf(d.claim.Outputs[o].Formula, &w), g.err, g.slack))
+		written, defined := d.claim.Outputs[o].Formula, &w
+		if d.claim.Outputs[o].WhereDefined {
+			defined = nil
+		}
+		place := d.placeOf(written, defined)
+		outputs = append(outputs, fmt.Sprintf("OutputAt %s %v %v %v %s", place, g.formula, g.err, g.slack, d.equalWhereDefined(written, g.formula, &w)))
 	}
 	for _, c := range d.claim.Domain {
 		conditions = append(conditions, d.placeOf(c.Margin(), nil))

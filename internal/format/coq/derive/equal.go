@@ -116,6 +116,12 @@ func (p *prover) evaluate(n ID) value {
 		return p.exp(n)
 	case kernel.Ln:
 		return p.ln(n)
+	case kernel.Sin, kernel.Cos:
+		return p.wave(n)
+	case kernel.TimesLn:
+		return p.expand(n, p.UnfoldTimesLn(n))
+	case kernel.Tail:
+		return p.tail(n)
 	case kernel.Pi, kernel.Ratio:
 		return atom(n)
 	}
@@ -124,6 +130,9 @@ func (p *prover) evaluate(n ID) value {
 
 // input gives an input whose two ends are one term the value of that. Its two margins are then each other's negatives.
 func (p *prover) input(n ID) value {
+	if e, solved := p.solutions[n]; solved {
+		return p.expand(n, e)
+	}
 	lower, upper := p.claim.Domain[2*n], p.claim.Domain[2*n+1]
 	if p.lower(lower.Less) != p.lower(upper.Greater) {
 		return atom(n)
@@ -277,6 +286,8 @@ func (p *prover) mayEqual(a, b ID) bool {
 		if _, known := p.probes[n]; !known && p.Nodes[n].Op == kernel.Input {
 			_, share := math.Modf(math.Sqrt(float64(2*n) + math.Pi))
 			p.probes[n] = interval.Point(p.Range(n).Lo + float64(share*p.Range(n).Width()))
+		} else if node := p.Nodes[n]; !known && node.Function != nil {
+			p.probes[n] = node.Function.Enclose(at(node.Args[len(node.Args)-1]))
 		} else if !known {
 			p.probes[n] = p.Nodes[n].Bound()(at)
 		}
@@ -295,7 +306,7 @@ func (p *prover) function(n ID) value {
 		if other == n {
 			return atom(n)
 		}
-		if p.Nodes[other].Op != node.Op || p.Nodes[other].Curve != node.Curve {
+		if p.Nodes[other].Op != node.Op || p.Nodes[other].Curve != node.Curve || p.Nodes[other].Series != node.Series {
 			continue
 		}
 		var arguments []Equation

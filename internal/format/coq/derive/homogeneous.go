@@ -25,8 +25,8 @@ func (f *follower) ratio(step *witness.RatioStep) {
 			fail("no certificate was found that a ratio lies in its sector")
 		}
 		numerator = f.Conclude(kernel.Rewrite(nil).Minus(f.Definition(tau)).Subtract(s.Var(), nonzero))
-		quotient := f.NodeOf(s.Var().Times(reciprocal(w)))
-		r := kernel.Rewrite(nil).Subtract(reciprocal(w), numerator).Subtract(tau.Var().Neg(), nonzero).Plus(f.Definition(quotient))
+		quotient := f.NodeOf(s.Var().Times(kernel.Reciprocal(w)))
+		r := kernel.Rewrite(nil).Subtract(kernel.Reciprocal(w), numerator).Subtract(tau.Var().Neg(), nonzero).Plus(f.Definition(quotient))
 		f.solve(tau, f.Conclude(r))
 	}
 	f.ratios[tau] = numerator
@@ -96,6 +96,9 @@ func (f *follower) homogeneous(step *witness.HomogeneousStep, on *Partition) {
 func (v *view) of(n ID) scaled {
 	if _, known := v.scaled[n]; !known {
 		v.scaled[n] = v.derive(n)
+		if _, t, isLimit := v.limitAt(n); isLimit && v.of(t).degree.Sign() == 0 {
+			v.calls[v.scaled[n].reduced] = call{v.calls[n].of, []ID{v.of(t).reduced}}
+		}
 	}
 	return v.scaled[n]
 }

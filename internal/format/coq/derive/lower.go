@@ -37,6 +37,8 @@ func (d *deriver) lowerNew(t *statement.Term) ID {
 	switch t.Kind {
 	case statement.Input:
 		return ID(t.Place)
+	case statement.Limit:
+		return d.removable(t.Removable, args[0])
 	case statement.Call:
 		n := d.lower(t.Expansion)
 		if _, known := d.calls[n]; !known && len(args) > 0 && t.Function.Of.Op != formula.Sqrt && n != args[0] {
@@ -63,7 +65,7 @@ func polynomialOf(t *statement.Term, args []ID) (p Polynomial, algebraic bool) {
 	case statement.Mul:
 		return args[0].Var().Times(args[1].Var()), true
 	case statement.Div:
-		return args[0].Var().Times(reciprocal(args[1])), true
+		return args[0].Var().Times(kernel.Reciprocal(args[1])), true
 	case statement.WholePower:
 		if t.Value.Sign() == 0 {
 			return kernel.One, true
@@ -80,8 +82,6 @@ func polynomialOf(t *statement.Term, args []ID) (p Polynomial, algebraic bool) {
 	}
 	return nil, false
 }
-
-func reciprocal(n ID) Polynomial { return kernel.Natural(n, kernel.Whole(-1)).Polynomial() }
 
 // termAt returns a term that lowers to a node.
 func (d *deriver) termAt(n ID) *statement.Term {

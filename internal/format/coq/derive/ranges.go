@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/format/coq/kernel"
+	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
 
@@ -67,6 +68,7 @@ func (d *deriver) refresh(root ID) interval.Interval {
 			d.narrowCall(n)
 			d.narrowByMargins(n)
 		}
+		d.narrowLimit(n, nil)
 	}
 	return d.Range(root)
 }
@@ -85,7 +87,7 @@ const searchable = 1e-13
 // narrowCall gives a function such as asin its exact range, where the enclosure of its body is wider.
 func (d *deriver) narrowCall(n ID) {
 	c, isCall := d.calls[n]
-	if !isCall || len(c.args) != 1 || !d.Range(c.args[0]).IsFinite() {
+	if !isCall || c.of.Op == formula.Limit || len(c.args) != 1 || !d.Range(c.args[0]).IsFinite() {
 		return
 	}
 	exact := c.of.Enclose([]interval.Interval{d.Range(c.args[0])})
@@ -200,6 +202,10 @@ func (d *deriver) rangesOn(on *Partition, roots ...ID) {
 			depends[n] = d.cellsOf[n] == on
 			if d.cutUp[n] && n != root {
 				return false
+			}
+			if _, t, isLimit := d.limitAt(n); isLimit && visit(t) {
+				d.narrowLimit(n, on)
+				depends[n] = true
 			}
 			for _, w := range d.waysOf(n) {
 				useful := false

@@ -98,6 +98,8 @@ func (r *rehearsal) add(node kernel.Node) formula.ID {
 	switch node.Op {
 	case kernel.OnCurve:
 		return g.Curve(node.Curve, args[0])
+	case kernel.TimesLn, kernel.Tail:
+		return g.Curve(node.Function, args[len(args)-1])
 	case kernel.Algebraic:
 		var terms []formula.ID
 		var weights []float64
@@ -209,7 +211,9 @@ func (d *deriver) degreeInOneVariable(s kernel.Search, aims []interval.Interval)
 		least = min(least, aim.Width())
 	}
 	for _, n := range d.Nodes[s.Target].Reads() {
-		largest = max(largest, d.refresh(n).Mag())
+		if x := d.refresh(n); x.IsFinite() { // a tail has no range of its own
+			largest = max(largest, x.Mag())
+		}
 	}
 	if largest > manyDigits*least {
 		return high

@@ -82,11 +82,18 @@ func (f *follower) newTerm(number int, t witness.Term) ID {
 	case op == formula.Curve:
 		return f.Add(kernel.Node{Op: kernel.OnCurve, Args: args, Polynomial: kernel.One, Curve: f.groups[t.Group].wires[t.Wire].curve})
 	case op == formula.Number || op == formula.Power:
-		node.Value, _ = new(big.Rat).SetString(t.Value)
+		node.Value = fraction(t.Value)
+	case op == formula.Limit:
+		node.Removable, _ = formula.ParseRemovable(t.Value, fraction)
 	case op == formula.Activation:
 		node.Activation = must(sigma.Parse(t.Value))
 	}
 	return f.apply(node, args...)
+}
+
+func fraction(text string) *big.Rat {
+	r, _ := new(big.Rat).SetString(text)
+	return r
 }
 
 func (f *follower) form(form witness.Form) Polynomial {

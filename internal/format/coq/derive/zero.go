@@ -88,15 +88,20 @@ func (d *deriver) equalByCases(a, b ID, margins []ID) (Equation, bool) {
 	splits := 0
 	var prove func(margins []ID) (Equation, bool)
 	prove = func(margins []ID) (Equation, bool) {
+		p := d.newProver()
+		if !d.IsImpossible() {
+			p.assumeMargins()
+		}
 		if absurd, impossible := d.Absurd(); impossible {
 			return d.Multiple(a.Var().Minus(b.Var()), absurd), true
 		}
-		p := d.newProver()
-		p.assumeMargins()
-		if e, equal := p.equal(a, b); equal || len(margins) == 0 || splits == maxSplits {
+		if e, equal := p.equal(a, b); equal || splits == maxSplits {
 			return e, equal
 		}
 		splits++
+		if len(margins) == 0 {
+			return p.byKnots(b, func() (Equation, bool) { return prove(nil) })
+		}
 		m := margins[0]
 		return d.Cases(m, func() (Equation, bool) {
 			defer d.assumeSide(m)()
@@ -139,6 +144,7 @@ func (p *prover) assumeMargins() {
 	}
 	for _, m := range slices.Backward(assumed) {
 		p.showSign(m)
+		p.noteFactors(m)
 	}
 }
 

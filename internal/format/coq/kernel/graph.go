@@ -3,6 +3,8 @@ package kernel
 import (
 	"math/big"
 	"slices"
+
+	"github.com/epsnet/epsnet/internal/num/taylor"
 )
 
 // Op is a constructor of the library's type node.
@@ -24,6 +26,8 @@ const (
 	Select    Op = "NSelect"
 	OnCurve   Op = "NCurve"
 	Ratio     Op = "NRatio"
+	TimesLn   Op = "NTimesLn"
+	Tail      Op = "NTail"
 )
 
 // Node is a real function of the point.
@@ -32,7 +36,9 @@ type Node struct {
 	Args       []ID
 	Polynomial Polynomial // Algebraic: the node. OnCurve: its second value w.
 	Curve      *Curve
-	Apex       *big.Rat // Ratio: its value where the divisor is 0
+	Apex       *big.Rat        // Ratio: its value where the divisor is 0
+	Series     Series          // Tail, whose arguments are its knot and its variable
+	Function   taylor.Function // TimesLn and Tail: the checker's form of it, in the last argument
 }
 
 // Reads returns the nodes that a node is made of.

@@ -52,6 +52,9 @@ func Natural(n ID, exponent *big.Rat) Factor {
 // Indicator is 1 where a node is not 0, and 0 where it is.
 func Indicator(n ID) Polynomial { return Natural(n, Whole(0)).Polynomial() }
 
+// Reciprocal returns 1 over a node.
+func Reciprocal(n ID) Polynomial { return Natural(n, Whole(-1)).Polynomial() }
+
 // Abs returns the absolute value of a node.
 func Abs(n ID) Polynomial { return Factor{n, false, Whole(1)}.Polynomial() }
 

@@ -83,10 +83,15 @@ func (p *Proof) Infer(i Inference) bool {
 // Branch is some steps that hold under an assumption.
 type Branch struct{ steps []step }
 
+// branched returns a copy that has no steps yet.
+func (s *state) branched() state {
+	return state{ranges: maps.Clone(s.ranges), nonzero: maps.Clone(s.nonzero), signs: maps.Clone(s.signs), emptied: s.emptied}
+}
+
 // under runs f where m > 0, or else where m ≤ 0. It then forgets what f has shown.
 func (p *Proof) under(m ID, positive bool, strict int, f func()) Branch {
 	outer := p.state
-	p.state = state{ranges: maps.Clone(p.ranges), nonzero: maps.Clone(p.nonzero), signs: maps.Clone(p.signs), emptied: p.emptied}
+	p.state = p.branched()
 	if positive {
 		p.nonzero[m] = Equation{Polynomial: Indicator(m).Minus(One), number: strict}
 		p.restrict(m, atLeast0)

@@ -80,6 +80,9 @@ func (n Node) text() string {
 	if n.Curve != nil {
 		fields = append(fields, fmt.Sprint("curve", n.Curve.number))
 	}
+	if n.Op == Tail {
+		fields = append(fields, n.Series.text())
+	}
 	for _, arg := range n.Args {
 		fields = append(fields, arg.text())
 	}

@@ -19,13 +19,41 @@ Fixpoint margin (c : condition) : term :=
 Lemma margin_holds point c : holds point c -> 0 <= value point (margin c).
 Proof. induction c; simpl; by_relu; intuition lra. Qed.
 
+(* Terms that are positive wherever a formula is defined. *)
+Fixpoint needs (t : term) : list term :=
+  match t with
+  | Input _ | Number _ | Pi => []
+  | Div a b => Abs b :: needs a ++ needs b
+  | WholePower a n => if Z.ltb n 0 then Abs a :: needs a else needs a
+  | Pow a b => Max a b :: needs a ++ needs b
+  | Apply Ln a => a :: needs a
+  | Apply _ a | Neg a | Cbrt a | Abs a => needs a
+  | Add a b | Sub a b | Mul a b | Max a b => needs a ++ needs b
+  | IfPositive m a b => needs m ++ map (fun u => IfPositive m u 1%Q) (needs a) ++ map (IfPositive m 1%Q) (needs b)
+  end.
+
+Lemma needs_met point t : defined point t -> Forall (fun u => 0 < value point u) (needs t).
+Proof.
+  induction t; cbn [defined needs]; intros D; try destruct (Z.ltb_spec n 0); try destruct f; try apply Forall_cons;
+    repeat (apply Forall_app; split); try apply Forall_nil; try apply Rabs_pos_lt; try tauto.
+  - simpl. by_relu; lra.
+  - apply Forall_map. simpl. destruct Rlt_dec; [tauto|]. apply Forall_forall. rewrite Q2R_1. intros. lra.
+  - apply Forall_map. simpl. destruct Rlt_dec; [|apply IHt3, D; lra]. apply Forall_forall. rewrite Q2R_1. intros. lra.
+Qed.
+
+(* A formula that needs a limit is not defined at every point of the domain. *)
+Inductive extent := Everywhere | WhereDefined.
+Definition holds_on (e : extent) (is_defined is_accurate : Prop) :=
+  match e with Everywhere => is_defined /\ is_accurate | WhereDefined => is_defined -> is_accurate end.
+
 (* The error that is allowed where the formula has the value f. *)
 Inductive tolerance := Absolute (eps : Q) | Relative (rel : Q) | Both (eps rel : Q).
 Definition allowed (t : tolerance) (f : R) : R :=
   match t with Absolute eps => Q2R eps | Relative rel => Q2R rel * Rabs f | Both eps rel => Q2R eps + Q2R rel * Rabs f end.
 
 Inductive neuron_place := NeuronAt (sum : node_id) (activation : place).
-Inductive output_place := OutputAt (formula : place) (error slack : node_id).
+(* The error is measured from the node meant. The step shows that to be the formula, given its needs, each under some number. *)
+Inductive output_place := OutputAt (formula : place) (meant error slack : node_id) (needed : list (positive * place)) (equal : step).
 Record certificate :=
   Certificate { nodes : list node; condition_places : list place; neuron_places : list (list neuron_place); program : step;
                 output_places : list output_place }.
@@ -119,10 +147,17 @@ Section Matching.
   Definition allowed_at (t : tolerance) (f : node_id) : polynomial :=
     match t with Absolute eps => const eps | Relative rel => const rel * raised f false 1 | Both eps rel => const eps + const rel * raised f false 1 end.
 
-  Definition output_passes (s : state) (goal : node_id * (term * tolerance)) '(OutputAt p error slack) :=
-    let '(n, (f, t)) := goal in
-    matches is_input f p && shown_defined s f p && defines g error (var n - var (node_of p)) &&
-    defines g slack (allowed_at t (node_of p) - raised error false 1) && nonnegative (ranges_of s slack).
+  Fixpoint assume_needs (terms : list term) (places : list (positive * place)) (s : state) : state :=
+    match terms, places with
+    | t :: terms, (strict, p) :: places => assume_needs terms places (if matches is_input t p then assume_positive (node_of p) strict s else s)
+    | _, _ => s
+    end.
+
+  Definition output_passes (s : state) (goal : node_id * (extent * term * tolerance)) '(OutputAt p meant error slack needed equal) :=
+    let '(n, (e, f, t)) := goal in
+    matches is_input f p && (if e then shown_defined s f p else true) &&
+    same (equations_of g (run g equal (assume_needs (needs f) needed s)) (Eqn assumed)) (var (node_of p) - var meant) &&
+    defines g error (var n - var meant) && defines g slack (allowed_at t meant - raised error false 1) && nonnegative (ranges_of s slack).
 
   Variables (point : nat -> R) (env : node_id -> R).
   Hypothesis Satisfies : satisfies point env g.
@@ -211,29 +246,41 @@ Section Matching.
     apply restrict_true, IH. rewrite (matches_value _ _ is_input_value _ _ M). now apply at_least_0_in, margin_holds.
   Qed.
 
-  Lemma output_passes_sound s n f t p : true_state env s -> output_passes s (n, (f, t)) p = true ->
-    defined point f /\ Rabs (env n - value point f) <= allowed t (value point f).
+  Lemma assume_needs_true terms : Forall (fun t => 0 < value point t) terms ->
+    forall places s, true_state env s -> true_state env (assume_needs terms places s).
   Proof.
-    destruct p as [p error slack]. cbn [output_passes]. rewrite !andb_true_iff. intros T ((((M & D) & Error) & Slack) & Sign).
-    split; [exact (shown_defined_sound _ _ _ T M D)|]. rewrite <- (matches_value _ _ is_input_value _ _ M).
+    induction 1 as [|t terms H _ IH]; intros [|[strict p] places] s T; trivial. apply IH. destruct matches eqn:M; trivial.
+    apply assume_positive_true, T. now rewrite (matches_value _ _ is_input_value _ _ M).
+  Qed.
+
+  Lemma output_passes_sound s n e f t p : true_state env s -> output_passes s (n, (e, f, t)) p = true ->
+    holds_on e (defined point f) (Rabs (env n - value point f) <= allowed t (value point f)).
+  Proof.
+    destruct p as [p meant error slack needed equal]. cbn [output_passes]. rewrite !andb_true_iff.
+    intros T (((((M & D) & Equal%(same_value env)) & Error) & Slack) & Sign).
+    enough (Bound : holds_on WhereDefined (defined point f) (Rabs (env n - value point f) <= allowed t (value point f))).
+    { destruct e; trivial. split; [|apply Bound]; exact (shown_defined_sound _ _ _ T M D). }
+    intros Needs%needs_met. rewrite (equations_true _ _ _ Satisfies), eval_minus, !eval_var in Equal
+      by now apply (run_true _ _ _ Satisfies), assume_needs_true.
+    rewrite <- (matches_value _ _ is_input_value _ _ M). replace (env (node_of p)) with (env meant) by lra. clear Equal.
     eapply nonnegative_in in Sign; [|apply ranges_true, T]. rewrite (defines_value _ _ _ _ _ Satisfies Slack) in Sign.
     destruct t; cbn [allowed_at allowed] in *; autorewrite with eval in Sign; rewrite (defines_value _ _ _ _ _ Satisfies Error) in Sign;
       autorewrite with eval in Sign; rewrite !power_abs in Sign; lra.
   Qed.
 End Matching.
 
-Definition check (domain : list condition) (network : list layer) (goals : list (term * tolerance)) (c : certificate) : bool :=
+Definition check (domain : list condition) (network : list layer) (goals : list (extent * term * tolerance)) (c : certificate) : bool :=
   let g := graph_of (nodes c) in
   let outputs := output_nodes g (input_nodes g 0 (nodes c)) network (neuron_places c) in
   let final := run g (program c) (assume g domain (condition_places c)) in
   (length outputs =? length goals) && all_pairs (output_passes g final) (List.combine outputs goals) (output_places c).
 
 (* The claim for the outputs from the k-th on. *)
-Fixpoint accurate network point (k : nat) (goals : list (term * tolerance)) : Prop :=
+Fixpoint accurate network point (k : nat) (goals : list (extent * term * tolerance)) : Prop :=
   match goals with
   | [] => True
-  | (f, t) :: rest =>
-      let this := defined point f /\ Rabs (output network point k - value point f) <= allowed t (value point f) in
+  | (e, f, t) :: rest =>
+      let this := holds_on e (defined point f) (Rabs (output network point k - value point f) <= allowed t (value point f)) in
       match rest with [] => this | _ => this /\ accurate network point (S k) rest end
   end.
 
@@ -247,8 +294,8 @@ Proof.
   change (output network point) with (fun k => output network point (0 + k)%nat) in Supplies.
   revert Length All Supplies. generalize (output_nodes g (input_nodes g 0 (nodes c)) network (neuron_places c)) (output_places c).
   revert T. generalize (run g (program c) (assume g domain (condition_places c))) 0%nat. intros s k T. revert k.
-  induction goals as [|[f t] goals IH]; intros k [|n outputs] [|p places]; try easy. intros [= Length] [This Rest]%andb_prop Supplies.
-  apply (output_passes_sound _ _ _ Satisfies _ _ _ _ _ T) in This. rewrite (Supplies 0%nat n eq_refl), Nat.add_0_r in This.
+  induction goals as [|[[e f] t] goals IH]; intros k [|n outputs] [|p places]; try easy. intros [= Length] [This Rest]%andb_prop Supplies.
+  apply (output_passes_sound _ _ _ Satisfies _ _ _ _ _ _ T) in This. rewrite (Supplies 0%nat n eq_refl), Nat.add_0_r in This.
   destruct goals; [exact This | split; [exact This|]]. apply (IH _ _ _ Length Rest).
   intros j. rewrite Nat.add_succ_comm. apply (Supplies (S j)).
 Qed.

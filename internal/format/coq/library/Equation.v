@@ -57,6 +57,8 @@ Inductive rule :=
 | PowByLn (n exponential : node_id) (ln : node_id) (exponent strict : reference)
 | Pythagoras (sine cosine : node_id)
 | Angles (n : node_id) (turns : list (node_id * bool)) (level : reference)
+| RightAngles (n pi : node_id) (count : Z) (r : reference)
+| TimesLn (n ln : node_id) | Taylor (n gap value at_knot other : node_id)
 | Numerator (ratio : node_id) (hi : Q) (below above : node_id).
 
 Definition when (test : bool) (p : polynomial) : polynomial := if test then p else [].
@@ -119,14 +121,16 @@ Definition paired (m n : node) : option (list (polynomial * polynomial)) :=
   | NPow a b, NPow c d | NMax a b, NMax c d => Some [(var a, var c); (var b, var d)]
   | NSelect a b c, NSelect d e f => Some [(var a, var d); (var b, var e); (var c, var f)]
   | NCurve c s w, NCurve d t v => if curve_eq_dec c d then Some [(var s, var t); (w, v)] else None
+  | NTimesLn a, NTimesLn b => Some [(var a, var b)]
+  | NTail f j y a, NTail h k z b => if function_eq_dec f h then if Nat.eq_dec j k then Some [(var y, var z); (var a, var b)] else None else None
   | _, _ => None
   end.
 
 Lemma paired_meaning point env m n pairs : paired m n = Some pairs ->
   Forall (fun pair => eval env (fst pair) = eval env (snd pair)) pairs -> meaning point env m = meaning point env n.
 Proof.
-  destruct m, n; try easy; cbn [paired meaning]; try destruct function_eq_dec; try destruct curve_eq_dec; try easy; intros [= <-];
-    rewrite !Forall_cons_iff; cbn [fst snd]; rewrite !eval_var; intros H; decompose [and] H; subst;
+  destruct m, n; try easy; cbn [paired meaning]; try destruct function_eq_dec; try destruct curve_eq_dec; try destruct Nat.eq_dec; try easy;
+    intros [= <-]; rewrite !Forall_cons_iff; cbn [fst snd]; rewrite !eval_var; intros H; decompose [and] H; subst;
     repeat match goal with E : _ = _ |- _ => rewrite E; clear E end; trivial.
 Qed.
 
@@ -142,6 +146,11 @@ Section Rules.
 
   Definition argument_of (f : function) (n : node_id) : option node_id :=
     match node_at g n with Some (NApply h a) => if function_eq_dec f h then Some a else None | _ => None end.
+
+  Definition applies (f : function) (a n : node_id) := match argument_of f n with Some b => Pos.eqb a b | None => false end.
+
+  Definition is_companion (f : function) (z n : node_id) :=
+    match f with Sin => applies Cos z n | Cos => applies Sin z n | Atan => defines g n (var z * var z + const 1) | _ => Pos.eqb n z end.
 
   (* For exponentials and their exponents, the sum of their arguments and the product of their powers. *)
   Fixpoint exp_parts (factors : list (node_id * Q)) : polynomial * polynomial :=
@@ -211,6 +220,25 @@ Section Rules.
     | Angles n turns level =>
         let d := total_direction g turns in
         when (defines g n (angle d) && says level (up d) && is_positive (sub (I.pi prec) (I.abs (rs n)))) (var n)
+    | RightAngles n pi count r =>
+        match node_at g n, node_at g pi with
+        | Some (NApply f a), Some NPi =>
+            let is value := when (says r (var a - const (count # 2) * var pi)) (var n - const (value # 1)) in
+            match f with Sin => is (fst (right_angles count)) | Cos => is (snd (right_angles count)) | _ => [] end
+        | _, _ => []
+        end
+    | TimesLn n ln => match node_at g n with Some (NTimesLn a) => when (applies Ln a ln) (var n - var a * var ln) | _ => [] end
+    | Taylor n gap value at_knot other =>
+        match node_at g n with
+        | Some (NTail f k z a) =>
+            match with_first_terms (exact_derivative f z at_knot other) (var gap) k (var n) with
+            | Some whole =>
+                when (defines g gap (var a - var z) && applies f a value && applies f z at_knot && is_companion f z other && is_smooth f (rs z))
+                     (whole - var value)
+            | None => []
+            end
+        | _ => []
+        end
     | Numerator ratio hi below above => match sector ratio hi below above with Some (s, w, _) => var w * var ratio - var s | None => [] end
     end%poly.
 
@@ -233,6 +261,15 @@ Section Rules.
   Proof.
     unfold argument_of. destruct node_at as [[]|] eqn:N; try easy. destruct function_eq_dec as [->|]; [|easy].
     intros [= <-]. apply (Satisfies _ _ N).
+  Qed.
+
+  Lemma applies_value f a n : applies f a n = true -> env n = function_value f (env a).
+  Proof. unfold applies. destruct argument_of eqn:A; [|easy]. intros ->%Pos.eqb_eq. now apply argument_value. Qed.
+
+  Lemma companion_value f z n : is_companion f z n = true -> env n = companion f (env z).
+  Proof.
+    destruct f; try (now intros ->%Pos.eqb_eq); try apply applies_value. intros ->%(defines_value _ _ _ _ _ Satisfies).
+    now rewrite eval_plus, eval_times, eval_var, eval_const, Q2R_1.
   Qed.
 
   Lemma exp_parts_value factors : exp (eval env (fst (exp_parts factors))) = eval env (snd (exp_parts factors)).
@@ -291,6 +328,18 @@ Section Rules.
       autorewrite with eval. rewrite (argument_value _ _ _ A), (argument_value _ _ _ B). simpl. generalize (sin2_cos2 (env a)). unfold Rsqr. lra.
     - apply when_holds. intros [[D%(defines_value _ _ _ _ _ Satisfies) Level%says_value]%andb_prop Small]%andb_prop.
       apply (positive_in (PI - Rabs (env n))) in Small; [|enclose]. rewrite eval_var, D in *. apply (level_angle point); trivial. lra.
+    - destruct (node_at g n) as [[]|] eqn:N; trivial. destruct (node_at g pi) as [[]|] eqn:P; trivial.
+      destruct (right_angles_value count) as [Sine Cosine]. apply Satisfies in N, P.
+      destruct f; trivial; apply when_holds; intros E%says_value; rewrite eval_minus, eval_times, !eval_var, eval_const, P in E;
+        rewrite eval_minus, eval_var, eval_const, Q2R_whole, N, <- ?Sine, <- ?Cosine; apply Rminus_diag_eq; simpl; f_equal; now apply Rminus_diag_uniq.
+    - destruct node_at as [[]|] eqn:N; trivial. apply when_holds. intros L%applies_value.
+      rewrite eval_minus, eval_times, !eval_var, (Satisfies _ _ N), L. now apply Rminus_diag_eq.
+    - destruct node_at as [[]|] eqn:N; trivial. destruct with_first_terms eqn:W; trivial. apply when_holds.
+      intros [[[[Gap%(defines_value _ _ _ _ _ Satisfies) Value%applies_value]%andb_prop Knot%applies_value]%andb_prop Other%companion_value]%andb_prop
+              Smooth]%andb_prop.
+      rewrite eval_minus, !eval_var in *. rewrite Value, <- derivative_0. apply Rminus_diag_eq.
+      refine (with_first_terms_value _ _ (env knot) _ _ _ _ _ _ _ _ W _); rewrite ?eval_var; [|exact Gap | exact (Satisfies _ _ N)].
+      intros j d E. apply (exact_derivative_value _ _ _ _ _ _ _ E); trivial. intros ->. exact (positive_in _ _ Smooth (Encloses _)).
     - destruct sector as [[[s w] lo]|] eqn:S; trivial. apply sector_value in S. autorewrite with eval. lra.
   Qed.
 End Rules.

@@ -1,6 +1,6 @@
 (* The graph. Each node is a real function of the point, given by an operation on earlier nodes.
    It holds the formula, the network, and every quantity that the proof speaks of. *)
-From Epsnet Require Export Curve.
+From Epsnet Require Export Limit.
 Require Export FMapPositive.
 
 Inductive node :=
@@ -8,7 +8,8 @@ Inductive node :=
 | NPolynomial (p : polynomial)
 | NApply (f : function) (a : node_id) | NPow (a b : node_id) | NMax (a b : node_id) | NSelect (m a b : node_id)
 | NCurve (c : curve) (s : node_id) (w : polynomial)
-| NRatio (s w : node_id) (apex : Q).
+| NRatio (s w : node_id) (apex : Q)
+| NTimesLn (a : node_id) | NTail (f : function) (k : nat) (knot a : node_id).
 
 Definition meaning (point : nat -> R) (env : node_id -> R) (n : node) : R :=
   match n with
@@ -20,6 +21,8 @@ Definition meaning (point : nat -> R) (env : node_id -> R) (n : node) : R :=
   | NSelect m a b => if Rlt_dec 0 (env m) then env a else env b
   | NCurve c s w => curve_value c (env s) (eval env w)
   | NRatio s w apex => if Req_EM_T (env w) 0 then Q2R apex else env s / env w
+  | NTimesLn a => env a * ln (env a)
+  | NTail f k z a => tail (derivative f) k (env z) (env a)
   end.
 
 Definition graph := PositiveMap.t node.
@@ -31,8 +34,8 @@ Definition arguments (n : node) : list node_id :=
   match n with
   | NInput _ | NPi => []
   | NPolynomial p => variables p
-  | NApply _ a => [a]
-  | NPow a b | NMax a b | NRatio a b _ => [a; b]
+  | NApply _ a | NTimesLn a => [a]
+  | NPow a b | NMax a b | NRatio a b _ | NTail _ _ a b => [a; b]
   | NSelect m a b => [m; a; b]
   | NCurve _ s w => s :: variables w
   end.
@@ -96,6 +99,8 @@ Definition enclose_node (n : node) : ranges -> I.type :=
   | NSelect m a b => fun rs => enclose_select (rs m) (rs a) (rs b)
   | NCurve c s w => if same w (const 1) then let ps := pieces c in fun rs => enclose_above_line ps I.zero I.zero (rs s) else fun _ => I.whole
   | NRatio s w _ => fun rs => if nonzero (rs w) then div (rs s) (rs w) else I.whole
+  | NTimesLn a => fun rs => enclose_times_ln (rs a)
+  | NTail _ _ _ _ => fun _ => I.whole
   end.
 
 Lemma node_in point env n : bounds env (meaning point env n) (enclose_node n).
@@ -105,6 +110,7 @@ Proof.
   - destruct same eqn:One; [|enclose]. rewrite (same_value _ _ _ One), eval_const, Q2R_1.
     apply (inside_eq _ _ _ (above_line_in c _ _ _ _ _ _ (H s) zero_in zero_in)). ring.
   - destruct nonzero eqn:N; [|enclose]. apply (nonzero_in (env w)) in N; trivial. destruct Req_EM_T; [easy | enclose].
+  - now apply times_ln_in.
 Qed.
 
 Global Opaque enclose_node.

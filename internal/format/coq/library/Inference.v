@@ -122,11 +122,11 @@ Section Inferences.
       eapply inside_eq; [apply div_in; apply polynomial_in, H|]. autorewrite with eval. rewrite Hold. now field.
     - destruct sector as [[[s w] lo]|] eqn:S; trivial. apply (sector_value _ _ point env) in S as (_ & L & U); trivial.
       apply meet_in; eauto using above_in, below_in, of_Q_in.
-    - destruct node_at as [[| | | | | | |[linear offset hinges] s w|]|] eqn:N; trivial.
+    - destruct node_at as [[| | | | | | |[linear offset hinges] s w| | |]|] eqn:N; trivial.
       destruct match_hinges as [[sum bound]|] eqn:M; trivial. destruct defines eqn:D; trivial.
       eapply inside_eq; [apply (match_hinges_sound _ _ _ _ _ _ M); [rewrite eval_var | apply polynomial_in]; apply H|].
       rewrite (defines_value _ _ _ _ _ Satisfies D). autorewrite with eval. rewrite (Satisfies _ _ N). simpl. ring.
-    - destruct (node_at g computed) as [[]|] eqn:C; trivial. destruct (node_at g meant) as [[| | | | | | |d t unit|]|] eqn:M; trivial.
+    - destruct (node_at g computed) as [[]|] eqn:C; trivial. destruct (node_at g meant) as [[| | | | | | |d t unit| | |]|] eqn:M; trivial.
       destruct curve_eq_dec as [<-|]; trivial. destruct andb eqn:Tests; trivial. rewrite !andb_true_iff in Tests.
       destruct Tests as ((((Unit & Dn) & Ds) & Dw) & Scale). eapply nonnegative_in in Scale; [|apply polynomial_in, Known].
       apply (inside_eq _ _ _ (shift_in c _ _ _ _ _ _ _ _ Scale (H t) (polynomial_in _ _ _ H) (H ds) (H dw))).

@@ -1,7 +1,7 @@
 (* Taylor models. On a cell, each variable of a search is a centre plus a radius times some u in [−1, 1]. A model of a value
    is a polynomial in those u with interval coefficients, and a range. It speaks of one point of the cell, so the reals
    that the coefficients stand for may differ from point to point. *)
-From Epsnet Require Export Series.
+From Epsnet Require Export Graph.
 
 (* A product of the u, by their places in rising order. *)
 Definition units := list nat.
@@ -84,6 +84,28 @@ Section Models.
 
   Definition with_range (p : approximation) X : model := (p, I.meet X (enclose_approximation p)).
 
+  (* Near its knot a tail has a long series about that, in which nothing cancels. The series is no better on a narrower cell,
+     so it serves only while the cube of the distance is less than the cell's width. A logarithm's knot is the unit of both. *)
+  Definition is_near f Z H :=
+    let H := match f with Ln => div H Z | _ => H end in
+    let distance := I.abs (middle H) in
+    nonpositive (sub (I.power_int prec distance 3) (add (middle (I.abs (sub H (middle H)))) (of_Q (1 # 2 ^ 24)))).
+
+  Fixpoint quotient (at_knot : nat -> I.type) (inverse whole : approximation) (k : nat) :=
+    match k with
+    | O => whole
+    | S j => product (put (I.neg (div (at_knot j) (of_Z (Z.of_nat (fact j))))) [] (quotient at_knot inverse whole j)) inverse
+    end.
+
+  Definition tail_approximation f k Z (a : model) : approximation :=
+    let h := (put (I.neg Z) [] (fst a), sub (snd a) Z) in
+    if nonzero (snd h) && is_smooth f Z && negb (is_near f Z (snd h)) then
+      quotient (derivatives f Z) (power_approximation true (-1) h) (function_approximation f a) k
+    else
+      let X := hull Z (snd a) in
+      if is_smooth f X then horner (coefficients (derivatives f Z) (derivatives f X) k (Z.of_nat (fact k)) (3 * S degree)) (fst h)
+      else constant I.whole.
+
   (* The curve is a line, plus its distance from that. The line is the chord over the middle of the range. *)
   Definition line_at (ps : list piece) X :=
     match find (fun '(Piece cell _ _) => I.subset (middle X) cell) ps with Some (Piece _ A B) => (middle A, middle B) | None => (middle I.zero, middle I.zero) end.
@@ -113,6 +135,9 @@ Section Models.
           let ps := pieces c in
           fun ms => let '(A, B) := line_at ps (snd (ms s)) in put (add B (enclose_above_line ps A B (snd (ms s)))) [] (scale A (fst (ms s)))
         else fun _ => constant I.whole
+    | NTimesLn a => fun ms =>
+        if is_positive (snd (ms a)) then product (fst (ms a)) (function_approximation Ln (ms a)) else constant (enclose_times_ln (snd (ms a)))
+    | NTail f k z a => fun ms => tail_approximation f k (snd (ms z)) (ms a)
     | _ => fun ms => constant (enclose_node n (fun a => snd (ms a)))
     end.
 
@@ -195,12 +220,17 @@ Section Models.
     apply Truncate, multiply_add_denotes; auto using add_in, mul_in, times_units_value, compare_units_value; [easy | apply nil_approximates].
   Qed.
 
-  Lemma compose_approximates s a x y : models a x -> expands (x - middle_value (snd a)) s y -> approximates (compose s a) y.
+  Lemma horner_approximates s p h y : approximates p h -> expands h s y -> approximates (horner s p) y.
   Proof.
-    intros [Ha _]. unfold compose. apply (shift_approximates _ _ _ _ (neg_in _ _ (middle_in (snd a)))) in Ha.
-    rewrite Rplus_comm in Ha. induction 1; cbn [horner]; [|auto using shift_approximates, product_approximates].
+    intros Hp. induction 1; cbn [horner]; [|auto using shift_approximates, product_approximates].
     eapply approximates_eq; [apply shift_approximates, product_approximates, nil_approximates; eassumption | ring].
   Qed.
+
+  Lemma lessen_approximates c C p v : c ∈ C -> approximates p v -> approximates (put (I.neg C) [] p) (v - c).
+  Proof. intros. unfold Rminus. rewrite Rplus_comm. auto using shift_approximates, neg_in. Qed.
+
+  Lemma compose_approximates s a x y : models a x -> expands (x - middle_value (snd a)) s y -> approximates (compose s a) y.
+  Proof. intros [Ha _]. now apply horner_approximates, lessen_approximates, Ha; apply middle_in. Qed.
 
   Lemma negate_models a x : models a x -> models (negate a) (- x).
   Proof.
@@ -237,6 +267,19 @@ Section Models.
     apply (compose_approximates _ _ _ _ M), (function_expands _ _ _ _ _ (proj2 M) S).
   Qed.
 
+  Lemma tail_approximates f k z Z a x : z ∈ Z -> models a x -> approximates (tail_approximation f k Z a) (tail (derivative f) k z x).
+  Proof.
+    intros Hz M. unfold tail_approximation. set (h := (_, sub _ _)). cbv zeta.
+    assert (H : models h (x - z)) by (split; [apply lessen_approximates | apply sub_in]; trivial; apply M).
+    destruct andb eqn:Far.
+    - apply andb_prop in Far as [[Apart Smooth]%andb_prop _]. assert (N := nonzero_in _ _ Apart (proj2 H)).
+      induction k as [|k IH]; cbn [quotient tail]; [rewrite derivative_0; now apply function_approximates|].
+      destruct Req_EM_T; [lra|]. unfold Rdiv. rewrite <- power_inverse, <- (Q2R_whole (-1)).
+      apply product_approximates, power_approximates, H. apply lessen_approximates, IH. apply (taylor_in _ _ Z); auto using function_differentiates.
+    - destruct (is_smooth f (hull _ _)) eqn:Smooth; [|apply constant_approximates, whole_in].
+      apply (horner_approximates _ _ _ _ (proj1 H)), tail_expands; auto using function_differentiates, hull_in. apply hull_in. right. apply M.
+  Qed.
+
   Lemma node_approximates point env n ms : (forall a, models (ms a) (env a)) -> approximates (approximate_node n ms) (meaning point env n).
   Proof.
     intros M. assert (A := fun a => proj1 (M a)). assert (R := fun a => proj2 (M a)). cbv beta in A, R.
@@ -261,6 +304,8 @@ Section Models.
       { unfold line_at. destruct find as [[]|]; eauto. }
       eapply approximates_eq; [apply shift_approximates; [apply add_in, above_line_in | apply scale_approximates]; eauto using middle_in|].
       ring.
+    - destruct is_positive; [apply product_approximates, (function_approximates Ln) | apply constant_approximates, times_ln_in]; trivial.
+    - now apply tail_approximates.
   Qed.
 End Models.
 

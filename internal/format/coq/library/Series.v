@@ -1,5 +1,5 @@
 (* Taylor series with Lagrange's remainder, as lists of enclosures of their coefficients. *)
-From Epsnet Require Export Graph.
+From Epsnet Require Export Curve.
 From Coquelicot Require Hierarchy Derive AutoDerive.
 From Interval Require Taylor.
 
@@ -27,35 +27,50 @@ Proof.
   intros H. destruct (I.midpoint_correct X (ex_intro _ x H)) as [E C]. rewrite E in C. exact C.
 Qed.
 
-Lemma series_expands (D : nat -> R -> R) derivatives degree x X : x ∈ X ->
-  (forall k t, t ∈ X -> is_derive (D k) t (D (S k) t)) ->
-  (forall k t T, t ∈ X -> t ∈ T -> D k t ∈ derivatives T k) ->
-  expands (x - middle_value X) (series derivatives degree X) (D O x).
+(* On X, each function of D is the derivative of the one before, and they have the given enclosures. *)
+Definition differentiates (D : nat -> R -> R) (derivatives : I.type -> nat -> I.type) X :=
+  (forall k t, t ∈ X -> is_derive (D k) t (D (S k) t)) /\ forall k t T, t ∈ X -> t ∈ T -> D k t ∈ derivatives T k.
+
+Definition taylor (D : nat -> R -> R) (k : nat) (z : R) := D k z / INR (fact k).
+
+(* The series about z without its first k terms, over (x − z)ᵏ. For the sine, with k = 1 and z = 0, that is sin x/x. *)
+Fixpoint tail (D : nat -> R -> R) (k : nat) (z x : R) :=
+  match k with O => D O x | S j => if Req_EM_T x z then taylor D k z else (tail D j z x - taylor D j z) / (x - z) end.
+
+Lemma tail_at_knot D k z : tail D k z z = taylor D k z.
+Proof. destruct k; cbn [tail]; [unfold taylor; simpl; field | now destruct Req_EM_T]. Qed.
+
+Lemma tail_step D k z x : tail D k z x = taylor D k z + (x - z) * tail D (S k) z x.
+Proof. cbn [tail]. destruct Req_EM_T as [->|]; [rewrite tail_at_knot; ring | field; lra]. Qed.
+
+Lemma tail_mean D derivatives X k z x : differentiates D derivatives X -> z ∈ X -> x ∈ X -> exists t, t ∈ X /\ tail D k z x = taylor D k t.
 Proof.
-  intros Hx Derive Enclose. assert (Hc := middle_within _ _ Hx). set (c := middle_value X) in *.
-  assert (Between : forall t, Rmin c x <= t <= Rmax c x -> t ∈ X).
-  { intros t. unfold Rmin, Rmax. destruct Rle_dec; intros; apply (convex_in c x); auto. }
-  set (term k t := D k t / INR (fact k)).
-  assert (exists t, t ∈ X /\ D O x - sum_f_R0 (fun i => term i c * (x - c) ^ i) degree = term (S degree) t * (x - c) ^ S degree)
-    as (t & Ht & E).
-  { destruct (Taylor.Cor_Taylor_Lagrange (Rmin c x) (Rmax c x) degree D) with (x0 := c) (x := x) as (t & E & B);
-      auto using Rmin_l, Rmin_r, Rmax_l, Rmax_r. { intros. now apply is_derive_Reals, Derive, Between. }
-    destruct (Req_dec c x) as [Same|Differ].
-    - exists c. split; trivial. unfold term. rewrite E, Same. simpl. ring.
-    - exists t. split; trivial. apply (convex_in c x); trivial. specialize (B Differ). lra. }
-  assert (Term : forall k u T, u ∈ X -> u ∈ T -> term k u ∈ div (derivatives T k) (of_Z (Z.of_nat (fact k)))).
-  { intros. unfold term. rewrite INR_IZR_INZ. enclose. }
-  assert (From : forall more k, (k + more = degree)%nat -> exists y,
-    expands (x - c) (coefficients (derivatives (middle X)) (derivatives X) (S k) (Z.of_nat (fact (S k))) more) y /\
-    D O x = sum_f_R0 (fun i => term i c * (x - c) ^ i) k + y * (x - c) ^ S k).
-  { induction more as [|more IH]; intros k Sum; cbn [coefficients].
-    - replace k with degree by lia. eexists. split; [apply expands_last, (Term _ t); trivial | lra].
-    - destruct (IH (S k)) as (y & Hy & Ey); [lia|]. rewrite <- Nat2Z.inj_mul, Nat.mul_comm.
-      eexists. split; [apply expands_cons, Hy; apply (Term _ c), middle_in; trivial | rewrite Ey; simpl; ring]. }
-  destruct (From degree O eq_refl) as (y & Hy & ->). simpl sum_f_R0. simpl pow.
-  replace (term O c * 1 + y * ((x - c) * 1)) with (term O c + (x - c) * y) by ring.
-  apply expands_cons, Hy. apply (Term O c), middle_in; trivial.
+  intros [Derive _] Hz Hx. destruct (Req_dec z x) as [<-|Differ]; [eauto using tail_at_knot|].
+  destruct k as [|k]; [exists x; now rewrite <- tail_at_knot|].
+  destruct (Taylor.Cor_Taylor_Lagrange (Rmin z x) (Rmax z x) k D) with (x0 := z) (x := x) as (t & E & B);
+    auto using Rmin_l, Rmin_r, Rmax_l, Rmax_r.
+  { intros j t _. unfold Rmin, Rmax. destruct Rle_dec; intros; apply is_derive_Reals, Derive, (convex_in z x); auto. }
+  exists t. split; [apply (convex_in z x); trivial; specialize (B Differ); lra|].
+  apply (Rmult_eq_reg_r ((x - z) ^ S k)); [|apply pow_nonzero; lra]. unfold taylor. rewrite <- E. clear.
+  induction k as [|k IH]; cbn [sum_f_R0]; [change (D O x) with (tail D O z x); rewrite (tail_step D O) | rewrite (tail_step D (S k)) in IH];
+    unfold taylor in *; cbn [pow] in *; lra.
 Qed.
+
+Lemma taylor_in D derivatives X k t T : differentiates D derivatives X -> t ∈ X -> t ∈ T ->
+  taylor D k t ∈ div (derivatives T k) (of_Z (Z.of_nat (fact k))).
+Proof. intros [_ Enclose] ? ?. unfold taylor. rewrite INR_IZR_INZ. enclose. Qed.
+
+Lemma tail_expands D derivatives X z x Z more : differentiates D derivatives X -> z ∈ X -> z ∈ Z -> x ∈ X ->
+  forall k, expands (x - z) (coefficients (derivatives Z) (derivatives X) k (Z.of_nat (fact k)) more) (tail D k z x).
+Proof.
+  intros H Hz HZ Hx. induction more as [|more IH]; intros k; cbn [coefficients].
+  - destruct (tail_mean _ _ _ k _ _ H Hz Hx) as (t & Ht & ->). now apply expands_last, (taylor_in _ _ X).
+  - rewrite tail_step, <- Nat2Z.inj_mul, Nat.mul_comm. apply expands_cons, (IH (S k)). now apply (taylor_in _ _ X).
+Qed.
+
+Lemma series_expands D derivatives degree x X : x ∈ X -> differentiates D derivatives X ->
+  expands (x - middle_value X) (series derivatives degree X) (D O x).
+Proof. intros Hx H. exact (tail_expands _ _ _ _ _ _ (S degree) H (middle_within _ _ Hx) (middle_in X) Hx O). Qed.
 
 Definition exp_derivatives X := let value := enclose_function Exp X in fun _ : nat => value.
 
@@ -155,53 +170,72 @@ Proof.
   rewrite (derivative_is f _ _ A), (derivative_is h _ _ B). unfold f. ring.
 Qed.
 
-Definition function_series (f : function) (degree : nat) X : option (list I.type) :=
-  match f with
-  | Exp => Some (series exp_derivatives degree X)
-  | Ln => if is_positive X then Some (series ln_derivatives degree X) else None
-  | Sin => Some (series sin_derivatives degree X)
-  | Cos => Some (series cos_derivatives degree X)
-  | Atan => Some (series atan_derivatives degree X)
-  | Erf => Some (series erf_derivatives degree X)
+Definition derivative (f : function) (k : nat) : R -> R :=
+  match f, k with
+  | Exp, _ => exp
+  | Sin, _ => fun t => rotate Ropp (sin t) (cos t) k
+  | Cos, _ => fun t => rotate Ropp (cos t) (- sin t) k
+  | _, O => function_value f
+  | Ln, S k => power_derivative (Q2R (-1)) k
+  | Atan, S k => fun t => snd (atan_parts k t)
+  | Erf, S k => fun t => snd (hermite k t)
   end.
+
+Definition derivatives (f : function) :=
+  match f with
+  | Exp => exp_derivatives | Ln => ln_derivatives | Sin => sin_derivatives | Cos => cos_derivatives | Atan => atan_derivatives
+  | Erf => erf_derivatives
+  end.
+
+Definition is_smooth (f : function) X := match f with Ln => is_positive X | _ => true end.
+Definition function_series (f : function) (degree : nat) X := if is_smooth f X then Some (series (derivatives f) degree X) else None.
+
+Lemma derivative_0 f x : derivative f 0 x = function_value f x.
+Proof. now destruct f. Qed.
 
 Lemma Some_equal {A} (a b : A) : Some a = Some b -> a = b.
 Proof. congruence. Qed.
 
-Lemma function_expands f degree x X s : x ∈ X -> function_series f degree X = Some s -> expands (x - middle_value X) s (function_value f x).
+Lemma function_differentiates f X : is_smooth f X = true -> differentiates (derivative f) (derivatives f) X.
 Proof.
-  intros H. unfold function_series. destruct f; [|destruct is_positive eqn:P; [|easy]|..]; intros <-%Some_equal.
-  - apply (series_expands (fun _ => exp)); trivial; intros; [auto_derive; trivial; ring | now apply (function_in Exp)].
-  - apply (series_expands (fun k => match k with O => ln | S k => power_derivative (Q2R (-1)) k end)); trivial.
+  intros P. destruct f; unfold derivative; cbn [derivatives function_value is_smooth] in *.
+  - split; intros; [auto_derive; trivial; ring | now apply (function_in Exp)].
+  - split.
     + intros [|k] t Ht; apply (positive_in _ _ P) in Ht; [|now apply power_derivative_derive].
       auto_derive; trivial. simpl. rewrite <- (power_positive true), Q2R_whole, power_inverse by trivial. ring.
     + intros [|k] t T Ht HT; [now apply (function_in Ln) | apply power_derivative_in; eauto using positive_in].
-  - apply (series_expands (fun k t => rotate Ropp (sin t) (cos t) k)); trivial; intros.
+  - split; intros.
     + apply (rotate_derive t k sin cos); auto_derive; trivial; ring.
     + apply rotate_in; [now apply (function_in Sin) | now apply (function_in Cos)].
-  - apply (series_expands (fun k t => rotate Ropp (cos t) (- sin t) k)); trivial; intros.
+  - split; intros.
     + apply (rotate_derive t k cos (fun t => - sin t)); auto_derive; trivial; ring.
     + apply rotate_in; [now apply (function_in Cos) | now apply neg_in, (function_in Sin)].
-  - apply (series_expands (fun k => match k with O => atan | S k => fun t => snd (atan_parts k t) end)); trivial.
+  - split.
     + intros [|k] t _; [|apply atan_parts_derive]. auto_derive; trivial. simpl. field. nra.
     + intros [|k] t T _ HT; [now apply (function_in Atan)|]. unfold atan_derivatives. cbv zeta.
       match goal with |- snd ?z ∈ snd ?Z => enough (fst z ∈ fst Z /\ snd z ∈ snd Z) by tauto end.
       assert (Square := sqr_in _ _ HT).
       induction k as [|k [Re Im]]; cbn [atan_parts fst snd]; rewrite ?INR_IZR_INZ; split; enclose.
-  - apply (series_expands (fun k => match k with O => erf | S k => fun t => snd (hermite k t) end)); trivial.
+  - split.
     + intros [|k] t _; [apply erf_derive | apply hermite_derive].
     + intros [|k] t T _ HT; [now apply erf_near_in|]. unfold erf_derivatives. cbv zeta.
       match goal with |- snd ?z ∈ snd ?Z => enough (fst z ∈ fst Z /\ snd z ∈ snd Z) by tauto end.
       induction k as [|k [Before Last]]; cbn [hermite fst snd]; rewrite ?INR_IZR_INZ; split; enclose.
 Qed.
 
+Lemma function_expands f degree x X s : x ∈ X -> function_series f degree X = Some s -> expands (x - middle_value X) s (function_value f x).
+Proof.
+  intros H. unfold function_series. destruct is_smooth eqn:P; [intros <-%Some_equal | easy].
+  rewrite <- derivative_0. now apply series_expands, function_differentiates.
+Qed.
+
 Lemma power_expands odd e degree x X : x ∈ X -> is_positive X = true ->
   expands (x - middle_value X) (series (power_derivatives e) degree X) (power odd (Q2R e) x).
 Proof.
   intros H P. rewrite power_positive by eauto using positive_in.
-  apply (series_expands (power_derivative (Q2R e))); eauto using power_derivative_derive, power_derivative_in, positive_in.
+  apply (series_expands (power_derivative (Q2R e))); [|split]; eauto using power_derivative_derive, power_derivative_in, positive_in.
 Qed.
 
 End Series.
 
-Global Opaque series function_series.
+Global Opaque series function_series derivatives.

@@ -28,6 +28,8 @@ type Claim struct {
 type Output struct {
 	Formula  *Term
 	Eps, Rel string
+	// WhereDefined says that the formula needs a limit, so that the claim is only for the points at which it has a value.
+	WhereDefined bool
 }
 
 // Allowed returns the two parts of the tolerance.

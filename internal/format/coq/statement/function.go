@@ -71,6 +71,8 @@ func (l *Language) Apply(n formula.Node, args ...*Term) (*Term, error) {
 	switch kind, primitive := primitives[n.Op]; {
 	case primitive:
 		return New(kind, args...), nil
+	case n.Op == formula.Limit:
+		return &Term{Kind: Limit, Args: args, Removable: n.Removable}, nil
 	case n.Op == formula.Number:
 		return NewNumber(n.Value), nil
 	case n.Op == formula.Power && n.Value.IsInt():

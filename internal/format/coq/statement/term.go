@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"strings"
 
+	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/decimal"
 )
 
@@ -37,6 +38,8 @@ const (
 
 	// Call applies a function that the statement defines by the others.
 	Call Kind = "Call"
+	// Limit applies a removable function. It stands only in the formulas of a proof, and never in a statement.
+	Limit Kind = "Limit"
 )
 
 // Term is a formula. Terms may share their arguments.
@@ -48,6 +51,8 @@ type Term struct {
 
 	Function  *Function // Call: what is called
 	Expansion *Term     // Call: the function's body, on the arguments
+
+	Removable formula.Removable // Limit
 
 	Name string // if set, the statement defines the term under this name
 }

@@ -188,7 +188,11 @@ func (w *writer) claimOf(o int) string {
 	if output.Rel != "" {
 		allowed = append(allowed, fmt.Sprintf("%s * Rabs (value point %s)", Decimal(output.Rel), f))
 	}
-	return fmt.Sprintf("(defined point %s /\\ Rabs (output network point %d - value point %[1]s) <= %[3]s)%%R", f, o, strings.Join(allowed, " + "))
+	join := `/\`
+	if output.WhereDefined {
+		join = "->"
+	}
+	return fmt.Sprintf("(defined point %s %s Rabs (output network point %d - value point %[1]s) <= %[4]s)%%R", f, join, o, strings.Join(allowed, " + "))
 }
 
 // defineNetwork gives each layer a definition of its own, since Coq is slow to read one long term.
