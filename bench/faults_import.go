@@ -15,6 +15,8 @@ var importFaults = []fault{
 	{"format/onnx/layers.go", "import: an activation's argument has one reader fewer", "readers[found.argument]++", "readers[found.argument] = 1"},
 	{"format/onnx/layers.go", "import: the optimiser changes nothing", "slack[0].Uncovered = true", "slack[0].Uncovered = false"},
 	{"format/onnx/compound.go", "import: HardSwish's sixth is a float", "c.Shift(chain.All(0.5))\n\t\tc.Loosen(looseConstants)", "c.Shift(chain.All(0.5))"},
+	{"format/onnx/spellings.go", "import: Softplus above 20 has too little slack", "Relative: 1.04e-10", "Relative: 1.03e-10"},
+	{"format/onnx/spellings.go", "import: Softplus above 50 has no slack", "Relative: 3.86e-24", ""},
 	{"format/onnx/optimiser.go", "import: a move parts a factor from its MatMul", ", op.kind == moveKind:", ":"},
 	{"format/onnx/optimiser.go", "import: nothing is folded into a Conv", "case before.conv &&", "case false && before.conv &&"},
 	{"format/onnx/layout.go", "import: rows may be sliced", "int(axis) == l.axis || ", ""},

@@ -312,3 +312,28 @@ func TestARunBoundCoversASumThatIsFusedWithAProduct(t *testing.T) {
 		}
 	}
 }
+
+// Above its threshold, PyTorch's Softplus is z itself, and the next layer's weights must cover the difference.
+func TestSlackCoversSoftplusAboveItsThreshold(t *testing.T) {
+	softplus := func(threshold float64) (*model.Model, error) {
+		return Decode(file(func(g *graph) {
+			g.op("Softplus", "soft", "input")
+			g.op("Greater", "above", "input "+g.tensor("threshold", nil, threshold))
+			g.op("Where", "hidden", "above input soft")
+			g.op("MatMul", "output", "hidden W")
+		}), "")
+	}
+	for _, z := range []float64{20, 50} {
+		m, err := softplus(z)
+		if err != nil {
+			t.Fatal(err)
+		}
+		excess := math.Log1p(math.Exp(-z)) // softplus(z) − z, whose share of softplus(z) falls as z grows
+		if share := excess / (z + excess); !(last(m.Slack).Relative > share) || covered(m) {
+			t.Errorf("above %v, softplus is off by a share of up to %.4g, but the slack is %v", z, share, m.Slack)
+		}
+	}
+	if m, err := softplus(19); err == nil {
+		t.Errorf("a lower threshold was read, with the slack %v", m.Slack)
+	}
+}
