@@ -129,6 +129,15 @@ func (d *drawing) activate(x value) value {
 	return one("Relu", "max($0,0)", func(z float64) float64 { return max(z, 0) })
 }
 
+func (sum entry) plusProducts(x value, weight func(k int) entry) entry {
+	for k, term := range x.entries {
+		sum.text += "+" + weight(k).text + "*" + term.text
+		sum.run += float32(weight(k).run * term.run)
+	}
+	sum.text = "(" + sum.text + ")"
+	return sum
+}
+
 // product adds x·W, and the entries of onto if it has any, as a runtime does that fuses the two.
 func (d *drawing) product(x value, width int, onto value) value {
 	w := d.constants(shape{int64(len(x.entries)), int64(width)}, d.NormFloat64)
@@ -137,12 +146,21 @@ func (d *drawing) product(x value, width int, onto value) value {
 		y = value{d.node("Add", d.fresh(), []string{onto.name, y.name}), slices.Clone(onto.entries)}
 	}
 	for i := range y.entries {
-		sum := &y.entries[i]
-		for k, term := range x.entries {
-			weight := w.entries[k*width+i]
-			sum.text, sum.run = sum.text+"+"+weight.text+"*"+term.text, sum.run+float32(weight.run*term.run)
-		}
-		sum.text = "(" + sum.text + ")"
+		y.entries[i] = y.entries[i].plusProducts(x, func(k int) entry { return w.entries[k*width+i] })
+	}
+	return y
+}
+
+// convolved adds a dense layer that is written as a Conv whose kernel covers all of x.
+func (d *drawing) convolved(x value, width int) value {
+	w := d.constants(shape{int64(width), 1, int64(len(x.entries))}, d.NormFloat64)
+	y := d.constants(shape{int64(width)}, d.NormFloat64)
+	axis := d.list(1)
+	channel := d.node("Unsqueeze", d.fresh(), []string{x.name, axis})
+	maps := d.node("Conv", d.fresh(), []string{channel, w.name, y.name})
+	y.name = d.node("Flatten", d.fresh(), []string{maps})
+	for i := range y.entries {
+		y.entries[i] = y.entries[i].plusProducts(x, func(k int) entry { return w.entries[i*len(x.entries)+k] })
 	}
 	return y
 }
@@ -165,7 +183,7 @@ func (d *drawing) joined(a, b value) value {
 func (d *drawing) step() value {
 	x, other := oracle.Pick(d.Random, last(d.values), oracle.Pick(d.Random, d.values...)), oracle.Pick(d.Random, d.values...)
 	width := len(x.entries)
-	switch d.IntN(9) {
+	switch d.IntN(10) {
 	case 0, 1:
 		return d.product(x, 1+d.IntN(3), value{})
 	case 2:
@@ -183,25 +201,41 @@ func (d *drawing) step() value {
 		start := d.IntN(len(both.entries))
 		inputs := []string{both.name, d.list(start), d.list(start + 3), d.list(1)}
 		return value{d.node("Slice", d.fresh(), inputs), both.entries[start:min(start+3, len(both.entries))]}
+	case 6:
+		return d.convolved(x, 1+d.IntN(3))
 	}
 	return d.activate(x)
 }
 
-// drawGraph returns a graph's model, and its outputs at a point.
+// drawGraph returns a graph's model, and its outputs at a point. One graph in three has two input and two output tensors.
 func drawGraph(t *testing.T, r oracle.Random, point []float64) (*model.Model, []entry) {
 	d := &drawing{graph: &graph{writer{element: float32s}}, Random: r}
-	d.values = []value{{"input", []entry{{"x", float32(point[0])}, {"y", float32(point[1])}}}}
+	input := value{"input", []entry{{"x", float32(point[0])}, {"y", float32(point[1])}}}
+	d.values = []value{input}
+	several := r.IntN(3) == 0
+	if several {
+		d.nodes = d.nodes.child(graphInput, d.batchOf("first", 1))
+		first := value{"first", input.entries[:1]}
+		input.entries = input.entries[1:]
+		d.values = []value{input, d.joined(first, input)}
+	}
 	for range 1 + r.IntN(7) {
 		d.values = append(d.values, d.step())
 	}
-	output := d.joined(last(d.values), oracle.Pick(r, d.values...))
+	deepest, output := last(d.values), oracle.Pick(r, d.values...)
+	entries := slices.Concat(deepest.entries, output.entries)
+	if several {
+		d.nodes = d.nodes.child(graphOutput, d.batchOf(deepest.name, len(deepest.entries)))
+	} else {
+		output = d.joined(deepest, output)
+	}
 	d.op("Identity", "output", output.name)
-	ends, _ := network.New(2, network.Float32, []network.Layer{{Neurons: make([]network.Neuron, len(output.entries))}})
+	ends, _ := network.New(len(input.entries), network.Float32, []network.Layer{{Neurons: make([]network.Neuron, len(output.entries))}})
 	m, err := Decode(d.model(ends, nil), "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	return m, output.entries
+	return m, entries
 }
 
 // Each graph's outputs are enclosed on a box around one point, and held against the graph's own meaning there. Most boxes
