@@ -69,7 +69,7 @@ func coresJobs() (jobs []coresJob) {
 	}
 	for _, name := range []string{"energy", "power"} {
 		jobs = append(jobs, coresJob{"fit", "the table " + name, func() any {
-			_, fit := fitFile(sharedPath("data", "tables", name+".train.csv"))
+			_, fit := fitFile(sharedPath("data", "tables", name+".train.csv"), 0)
 			return fit.Network.Layers()
 		}})
 	}

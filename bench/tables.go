@@ -23,6 +23,7 @@ import (
 
 func init() {
 	register("tables", "fit tables untuned, beside scikit-learn's MLP and LightGBM", benchTables)
+	register("seeds", "fit one noisy table with several seeds", benchSeeds)
 	register("million", "read and fit a million rows of 10 columns", benchMillion)
 }
 
@@ -49,9 +50,9 @@ func benchTables() error {
 	var calibrations []string
 	for i, stem := range stems {
 		start := cpuSeconds()
-		set, fit := fitFile(stem + ".train.csv")
+		set, fit := fitFile(stem+".train.csv", 0)
 		seconds := cpuSeconds() - start
-		test := must(dataset.ReadLike(bytes.NewReader(must(os.ReadFile(stem+".test.csv"))), stem, 0, &set.Schema))
+		test := testRows(stem, set)
 		score, share, err := fit.Test(test.X, test.Y)
 		ensure(err)
 		coverage := "–"
@@ -75,7 +76,28 @@ func benchTables() error {
 	return nil
 }
 
-func fitFile(path string) (*dataset.Set, *estimate.Fit) {
+func benchSeeds() error {
+	const seeds = 4
+	runPython(tablesPeer, "grades", scratch)
+	stem := filepath.Join(scratch, "grades")
+	fmt.Println("| seed | test RMSE | alpha | CPU-s |\n|---|---|---|---|")
+	for seed := range uint64(seeds) {
+		start := cpuSeconds()
+		set, fit := fitFile(stem+".train.csv", seed)
+		seconds := cpuSeconds() - start
+		test := testRows(stem, set)
+		score, _, err := fit.Test(test.X, test.Y)
+		ensure(err)
+		fmt.Printf("| %d | %.3f | %g | %.1f |\n", seed, score.Error, fit.Alpha, seconds)
+	}
+	return nil
+}
+
+func testRows(stem string, training *dataset.Set) *dataset.Set {
+	return must(dataset.ReadLike(bytes.NewReader(must(os.ReadFile(stem+".test.csv"))), stem, 0, &training.Schema))
+}
+
+func fitFile(path string, seed uint64) (*dataset.Set, *estimate.Fit) {
 	file := must(os.Open(path))
 	defer file.Close()
 	task := tasks[strings.TrimSuffix(filepath.Base(path), ".train.csv")]
@@ -87,14 +109,14 @@ func fitFile(path string) (*dataset.Set, *estimate.Fit) {
 	case model.Logistic:
 		estimator = estimate.Multiclass
 	}
-	return set, must(estimator(context.Background(), set.X, set.Y, estimate.Options{}))
+	return set, must(estimator(context.Background(), set.X, set.Y, estimate.Options{Seed: seed}))
 }
 
 func benchMillion() error {
 	path := filepath.Join(scratch, "million.csv")
 	create(path, writeFriedman, 1_000_000)
 	start, startCPU := time.Now(), cpuSeconds()
-	_, fit := fitFile(path)
+	_, fit := fitFile(path, 0)
 	fmt.Printf("%.0f s on %d cores, %.0f CPU-s, %d MiB from the system; ", time.Since(start).Seconds(), runtime.GOMAXPROCS(0),
 		cpuSeconds()-startCPU, systemMiB())
 	fmt.Printf("validated RMSE %.4f (noise 1, linear %.3f); %d non-zeros\n",

@@ -1,14 +1,18 @@
 #!/usr/bin/env bash
 # The untuned estimator reaches its goals on four public tables.
 set -euo pipefail
-for goal in yacht:0.52 energy:0.25 power:3.5 banknote:0.005; do
-	stem=$EPSNET_SHARED/data/tables/${goal%:*}
-	"$EPSNET" fit "$stem.train.csv" --target y --test "$stem.test.csv" --json | "$EPSNET_PYTHON" -c '
+
+# reaches STEM GOAL
+reaches() {
+	"$EPSNET" fit "$1.train.csv" --target y --test "$1.test.csv" --json | "$EPSNET_PYTHON" -c '
 import json, sys
-name, goal = sys.argv[1].split(":")
+name, goal = sys.argv[1:]
 error = json.load(sys.stdin)["test"]["error"]
 print(f"{name}: test error {error:.3g}, goal {goal}")
-sys.exit(not error <= float(goal))' "$goal"
+sys.exit(not error <= float(goal))' "${1##*/}" "$2"
+}
+for goal in yacht:0.52 energy:0.25 power:3.5 banknote:0.005; do
+	reaches "$EPSNET_SHARED/data/tables/${goal%:*}" "${goal#*:}"
 done
 
 # With six classes, it is no worse than LightGBM in the same run.
@@ -22,3 +26,9 @@ theirs = numpy.mean(peer.predict(test[:, :-1]) != test[:, -1])
 ours = json.load(sys.stdin)["test"]["error"]
 print(f"glass: test error {ours:.3g}, LightGBM {theirs:.3g}")
 sys.exit(not ours <= theirs)' "$stem"
+
+# On this noisy table, one member of each candidate ranks them wrongly at the default seed, which gives 0.73.
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+"$EPSNET_PYTHON" bench/peers/tables.py grades "$scratch"
+reaches "$scratch/grades" 0.69

@@ -1,6 +1,7 @@
 """The peers of `go run ./bench tables`.
 
 tables.py write DIR        saves tables that scikit-learn ships or generates, split 80/20
+tables.py grades DIR       saves a noisy table of 4,000 training rows, on which the choice among candidates is close
 tables.py score STEM...    fits the peers to STEM.train.csv; prints their errors on STEM.test.csv as JSON
 """
 import json
@@ -34,10 +35,27 @@ def write(directory):
         "hastie": datasets.make_hastie_10_2(2500, random_state=0),
     }
     for name, (x, y) in tables.items():
-        rows = np.random.default_rng(0).permutation(np.column_stack([x, y]))
-        header = ",".join([f"x{j + 1}" for j in range(x.shape[1])] + ["y"])
-        for part, values in zip(["train", "test"], np.split(rows, [len(rows) * 4 // 5])):
-            np.savetxt(f"{directory}/{name}.{part}.csv", values, "%.10g", ",", header=header, comments="")
+        save(f"{directory}/{name}", np.random.default_rng(0).permutation(np.column_stack([x, y])))
+
+
+def save(stem, rows):
+    header = ",".join([f"x{j + 1}" for j in range(rows.shape[1] - 1)] + ["y"])
+    for part, values in zip(["train", "test"], np.split(rows, [len(rows) * 4 // 5])):
+        np.savetxt(f"{stem}.{part}.csv", values, "%.10g", ",", header=header, comments="")
+
+
+def grades(directory):
+    """Whole grades from a smooth trend, a rough ripple and much noise. A quarter of the rows repeat others, as in tables of tastings."""
+    rng = np.random.default_rng(1)
+    distinct, repeats, waves = 3750, 1250, 40
+    z = rng.normal(size=(distinct, 6))
+    correlated = z[:, :5] @ rng.normal(size=(5, 5)) * 0.4 + 0.5 * rng.normal(size=(distinct, 5))
+    x = np.hstack([z, correlated])
+    x[:, ::3] = np.exp(0.5 * x[:, ::3])
+    trend = 5.9 + 0.4 * z[:, 0] - 0.25 * np.tanh(z[:, 1]) + 0.15 * z[:, 2] * z[:, 3] - 0.1 * z[:, 4] ** 2
+    ripple = np.sqrt(2 / waves) * np.cos(z @ rng.normal(size=(6, waves)) * 1.2 + rng.uniform(0, 7, waves)).sum(axis=1)
+    rows = np.column_stack([x.round(2), np.round(trend + 0.22 * ripple + 0.6 * rng.normal(size=distinct))])
+    save(f"{directory}/grades", rng.permutation(np.vstack([rows, rows[rng.integers(distinct, size=repeats)]])))
 
 
 def score(stem):
@@ -77,6 +95,8 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore", ConvergenceWarning)
     if sys.argv[1] == "write":
         write(sys.argv[2])
+    elif sys.argv[1] == "grades":
+        grades(sys.argv[2])
     else:
         with threadpool_limits(1):
             print(json.dumps([score(stem) for stem in sys.argv[2:]]))
