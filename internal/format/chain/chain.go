@@ -175,6 +175,25 @@ func (c *Chain) Rounded(x float64, zero bool) float64 {
 	return x
 }
 
+// roundNumbers gives a block slack if the precision does not hold all its numbers, as when a float16 file has a float32 attribute.
+func (c *Chain) roundNumbers(b *block) {
+	exact := true
+	round := func(x *float64) {
+		if c.precision.Round(*x) != *x && !math.IsNaN(*x) {
+			*x, exact = c.Rounded(*x, false), false
+		}
+	}
+	for i := range b.Neurons {
+		round(&b.Neurons[i].Bias)
+		for k := range b.Neurons[i].Weights {
+			round(&b.Neurons[i].Weights[k].Value)
+		}
+	}
+	if !exact {
+		b.slack = combine(b.slack, model.Slack{Relative: c.Inexactness()})
+	}
+}
+
 // Inexactness bounds the relative error of four roundings in float64 and one in the chain's precision.
 func (c *Chain) Inexactness() float64 { return 1.0625*arith.Of(c.precision).Unit() + 0x1p-50 }
 

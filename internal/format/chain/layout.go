@@ -19,6 +19,9 @@ func (c *Chain) Finish() (*network.Network, []model.Slack, error) {
 	if own == nil || !own.open || own.onward != (model.Slack{}) || own != c.blocks[len(c.blocks)-1] {
 		c.Scale(All(1))
 	}
+	for _, b := range c.blocks {
+		c.roundNumbers(b)
+	}
 	if c.err != nil {
 		return nil, nil, c.err
 	}

@@ -18,7 +18,9 @@ type pending struct {
 	scales  []float32 // of each neuron's weights
 	biased  bool
 	paired  bool    // a pair of products may pass 16 bits
+	narrow  bool    // the sources and the weights have 8 bits, so onnxruntime sums in 32
 	stray   float64 // how far a runtime's sums may be from the neurons', in real units
+	addends float64 // bounds the sum of an addition's codes times their scales
 
 	clip  *interval.Interval // a ReLU or Clip of the sums or the inputs
 	curve sigma.Func
@@ -54,6 +56,7 @@ func (r *quantisedReader) multiply(n *node, w, bias *constant) error {
 	if elementSizes[w.element] > 1 {
 		r.net.Arithmetic = arith.Int16
 	}
+	r.narrow = elementSizes[w.element] == 1 && elementSizes[r.coded.codes] == 1
 	hasZero := false
 	for i := range neurons {
 		var neuron quant.Neuron
@@ -65,7 +68,7 @@ func (r *quantisedReader) multiply(n *node, w, bias *constant) error {
 			neuron.Weights = append(neuron.Weights, quant.Weight{From: j, Value: int32(level)})
 			// onnxruntime may add two neighbouring products in 16 bits: see rounding.pairLoss.
 			pair := math.Abs(w.at(place(i, j)) + w.at(place(i, max(j-1, 0))))
-			if j%2 == 1 && w.element == int8s && elementSizes[r.coded.codes] == 1 && pair*math.MaxUint8 > math.MaxInt16 {
+			if j%2 == 1 && r.narrow && w.element == int8s && pair*math.MaxUint8 > math.MaxInt16 {
 				r.paired, r.warnings = true, []string{saturationWarning}
 			}
 			hasZero = hasZero || w.level(place(i, j)) != w.at(place(i, j))
@@ -160,8 +163,20 @@ func (r *quantisedReader) startAddition(row *constant) error {
 			own = max(own, math.Abs(row.scaleAt(i%int(row.shape.count())))*math.Ldexp(terms, 8*int(elementSizes[row.element])))
 		}
 	}
-	r.stage, r.stray = asSums, arith.Float32.SumError(roundings, interval.AddUp(size, own))
+	r.addends = interval.AddUp(size, own)
+	r.stage, r.stray = asSums, arith.Float32.SumError(roundings, r.addends)
 	return r.grow(r.width, r.width)
+}
+
+var errLostClip = errors.New("its scale is so small that onnxruntime drops the Clip before it; scale the values up")
+
+// losesClip reports whether onnxruntime may drop a clip that changes some level. Its ClipQuantFusion drops one whose ends are
+// within 2⁻²³ of those of the codes, however many levels that is. Twice that covers its roundings, where it is half a level or more.
+func (q quantiser) losesClip(clip interval.Interval) bool {
+	const near = 0x1p-22
+	span, scale := q.span(), float64(q.scale)
+	dropped := clip.Lo <= scale*float64(span.Lo)+near && clip.Hi >= scale*float64(span.Hi)-near
+	return dropped && span != quant.Span{Lo: span.Nearest(clip.Lo / scale), Hi: span.Nearest(clip.Hi / scale)}
 }
 
 // clipped returns the levels that a QuantizeLinear can give after the pending clip, whose ends must round alike in every runtime.
@@ -170,6 +185,9 @@ func (r *quantisedReader) clipped(q quantiser) (quant.Span, error) {
 	span := q.span()
 	if r.clip == nil {
 		return span, nil
+	}
+	if q.losesClip(*r.clip) {
+		return span, errLostClip
 	}
 	levels := r.clip.Div(interval.Point(float64(q.scale)))
 	narrowed := quant.Span{Lo: span.Nearest(levels.Lo), Hi: span.Nearest(levels.Hi)}
@@ -181,7 +199,23 @@ func (r *quantisedReader) clipped(q quantiser) (quant.Span, error) {
 	return narrowed, nil
 }
 
+// checkOverflow refuses a layer whose integers onnxruntime's kernels may not hold. Its Gemm of 8-bit codes sums in 32 bits, even in
+// a network that has 16 elsewhere. Its Add converts a level to 32 bits before it saturates it, so a huge one gets the least code.
+func (r *quantisedReader) checkOverflow(q quantiser) error {
+	overflows := func(n quant.Neuron) bool { return n.Reach(r.coded.span()) >= math.MaxInt32 }
+	switch {
+	case r.narrow && slices.ContainsFunc(r.neurons, overflows):
+		return errors.New("the sums before it could overflow 32 bits; give them smaller biases, or fewer weights")
+	case r.addends/float64(q.scale) > math.MaxInt32/2:
+		return errors.New("its scale is so far below those of the Add before it that onnxruntime overflows; give it a larger one")
+	}
+	return nil
+}
+
 func (r *quantisedReader) endLayer(q quantiser) error {
+	if err := r.checkOverflow(q); err != nil {
+		return err
+	}
 	span, err := r.clipped(q)
 	for i, scale := range r.scales {
 		r.neurons[i].Multiplier = multiplierOf(r.coded.scale, scale, q.scale)
@@ -199,11 +233,20 @@ func (r *quantisedReader) endLayer(q quantiser) error {
 
 // clipOf returns the ends of an activation that is a ReLU or a Clip, or nil.
 func clipOf(f sigma.Func) *interval.Interval {
-	if f.IsReLU() {
-		return &interval.Interval{Hi: math.Inf(1)}
+	if !slices.Contains(last(f.Graph(arith.Float32)).Args, 0) { // it does not read the argument itself
+		return nil
 	}
-	if steps := f.Graph(arith.Float32); len(steps) == 4 && last(steps).Op == "Clip" {
-		return &interval.Interval{Lo: steps[1].Value, Hi: steps[2].Value}
+	return lastClip(f)
+}
+
+// lastClip returns the ends of the Relu or Clip that ends an activation's graph, or nil.
+func lastClip(f sigma.Func) *interval.Interval {
+	steps := f.Graph(arith.Float32)
+	switch step := last(steps); step.Op {
+	case "Relu":
+		return &interval.Interval{Hi: math.Inf(1)}
+	case "Clip":
+		return &interval.Interval{Lo: steps[step.Args[1]].Value, Hi: steps[step.Args[2]].Value}
 	}
 	return nil
 }
@@ -227,13 +270,18 @@ func (r *quantisedReader) activate(f sigma.Func) error {
 // endCurve gives the last layer the pending activation. A ReLU that keeps its scale only narrows the layer's span.
 func (r *quantisedReader) endCurve(q quantiser) error {
 	span, err := r.clipped(q)
-	if err != nil || len(r.net.Layers) == 0 || last(r.net.Layers).Curve != nil {
-		return errors.Join(err, errQuantised)
+	if err != nil {
+		return err
+	}
+	if len(r.net.Layers) == 0 || last(r.net.Layers).Curve != nil {
+		return errQuantised
 	}
 	layer, scale := &r.net.Layers[len(r.net.Layers)-1], float64(q.scale)
 	// onnxruntime drops a clip that the saturation after it makes needless, or nearly so.
 	inner := interval.Interval{Lo: scale * float64(q.span().Lo+1), Hi: scale * float64(q.span().Hi-1)}
-	switch clip := clipOf(r.curve); {
+	switch clip, ending := clipOf(r.curve), lastClip(r.curve); {
+	case ending != nil && q.losesClip(*ending):
+		return errLostClip
 	case clip != nil && q != r.coded && clip.Encloses(inner):
 		return errRequantised
 	case r.curve.IsReLU() && q == r.coded && r.clip == nil:

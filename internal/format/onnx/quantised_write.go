@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/model"
 	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/internal/quant"
 )
@@ -59,20 +60,34 @@ type quantisedWriter struct {
 	least int32 // code of that type
 }
 
-// quantised writes the graph of an integer network.
-func (w *writer) quantised(n *quant.Network) error {
+// encodeQuantised is Encode for an integer network. The reader refuses whatever onnxruntime may turn into other arithmetic,
+// so a file is written only if it reads back.
+func encodeQuantised(m *model.Model, n *quant.Network) (data []byte, warnings []string, err error) {
+	// With scales of 1, a weight's scale is just its multiplier, and no Clip of a layer is too fine to be kept.
+	for _, ends := range [][2]float32{{commonScale(n.Inputs), commonScale(n.Outputs)}, {1, 1}} {
+		w := writer{element: float32s}
+		if err = w.quantised(n, ends[0], ends[1]); err != nil {
+			continue
+		}
+		if data, warnings, err = w.finish(m); err != nil {
+			continue
+		}
+		if _, err = Decode(data, ""); err == nil {
+			return data, warnings, nil
+		}
+		err = fmt.Errorf("its ONNX graph could not be read back (%w); save to .json", err)
+	}
+	return nil, nil, err
+}
+
+// quantised writes the graph of an integer network. The codes of its inputs get the first scale, and those of its outputs the last.
+func (w *writer) quantised(n *quant.Network, first, last float32) error {
 	q := quantisedWriter{w, n, uint8s, 0}
 	if n.Arithmetic == arith.Int16 {
 		q.codes, q.least = int16s, math.MinInt16
 		w.irVersion, w.opset = irVersion16, opset16
 	}
-	blank := *w
-	err := q.graph(commonScale(n.Inputs), commonScale(n.Outputs))
-	if errors.Is(err, errScales) { // with scales of 1, a weight's scale is just its multiplier
-		*w = blank
-		err = q.graph(1, 1)
-	}
-	return err
+	return q.graph(first, last)
 }
 
 // commonScale returns the scale that all codings have, or else 1.

@@ -133,41 +133,75 @@ func (n *node) ints(name string, input *tensor) ([]int64, error) {
 	return nil, nil
 }
 
-// neededNodes returns, in order, the nodes on which the outputs depend.
+// neededNodes returns the nodes on which the outputs depend. They keep the file's order, but that a node comes before any that reads it.
+// ONNX demands that of a file, yet onnxruntime does not, and its float16 converter writes some nodes late.
 func neededNodes(graph message, outputs []message) ([]*node, error) {
 	written := graph.children(graphNode)
 	if err := checkNodes(len(written)); err != nil {
 		return nil, err
 	}
-	var nodes []*node
-	needed := map[string]bool{}
+	var ends []string
 	for _, output := range outputs {
-		needed[output.text(valueName)] = true
+		ends = append(ends, output.text(valueName))
 	}
-	for _, m := range slices.Backward(written) {
-		n := &node{op: m.text(nodeOp), name: m.text(nodeName), inputs: m.texts(nodeInput), outputs: m.texts(nodeOutput)}
-		if !slices.ContainsFunc(n.outputs, func(name string) bool { return name != "" && needed[name] }) {
-			continue
-		}
-		if domain := m.text(nodeDomain); !isStandard(domain) {
-			n.op = domain + "." + n.op
-		}
-		if n.name == "" {
-			n.name = n.outputs[0]
-		}
-		n.attributes = map[string]message{}
-		for _, a := range m.children(nodeAttribute) {
-			name := a.text(attributeName)
-			if _, twice := n.attributes[name]; twice {
-				return nil, n.fault(errors.New("it has an attribute twice"))
-			}
-			n.attributes[name] = a
-		}
-		for _, input := range n.inputs {
-			needed[input] = true
+	needed := withSources(written, nil, ends)
+	slices.Sort(needed)
+	var nodes []*node
+	for _, k := range withSources(written, needed, nil) {
+		n, err := readNode(written[k])
+		if err != nil {
+			return nil, err
 		}
 		nodes = append(nodes, n)
 	}
-	slices.Reverse(nodes)
 	return nodes, nil
+}
+
+// withSources lists some nodes, and those that give some names, each after all that it depends on.
+// A cycle, or a name that two nodes give, is left for the reader to refuse.
+func withSources(written []message, nodes []int, names []string) (order []int) {
+	makers := map[string][]int{}
+	for k, m := range written {
+		for _, name := range m.texts(nodeOutput) {
+			makers[name] = append(makers[name], k)
+		}
+	}
+	delete(makers, "")
+	seen := make([]bool, len(written))
+	var add func(nodes []int, names []string)
+	add = func(nodes []int, names []string) {
+		for _, k := range nodes {
+			if !seen[k] {
+				seen[k] = true
+				add(nil, written[k].texts(nodeInput))
+				order = append(order, k)
+			}
+		}
+		for _, name := range names {
+			from := makers[name]
+			delete(makers, name)
+			add(from, nil)
+		}
+	}
+	add(nodes, names)
+	return order
+}
+
+func readNode(m message) (*node, error) {
+	n := &node{op: m.text(nodeOp), name: m.text(nodeName), inputs: m.texts(nodeInput), outputs: m.texts(nodeOutput)}
+	if domain := m.text(nodeDomain); !isStandard(domain) {
+		n.op = domain + "." + n.op
+	}
+	if n.name == "" {
+		n.name = n.outputs[0]
+	}
+	n.attributes = map[string]message{}
+	for _, a := range m.children(nodeAttribute) {
+		name := a.text(attributeName)
+		if _, twice := n.attributes[name]; twice {
+			return nil, n.fault(errors.New("it has an attribute twice"))
+		}
+		n.attributes[name] = a
+	}
+	return n, nil
 }

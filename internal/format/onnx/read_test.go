@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -299,5 +300,51 @@ func TestRandomGraphsNeverPanic(t *testing.T) {
 	}
 	if loaded < 50 {
 		t.Errorf("only %d graphs loaded, so few reached the later stages", loaded)
+	}
+}
+
+func TestNodesMayComeInAnyOrder(t *testing.T) {
+	nodes := [][3]string{{"MatMul", "z", "input W"}, {"Relu", "a", "z"}, {"Tanh", "unread", "a"}, {"Add", "output", "a z"}}
+	read := func() []network.Layer {
+		m, err := Decode(file(func(g *graph) {
+			for _, n := range nodes {
+				g.op(n[0], n[1], n[2])
+			}
+		}), "")
+		if err != nil {
+			t.Fatalf("%v: %v", nodes, err)
+		}
+		return m.Network.Layers()
+	}
+	want, random := read(), rand.New(rand.NewPCG(1, 2))
+	for range 20 {
+		random.Shuffle(len(nodes), reflect.Swapper(nodes))
+		if got := read(); !reflect.DeepEqual(got, want) {
+			t.Errorf("%v gives %v, not %v", nodes, got, want)
+		}
+	}
+}
+
+// An attribute is a float32 in a file of any precision.
+func TestSlackContainsAnAttributeThatFloat16Lacks(t *testing.T) {
+	const given = float32(2.1)
+	for _, c := range [][2]string{{"LeakyRelu", "alpha"}, {"Selu", "gamma"}, {"HardSigmoid", "alpha"}, {"HardSigmoid", "beta"}} {
+		m, err := Decode(file(func(g *graph) {
+			g.element = float16s
+			g.op(c[0], "output", "input", floatAttribute(c[1], float64(given)))
+		}), "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		found := false
+		for l, slack := range m.Slack {
+			neuron := m.Network.Layers()[l].Neurons[0]
+			for _, w := range append(neuron.Weights, network.Weight{Value: neuron.Bias}) {
+				found = found || slack.Around(math.Abs(w.Value)).Contains(float64(given))
+			}
+		}
+		if !found {
+			t.Errorf("the %s of %s is in no weight of %v with the slack %v", c[1], c[0], m.Network.Layers(), m.Slack)
+		}
 	}
 }

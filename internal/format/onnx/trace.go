@@ -194,7 +194,7 @@ func (t *tracer) visit(n *node) error {
 		}
 		args[k] = t.values[name]
 		if args[k] == nil {
-			return fmt.Errorf("no earlier node gives its input %.80q: the graph has a cycle, is out of order or lacks a tensor", name)
+			return fmt.Errorf("no earlier node gives its input %.80q: the graph has a cycle or lacks a tensor", name)
 		}
 		if args[k].rankVaries {
 			return fmt.Errorf("it reads a Squeeze with no axes, which also drops a batch of one: %w", errMixes)

@@ -22,30 +22,32 @@ const activationsKey = "epsnet.activations"
 
 // Encode returns the file of a named model.
 func Encode(m *model.Model) (data []byte, warnings []string, err error) {
-	w := writer{element: elements[arith.Of(m.Network.Precision())]}
-	integer := quant.Of(m.Network.Quantisation())
-	if integer != nil {
-		if err := w.quantised(integer); err != nil {
-			return nil, nil, err
-		}
+	if integer := quant.Of(m.Network.Quantisation()); integer != nil {
+		return encodeQuantised(m, integer)
 	}
-	var activations []string
+	w := writer{element: elements[arith.Of(m.Network.Precision())]}
 	layers, sources, current := m.Network.Layers(), m.Network.Inputs(), "input"
 	for l, layer := range layers {
 		name := fmt.Sprint("layer", l+1)
 		if l == len(layers)-1 {
 			name = "output"
 		}
-		f := sigma.Func(layer.Activation)
-		if integer == nil {
-			current, sources = w.layer(name, current, sources, layer), len(layer.Neurons)
-		}
-		if w.element == float16s && !f.FitsIn(arith.Float16) {
+		current, sources = w.layer(name, current, sources, layer), len(layer.Neurons)
+		if f := sigma.Func(layer.Activation); w.element == float16s && !f.FitsIn(arith.Float16) {
 			return nil, nil, fmt.Errorf("the activation %.60v has constants that float16 does not hold; save to .json", f)
 		}
 		if err := checkNodes(w.nodeCount); err != nil {
 			return nil, nil, err
 		}
+	}
+	return w.finish(m)
+}
+
+// finish returns the file of a model whose graph has been written.
+func (w *writer) finish(m *model.Model) (data []byte, warnings []string, err error) {
+	var activations []string
+	for _, layer := range m.Network.Layers() {
+		f := sigma.Func(layer.Activation)
 		if f.IsIdentity() || slices.Contains(activations, f.String()) {
 			continue
 		}
