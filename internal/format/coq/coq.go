@@ -26,8 +26,8 @@ var library embed.FS
 
 // libraryOrder lists the library's files after the statement's, each after those that it needs.
 var libraryOrder = []string{
-	"Enclosure", "Elementary", "Power", "Polynomial", "Curve", "Series", "Limit", "Graph", "Model", "Search", "Angle", "Equation",
-	"Inference", "Step", "Certificate",
+	"Enclosure", "Elementary", "Power", "Polynomial", "Curve", "Series", "Limit", "Graph", "Model", "Logistic", "Search", "Angle",
+	"Equation", "Slope", "Inference", "Step", "Certificate",
 }
 
 // ownImport is a line that is needed only when the files are compiled apart.

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/format/coq/kernel"
@@ -53,6 +54,7 @@ type deriver struct {
 	linear    map[ID]Equation          // see linearEquation
 	solutions map[ID]Equation          // of some inputs, in the present case of a proof
 	aimedAt   map[ID]interval.Interval // for each removable function, the range of its argument at its last search
+	smooth map[ID]*curveNode // the curves of smooth neurons
 }
 
 // failure ends a derivation. attempt recovers it, so that the many small steps need not each return an error.
@@ -87,7 +89,7 @@ func newDeriver(ctx context.Context, c *statement.Claim) *deriver {
 		Proof: kernel.NewProof(len(c.Inputs)), ctx: ctx, claim: c, lowered: map[*statement.Term]ID{}, calls: map[ID]call{}, opaque: map[ID]bool{},
 		triedRoots: map[ID]bool{},
 		rules:      map[ID]rule{}, ways: map[ID][]way{}, cellsOf: map[ID]*Partition{}, cutUp: map[ID]bool{}, linear: map[ID]Equation{},
-		solutions: map[ID]Equation{}, aimedAt: map[ID]interval.Interval{},
+		solutions: map[ID]Equation{}, aimedAt: map[ID]interval.Interval{}, smooth: map[ID]*curveNode{},
 	}
 	d.assumeDomain()
 	return d
@@ -96,6 +98,16 @@ func newDeriver(ctx context.Context, c *statement.Claim) *deriver {
 // Certificate returns Coq's definitions of a certificate for a claim, the last of which is named found. The checker must have accepted
 // the witness, for the given problem: the claim's, with its limits taken. With no witness, the network must have one input.
 func Certificate(ctx context.Context, c *statement.Claim, checked *formula.Problem, w *witness.Witness) (text string, err error) {
+	for _, room := range allowances {
+		text, err = certificate(ctx, c, checked, w, room)
+		if err == nil || ctx.Err() != nil || w == nil || !slices.ContainsFunc(c.Layers, isSmooth) {
+			break
+		}
+	}
+	return text, err
+}
+
+func certificate(ctx context.Context, c *statement.Claim, checked *formula.Problem, w *witness.Witness, room allowance) (text string, err error) {
 	err = attempt(ctx, func() {
 		d := newDeriver(ctx, c)
 		d.lowerNetwork()
@@ -107,7 +119,7 @@ func Certificate(ctx context.Context, c *statement.Claim, checked *formula.Probl
 			goals = append(goals, d.goalOf(o, meant))
 		}
 		if w != nil {
-			d.followWitness(w, checked, goals)
+			d.followWitness(w, checked, goals, room)
 		} else {
 			d.searchWhole(goals)
 		}

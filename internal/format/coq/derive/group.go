@@ -16,6 +16,7 @@ type group struct {
 	s, w    reading // w only for a perspective
 	wires   []*wire
 	on      *Partition
+	copies  map[ID][]neuron // if the activation is smooth: the neurons as they are claimed, at each of some arguments
 }
 
 // reading is a linear form in ports, with the equation that writes it in the neurons that they are made of.
@@ -49,9 +50,15 @@ func (f *follower) newGroup(saved *witness.Group) *group {
 	if g.Perspective != nil {
 		g.w = f.read(g.Perspective.Reads)
 	}
+	if isSmooth(f.claim.Layers[g.Layer]) {
+		g.copies = map[ID][]neuron{}
+	}
 	for j := range saved.Wires {
 		w := &wire{Wire: &saved.Wires[j], group: g}
-		constant := f.shapeCurve(w)
+		var constant *big.Rat
+		if g.copies == nil {
+			constant = f.shapeCurve(w)
+		}
 		var port []Polynomial
 		for k, n := range g.neurons {
 			port = append(port, n.value.Var().Scale(kernel.Exact(w.Weights[k])))
@@ -96,11 +103,6 @@ func (f *follower) unfolded(n neuron) *Rewriting {
 	for _, part := range slices.Backward(f.Cone([]ID{n.value}, func(a ID) bool { return a == n.sum || f.Nodes[a].Op == kernel.Max })) {
 		if part != n.sum && f.Nodes[part].Op == kernel.Algebraic {
 			r.Eliminate(part, f.Definition(part))
-		}
-	}
-	for _, m := range r.Value {
-		if part, plain := m.Plain(); len(m.Factors) > 0 && (!plain || part != n.sum && f.Nodes[part].Op != kernel.Max) {
-			fail("only a witness with a piecewise-linear activation has a certificate")
 		}
 	}
 	for _, constant := range r.Value.Variables() {
@@ -175,6 +177,10 @@ type meaning struct {
 func (f *follower) matchGroup(g *group, on *Partition) {
 	g.on = on
 	meanings := f.meanings(g)
+	if g.copies != nil {
+		f.matchSmooth(g, meanings)
+		return
+	}
 	arguments, unfoldings := f.matchNeurons(g, meanings)
 	for _, w := range g.wires {
 		scale := kernel.One
@@ -256,7 +262,7 @@ func (f *follower) meanings(g *group) map[ID]meaning {
 		if w.Curve == 0 {
 			continue
 		}
-		t := f.Nodes[f.term(w.Curve)].Args[0]
+		t := f.term(f.witness.Terms[w.Curve-2*len(f.claim.Inputs)].Args[0])
 		if _, known := meanings[t]; !known {
 			meanings[t] = meaning{t, gap(g.s.node, t.Var()), zero, kernel.One}
 		}
@@ -275,14 +281,7 @@ type substitution struct {
 func (f *follower) matchNeurons(g *group, meanings map[ID]meaning) (arguments map[ID]Equation, unfoldings [][]substitution) {
 	arguments = map[ID]Equation{}
 	for k, n := range g.neurons {
-		slope, bias := kernel.Constant(kernel.Exact(g.Slopes[k])), kernel.Constant(kernel.Exact(g.Biases[k]))
-		r := kernel.Rewrite(n.sum.Var()).Minus(f.Definition(n.sum)).Subtract(slope.Neg(), g.s.row)
-		if g.Perspective != nil {
-			r.Subtract(bias.Neg(), g.w.row)
-		}
-		arguments[n.sum] = f.Conclude(r)
-		f.Infer(kernel.Solve(n.sum, arguments[n.sum]))
-		f.addWay(n.sum, arguments[n.sum], g.s.node)
+		arguments[n.sum] = f.matchSum(g, k)
 		unfolded := f.unfolded(n)
 		unfoldings = append(unfoldings, []substitution{{f.Conclude(unfolded), n.value}})
 		for _, hinge := range unfolded.Value.Variables() {
@@ -304,6 +303,20 @@ func (f *follower) matchNeurons(g *group, meanings map[ID]meaning) (arguments ma
 		f.cellsOf[g.s.node] = g.on
 	}
 	return arguments, unfoldings
+}
+
+// matchSum bounds the sum of a neuron, and returns the equation that writes it in what the group reads.
+func (f *follower) matchSum(g *group, k int) Equation {
+	n := g.neurons[k]
+	slope, bias := kernel.Constant(kernel.Exact(g.Slopes[k])), kernel.Constant(kernel.Exact(g.Biases[k]))
+	r := kernel.Rewrite(n.sum.Var()).Minus(f.Definition(n.sum)).Subtract(slope.Neg(), g.s.row)
+	if g.Perspective != nil {
+		r.Subtract(bias.Neg(), g.w.row)
+	}
+	argument := f.Conclude(r)
+	f.Infer(kernel.Solve(n.sum, argument))
+	f.addWay(n.sum, argument, g.s.node)
+	return argument
 }
 
 // narrowOnRay bounds the sum of a perspective's neuron as the scale times slope·t + bias, which keeps it away from the other breaks.

@@ -113,6 +113,10 @@ func (d *deriver) lowerNetwork() {
 	for _, layer := range d.claim.Layers {
 		var neurons []neuron
 		var values []ID
+		// With its constants first, every copy of a smooth activation has its parts in the same order.
+		if isSmooth(layer) {
+			d.lower(must(d.claim.Activate(layer, d.termAt(0))))
+		}
 		for _, saved := range layer.Neurons {
 			row := []Polynomial{kernel.Constant(kernel.Exact(saved.Bias))}
 			for _, w := range saved.Weights {

@@ -35,7 +35,11 @@ func (d *deriver) searchOf(target ID, variables []ID, cuts []float64) kernel.Sea
 		if !stops(n) && node.Op == kernel.OnCurve && node.Args[0] == variables[0] {
 			s.Cuts = append(s.Cuts, node.Curve.Knots()...)
 		}
+		if c := d.smooth[n]; c != nil && !stops(n) && c.argument == variables[0] {
+			s.Cuts = append(s.Cuts, c.kinks(0)...)
+		}
 	}
+	s.Program = d.Needed(s, append(guards, target))
 	slices.Sort(s.Cuts)
 	s.Cuts = slices.Compact(s.Cuts)
 	s.Degree = degreeFor(len(variables))
@@ -53,6 +57,7 @@ type rehearsal struct {
 	nodes  map[ID]formula.ID
 	guards []formula.Condition
 	known  kernel.Ranges
+	cuts   []float64 // beside those of the search
 }
 
 var formulaOps = map[kernel.Op]formula.Op{
@@ -73,7 +78,12 @@ func (d *deriver) rehearse(s kernel.Search) *rehearsal {
 		r.nodes[n] = formula.ID(k)
 	}
 	for _, n := range cone {
-		if _, isVariable := r.nodes[n]; !isVariable {
+		switch _, isVariable := r.nodes[n]; {
+		case isVariable:
+		case d.smooth[n] != nil:
+			r.nodes[n] = r.graph.Curve(d.smooth[n].smoothCurve, r.nodes[d.smooth[n].argument])
+			r.cuts = append(r.cuts, d.smooth[n].slivers()...)
+		default:
 			r.nodes[n] = r.add(d.Nodes[n])
 		}
 		if !slices.Contains(d.margins, n) || !slices.Contains(s.Program, n) {
@@ -162,7 +172,7 @@ func (d *deriver) enclose(s kernel.Search, r *rehearsal, ranges kernel.Ranges, g
 		}
 		problem.Box = append(problem.Box, formula.Side{Lo: r.graph.Number(kernel.Exact(v.Range.Lo)), Hi: r.graph.Number(kernel.Exact(v.Range.Hi))})
 	}
-	over[0].Cuts = s.Cuts
+	over[0].Cuts = slices.Sorted(slices.Values(slices.Concat(s.Cuts, r.cuts)))
 	target := []enclose.Term{{ID: r.nodes[s.Target], Weight: interval.One}}
 	return must(enclose.RangeIn(d.ctx, enclose.NewRegion(problem, r.graph), r.graph, target, over, goal))
 }
@@ -211,6 +221,9 @@ func (d *deriver) degreeInOneVariable(s kernel.Search, aims []interval.Interval)
 		least = min(least, aim.Width())
 	}
 	for _, n := range d.Nodes[s.Target].Reads() {
+		if c := d.smooth[n]; c != nil {
+			return c.degree(least)
+		}
 		if x := d.refresh(n); x.IsFinite() { // a tail has no range of its own
 			largest = max(largest, x.Mag())
 		}

@@ -11,7 +11,7 @@ import (
 // searchWhole bounds the errors of a network of one input by a search on each, with no witness. The checker has proved
 // those bounds, so the searches are not rehearsed.
 func (d *deriver) searchWhole(goals []goal) {
-	const linearDegree, smoothDegree = 3, 7
+	const linearDegree, curvedDegree = 3, 7
 	cuts, smooth := d.kinks()
 	for o, g := range goals {
 		d.refresh(g.formula)
@@ -22,7 +22,7 @@ func (d *deriver) searchWhole(goals []goal) {
 		}
 		s.Degree = linearDegree
 		if smooth {
-			s.Degree = smoothDegree
+			s.Degree = curvedDegree
 		}
 		d.Infer(s.Within(aim))
 		d.Infer(d.Forward(g.slack))

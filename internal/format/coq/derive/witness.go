@@ -22,11 +22,13 @@ type follower struct {
 	wires      map[int]*wire // by term number
 	partitions []*Partition  // nil for one with no cuts
 	ratios     map[ID]Equation
+	room       allowance
 	views      map[[2]ID]*view
 }
 
-func (d *deriver) followWitness(w *witness.Witness, checked *formula.Problem, goals []goal) {
+func (d *deriver) followWitness(w *witness.Witness, checked *formula.Problem, goals []goal, room allowance) {
 	f := &follower{deriver: d, witness: w, terms: map[int]ID{}, wires: map[int]*wire{}, ratios: map[ID]Equation{}, views: map[[2]ID]*view{}}
+	f.room = room.of(w)
 	f.addGroups()
 	for _, p := range w.Partitions {
 		f.cutUp[f.term(p.Term)] = true
@@ -79,6 +81,8 @@ func (f *follower) newTerm(number int, t witness.Term) ID {
 		return f.Fresh(kernel.Node{Op: kernel.Ratio, Args: args, Apex: kernel.Exact(f.witness.Steps[at].Lo)})
 	case op == formula.Sum:
 		return f.Term(f.form(witness.Form{Terms: t.Args, Weights: t.Weights, Offset: t.Offset}))
+	case op == formula.Curve && f.groups[t.Group].copies != nil:
+		return f.curveAt(f.groups[t.Group].wires[t.Wire], args[0])
 	case op == formula.Curve:
 		return f.Add(kernel.Node{Op: kernel.OnCurve, Args: args, Polynomial: kernel.One, Curve: f.groups[t.Group].wires[t.Wire].curve})
 	case op == formula.Number || op == formula.Power:

@@ -2,6 +2,35 @@
 From Epsnet Require Export Enclosure.
 From Coquelicot Require Hierarchy Continuity Derive AutoDerive RInt_analysis.
 
+(* Interval takes time in proportion to the gap between the exponents of two floats that it adds. So exp is followed only a little
+   further than a float64 can. *)
+Definition exp_reach := 750%Z.
+Definition exp_tiny := hull I.zero (I.exp prec (of_Z (- exp_reach))).
+Definition exp_huge := I.upper_extent (I.exp prec (of_Z exp_reach)).
+
+Definition enclose_exp X :=
+  let part Y (f : I.type -> I.type) := let Z := I.meet X Y in if I.is_empty Z then I.empty else f Z in
+  let (low, high) := (of_Z (- exp_reach), of_Z exp_reach) in
+  hull (part (hull low high) (I.exp prec))
+       (hull (part (I.lower_extent low) (fun _ => exp_tiny)) (part (I.upper_extent high) (fun _ => exp_huge))).
+
+Lemma exp_in x X : x ∈ X -> exp x ∈ enclose_exp X.
+Proof.
+  intros H. assert (Plain : forall x X, x ∈ X -> exp x ∈ I.exp prec X) by (intros y Y; apply (I.exp_correct prec Y (Xreal.Xreal y))).
+  unfold enclose_exp, exp_tiny, exp_huge. generalize (- exp_reach)%Z. intros low. generalize exp_reach. intros high. apply hull_in.
+  destruct (Rle_dec x (IZR low)) as [L|]; [|destruct (Rle_dec (IZR high) x) as [L|]].
+  - right. apply hull_in. left. rewrite (not_empty_in x) by exact (meet_in _ _ _ H (below_in _ _ _ (of_Z_in _) L)).
+    apply (convex_in 0 (exp (IZR low))); [apply hull_in; left; apply zero_in | apply hull_in; right; apply Plain, of_Z_in | left].
+    split; [apply Rlt_le, exp_pos | now apply Raux.exp_le].
+  - right. apply hull_in. right. rewrite (not_empty_in x) by exact (meet_in _ _ _ H (above_in _ _ _ (of_Z_in _) L)).
+    exact (above_in _ _ _ (Plain _ _ (of_Z_in _)) (Raux.exp_le _ _ L)).
+  - assert (M : x ∈ I.meet X (hull (of_Z low) (of_Z high))).
+    { apply (meet_in _ _ _ H), (convex_in (IZR low) (IZR high)); [apply hull_in; left | apply hull_in; right | lra]; apply of_Z_in. }
+    left. rewrite (not_empty_in _ _ M). now apply Plain.
+Qed.
+
+Global Opaque enclose_exp.
+
 Section Erf.
 Import (canonicals, coercions) Hierarchy.
 Import Derive AutoDerive.
@@ -18,14 +47,13 @@ Qed.
 
 Definition bell (t : R) := exp (- (t * t)).
 Definition erf_scale := 2 / sqrt PI.
-Definition enclose_bell X := I.exp prec (I.neg (I.sqr prec X)).
+Definition enclose_bell X := enclose_exp (I.neg (I.sqr prec X)).
 Definition enclose_erf_scale := div (of_Z 2) (I.sqrt prec (I.pi prec)).
 
 Lemma bell_in x X : x ∈ X -> bell x ∈ enclose_bell X.
-Proof. intros H. exact (I.exp_correct prec _ _ (neg_in _ _ (sqr_in _ _ H))). Qed.
+Proof. intros H. exact (exp_in _ _ (neg_in _ _ (sqr_in _ _ H))). Qed.
 Lemma erf_scale_in : erf_scale ∈ enclose_erf_scale.
-Proof. apply div_in; enclose. Qed.
-Hint Resolve bell_in erf_scale_in sqr_in : enclose.
+Proof. exact (div_in _ _ _ _ (of_Z_in 2) (sqrt_in _ _ pi_in)). Qed.
 
 Lemma erf_slope_positive x : 0 < erf_scale * bell x.
 Proof. apply Rmult_lt_0_compat, exp_pos. apply Rdiv_lt_0_compat, sqrt_lt_R0, PI_RGT_0. lra. Qed.
@@ -107,13 +135,14 @@ Definition erf_series X :=
 
 Lemma erf_series_in x X : x ∈ X -> erf x ∈ erf_series X.
 Proof.
-  intros H. unfold erf_series. set (Twice := mul _ (I.sqr _ _)). assert (T : 2 * (x * x) ∈ Twice) by (unfold Twice; enclose).
+  intros H. unfold erf_series. set (Twice := mul _ (I.sqr _ _)). assert (T : 2 * (x * x) ∈ Twice) by exact (mul_in _ _ _ _ (of_Z_in 2) (sqr_in _ _ H)).
   assert (Loop : forall fuel n odd Lead Sum, 2 * INR n + 1 = IZR odd -> lead n x ∈ Lead -> erf_sum n x ∈ Sum ->
     exists m, erf_sum m x ∈ fst (add_terms fuel odd Twice Lead Sum) /\ lead m x ∈ snd (add_terms fuel odd Twice Lead Sum)).
   { clearbody Twice. induction fuel as [|fuel IH]; intros n odd Lead Sum Odd L Hs; cbn [add_terms]; [|destruct I.subset]; try now exists n.
     apply (IH (S n)); [rewrite S_INR, plus_IZR; lra | |]; cbn [lead erf_sum]; rewrite Odd; enclose. }
   destruct (Loop 200%nat O 1%Z one I.zero) as (n & Hs & L); [simpl; ring | apply one_in | apply zero_in |].
-  destruct (erf_remainder n x) as (r & B & ->). revert Hs L. generalize (add_terms 200 1 Twice one I.zero). intros z Hs L. cbv zeta. enclose.
+  destruct (erf_remainder n x) as (r & B & ->). revert Hs L. generalize (add_terms 200 1 Twice one I.zero). intros z Hs L. cbv zeta.
+  apply (mul_in _ _ _ _ (mul_in _ _ _ _ erf_scale_in H)), (add_in _ _ _ _ (mul_in _ _ _ _ (bell_in _ _ H) Hs)).
   apply (convex_in 0 (lead n x)); [apply hull_in; left; apply zero_in | apply hull_in; now right | now left].
 Qed.
 
@@ -124,7 +153,7 @@ Lemma erf_far_in x : 7 <= x -> erf x ∈ erf_far.
 Proof.
   intros L. assert (Start := erf_series_in _ _ (of_Z_in 7)).
   apply (convex_in (erf 7) (erf 7 + erf_scale * bell 7)); [apply hull_in; left; exact Start | apply hull_in; right | left].
-  { apply add_in; [exact Start | enclose]. }
+  { apply add_in; [exact Start | apply (mul_in _ _ _ _ erf_scale_in), bell_in, of_Z_in]. }
   clear Start. split; [now apply erf_rises|].
   destruct (mean_value (fun x => erf x + erf_scale * bell x) (fun x => erf_scale * bell x * (1 - 2 * x)) 7 x L) as (c & B & E).
   - intros t _. unfold bell. auto_derive; [eexists; apply erf_derive|]. rewrite (derivative_is _ _ _ (erf_derive _)). unfold bell. ring.
@@ -152,7 +181,6 @@ Qed.
 End Erf.
 
 Global Opaque enclose_bell enclose_erf_scale erf_near erf_at_most.
-Global Hint Resolve bell_in erf_scale_in : enclose.
 
 (* Interval's sine of a wide range may pass 0 by a rounding, which would hide its sign. *)
 Definition sine_sign X :=
@@ -169,14 +197,14 @@ Qed.
 
 Definition enclose_function (f : function) X :=
   match f with
-  | Exp => I.exp prec X | Ln => I.ln prec X | Sin => I.meet (I.sin prec X) (sine_sign X) | Cos => I.cos prec X | Atan => I.atan prec X
+  | Exp => enclose_exp X | Ln => I.ln prec X | Sin => I.meet (I.sin prec X) (sine_sign X) | Cos => I.cos prec X | Atan => I.atan prec X
   | Erf => I.meet (erf_at_most X) (I.neg (erf_at_most (I.neg X)))
   end.
 
 Lemma function_in f x X : x ∈ X -> function_value f x ∈ enclose_function f X.
 Proof.
   intros H. destruct f.
-  - exact (I.exp_correct prec X _ H).
+  - now apply exp_in.
   - generalize (I.ln_correct prec X _ H). unfold Xreal.Xbind, Xreal.Xln'. destruct Xreal.is_positive; [trivial | apply inside_undefined].
   - exact (meet_in _ _ _ (I.sin_correct prec X _ H) (sine_sign_in _ _ H)).
   - exact (I.cos_correct prec X _ H).

@@ -12,7 +12,8 @@ Definition prec := F.PtoP 96.
 
 Definition inside (x : R) (X : I.type) : Prop := contains (I.convert X) (Xreal x).
 Infix "∈" := inside (at level 70).
-Create HintDb enclose.
+Create HintDb enclose discriminated.
+Global Hint Constants Opaque : enclose.
 
 Lemma inside_eq x y X : y ∈ X -> x = y -> x ∈ X.
 Proof. now intros H ->. Qed.
@@ -170,7 +171,9 @@ Ltac enclose :=
   | |- _ ∈ add _ _ => apply add_in | |- _ ∈ sub _ _ => apply sub_in
   | |- _ ∈ mul _ _ => apply mul_in | |- _ ∈ div _ _ => apply div_in
   | |- _ ∈ I.neg _ => apply neg_in | |- _ ∈ I.abs _ => apply abs_in | |- _ ∈ I.meet _ _ => apply meet_in
-  | |- _ ∈ I.whole => apply whole_in
+  | |- _ ∈ I.whole => apply whole_in | |- _ ∈ I.zero => exact zero_in | |- _ ∈ one => exact one_in
+  | |- _ ∈ of_Z _ => apply of_Z_in | |- _ ∈ of_Q _ => apply of_Q_in | |- _ ∈ middle _ => apply middle_in
+  | H : _ ∈ ?X |- _ ∈ ?Y => constr_eq X Y; exact H
   end; auto with enclose nocore.
 
 (* Splits the hypotheses that a conjunction of tests has passed. *)

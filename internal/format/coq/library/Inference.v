@@ -1,5 +1,5 @@
 (* Inferences. Each gives a bound on one node. If its tests fail, the bound is the whole line. *)
-From Epsnet Require Export Equation.
+From Epsnet Require Export Slope.
 
 (* Two ends. A missing one is infinite. *)
 Inductive aim := Aim (lo hi : option Q).
@@ -10,10 +10,13 @@ Inductive inference :=
 | Sector (ratio : node_id) (hi : Q) (below above : node_id)
 | Hinges (n curve : node_id) (neurons : list (node_id * reference))
 | Shift (n computed meant : node_id) (scale : polynomial) (ds dw : node_id)
+| MeanValue (n a s b t ds : node_id) (regions : list (aim * aim)) (degree : nat) (jump : Q) (cuts : list Q)
 | Search (n : node_id) (within : aim) (degree : nat) (first : node_id) (cuts : list Q) (others program : list node_id).
 
 Definition target (i : inference) :=
-  match i with Forward n | Solve n _ | Sector n _ _ _ | Hinges n _ _ | Shift n _ _ _ _ _ | Search n _ _ _ _ _ _ => n end.
+  match i with
+  | Forward n | Solve n _ | Sector n _ _ _ | Hinges n _ _ | Shift n _ _ _ _ _ | MeanValue n _ _ _ _ _ _ _ _ _ | Search n _ _ _ _ _ _ => n
+  end.
 
 Definition enclose_aim '(Aim lo hi) :=
   I.meet (match lo with Some q => I.upper_extent (of_Q q) | None => I.whole end)
@@ -90,6 +93,9 @@ Section Inferences.
             else unbounded
         | _, _ => unbounded
         end
+    | MeanValue n a s b t ds regions degree jump cuts =>
+        let regions := map (fun r => (enclose_aim (fst r), enclose_aim (snd r))) regions in
+        if defines g n (var a - var b) then mean_value_bound g a s b t ds regions degree jump cuts else unbounded
     | Search n within degree first cuts others program =>
         let aim := enclose_aim within in
         let succeeds := search g degree program n first cuts others in
@@ -133,6 +139,7 @@ Section Inferences.
       rewrite (defines_value _ _ _ _ _ Satisfies Dn), (defines_value _ _ _ _ _ Satisfies Ds), (defines_value _ _ _ _ _ Satisfies Dw).
       autorewrite with eval. rewrite (Satisfies _ _ C), (Satisfies _ _ M). cbn [meaning].
       rewrite (same_value _ _ _ Unit), eval_const, Q2R_1. do 2 f_equal; ring.
+    - destruct defines eqn:D; trivial. rewrite (defines_value _ _ _ _ _ Satisfies D). autorewrite with eval. now apply (mean_value_in point).
     - destruct search eqn:S; trivial. now apply (search_sound _ _ point env) in S.
   Qed.
 End Inferences.

@@ -47,12 +47,15 @@ Section Models.
   Definition constant (X : I.type) : approximation := [(X, [])].
   Definition sum (p q : approximation) := fold_right (fun '(c, m) => put c m) q p.
   Definition scale X (p : approximation) : approximation := map (fun '(c, m) => (mul X c, m)) p.
-  Definition truncate (p : approximation) :=
-    fold_right (fun '(c, m) => if length m <=? degree then put c m else put (enclose_term c m) []) [] p.
-  Definition product (p q : approximation) := truncate (multiply_add add mul (fun _ => false) times_units compare_units p q []).
+  Definition truncate (most : nat) (p : approximation) :=
+    fold_right (fun '(c, m) => if length m <=? most then put c m else put (enclose_term c m) []) [] p.
+  Definition product_to most (p q : approximation) := truncate most (multiply_add add mul (fun _ => false) times_units compare_units p q []).
+  Definition product := product_to degree.
 
-  Fixpoint horner (coefficients : list I.type) (h : approximation) :=
-    match coefficients with [] => [] | A :: rest => put A [] (product h (horner rest h)) end.
+  (* What is still to be multiplied by h can do with a lower degree. *)
+  Fixpoint horner_to (most : nat) (coefficients : list I.type) (h : approximation) :=
+    match coefficients with [] => [] | A :: rest => put A [] (product_to most h (horner_to (pred most) rest h)) end.
+  Definition horner := horner_to degree.
   Definition compose coefficients (a : model) := horner coefficients (put (I.neg (middle (snd a))) [] (fst a)).
 
   Definition negate (a : model) : model := (scale (I.neg one) (fst a), I.neg (snd a)).
@@ -212,18 +215,22 @@ Section Models.
   Lemma scale_approximates x X p v : x ∈ X -> approximates p v -> approximates (scale X p) (x * v).
   Proof. intros Hx. induction 1; subst; simpl; econstructor; [ring | apply mul_in; eassumption | eassumption | ring]. Qed.
 
-  Lemma product_approximates p q v w : approximates p v -> approximates q w -> approximates (product p q) (v * w).
+  Lemma product_to_approximates most p q v w : approximates p v -> approximates q w -> approximates (product_to most p q) (v * w).
   Proof.
-    intros Hp Hq. unfold product. rewrite <- (Rplus_0_r (v * w)).
-    assert (Truncate : forall p v, approximates p v -> approximates (truncate p) v).
+    intros Hp Hq. unfold product_to. rewrite <- (Rplus_0_r (v * w)).
+    assert (Truncate : forall p v, approximates p v -> approximates (truncate most p) v).
     { induction 1; subst; simpl; [apply nil_approximates|]. destruct Nat.leb; auto using put_approximates, shift_approximates, term_in. }
     apply Truncate, multiply_add_denotes; auto using add_in, mul_in, times_units_value, compare_units_value; [easy | apply nil_approximates].
   Qed.
 
+  Lemma product_approximates p q v w : approximates p v -> approximates q w -> approximates (product p q) (v * w).
+  Proof. apply product_to_approximates. Qed.
+
   Lemma horner_approximates s p h y : approximates p h -> expands h s y -> approximates (horner s p) y.
   Proof.
-    intros Hp. induction 1; cbn [horner]; [|auto using shift_approximates, product_approximates].
-    eapply approximates_eq; [apply shift_approximates, product_approximates, nil_approximates; eassumption | ring].
+    intros Hp E. unfold horner. generalize degree.
+    induction E; intros most; cbn [horner_to]; [|auto using shift_approximates, product_to_approximates].
+    eapply approximates_eq; [apply shift_approximates, product_to_approximates, nil_approximates; eassumption | ring].
   Qed.
 
   Lemma lessen_approximates c C p v : c ∈ C -> approximates p v -> approximates (put (I.neg C) [] p) (v - c).

@@ -1,5 +1,5 @@
 (* Branch and bound. It shows that a node lies in an aim, whatever values some other nodes take in their ranges. *)
-From Epsnet Require Export Model.
+From Epsnet Require Export Logistic.
 
 Definition cell := list (node_id * I.type).
 Definition in_cell (env : node_id -> R) (c : cell) := Forall (fun '(n, X) => env n ∈ X) c.
@@ -34,17 +34,40 @@ Section Search.
   Fixpoint start (c : cell) : known_models :=
     match c with [] => PositiveMap.empty _ | (n, X) :: rest => PositiveMap.add n (variable_model (length rest) X) (start rest) end.
 
-  Definition instruction := (node_id * (ranges -> I.type) * ((node_id -> model) -> approximation))%type.
-  Definition compile (program : list node_id) : list instruction :=
-    flat_map (fun i => match node_at g i with Some n => [(i, enclose_node n, approximate_node degree n)] | None => [] end) program.
+  Definition instruction := (node_id * ((node_id -> model) -> model))%type.
+
+  (* A node is not taken straight from z if that would pass over a variable. *)
+  Definition special_in (variables : list node_id) (n : node) :=
+    let below a := a :: match node_at g a with Some m => arguments m | None => [] end in
+    match as_special g n with
+    | Some (_, (Logistic | Softplus), _) as found =>
+        if existsb (fun a => existsb (Pos.eqb a) variables) (flat_map below (arguments n)) then None else found
+    | found => found
+    end.
+
+  Lemma special_in_special variables n found : special_in variables n = Some found -> as_special g n = Some found.
+  Proof. unfold special_in. destruct as_special as [[[c []] z]|]; trivial; now destruct existsb. Qed.
+
+  Definition instruction_for variables (i : node_id) (n : node) : instruction :=
+    match special_in variables n with
+    | Some (c, h, z) =>
+        let C := of_Q c in
+        (i, fun ms => let m := special_model degree h (ms z) in if Qeq_bool c 1 then m else (scale C (fst m), mul C (snd m)))
+    | None =>
+        let (enclose, approximate) := (enclose_node n, approximate_node degree n) in
+        (i, fun ms => with_range (approximate ms) (enclose (fun a => snd (ms a))))
+    end.
+  Definition compile (variables program : list node_id) : list instruction :=
+    flat_map (fun i => match node_at g i with Some n => [instruction_for variables i n] | None => [] end) program.
 
   (* A cell passes if the target is within the aim, or if some node misses its known range, so that the cell holds no point. *)
   Fixpoint passes (rs : ranges) (target : node_id) (aim : I.type) (program : list instruction) (ms : known_models) : bool :=
     match program with
     | [] => I.subset (snd (model_of rs ms target)) aim
-    | (i, enclose, approximate) :: rest =>
-        let m := with_range (approximate (model_of rs ms)) (I.meet (rs i) (enclose (fun a => snd (model_of rs ms a)))) in
-        if I.is_empty (snd m) then true else passes rs target aim rest (PositiveMap.add i m ms)
+    | (i, make) :: rest =>
+        let m := make (model_of rs ms) in
+        let X := I.meet (rs i) (snd m) in
+        if I.is_empty X then true else passes rs target aim rest (PositiveMap.add i (fst m, X) ms)
     end.
 
   (* The sides take turns to be halved. *)
@@ -70,7 +93,7 @@ Section Search.
   Definition max_depth := 200%nat.
 
   Definition search (program : list node_id) (target first : node_id) (cuts : list Q) (others : list node_id) :=
-    let instructions := compile program in
+    let instructions := compile (first :: others) program in
     let points := map of_Q cuts in
     fun (rs : ranges) (aim : I.type) =>
       let test c := passes rs target aim instructions (start c) in
@@ -98,16 +121,28 @@ Section Search.
       + apply M. now rewrite Agree, Nat.eqb_refl by lia.
   Qed.
 
-  Lemma passes_sound target aim program c : in_cell env c -> passes rs target aim (compile program) (start c) = true -> env target ∈ aim.
+  Lemma instruction_models u variables i n ms : (forall k, -1 <= u k <= 1) -> node_at g i = Some n -> (forall a, models u (ms a) (env a)) ->
+    exists make, instruction_for variables i n = (i, make) /\ models u (make ms) (env i).
+  Proof.
+    intros Small N M. unfold instruction_for. rewrite (Satisfies _ _ N).
+    destruct special_in as [[[c h] z]|] eqn:Special; eexists; (split; [reflexivity|]); cbv beta.
+    - rewrite (as_special_value _ _ _ Satisfies _ _ _ _ (special_in_special _ _ _ Special)).
+      destruct (special_models degree u Small h _ _ (M z)) as [Ha Hx].
+      destruct Qeq_bool eqn:One; [now rewrite (Q2R_eqb _ _ One), Q2R_1, Rmult_1_l|].
+      split; [apply scale_approximates, Ha | apply mul_in, Hx]; apply of_Q_in.
+    - apply with_range_models; trivial; [now apply node_approximates | apply node_in; intros a; apply M].
+  Qed.
+
+  Lemma passes_sound variables target aim program c :
+    in_cell env c -> passes rs target aim (compile variables program) (start c) = true -> env target ∈ aim.
   Proof.
     intros (u & Small & H)%start_models. generalize (start c) (H u (fun _ _ => eq_refl)). clear H.
     assert (Of : forall ms, all_model u ms -> forall n, models u (model_of rs ms n) (env n)).
     { intros ms A n. unfold model_of. destruct PositiveMap.find eqn:F; [now apply A | split; [apply constant_approximates|]; apply Encloses]. }
     induction program as [|i program IH]; intros ms A; simpl; [intros S; apply (subset_in _ _ _ S), Of, A|].
-    destruct node_at as [n|] eqn:N; [|now apply IH]. cbn [app passes]. set (m := with_range _ _).
-    assert (M : models u m (env i)).
-    { apply with_range_models, meet_in; trivial; rewrite (Satisfies _ _ N); [apply node_approximates | apply node_in; intros a; apply Of]; auto. }
-    rewrite (not_empty_in _ _ (proj2 M)). now apply IH, all_model_add.
+    destruct node_at as [n|] eqn:N; [|now apply IH].
+    destruct (instruction_models u variables i n _ Small N (Of ms A)) as (make & -> & Ha & Hx). cbn [app passes].
+    apply (meet_in _ _ _ (Encloses i)) in Hx. rewrite (not_empty_in _ _ Hx). now apply IH, all_model_add.
   Qed.
 
   Lemma bisect_sound test depth : forall c, in_cell env c -> bisect test depth c = true -> exists c, in_cell env c /\ test c = true.
@@ -129,7 +164,7 @@ Section Search.
   Lemma search_sound program target first cuts others aim : search program target first cuts others rs aim = true -> env target ∈ aim.
   Proof.
     unfold search. rewrite (not_empty_in _ _ (Encloses first)). intros (X & HX & B)%(cut_sound _ _ _ _ (Encloses first)).
-    apply bisect_sound in B as (c & H & P); [exact (passes_sound _ _ _ _ H P)|].
+    apply bisect_sound in B as (c & H & P); [exact (passes_sound _ _ _ _ _ H P)|].
     constructor; trivial. apply Forall_map, Forall_forall. auto.
   Qed.
 End Search.

@@ -110,9 +110,8 @@ Proof.
 Qed.
 
 Definition ln_derivatives X :=
-  let value := enclose_function Ln X in
   let slope := power_derivatives (-1) X in
-  fun k => match k with O => value | S k => slope k end.
+  fun k => match k with O => enclose_function Ln X | S k => slope k end.
 
 (* The derivative of atan is the imaginary part of 1/(x − i). Each later one multiplies that complex number by −k/(x − i). *)
 Fixpoint atan_parts (k : nat) (x : R) : R * R :=
@@ -122,7 +121,6 @@ Fixpoint atan_parts (k : nat) (x : R) : R * R :=
   end.
 
 Definition atan_derivatives X :=
-  let value := enclose_function Atan X in
   let size := add (I.sqr prec X) one in
   let parts := fix parts k :=
     match k with
@@ -130,7 +128,7 @@ Definition atan_derivatives X :=
     | S j => let z := parts j in let scale := div (I.neg (of_Z (Z.of_nat k))) size in
              (mul scale (sub (mul (fst z) X) (snd z)), mul scale (add (fst z) (mul (snd z) X)))
     end in
-  fun k => match k with O => value | S k => snd (parts k) end.
+  fun k => match k with O => enclose_function Atan X | S k => snd (parts k) end.
 
 Lemma atan_parts_derive x k :
   is_derive (fun x => fst (atan_parts k x)) x (fst (atan_parts (S k) x)) /\
@@ -220,6 +218,7 @@ Proof.
     + intros [|k] t _; [apply erf_derive | apply hermite_derive].
     + intros [|k] t T _ HT; [now apply erf_near_in|]. unfold erf_derivatives. cbv zeta.
       match goal with |- snd ?z ∈ snd ?Z => enough (fst z ∈ fst Z /\ snd z ∈ snd Z) by tauto end.
+      assert (Bell := bell_in _ _ HT). assert (Scale := erf_scale_in).
       induction k as [|k [Before Last]]; cbn [hermite fst snd]; rewrite ?INR_IZR_INZ; split; enclose.
 Qed.
 
