@@ -54,7 +54,7 @@ type deriver struct {
 	linear    map[ID]Equation          // see linearEquation
 	solutions map[ID]Equation          // of some inputs, in the present case of a proof
 	aimedAt   map[ID]interval.Interval // for each removable function, the range of its argument at its last search
-	smooth map[ID]*curveNode // the curves of smooth neurons
+	smooth    map[ID]*curveNode        // the curves of smooth neurons
 }
 
 // failure ends a derivation. attempt recovers it, so that the many small steps need not each return an error.

@@ -15,9 +15,9 @@ type MeanValue struct {
 	Target, A, S, B, T, Gap ID
 
 	Regions []Region
-	Degree int
-	Cuts   []*big.Rat // rising; they put each kink in a sliver
-	Jump   float64    // the most that the function moves in a sliver
+	Degree  int
+	Cuts    []*big.Rat // rising; they put each kink in a sliver
+	Jump    float64    // the most that the function moves in a sliver
 }
 
 // Region is a range on which a function's slopes are within some limit in size.
@@ -44,7 +44,9 @@ func (m MeanValue) Limit(x interval.Interval) float64 {
 
 // Inference returns the step.
 func (m MeanValue) Inference() Inference {
-	region := func(r Region) string { return fmt.Sprintf("(%s, %s)", aimText(r.Range), aimText(interval.Symmetric(r.Limit))) }
+	region := func(r Region) string {
+		return fmt.Sprintf("(%s, %s)", aimText(r.Range), aimText(interval.Symmetric(r.Limit)))
+	}
 	return Inference{Target: m.Target, bound: func(ranges Ranges) interval.Interval {
 		limit := m.Limit(m.Between(ranges))
 		if math.IsInf(limit, 1) {
