@@ -167,8 +167,9 @@ func (r *quantisedReader) takeConstants(nodes []*node) (rest []*node, err error)
 				return nil, n.fault(fmt.Errorf("its attribute %.40q is not supported", name))
 			}
 		}
-		worksOutSlope := (n.op == "Sub" || n.op == "Div") && len(n.inputs) == 2 // of a pwl
-		if worksOutSlope || slices.ContainsFunc(n.inputs, func(name string) bool { return name != "" && !r.defines(name) }) {
+		// A pwl's graph works out its slopes, and GELU's its √2.
+		ofActivation := (n.op == "Sub" || n.op == "Div") && len(n.inputs) == 2 || n.op == "Sqrt" && len(n.inputs) == 1
+		if ofActivation || slices.ContainsFunc(n.inputs, func(name string) bool { return name != "" && !r.defines(name) }) {
 			rest = append(rest, n)
 		} else if r.constants[n.outputs[0]], err = r.fold(n); err != nil {
 			return nil, n.fault(err)

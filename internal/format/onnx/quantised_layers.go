@@ -20,7 +20,7 @@ type pending struct {
 	paired  bool    // a pair of products may pass 16 bits
 	narrow  bool    // the sources and the weights have 8 bits, so onnxruntime sums in 32
 	stray   float64 // how far a runtime's sums may be from the neurons', in real units
-	addends float64 // bounds the sum of an addition's codes times their scales
+	addends float64 // bounds the sum of an addition's codes times their scales, if both have 8 bits
 
 	clip  *interval.Interval // a ReLU or Clip of the sums or the inputs
 	curve sigma.Func
@@ -163,8 +163,11 @@ func (r *quantisedReader) startAddition(row *constant) error {
 			own = max(own, math.Abs(row.scaleAt(i%int(row.shape.count())))*math.Ldexp(terms, 8*int(elementSizes[row.element])))
 		}
 	}
-	r.addends = interval.AddUp(size, own)
-	r.stage, r.stray = asSums, arith.Float32.SumError(roundings, r.addends)
+	size = interval.AddUp(size, own)
+	if elementSizes[r.coded.codes] == 1 && elementSizes[row.element] == 1 {
+		r.addends = size
+	}
+	r.stage, r.stray = asSums, arith.Float32.SumError(roundings, size)
 	return r.grow(r.width, r.width)
 }
 
@@ -200,7 +203,7 @@ func (r *quantisedReader) clipped(q quantiser) (quant.Span, error) {
 }
 
 // checkOverflow refuses a layer whose integers onnxruntime's kernels may not hold. Its Gemm of 8-bit codes sums in 32 bits, even in
-// a network that has 16 elsewhere. Its Add converts a level to 32 bits before it saturates it, so a huge one gets the least code.
+// a network that has 16 elsewhere. Its Add of them makes a level 32 bits before saturating it, so a huge one gets the least code.
 func (r *quantisedReader) checkOverflow(q quantiser) error {
 	overflows := func(n quant.Neuron) bool { return n.Reach(r.coded.span()) >= math.MaxInt32 }
 	switch {

@@ -43,7 +43,7 @@ func (g *graph) clip(output, input string, end float64) {
 	g.op("Clip", output, input+" "+g.tensor(output+".lo", nil, -end)+" "+g.tensor(output+".hi", nil, end))
 }
 
-// Each graph is read with one value of its parameter. With the other, onnxruntime was seen to compute something else.
+// Each graph is read with one value of its parameter. With the other, onnxruntime may compute something else.
 func TestWhatOnnxruntimeRunsOtherwiseIsRefused(t *testing.T) {
 	for _, c := range []struct {
 		cause     string
@@ -71,6 +71,11 @@ func TestWhatOnnxruntimeRunsOtherwiseIsRefused(t *testing.T) {
 			g.coded("in", "input", int8s, 1)
 			g.op("Add", "z", "in "+g.codes("row", int8s, shape{2}, 5, 1))
 			g.coded("output", "z", int8s, scale)
+		}},
+		{"onnxruntime overflows", 4, 1, func(g *graph, bytes float64) { // only an Add of 8-bit codes has that kernel
+			g.coded("in", "input", int8s, 1)
+			g.op("Add", "z", "in "+g.codes("row", map[float64]element{1: int8s, 4: int32s}[bytes], shape{2}, 5, 1))
+			g.coded("output", "z", int8s, 0x1p-25)
 		}},
 	} {
 		if _, err := Decode(file(func(g *graph) { c.build(g, c.good) }), ""); err != nil {
@@ -104,6 +109,15 @@ func TestOnlyAGraphThatReadsBackIsWritten(t *testing.T) {
 	}
 	if m, err := Decode(data, ""); err != nil || !reflect.DeepEqual(m.Network.Quantisation(), n.Quantisation()) {
 		t.Errorf("a network of tiny scales does not read back: %v", err)
+	}
+	for _, name := range sigma.Names() {
+		f, err := sigma.Parse(name)
+		if err != nil || f.IsIdentity() { // a family needs a parameter
+			continue
+		}
+		if _, _, err := encode(1, &quant.Curve{Activation: f, In: 0.03125, Out: 0.0625, Span: quant.Span{Lo: -100, Hi: 155}}); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
 	}
 	// This Relu would be dropped, and the roundings on its two sides merged.
 	_, _, err = encode(1, &quant.Curve{Activation: sigma.ReLU(), In: 1, Out: 0.75, Span: quant.Span{Hi: 255}})
