@@ -40,6 +40,27 @@ func (d *deriver) divideBy(n, margin ID, isNonnegative func(quotient ID) bool) {
 	}
 }
 
+// squareMargin adds a margin with no root, for one that is a + b where only b has a square root. That is (a + b)·|a − b|.
+func (d *deriver) squareMargin(margin ID) {
+	sum := d.multipliedOut(margin)
+	hasRoot := func(m Monomial) bool { return slices.ContainsFunc(m.Factors, Factor.IsRoot) }
+	k := slices.IndexFunc(sum.Value, hasRoot)
+	if k < 0 || slices.ContainsFunc(sum.Value[k+1:], hasRoot) {
+		return
+	}
+	difference := sum.Value.Minus(sum.Value[k : k+1].Scale(kernel.Whole(2)))
+	if d.refresh(d.NodeOf(difference)).Hi <= 0 {
+		difference = difference.Neg()
+	}
+	size := d.NodeOf(difference)
+	r := kernel.Rewrite(margin.Var().Times(size.Var())).Subtract(size.Var(), d.Conclude(sum)).Subtract(sum.Value, d.Definition(size))
+	d.orderSigns(r)
+	squared := d.NodeOf(r.Value)
+	if d.solve(squared, d.Conclude(r.Plus(d.Definition(squared)))); d.Range(squared).Lo >= 0 {
+		d.margins = append(d.margins, squared)
+	}
+}
+
 // multipliedOut writes a node in those that are no polynomials.
 func (d *deriver) multipliedOut(n ID) *Rewriting {
 	const maxMonomials = 200

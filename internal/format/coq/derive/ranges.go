@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"math/big"
 	"slices"
 
 	"github.com/epsnet/epsnet/internal/format/coq/kernel"
@@ -19,6 +20,9 @@ func (d *deriver) assumeDomain() {
 		d.margins = append(d.margins, margin)
 		d.narrowArguments(margin)
 	}
+	for _, margin := range margins[2*len(d.claim.Inputs):] {
+		d.squareMargin(margin)
+	}
 }
 
 // assumeSide follows up an assumption on a margin's sign. It returns what undoes that.
@@ -31,7 +35,7 @@ func (d *deriver) assumeSide(margin ID) (undo func()) {
 	return func() { d.margins, d.branches = outer, d.branches-1 }
 }
 
-// narrowArguments passes a node's range back to those that it is linear in.
+// narrowArguments passes a node's range back to those that it is linear in, or a power of.
 func (d *deriver) narrowArguments(n ID) {
 	definition := d.Definition(n)
 	if d.Nodes[n].Op != kernel.Algebraic {
@@ -41,10 +45,32 @@ func (d *deriver) narrowArguments(n ID) {
 		d.forward(arg)
 	}
 	for _, arg := range d.Nodes[n].Reads() {
-		if !d.IsConstant(arg) && d.Infer(kernel.Solve(arg, definition)) {
+		if !d.IsConstant(arg) && (d.Infer(kernel.Solve(arg, definition)) || d.narrowBase(n, arg)) {
 			d.narrowArguments(arg)
 		}
 	}
+}
+
+// narrowBase bounds a node by the inverse power of n, if n is a power of it.
+func (d *deriver) narrowBase(n, base ID) bool {
+	p := d.Nodes[n].Polynomial
+	if len(p) != 1 || len(p[0].Factors) != 1 || p[0].Factors[0].Exponent.Sign() == 0 {
+		return false
+	}
+	f := p[0].Factors[0]
+	e, raised := d.Raise(d.Definition(n), n.Var()[0], f.Odd, new(big.Rat).Inv(f.Exponent))
+	if !raised {
+		return false
+	}
+	if f.Odd {
+		return d.Infer(kernel.Solve(base, e))
+	}
+	// That gives the base's size, which its sign turns into the base.
+	r := kernel.Rewrite(e.Polynomial)
+	if d.orderSignsOf(r, base); r.Value.Coefficient(base).Sign() != 0 {
+		return d.Infer(kernel.Solve(base, d.Conclude(kernel.Rewrite(nil).Minus(e).Plus(d.Conclude(r)))))
+	}
+	return d.Infer(kernel.Solve(base, d.Multiple(Factor{Node: base, Odd: true, Exponent: kernel.Whole(0)}.Polynomial(), e)))
 }
 
 func (d *deriver) isOpaque(n ID) bool { return d.opaque[n] }
@@ -133,9 +159,26 @@ func (d *deriver) narrowByMargins(n ID) {
 			r := kernel.Rewrite(nil).Minus(d.Conclude(own)).Subtract(kernel.Constant(ratio).Neg(), d.Conclude(other))
 			d.Infer(kernel.Solve(n, d.Conclude(r)))
 		}
+		d.narrowQuotient(n, d.Conclude(other))
 	}
 	if !d.Range(n).IsFinite() { // a pole may lie in a gap
 		d.boundBySearch(n)
+	}
+}
+
+// narrowQuotient bounds a/b by a linear condition on both, given as an equation: where the margin is m = a − b, it is 1 + m/b.
+func (d *deriver) narrowQuotient(n ID, margin Equation) {
+	p := d.Nodes[n].Polynomial
+	inMargin := func(f Factor) bool { return margin.Coefficient(f.Node).Sign() != 0 }
+	if len(p) != 1 || len(p[0].Factors) != 2 || !inMargin(p[0].Factors[0]) || !inMargin(p[0].Factors[1]) {
+		return
+	}
+	for _, f := range p[0].Factors {
+		if f.Count() == 1 {
+			r := kernel.Rewrite(n.Var()).Minus(d.Definition(n)).Eliminate(f.Node, margin)
+			d.dropIndicators(r)
+			d.Infer(kernel.Solve(n, d.Conclude(r)))
+		}
 	}
 }
 

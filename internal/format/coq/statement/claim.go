@@ -61,6 +61,14 @@ func (c Condition) Margin() *Term {
 	return New(Sub, c.Greater, c.Less)
 }
 
+// conjuncts returns the conditions that all hold just where this one does.
+func (c Condition) conjuncts() []Condition {
+	if c.Join != "And" {
+		return []Condition{c}
+	}
+	return append(c.Parts[0].conjuncts(), c.Parts[1].conjuncts()...)
+}
+
 // Of returns the claim of a model that has a certificate.
 func Of(m *model.Model) (*Claim, error) {
 	p, err := formula.Parse(m.Formula, m.Box, m.Where...)
@@ -89,7 +97,7 @@ func Of(m *model.Model) (*Claim, error) {
 		c.Domain = append(c.Domain, Condition{Less: terms[side.Lo], Greater: c.Inputs[k]}, Condition{Less: c.Inputs[k], Greater: terms[side.Hi]})
 	}
 	for _, condition := range p.Conditions {
-		c.Domain = append(c.Domain, conditionOf(condition, terms))
+		c.Domain = append(c.Domain, conditionOf(condition, terms).conjuncts()...)
 	}
 	for o, stated := range m.Certificate.Outputs {
 		output, err := outputOf(stated)
