@@ -120,6 +120,14 @@ func (p *prover) knotFactor(root ID) (ID, bool) {
 
 // byKnots runs prove where such an atom is not 0, and where it is.
 func (p *prover) byKnots(root ID, prove func() (Equation, bool)) (Equation, bool) {
+	for _, n := range p.Cone([]ID{root}, p.isOpaque) {
+		if _, _, isLimit := p.limitAt(n); isLimit {
+			p.showSign(n) // sin(x)/x keeps from 0 on 0:1, so sin(x) is not 0 where x is not
+		}
+	}
+	if p.IsImpossible() {
+		return prove()
+	}
 	factor, found := p.knotFactor(root)
 	if !found {
 		return Equation{}, false

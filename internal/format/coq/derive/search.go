@@ -194,7 +194,14 @@ func (d *deriver) search(s kernel.Search, on *Partition, aims []interval.Interva
 		if ranges == nil {
 			continue
 		}
-		found := d.enclose(s, r, ranges, enclose.Goal{Within: &aim, Tolerance: missedAimMargin, MaxCells: maxCells}).Enclosure
+		goal := enclose.Goal{Within: &aim, Tolerance: missedAimMargin, MaxCells: maxCells}
+		found := d.enclose(s, r, ranges, goal).Enclosure
+		if !aim.Encloses(found) && len(r.guards) > 0 { // the inputs that only a condition reads may have used up the cells
+			bare := kernel.Search{Target: s.Target, Variables: s.Variables, Cuts: s.Cuts}
+			if other := d.enclose(bare, d.rehearse(bare), ranges, goal).Enclosure; aim.Encloses(other) {
+				found = other
+			}
+		}
 		if room := missedAimMargin * found.Hull(aim).Width(); found.Lo < aim.Lo {
 			aims[k].Lo = found.Lo - room
 		}

@@ -122,7 +122,11 @@ func (f *follower) take(saved witness.Step) {
 		f.searchStep(step, by[0])
 	case *witness.RangeStep:
 		if n := f.term(step.Term); !step.Aim.Encloses(f.refresh(n)) {
-			f.search(f.planned(n, &step.Bisection), nil, []interval.Interval{step.Aim}, step.MaxCells)
+			plan := f.planned(n, &step.Bisection)
+			if slices.ContainsFunc(plan.Program, func(a ID) bool { return f.Nodes[a].Op == kernel.Tail }) {
+				plan.Degree = 1 // a range has a loose aim, and a tail's model is dear in several variables
+			}
+			f.search(plan, nil, []interval.Interval{step.Aim}, step.MaxCells)
 		}
 	case *witness.AlgebraStep:
 		f.algebra(step)
