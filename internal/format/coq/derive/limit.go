@@ -33,9 +33,7 @@ func (d *deriver) equalWhereDefined(written *statement.Term, meant ID, w *kernel
 	d.refresh(meant)
 	strict, steps := d.Assuming(positive, func() Equation {
 		for _, n := range positive {
-			if !d.IsConstant(n) {
-				defer d.assumeSide(n)()
-			}
+			defer d.assumeSide(n)()
 		}
 		e, equal := d.equalByCases(d.lower(written), meant, nil)
 		if !equal {
@@ -135,8 +133,8 @@ func (p *prover) byKnots(root ID, prove func() (Equation, bool)) (Equation, bool
 	size := p.NodeOf(kernel.Abs(factor))
 	p.refresh(size)
 	return p.Cases(size, func() (Equation, bool) {
+		defer p.assumeSide(size)()
 		if _, apart := p.IsPositive(size); apart {
-			defer p.assumeSide(size)()
 			return prove()
 		}
 		sign := Factor{Node: factor, Odd: true, Exponent: kernel.Whole(0)}.Polynomial()

@@ -90,11 +90,11 @@ func (d *deriver) refresh(root ID) interval.Interval {
 		fail("the certificate was not finished")
 	}
 	for _, n := range d.Cone([]ID{root}, d.isOpaque) {
+		d.narrowLimit(n, nil)
 		if !d.opaque[n] && d.Infer(d.Forward(n)) {
 			d.narrowCall(n)
 			d.narrowByMargins(n)
 		}
-		d.narrowLimit(n, nil)
 	}
 	return d.Range(root)
 }

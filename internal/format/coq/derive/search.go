@@ -9,6 +9,7 @@ import (
 	"github.com/epsnet/epsnet/internal/format/coq/kernel"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
+	"github.com/epsnet/epsnet/internal/num/taylor"
 )
 
 // searchOf plans Coq's search for a node's range. It models the conditions that the variables decide too, so as to drop the cells
@@ -110,6 +111,10 @@ func (r *rehearsal) add(node kernel.Node) formula.ID {
 		return g.Curve(node.Curve, args[0])
 	case kernel.TimesLn, kernel.Tail:
 		return g.Curve(node.Function, args[len(args)-1])
+	case kernel.Ln:
+		if r.known(node.Args[0]).Lo <= 0 {
+			return g.Curve(offZero{(&formula.Node{Op: formula.Log}).Function()}, args[0])
+		}
 	case kernel.Algebraic:
 		var terms []formula.ID
 		var weights []float64
@@ -144,6 +149,9 @@ func (r *rehearsal) power(f Factor) formula.ID {
 	switch {
 	case f.Count() == 1:
 		return base
+	case f.Exponent.Sign() < 0 && r.known(f.Node).Contains(0):
+		f.Exponent = new(big.Rat).Neg(f.Exponent)
+		return g.Curve(offZero{taylor.IntegerPower(-1)}, r.power(f))
 	case f.Odd && !f.Exponent.IsInt():
 		return g.Power(g.Apply(formula.Cbrt, base), new(big.Rat).Mul(f.Exponent, kernel.Whole(3)))
 	case f.Exponent.Cmp(kernel.Whole(1)) == 0:
@@ -154,6 +162,24 @@ func (r *rehearsal) power(f Factor) formula.ID {
 		return g.Power(g.Apply(formula.Abs, base), f.Exponent)
 	}
 	return g.Power(base, f.Exponent)
+}
+
+// offZero is a function with no enclosure on a cell that reaches 0, as in Coq. The checker would leave that point out, and so
+// would bound exp(log x) on 0:1.
+type offZero struct{ taylor.Function }
+
+func (f offZero) Enclose(x interval.Interval) interval.Interval {
+	if x.Contains(0) {
+		return interval.Entire()
+	}
+	return f.Function.Enclose(x)
+}
+
+func (f offZero) Series(x interval.Interval, n int) taylor.Series {
+	if x.Contains(0) {
+		return taylor.Constant(interval.Entire(), 1)
+	}
+	return f.Function.Series(x, n)
 }
 
 // enclose runs the checker's search on the given ranges.

@@ -132,8 +132,8 @@ func (n Node) Bound() func(Ranges) interval.Interval {
 			return x[0].Select(x[1], x[2])
 		case n.Op == OnCurve && n.Polynomial.Equal(One):
 			return n.Curve.Enclose(x[0])
-		case n.Op == TimesLn:
-			return encloseTimesLn(x[0])
+		case n.Op == TimesLn && x[0].Lo > 0:
+			return x[0].Mul(x[0].Log())
 		case n.Op == Ratio && x[1].Mig() > 0:
 			return x[0].Div(x[1])
 		}

@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"fmt"
-	"math"
 	"math/big"
 	"slices"
 	"strings"
@@ -26,17 +25,6 @@ func (s Series) text() string {
 // TimesLnOf returns the node of a·ln a.
 func (g *Graph) TimesLnOf(a ID) ID {
 	return g.Add(Node{Op: TimesLn, Args: []ID{a}, Function: taylor.PowerLog{Exponent: interval.One, Logs: 1}})
-}
-
-// encloseTimesLn mirrors enclose_times_ln. The library's range may be positive where this one reaches 0, so both cases are held.
-func encloseTimesLn(s interval.Interval) interval.Interval {
-	switch {
-	case s.Lo > 0:
-		return s.Mul(s.Log())
-	case s.Lo == 0 && s.Hi <= 1:
-		return interval.Interval{Lo: math.Inf(-1)}
-	}
-	return interval.Entire()
 }
 
 // UnfoldTimesLn returns n − a·ln a.
