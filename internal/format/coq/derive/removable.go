@@ -14,8 +14,8 @@ import (
 
 // removable returns the node of f(t).
 func (d *deriver) removable(f formula.Removable, t ID) (n ID) {
-	if d.IsConstant(t) { // it must not be taken for a constant of the function's own
-		t = d.Fresh(kernel.Node{Op: kernel.Algebraic, Polynomial: t.Var()})
+	if d.IsConstant(t) {
+		fail("no certificate was found for a limit of a constant")
 	}
 	switch f := f.(type) {
 	case *formula.PowerLog:
@@ -76,7 +76,34 @@ func (d *deriver) dividedDifference(f *formula.Difference, t ID) ID {
 			sum = sum.Plus(c.Times(difference.Var()))
 		}
 	}
-	return d.Term(sum)
+	return d.Term(d.gathered(sum))
+}
+
+// gathered gives each product of varying nodes one coefficient, so that a search does not work out the constants in every cell.
+func (d *deriver) gathered(p Polynomial) (sum Polynomial) {
+	var products, coefficients []Polynomial
+	for _, m := range p {
+		constant, varying := kernel.Constant(m.Coefficient), kernel.One
+		for _, f := range m.Factors {
+			if d.IsConstant(f.Node) {
+				constant = constant.Times(f.Polynomial())
+			} else {
+				varying = varying.Times(f.Polynomial())
+			}
+		}
+		if k := slices.IndexFunc(products, varying.Equal); k >= 0 {
+			coefficients[k] = coefficients[k].Plus(constant)
+		} else {
+			products, coefficients = append(products, varying), append(coefficients, constant)
+		}
+	}
+	for k, c := range coefficients {
+		if c.Number() == nil {
+			c = d.Term(c).Var()
+		}
+		sum = sum.Plus(c.Times(products[k]))
+	}
+	return sum
 }
 
 // partialFractions returns the series about z of 1/Π(t − other), over the other knots, with as many terms as z is repeated.
@@ -159,7 +186,7 @@ func (v *divider) slope(n ID) (slope Polynomial) {
 	default:
 		slope = v.tail(kernel.Series{Of: node.Op, Order: 1}, node.Args[0])
 	}
-	if len(slope) > 1 {
+	if slope = v.gathered(slope); len(slope) > 1 {
 		slope = v.NodeOf(slope).Var()
 	}
 	v.slopes[n] = slope
@@ -176,7 +203,25 @@ func (v *divider) tail(s kernel.Series, a ID) Polynomial {
 	if f == nil {
 		fail("no certificate was found for a limit at the edge of a function's domain")
 	}
-	return v.Add(kernel.Node{Op: kernel.Tail, Args: []ID{z, a}, Series: s, Function: f}).Var().Times(v.slope(a))
+	return v.Add(kernel.Node{Op: kernel.Tail, Args: []ID{z, a}, Series: s, Function: inexact{f}}).Var().Times(v.slope(a))
+}
+
+// inexact is a function whose values are known only to a rounding. The checker knows that sin(x)/x is at most 1, but Coq's search
+// only closes in on that, so a rehearsal must not meet an aim that has no room.
+type inexact struct{ taylor.Function }
+
+func blurred(x interval.Interval) interval.Interval {
+	return interval.Interval{Lo: interval.NextDown(x.Lo), Hi: interval.NextUp(x.Hi)}
+}
+
+func (f inexact) Enclose(x interval.Interval) interval.Interval {
+	return blurred(f.Function.Enclose(x))
+}
+
+func (f inexact) Series(x interval.Interval, n int) taylor.Series {
+	s := f.Function.Series(x, n)
+	s.C[0] = blurred(s.C[0])
+	return s
 }
 
 // slopeOfFactor writes a^(p/q) as rᵖ, where a is r^q. Both powers less their values at the knot are multiples of r less its own.

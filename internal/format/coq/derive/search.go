@@ -257,11 +257,9 @@ func (d *deriver) degreeInOneVariable(s kernel.Search, aims []interval.Interval)
 		if c := d.smooth[n]; c != nil {
 			return c.degree(least)
 		}
-		if x := d.refresh(n); x.IsFinite() { // a tail has no range of its own
-			largest = max(largest, x.Mag())
-		}
+		largest = max(largest, d.refresh(n).Mag())
 	}
-	if largest > manyDigits*least {
+	if _, _, isLimit := d.limitAt(s.Target); largest > manyDigits*least && !isLimit { // its tails have no ranges
 		return high
 	}
 	return low
