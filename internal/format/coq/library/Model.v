@@ -94,6 +94,9 @@ Section Models.
     let distance := I.abs (middle H) in
     nonpositive (sub (I.power_int prec distance 3) (add (middle (I.abs (sub H (middle H)))) (of_Q (1 # 2 ^ 24)))).
 
+  (* The distance from a knot is not small, so no step of Horner's rule can do with a lower degree. *)
+  Definition off_centre (h : approximation) : list I.type -> approximation := fold_right (fun A rest => put A [] (product h rest)) [].
+
   Fixpoint quotient (at_knot : nat -> I.type) (inverse whole : approximation) (k : nat) :=
     match k with
     | O => whole
@@ -106,7 +109,7 @@ Section Models.
       quotient (derivatives f Z) (power_approximation true (-1) h) (function_approximation f a) k
     else
       let X := hull Z (snd a) in
-      if is_smooth f X then horner (coefficients (derivatives f Z) (derivatives f X) k (Z.of_nat (fact k)) (3 * S degree)) (fst h)
+      if is_smooth f X then off_centre (fst h) (coefficients (derivatives f Z) (derivatives f X) k (Z.of_nat (fact k)) (3 * S degree))
       else constant I.whole.
 
   (* The curve is a line, plus its distance from that. The line is the chord over the middle of the range. *)
@@ -274,6 +277,12 @@ Section Models.
     apply (compose_approximates _ _ _ _ M), (function_expands _ _ _ _ _ (proj2 M) S).
   Qed.
 
+  Lemma off_centre_approximates s p h y : approximates p h -> expands h s y -> approximates (off_centre p s) y.
+  Proof.
+    intros Hp. induction 1; cbn [off_centre fold_right]; [|auto using shift_approximates, product_approximates].
+    eapply approximates_eq; [apply shift_approximates, product_approximates, nil_approximates; eassumption | ring].
+  Qed.
+
   Lemma tail_approximates f k z Z a x : z ∈ Z -> models a x -> approximates (tail_approximation f k Z a) (tail (derivative f) k z x).
   Proof.
     intros Hz M. unfold tail_approximation. set (h := (_, sub _ _)). cbv zeta.
@@ -284,7 +293,7 @@ Section Models.
       destruct Req_EM_T; [lra|]. unfold Rdiv. rewrite <- power_inverse, <- (Q2R_whole (-1)).
       apply product_approximates, power_approximates, H. apply lessen_approximates, IH. apply (taylor_in _ _ Z); auto using function_differentiates.
     - destruct (is_smooth f (hull _ _)) eqn:Smooth; [|apply constant_approximates, whole_in].
-      apply (horner_approximates _ _ _ _ (proj1 H)), tail_expands; auto using function_differentiates, hull_in. apply hull_in. right. apply M.
+      apply (off_centre_approximates _ _ _ _ (proj1 H)), tail_expands; auto using function_differentiates, hull_in. apply hull_in. right. apply M.
   Qed.
 
   Lemma node_approximates point env n ms : (forall a, models (ms a) (env a)) -> approximates (approximate_node n ms) (meaning point env n).
