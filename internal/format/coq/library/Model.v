@@ -71,19 +71,25 @@ Section Models.
     let below := maximum (I.neg (snd a)) I.zero in
     if nonnegative (middle (snd a)) then put below [] (fst a) else constant above.
 
+  Definition is_constant (p : approximation) := forallb (fun t => match snd t with [] => true | _ => false end) p.
+
   Definition power_approximation odd e (a : model) : approximation :=
     let of_positive a := compose (series (power_derivatives e) degree (snd a)) a in
     match as_product odd e with
     | Some more => repeated_product (fst a) more
     | None =>
-        if is_plain (negb odd) e then sum (relu_approximation a) (relu_approximation (negate a))
+        if is_constant (fst a) then constant (enclose_power odd e (snd a))
+        else if is_plain (negb odd) e then sum (relu_approximation a) (relu_approximation (negate a))
         else if is_positive (snd a) then of_positive a
         else if is_positive (I.neg (snd a)) then scale (if odd then I.neg one else one) (of_positive (negate a))
         else constant (enclose_power odd e (snd a))
     end.
 
   Definition function_approximation f (a : model) :=
-    match function_series f degree (snd a) with Some s => compose s a | None => constant (enclose_function f (snd a)) end.
+    match (if is_constant (fst a) then None else function_series f degree (snd a)) with
+    | Some s => compose s a
+    | None => constant (enclose_function f (snd a))
+    end.
 
   Definition with_range (p : approximation) X : model := (p, I.meet X (enclose_approximation p)).
 
@@ -262,7 +268,7 @@ Section Models.
     intros M. assert (N := negate_models _ _ M). unfold power_approximation. destruct as_product as [more|] eqn:A.
     { apply find_some in A as [_ [->%eqb_prop ->%Q2R_eqb]%andb_prop]. rewrite Q2R_whole, <- INR_IZR_INZ, power_natural.
       induction more; [simpl; rewrite Rmult_1_r; apply M | apply product_approximates; [apply M | trivial]]. }
-    destruct is_plain eqn:P.
+    destruct is_constant; [apply constant_approximates, power_in, M|]. destruct is_plain eqn:P.
     { apply andb_prop in P as [->%negb_true_iff ->%Q2R_eqb]. rewrite Q2R_1, power_abs.
       replace (Rabs x) with (relu x + relu (- x)) by (by_relu; split_Rabs; lra). auto using sum_approximates, relu_approximates. }
     destruct (is_positive (snd a)) eqn:Up; [apply (compose_approximates _ _ _ _ M), power_expands, Up; apply M|].
@@ -273,7 +279,8 @@ Section Models.
 
   Lemma function_approximates f a x : models a x -> approximates (function_approximation f a) (function_value f x).
   Proof.
-    intros M. unfold function_approximation. destruct function_series eqn:S; [|apply constant_approximates, function_in, M].
+    intros M. unfold function_approximation. destruct is_constant; [apply constant_approximates, function_in, M|].
+    destruct function_series eqn:S; [|apply constant_approximates, function_in, M].
     apply (compose_approximates _ _ _ _ M), (function_expands _ _ _ _ _ (proj2 M) S).
   Qed.
 
