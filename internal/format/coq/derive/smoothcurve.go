@@ -117,9 +117,9 @@ func (c *smoothCurve) degree(width float64) int {
 
 // smoothDegree is for a sum of smooth neurons that is some times larger than the error sought. Many kinks keep the cells small anyway.
 func smoothDegree(times float64, kinks int) int {
-	const least, most, manyKinks = 5, 11, 16
+	const least, most, extra, manyKinks = 5, 12, 2, 16
 	if kinks > manyKinks || !(times > 1) {
 		return least
 	}
-	return int(min(max(math.Log10(times), least), most))
+	return int(min(max(math.Log10(times)+extra, least), most))
 }

@@ -21,6 +21,56 @@ Proof.
   econstructor; [apply middle_in | econstructor; [exact Hr | apply nil_approximates | reflexivity] | unfold h in E; simpl; rewrite U; lra].
 Qed.
 
+(* The coefficients of a polynomial in the first variable alone, from the k-th on. *)
+Fixpoint dense (k : nat) (p : approximation) : option (list I.type) :=
+  match p with
+  | [] => Some [I.zero]
+  | (c, m) :: rest => match compare_units m (repeat O k) with Eq => option_map (cons c) (dense (S k) rest) | _ => None end
+  end.
+
+Lemma dense_expands u p v : approximates u p v -> forall k l, dense k p = Some l -> exists y, expands (u O) l y /\ v = units_value u (repeat O k) * y.
+Proof.
+  induction 1 as [v ->|c m p a w v Ha _ IH ->]; intros k l; cbn [dense].
+  - intros [= <-]. exists 0. split; [apply expands_last, zero_in | ring].
+  - destruct compare_units eqn:Same; try easy. destruct dense eqn:D; [|easy]. intros [= <-]. destruct (IH _ _ D) as (y & Hy & ->).
+    exists (a + u O * y). split; [now constructor | rewrite (compare_units_value u _ _ Same); simpl; ring].
+Qed.
+
+(* A model of high degree is much closer to its function than its enclosure shows. Halving the polynomial alone is cheap. *)
+Fixpoint polynomial_within (coefficients : list I.type) (aim : I.type) (depth : nat) U : bool :=
+  let p := horner (2 * length coefficients) coefficients (fst (variable_model 0 U)) in
+  if I.subset (enclose_approximation p) aim then true
+  else match depth, p with
+       | S depth, (centre, _) :: _ =>
+           if I.subset centre aim then
+             if polynomial_within coefficients aim depth (fst (I.bisect U)) then polynomial_within coefficients aim depth (snd (I.bisect U)) else false
+           else false
+       | _, _ => false
+       end.
+
+Lemma polynomial_within_sound coefficients aim h y depth : expands h coefficients y ->
+  forall U, h ∈ U -> polynomial_within coefficients aim depth U = true -> y ∈ aim.
+Proof.
+  intros E. assert (Whole : forall U, h ∈ U -> y ∈ enclose_approximation (horner (2 * length coefficients) coefficients (fst (variable_model 0 U)))).
+  { intros U (v & V & M)%(variable_models 0). apply (approximation_in _ (fun _ => V)), (horner_approximates _ _ (fun _ => V) _ _ h), E. now apply M. }
+  induction depth as [|depth IH]; intros U H; cbn [polynomial_within]; specialize (Whole U H);
+    (destruct I.subset eqn:Within; [intros _; exact (subset_in _ _ _ Within Whole)|]); [easy|].
+  clear Whole Within. destruct horner as [|[centre]]; [easy|]. destruct I.subset; [|easy]. intros [Below Above]%andb_prop.
+  destruct (bisect_in _ _ H) as [Half|Half]; now apply (IH _ Half).
+Qed.
+
+Definition model_within (degree : nat) (m : model) (aim : I.type) : bool :=
+  let halvings := 6%nat in
+  if I.subset (snd m) aim then true
+  else match 5 <=? degree, dense 0 (fst m) with true, Some l => polynomial_within l aim halvings signed_unit | _, _ => false end.
+
+Lemma model_within_sound u degree m aim v : (forall k, -1 <= u k <= 1) -> models u m v -> model_within degree m aim = true -> v ∈ aim.
+Proof.
+  intros Small [Ha Hv]. unfold model_within. generalize 6%nat. intros depth. destruct I.subset eqn:Within; [intros _; exact (subset_in _ _ _ Within Hv)|].
+  destruct Nat.leb; [|easy]. destruct dense eqn:D; [|easy]. destruct (dense_expands _ _ _ Ha _ _ D) as (y & E & ->). simpl units_value.
+  rewrite Rmult_1_l. apply (polynomial_within_sound _ _ _ _ _ E), signed_unit_in, Small.
+Qed.
+
 Section Search.
   Variables (g : graph) (degree : nat).
 
@@ -63,7 +113,7 @@ Section Search.
   (* A cell passes if the target is within the aim, or if some node misses its known range, so that the cell holds no point. *)
   Fixpoint passes (rs : ranges) (target : node_id) (aim : I.type) (program : list instruction) (ms : known_models) : bool :=
     match program with
-    | [] => I.subset (snd (model_of rs ms target)) aim
+    | [] => model_within degree (model_of rs ms target) aim
     | (i, make) :: rest =>
         let m := make (model_of rs ms) in
         let X := I.meet (rs i) (snd m) in
@@ -139,7 +189,7 @@ Section Search.
     intros (u & Small & H)%start_models. generalize (start c) (H u (fun _ _ => eq_refl)). clear H.
     assert (Of : forall ms, all_model u ms -> forall n, models u (model_of rs ms n) (env n)).
     { intros ms A n. unfold model_of. destruct PositiveMap.find eqn:F; [now apply A | split; [apply constant_approximates|]; apply Encloses]. }
-    induction program as [|i program IH]; intros ms A; simpl; [intros S; apply (subset_in _ _ _ S), Of, A|].
+    induction program as [|i program IH]; intros ms A; simpl; [apply (model_within_sound u), Of, A; trivial|].
     destruct node_at as [n|] eqn:N; [|now apply IH].
     destruct (instruction_models u variables i n _ Small N (Of ms A)) as (make & -> & Ha & Hx). cbn [app passes].
     apply (meet_in _ _ _ (Encloses i)) in Hx. rewrite (not_empty_in _ _ Hx). now apply IH, all_model_add.

@@ -224,7 +224,7 @@ End Slopes.
 Section Steadiness.
   Variables (f : shape) (degree : nat) (jump : Q).
 
-  Definition gentle (slopes : I.type) (t : tangent) := smooth t && I.subset (snd (incline t)) slopes.
+  Definition gentle (slopes : I.type) (t : tangent) := smooth t && model_within degree (incline t) slopes.
   Definition jumps_of (count : nat) := mul (of_Z (Z.of_nat count)) (hull (I.neg (of_Q jump)) (of_Q jump)).
 
   Fixpoint halves (test : I.type -> bool) (depth : nat) X : bool :=
@@ -279,10 +279,12 @@ Section Steadiness.
 
   Lemma tangent_at X : exists F F' : R -> R, let t := tangent_of degree f (variable_model 0 X) in forall x, x ∈ X ->
     shape_value f x ∈ snd (height t) /\
-    (smooth t = true -> shape_value f x = F x /\ Derive.is_derive (V := Hierarchy.R_NormedModule) F x (F' x) /\ F' x ∈ snd (incline t)).
+    (smooth t = true -> shape_value f x = F x /\ Derive.is_derive (V := Hierarchy.R_NormedModule) F x (F' x) /\
+       (model_within degree (incline t) slopes = true -> F' x ∈ slopes)).
   Proof.
     destruct (tangent_touches degree (variable_model 0 X) f) as (F & F' & T). exists F, F'. intros t x (v & V & M)%(variable_models 0).
-    destruct (T (fun _ => v) x (fun _ => V) (M _ eq_refl)) as [[_ H] S]. split; trivial. intros (E & D & _ & I)%S. auto.
+    destruct (T (fun _ => v) x (fun _ => V) (M _ eq_refl)) as [[_ H] S]. split; trivial. intros (E & D & I)%S.
+    do 2 (split; trivial). exact (model_within_sound _ _ _ _ _ (fun _ => V) I).
   Qed.
 
   Lemma gentle_steady X : gentle slopes (tangent_of degree f (variable_model 0 X)) = true -> steady 0 X.
@@ -290,7 +292,7 @@ Section Steadiness.
     intros [Smooth Within]%andb_prop. destruct (tangent_at X) as (F & F' & T). assert (At := fun x H => proj2 (T x H) Smooth).
     apply steady_rising. intros x y Hx Hy L. assert (Between : forall c, x <= c <= y -> c ∈ X) by (intros; apply (convex_in x y); auto).
     destruct (mean_value F F' x y L) as (c & B & E); [intros; now apply At, Between|]. exists (F' c).
-    split; [now apply (subset_in _ _ _ Within), At, Between|].
+    split; [now apply (At c (Between c B))|].
     rewrite (proj1 (At x Hx)), (proj1 (At y Hy)), E, Rminus_diag_eq, Rabs_R0; trivial. apply Rle_refl.
   Qed.
 
@@ -322,7 +324,7 @@ Proof.
     apply (convex_in (- Q2R jump) (Q2R jump)); [apply hull_in; left | apply hull_in; right | left]; enclose. split_Rabs; nra.
   - clear Cut. intros Y. destruct gentle eqn:G; [intros _; exact (steady_more _ _ _ _ _ HJ (gentle_steady _ _ _ _ G))|].
     destruct nonnegative eqn:Sliver; [intros _ a b Ha Hb | intros H; apply (steady_more _ _ _ _ _ HJ); revert H; apply halves_steady, gentle_steady].
-    destruct (tangent_at f degree Y) as (F & F' & T). exists 0. split; trivial. rewrite Rmult_0_l, Rminus_0_r.
+    destruct (tangent_at f degree slopes Y) as (F & F' & T). exists 0. split; trivial. rewrite Rmult_0_l, Rminus_0_r.
     apply Rminus_le, Ropp_le_cancel. rewrite Ropp_0, Ropp_minus_distr. apply (nonnegative_in _ _ Sliver). apply sub_in, abs_in, sub_in; [apply of_Q_in | now apply T..].
 Qed.
 
