@@ -93,7 +93,7 @@ func NameWarnings(stem string) []string {
 // certify follows the witness. A network of one input can do without.
 func certify(ctx context.Context, c *statement.Claim, m *model.Model, checked *formula.Problem) (text string, err error) {
 	err = errors.New("in more than one input, only a network with a witness has a proof in Coq; compile it with Options.Method structural")
-	if m.Witness != nil {
+	if m.Witness != nil && !derive.IsQuickerWhole(c, m.Witness) {
 		text, err = derive.Certificate(ctx, c, checked, m.Witness)
 	}
 	if err != nil && ctx.Err() == nil && len(c.Inputs) == 1 {

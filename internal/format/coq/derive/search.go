@@ -253,10 +253,16 @@ func (d *deriver) degreeInOneVariable(s kernel.Search, aims []interval.Interval)
 	for _, aim := range aims {
 		least = min(least, aim.Width())
 	}
-	for _, n := range d.Nodes[s.Target].Reads() {
+	degree := low
+	for _, n := range s.Program {
 		if c := d.smooth[n]; c != nil {
-			return c.degree(least)
+			degree = max(degree, c.degree(least, len(aims)))
 		}
+	}
+	if degree > low {
+		return degree
+	}
+	for _, n := range d.Nodes[s.Target].Reads() {
 		largest = max(largest, d.refresh(n).Mag())
 	}
 	if _, _, isLimit := d.limitAt(s.Target); largest > manyDigits*least && !isLimit { // its tails have no ranges

@@ -156,15 +156,14 @@ func (f *follower) boundExcess(n ID) {
 	found := f.rangeOf(c.smoothCurve, f.Range(c.argument), c.slivers())
 	aim := found.Widen(f.room.around(found.Mag(), 1))
 	s := f.searchOf(n, []ID{c.argument}, nil)
-	s.Degree = c.degree(aim.Width())
+	s.Degree = c.degree(aim.Width(), 1)
 	f.Infer(s.Within(aim))
 }
 
 // meanValue bounds the change of a curve in each cell of a partition. The weight says how much that change matters.
 func (f *follower) meanValue(m kernel.MeanValue, c *smoothCurve, weight float64, on *Partition) {
 	const leastSlope = 1e-15 // as a share of the weights; Coq does not follow a neuron's tail further
-	const leastDegree, mostDegree = 2, 8
-	const overlap = 0.25 // of a cell's range, by which a region may reach beyond it
+	const leastDegree, mostDegree = 2, 7
 	if !f.SameShape(m.A, m.S, m.B, m.T) {
 		fail("the certificate cannot match a group of smooth neurons that reads a constant")
 	}
@@ -172,30 +171,27 @@ func (f *follower) meanValue(m kernel.MeanValue, c *smoothCurve, weight float64,
 	for k, slope := range c.slopes {
 		size += math.Abs(c.weights[k] * slope)
 	}
-	whole := m.Between(f.Range)
-	steepest := map[interval.Interval]float64{}
-	steepestOn := func(x interval.Interval) float64 {
-		if _, known := steepest[x]; !known {
-			steepest[x] = f.rangeOf(slopeOf{c}, x, c.slivers()).Mag() + leastSlope*size
-		}
-		return steepest[x]
-	}
-	// Cells share a region if that costs them no more than half of their room.
+	// A cell's limit has half of its room above the slopes. A run of cells shares one region, if that takes no more than the other half.
+	var allowed float64 // by each cell of the last region
 	for _, ranges := range f.cellsIn(on) {
 		x := m.Between(ranges)
-		room := f.room.around(steepestOn(x), weight*ranges(m.Gap).Mag())
-		limit := steepestOn(x) + room
-		for _, region := range []interval.Interval{whole, x.Widen(overlap * x.Width()).Intersect(whole), x} {
-			if m.Limit(x) > limit && steepestOn(region) <= limit-room/2 {
-				m.Regions = append(m.Regions, kernel.Region{Range: region, Limit: steepestOn(region) + room/2})
+		steepest := f.rangeOf(slopeOf{c}, x, c.slivers()).Mag() + leastSlope*size
+		room := f.room.around(steepest, weight*ranges(m.Gap).Mag())
+		own := kernel.Region{Range: x, Limit: steepest + room/2}
+		if last := len(m.Regions) - 1; last >= 0 {
+			run := m.Regions[last]
+			// The slopes on ranges that overlap are those on one or the other.
+			if limit := max(run.Limit, own.Limit); limit <= min(allowed, steepest+room) && run.Range.Sub(x).Contains(0) {
+				m.Regions[last], allowed = kernel.Region{Range: run.Range.Hull(x), Limit: limit}, min(allowed, steepest+room)
+				continue
 			}
 		}
+		m.Regions, allowed = append(m.Regions, own), steepest+room
 	}
-	m.Cuts, m.Jump = c.exactSlivers(whole)
-	m.Degree = leastDegree
+	m.Cuts, m.Jump = c.exactSlivers(m.Between(f.Range))
 	for _, r := range m.Regions {
 		cancelled := int(math.Log10(1 + size/r.Limit)) // digits
-		m.Degree = min(max(m.Degree, leastDegree+cancelled), mostDegree)
+		m.Degree = min(max(m.Degree, leastDegree+cancelled, leastDegree), mostDegree)
 	}
 	f.InCells(on, m.Inference())
 	f.Join(on, m.Target)

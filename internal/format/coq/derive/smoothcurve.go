@@ -106,20 +106,16 @@ func (c *smoothCurve) exactSlivers(x interval.Interval) (cuts []*big.Rat, jump f
 	return cuts, overestimate * share * moves
 }
 
-// degree picks that of the Taylor models which bound a curve to within some width. It rises with the digits that must cancel.
-func (c *smoothCurve) degree(width float64) int {
+// degree picks that of the Taylor models which bound a curve to within some width, on some cells. It rises with the digits that must
+// cancel, unless many cells or kinks keep the models narrow anyway.
+func (c *smoothCurve) degree(width float64, cells int) int {
+	const least, most, beyondDigits, manyCells = 5, 12, 2, 16
 	size := 0.0
 	for _, w := range c.weights {
 		size += math.Abs(w)
 	}
-	return smoothDegree(size/width, len(c.slopes)*len(c.activation.Breaks()))
-}
-
-// smoothDegree is for a sum of smooth neurons that is some times larger than the error sought. Many kinks keep the cells small anyway.
-func smoothDegree(times float64, kinks int) int {
-	const least, most, extra, manyKinks = 5, 12, 2, 16
-	if kinks > manyKinks || !(times > 1) {
+	if cells+len(c.slopes)*len(c.activation.Breaks()) > manyCells || !(size > width) {
 		return least
 	}
-	return int(min(max(math.Log10(times)+extra, least), most))
+	return int(min(max(math.Log10(size/width)+beyondDigits, least), most))
 }

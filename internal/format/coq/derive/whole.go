@@ -4,9 +4,19 @@ import (
 	"math"
 	"slices"
 
+	"github.com/epsnet/epsnet/internal/format/coq/statement"
 	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/sigma"
+	"github.com/epsnet/epsnet/internal/witness"
 )
+
+// IsQuickerWhole reports whether Coq would take longer over a witness than without it. That is so for one smooth layer on one input,
+// if a relative tolerance has cut the range into many more cells than a search needs.
+func IsQuickerWhole(c *statement.Claim, w *witness.Witness) bool {
+	const manyCuts = 64
+	isFine := func(p witness.Partition) bool { return len(p.Cuts) > manyCuts }
+	return len(c.Inputs) == 1 && len(c.Layers) == 2 && isSmooth(c.Layers[0]) && slices.ContainsFunc(w.Partitions, isFine)
+}
 
 // searchWhole bounds the errors of a network of one input by a search on each, with no witness. The checker has proved
 // those bounds, so the searches are not rehearsed.
@@ -50,7 +60,7 @@ func (d *deriver) kinks() (cuts []float64, smooth bool) {
 			before = after
 		}
 		cuts = slices.Compact(slices.Sorted(slices.Values(append(cuts, found...))))
-		smooth = smooth || !f.IsIdentity() && f.Hinges() == nil
+		smooth = smooth || isSmooth(layer)
 	}
 	return cuts, smooth
 }
