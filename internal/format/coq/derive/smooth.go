@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/epsnet/epsnet/internal/format/coq/kernel"
-	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/sigma"
 )
 
