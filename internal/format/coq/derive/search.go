@@ -235,6 +235,13 @@ func (d *deriver) search(s kernel.Search, on *Partition, aims []interval.Interva
 			aims[k].Hi = found.Hi + room
 		}
 	}
+	for _, n := range s.Program {
+		if c := d.smooth[n]; c != nil {
+			for k := range aims {
+				aims[k] = aims[k].Widen(c.rounding())
+			}
+		}
+	}
 	if len(s.Variables) == 1 {
 		s.Degree = d.degreeInOneVariable(s, aims)
 	}

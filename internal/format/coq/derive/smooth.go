@@ -153,7 +153,7 @@ func (f *follower) boundCurve(g *group, curve ID) {
 func (f *follower) boundExcess(n ID) {
 	c := f.smooth[n]
 	found := f.rangeOf(c.smoothCurve, f.Range(c.argument), c.slivers())
-	aim := found.Widen(f.room.around(found.Mag(), 1))
+	aim := found.Widen(f.room.around(found.Mag(), 1) + c.rounding())
 	s := f.searchOf(n, []ID{c.argument}, nil)
 	s.Degree = c.degree(aim.Width(), 1)
 	f.Infer(s.Within(aim))

@@ -88,10 +88,10 @@ func (c *smoothCurve) slivers() []float64 {
 func (c *smoothCurve) exactSlivers(x interval.Interval) (cuts []*big.Rat, jump float64) {
 	const share = 0x1p-88      // a few hundred roundings
 	const overestimate = 0x1p8 // of an enclosure, beside the true change
-	cuts = append(c.exactKinks(-share), c.exactKinks(share)...)
-	if len(cuts) == 0 {
-		return nil, 0
+	if len(c.activation.Breaks()) == 0 || slices.Equal(c.slopes, []float64{1}) && c.biases[0] == 0 { // no kink is blurred by a rounding
+		return c.exactKinks(0), 0
 	}
+	cuts = append(c.exactKinks(-share), c.exactKinks(share)...)
 	slices.SortFunc(cuts, (*big.Rat).Cmp)
 	widest := 0.0 // in shares
 	for k, slope := range c.slopes {
@@ -106,14 +106,25 @@ func (c *smoothCurve) exactSlivers(x interval.Interval) (cuts []*big.Rat, jump f
 	return cuts, overestimate * share * moves
 }
 
+// size is that of a curve's neurons before they cancel, if each is about 1.
+func (c *smoothCurve) size() (sum float64) {
+	for _, w := range c.weights {
+		sum += math.Abs(w)
+	}
+	return sum
+}
+
+// rounding is about the closest that Coq can bound a curve. It can exceed the checker's, which loses no digits in an elu near 0.
+func (c *smoothCurve) rounding() float64 {
+	const share = 0x1p-86 // a thousand roundings
+	return share * c.size()
+}
+
 // degree picks that of the Taylor models which bound a curve to within some width, on some cells. It rises with the digits that must
 // cancel, unless many cells or kinks keep the models narrow anyway.
 func (c *smoothCurve) degree(width float64, cells int) int {
 	const least, most, beyondDigits, manyCells = 5, 12, 2, 16
-	size := 0.0
-	for _, w := range c.weights {
-		size += math.Abs(w)
-	}
+	size := c.size()
 	if cells+len(c.slopes)*len(c.activation.Breaks()) > manyCells || !(size > width) {
 		return least
 	}

@@ -139,7 +139,9 @@ Section Models.
                                                  (mul (snd (ms b)) (enclose_function Ln (snd (ms a)))))
         else constant (enclose_abs_power (snd (ms a)) (snd (ms b)))
     | NMax a b => fun ms =>
-        sum (fst (ms b)) (relu_approximation (with_range (sum (fst (ms a)) (fst (negate (ms b)))) (sub (snd (ms a)) (snd (ms b)))))
+        let gap := sub (snd (ms a)) (snd (ms b)) in
+        if nonnegative gap then fst (ms a) else if nonpositive gap then fst (ms b)
+        else sum (fst (ms b)) (relu_approximation (with_range (sum (fst (ms a)) (fst (negate (ms b)))) gap))
     | NSelect m a b => fun ms =>
         if is_positive (snd (ms m)) then fst (ms a) else if nonpositive (snd (ms m)) then fst (ms b) else constant (hull (snd (ms a)) (snd (ms b)))
     | NCurve c s w =>
@@ -318,7 +320,10 @@ Section Models.
       rewrite <- power_even, power_positive by trivial. apply (function_approximates Exp), with_range_models.
       + apply product_approximates, (function_approximates Ln); trivial.
       + apply mul_in, (function_in Ln); trivial.
-    - replace (Rmax (env a) (env b)) with (env b + relu (env a - env b)) by (by_relu; lra).
+    - assert (Gap := sub_in _ _ _ _ (R a) (R b)).
+      destruct nonnegative eqn:Up; [rewrite Rmax_left; [apply A | generalize (nonnegative_in _ _ Up Gap); lra]|].
+      destruct nonpositive eqn:Down; [rewrite Rmax_right; [apply A | generalize (nonpositive_in _ _ Down Gap); lra]|].
+      replace (Rmax (env a) (env b)) with (env b + relu (env a - env b)) by (by_relu; lra).
       apply sum_approximates, relu_approximates, with_range_models; enclose. apply sum_approximates, negate_models; trivial.
     - generalize (positive_in (env m) (snd (ms m))) (nonpositive_in (env m) (snd (ms m))) (R m).
       destruct is_positive, nonpositive, Rlt_dec; intros P N Hm; trivial; try (apply constant_approximates, hull_in; now auto); intuition lra.
