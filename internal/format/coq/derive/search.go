@@ -10,6 +10,7 @@ import (
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/num/interval"
 	"github.com/epsnet/epsnet/internal/num/taylor"
+	"github.com/epsnet/epsnet/internal/sigma"
 )
 
 // searchOf plans Coq's search for a node's range. It models the conditions that the variables decide too, so as to drop the cells
@@ -84,6 +85,8 @@ func (d *deriver) rehearse(s kernel.Search) *rehearsal {
 		case d.smooth[n] != nil:
 			r.nodes[n] = r.graph.Curve(d.smooth[n].smoothCurve, r.nodes[d.smooth[n].argument])
 			r.cuts = append(r.cuts, d.smooth[n].slivers()...)
+		case d.Nodes[n].Op == kernel.Ln && d.Modelled(n, s.Variables)[0] != d.Nodes[n].Args[0]: // whose parts may overflow
+			r.nodes[n] = r.graph.Activate(must(sigma.Parse("softplus")), r.nodes[d.Modelled(n, s.Variables)[0]])
 		default:
 			r.nodes[n] = r.add(d.Nodes[n])
 		}

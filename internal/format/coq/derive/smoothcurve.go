@@ -86,8 +86,8 @@ func (c *smoothCurve) slivers() []float64 {
 
 // exactSlivers is slivers for Coq's finer numbers. It also bounds what Coq finds the curve to move by in one of them, within x.
 func (c *smoothCurve) exactSlivers(x interval.Interval) (cuts []*big.Rat, jump float64) {
-	const share = 0x1p-88      // a few hundred roundings
-	const overestimate = 0x1p8 // of an enclosure, beside the true change
+	const share = 0x1p-88                                                                            // a few hundred roundings
+	const overestimate = 0x1p8                                                                       // of an enclosure, beside the true change
 	if len(c.activation.Breaks()) == 0 || slices.Equal(c.slopes, []float64{1}) && c.biases[0] == 0 { // no kink is blurred by a rounding
 		return c.exactKinks(0), 0
 	}

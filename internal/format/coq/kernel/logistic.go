@@ -15,9 +15,9 @@ func (g *Graph) exponentIn(n ID) (z ID, found bool) {
 	return g.Nodes[parts[1]].Args[0], true
 }
 
-// modelled returns the nodes whose models make that of a node. A search takes c/(1 + exp z) and ln(1 + exp z) straight from z.
+// Modelled returns the nodes whose models make that of a node. A search takes c/(1 + exp z) and ln(1 + exp z) straight from z.
 // See library/Logistic.v.
-func (g *Graph) modelled(n ID, variables []ID) []ID {
+func (g *Graph) Modelled(n ID, variables []ID) []ID {
 	node := g.Nodes[n]
 	reads := node.Reads()
 	isQuotient := node.Op == Algebraic && len(reads) == 2 && node.Polynomial.Equal(reads[0].Var().Times(Natural(reads[1], Whole(-1)).Polynomial())) &&
@@ -41,7 +41,7 @@ func (g *Graph) Needed(s Search, roots []ID) (needed []ID) {
 	for _, n := range slices.Backward(s.Program) {
 		if wanted[n] {
 			needed = append(needed, n)
-			for _, part := range g.modelled(n, s.Variables) {
+			for _, part := range g.Modelled(n, s.Variables) {
 				wanted[part] = true
 			}
 		}

@@ -56,7 +56,7 @@ Section Derivatives.
   Import Derive AutoDerive.
 
   (* With y the logistic and w = 1 − y, the slope of yⁱ·wʲ is j·yⁱ⁺¹·wʲ − i·yⁱ·wʲ⁺¹. So each derivative of y is y·w times a form in y and w.
-     That is small wherever y or w is. Its coefficients are Euler's numbers, with signs. *)
+     That is small wherever y or w is. Its coefficients are the Eulerian numbers, with signs. *)
   Fixpoint form (l : list Z) (y w : R) := match l with [] => 0 | c :: rest => IZR c * w ^ length l + y * form rest y w end.
 
   Fixpoint next_form (carry : Z) (i : nat) (l : list Z) : list Z :=
@@ -144,7 +144,8 @@ Section Derivatives.
     intros M. destruct h; [now apply function_approximates | |]; apply (compose_approximates _ _ Small _ _ _ _ M).
     - apply (series_expands logistic_derivative); [apply M|].
       split; intros; [apply logistic_derivative_derive | now apply logistic_derivative_in].
-    - apply (series_expands (fun k z => match k with O => softplus z | 1%nat => 1 - logistic z | S k => - logistic_derivative k z end)); [apply M | split].
+    - apply (series_expands (fun k z => match k with O => softplus z | 1%nat => 1 - logistic z | S k => - logistic_derivative k z end));
+        [apply M | split].
       + intros [|[|k]] z _; [| | exact (is_derive_opp _ _ _ (logistic_derivative_derive (S k) z))];
           assert (E := exp_pos z); simpl; unfold softplus, logistic; (auto_derive; [|field]); lra.
       + intros [|[|k]] z T _ H; [now apply softplus_in | apply (sub_in _ _ _ _ one_in), (logistic_derivative_in 0), H|].

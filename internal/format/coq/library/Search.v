@@ -66,7 +66,8 @@ Definition model_within (degree : nat) (m : model) (aim : I.type) : bool :=
 
 Lemma model_within_sound u degree m aim v : (forall k, -1 <= u k <= 1) -> models u m v -> model_within degree m aim = true -> v ∈ aim.
 Proof.
-  intros Small [Ha Hv]. unfold model_within. generalize 6%nat. intros depth. destruct I.subset eqn:Within; [intros _; exact (subset_in _ _ _ Within Hv)|].
+  intros Small [Ha Hv]. unfold model_within. generalize 6%nat. intros depth.
+  destruct I.subset eqn:Within; [intros _; exact (subset_in _ _ _ Within Hv)|].
   destruct Nat.leb; [|easy]. destruct dense eqn:D; [|easy]. destruct (dense_expands _ _ _ Ha _ _ D) as (y & E & ->). simpl units_value.
   rewrite Rmult_1_l. apply (polynomial_within_sound _ _ _ _ _ E), signed_unit_in, Small.
 Qed.

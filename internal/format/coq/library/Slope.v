@@ -249,7 +249,8 @@ Section Steadiness.
   Variable slopes : I.type.
   Hypothesis Level : 0 ∈ slopes.
 
-  Definition steady (J : R) X := forall x y, x ∈ X -> y ∈ X -> exists q, q ∈ slopes /\ Rabs (shape_value f y - shape_value f x - q * (y - x)) <= J.
+  Definition steady (J : R) X :=
+    forall x y, x ∈ X -> y ∈ X -> exists q, q ∈ slopes /\ Rabs (shape_value f y - shape_value f x - q * (y - x)) <= J.
 
   Lemma steady_rising J X :
     (forall x y, x ∈ X -> y ∈ X -> x <= y -> exists q, q ∈ slopes /\ Rabs (shape_value f y - shape_value f x - q * (y - x)) <= J) -> steady J X.
@@ -323,7 +324,8 @@ Proof.
     apply add_in, mul_in; [enclose | rewrite INR_IZR_INZ; enclose |].
     apply (convex_in (- Q2R jump) (Q2R jump)); [apply hull_in; left | apply hull_in; right | left]; enclose. split_Rabs; nra.
   - clear Cut. intros Y. destruct gentle eqn:G; [intros _; exact (steady_more _ _ _ _ _ HJ (gentle_steady _ _ _ _ G))|].
-    destruct nonnegative eqn:Sliver; [intros _ a b Ha Hb | intros H; apply (steady_more _ _ _ _ _ HJ); revert H; apply halves_steady, gentle_steady].
+    destruct nonnegative eqn:Sliver; [intros _ a b Ha Hb |].
+    2: { intros H. apply (steady_more _ _ _ _ _ HJ). revert H. apply halves_steady, gentle_steady. }
     destruct (tangent_at f degree slopes Y) as (F & F' & T). exists 0. split; trivial. rewrite Rmult_0_l, Rminus_0_r.
     apply Rminus_le, Ropp_le_cancel. rewrite Ropp_0, Ropp_minus_distr. apply (nonnegative_in _ _ Sliver). apply sub_in, abs_in, sub_in; [apply of_Q_in | now apply T..].
 Qed.
