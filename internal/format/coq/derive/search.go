@@ -209,6 +209,7 @@ func (d *deriver) enclose(s kernel.Search, r *rehearsal, ranges kernel.Ranges, g
 // search bounds a node in each cell of a partition, by its aim there or by what the checker finds if that is missed.
 func (d *deriver) search(s kernel.Search, on *Partition, aims []interval.Interval, maxCells int) {
 	const missedAimMargin = 0.002
+	const pastEdge = 1e-9                 // The checker cuts a cell at the edge of a condition. In Coq, some cell always reaches past it.
 	const moreCells, leastCells = 8, 1000 // than the witness allows, since the terms are spelt otherwise here
 	for _, v := range s.Variables {
 		d.refresh(v)
@@ -222,6 +223,10 @@ func (d *deriver) search(s kernel.Search, on *Partition, aims []interval.Interva
 		}
 		if ranges == nil {
 			continue
+		}
+		if len(r.guards) > 0 {
+			aim = interval.Interval{Lo: aim.Lo - pastEdge*math.Abs(aim.Lo), Hi: aim.Hi + pastEdge*math.Abs(aim.Hi)}
+			aims[k] = aim
 		}
 		goal := enclose.Goal{Within: &aim, Tolerance: missedAimMargin, MaxCells: maxCells}
 		found := d.enclose(s, r, ranges, goal).Enclosure
