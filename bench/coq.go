@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 
@@ -23,67 +25,84 @@ const (
 	leastShareChecked                     = 0.9
 )
 
+const readmeRow = "README"
+
 func runCoq() (err error) {
-	rows := []corpusRow{{name: "README", formula: "sin(x)*exp(-y^2)", box: "x=-pi:pi,y=-2:2", eps: 1e-4}}
+	rows := []corpusRow{{name: readmeRow, formula: "sin(x)*exp(-y^2)", box: "x=-pi:pi,y=-2:2", eps: 1e-4}}
 	for _, cells := range readTSV(sharedPath("data", "corpus.tsv")) {
 		rows = append(rows, corpusRow{name: cells[0], formula: cells[1], box: cells[2], eps: must(strconv.ParseFloat(cells[3], 64))})
 	}
+	rows = slices.DeleteFunc(rows, func(r corpusRow) bool { return !isPicked("", r.name) })
 	t := table{"formula | neurons | file, kB | coqc, CPU-s"}
 	var times []float64
-	tried := 0
-	for k, r := range rows {
-		if !isPicked("", r.name) {
+	published := 0
+	for k, pending := range startTheorems(must(exec.LookPath("coqc")), rows) {
+		run := <-pending
+		t.row(rows[k].name, countCell(run.neurons), countCell(run.kilobytes), cmp.Or(run.failure, fmt.Sprintf("%.0f", run.seconds)))
+		if rows[k].name == readmeRow {
+			if run.failure != "" || run.seconds > mostReadmeSeconds {
+				err = errors.New("the README's network is not checked in time")
+			}
 			continue
 		}
-		found, failure := checkInCoq(r)
-		outcome := fmt.Sprintf("%.0f", found.seconds)
-		if failure != nil {
-			outcome = failure.Error()
+		if published++; run.failure == "" {
+			times = append(times, run.seconds)
 		}
-		t.row(r.name, countCell(found.neurons), countCell(found.kilobytes), outcome)
-		switch {
-		case k == 0 && (failure != nil || found.seconds > mostReadmeSeconds):
-			err = errors.New("the README's network is not checked in time")
-		case k > 0 && failure == nil && found.seconds <= mostTheoremSeconds:
-			times = append(times, found.seconds)
-		}
-		tried += min(k, 1)
 	}
 	if slices.Sort(times); len(times) > 0 {
 		fmt.Printf("\nChecked in time: %d of %d published formulas. CPU-s: median %.0f, most %.0f.\n",
-			len(times), tried, times[len(times)/2], slices.Max(times))
+			len(times), published, times[len(times)/2], slices.Max(times))
 	}
-	if float64(len(times)) < leastShareChecked*float64(tried) {
+	if float64(len(times)) < leastShareChecked*float64(published) {
 		err = errors.Join(err, errors.New("too few of the published formulas are checked in time"))
 	}
 	return err
 }
 
+// startTheorems checks the rows in order, one on each core.
+func startTheorems(coqc string, rows []corpusRow) []chan theoremRun {
+	results, queue := make([]chan theoremRun, len(rows)), make(chan int, len(rows))
+	for k := range rows {
+		results[k] = make(chan theoremRun, 1)
+		queue <- k
+	}
+	close(queue)
+	for range runtime.GOMAXPROCS(0) {
+		go func() {
+			for k := range queue {
+				results[k] <- checkInCoq(coqc, rows[k], filepath.Join(scratch, fmt.Sprintf("net%d.v", k)))
+			}
+		}()
+	}
+	return results
+}
+
 type theoremRun struct {
 	neurons, kilobytes int
 	seconds            float64
+	failure            string // empty if Coq accepted the file in time
 }
 
-// checkInCoq compiles a row to a whole file and has coqc check it. Its errors are short enough for a table.
-func checkInCoq(r corpusRow) (run theoremRun, err error) {
+// checkInCoq compiles a row to a whole file, with its library, and has coqc check that.
+func checkInCoq(coqc string, r corpusRow, path string) (run theoremRun) {
 	m, err := epsnet.Compile(context.Background(), r.formula, r.box, epsnet.Options{Eps: r.eps, Method: "structural"})
 	if err != nil {
-		return run, errors.New("no network")
+		return theoremRun{failure: "no network"}
 	}
 	run.neurons = m.Network.Size().Neurons
-	path := filepath.Join(scratch, "net.v")
 	if m.Save(path) != nil {
-		return run, errors.New("declined")
+		run.failure = "declined"
+		return run
 	}
 	run.kilobytes = int(must(os.Stat(path)).Size() / 1000)
-	coqc := exec.Command("sh", "-c", fmt.Sprintf(`ulimit -t %d; exec "$0" "$1"`, mostTheoremSeconds), must(exec.LookPath("coqc")), path)
-	err = coqc.Run()
-	run.seconds = (coqc.ProcessState.UserTime() + coqc.ProcessState.SystemTime()).Seconds()
-	switch {
+	limited := exec.Command("sh", "-c", fmt.Sprintf(`ulimit -t %d; exec "$0" "$1"`, mostTheoremSeconds), coqc, path)
+	switch err := limited.Run(); {
 	case err == nil:
-		return run, nil
-	case coqc.ProcessState.Exited():
-		return run, errors.New("rejected")
+		run.seconds = (limited.ProcessState.UserTime() + limited.ProcessState.SystemTime()).Seconds()
+	case limited.ProcessState.Exited():
+		run.failure = "rejected"
+	default:
+		run.failure = "too slow"
 	}
-	return run, errors.New("too slow")
+	return run
 }
