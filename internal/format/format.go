@@ -105,8 +105,8 @@ func encodeGo(j job) ([]byte, []string, error) {
 }
 
 func encodeCoq(j job) ([]byte, []string, error) {
-	data, err := coq.Encode(j.ctx, j.model, j.checked)
-	return data, coq.NameWarnings(j.stem()), err
+	data, warnings, err := coq.Encode(j.ctx, j.model, j.checked)
+	return data, append(warnings, coq.NameWarnings(j.stem())...), err
 }
 
 // Extensions lists the formats that are read, or those that are written.

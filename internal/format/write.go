@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/epsnet/epsnet/internal/check/verify"
@@ -55,7 +54,7 @@ func (j job) files() ([]File, []string, error) {
 	if !k.whole {
 		warnings = append(warnings, tableWarnings(j.model.Fitted)...)
 	}
-	if !k.whole && slices.ContainsFunc(j.model.Slack, func(s model.Slack) bool { return s.Relative > 0 }) {
+	if !k.whole && j.model.HasRoundedFactors() {
 		warnings = append(warnings, "some factors of the imported network had to be rounded, "+
 			"so the new file differs from it by that rounding")
 	}

@@ -2,6 +2,7 @@ package model
 
 import (
 	"math"
+	"slices"
 
 	"github.com/epsnet/epsnet/internal/num/interval"
 )
@@ -12,6 +13,11 @@ type Slack struct {
 	Roundings int     `json:"roundings"` // roundings that a term can meet beyond those of a plain sum of products
 	// Uncovered says that the file computes the layer in a way that the run-time assumptions do not cover.
 	Uncovered bool `json:"uncovered,omitempty"`
+}
+
+// HasRoundedFactors reports whether some weights stand for factors of an imported file that are not floats.
+func (m *Model) HasRoundedFactors() bool {
+	return slices.ContainsFunc(m.Slack, func(s Slack) bool { return s.Relative > 0 })
 }
 
 // Around encloses the true weight for a stored one.

@@ -29,6 +29,9 @@ func aroundDomain(p *formula.Problem) *formula.Problem {
 	return convex
 }
 
+// IsSolid reports whether a problem's domain is shown to be itself the convex set on which limits are taken.
+func IsSolid(p *formula.Problem) bool { return len(aroundDomain(p).Conditions) == len(p.Conditions) }
+
 // rangesAt returns the ranges at a point of the box. Where a coordinate is missing or not in the box, the whole side stands for it.
 func rangesAt(p *formula.Problem, g *formula.Graph, point []float64) *enclose.Ranges {
 	at := enclose.NewRanges(g)

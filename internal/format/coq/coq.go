@@ -5,6 +5,7 @@
 package coq
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -13,7 +14,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/epsnet/epsnet/internal/format/claim"
 	"github.com/epsnet/epsnet/internal/format/coq/derive"
 	"github.com/epsnet/epsnet/internal/format/coq/statement"
 	"github.com/epsnet/epsnet/internal/formula"
@@ -42,40 +42,43 @@ func libraryText(names ...string) (text string) {
 }
 
 // Encode returns the file of a model that has been proved for a problem: its formula, with any limits taken.
-func Encode(ctx context.Context, m *model.Model, checked *formula.Problem) ([]byte, error) {
+func Encode(ctx context.Context, m *model.Model, checked *formula.Problem) (file []byte, warnings []string, err error) {
 	if m.Certificate == nil || checked == nil {
-		return nil, errors.New("the network has no proved claim to state; compile it from a formula")
+		return nil, nil, errors.New("the network has no proved claim to state; compile it from a formula")
 	}
 	if slices.ContainsFunc(m.Network.Layers(), func(l network.Layer) bool { return l.Skips > 0 }) {
-		return nil, errors.New("the Coq statement has no skip connections")
+		return nil, nil, errors.New("the Coq statement has no skip connections")
 	}
 	c, err := statement.Of(m)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for o := range c.Outputs {
 		rewritten := len(checked.Limits) > 0 && checked.Outputs[o] != c.Problem.Outputs[o]
 		c.Outputs[o].WhereDefined = rewritten && !derive.IsDefined(ctx, c, o)
 	}
+	says, warnings, err := meaning(ctx, c)
+	if err != nil {
+		return nil, nil, cmp.Or(ctx.Err(), err)
+	}
 	problem, err := c.Text()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	certificate, err := certify(ctx, c, m, checked)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var goals []string
-	meaning := everywhere
 	for o, output := range c.Outputs {
 		extent := "Everywhere"
 		if output.WhereDefined {
-			extent, meaning = "WhereDefined", whereDefined
+			extent = "WhereDefined"
 		}
 		goals = append(goals, fmt.Sprintf("(%s, Problem.%s, %s)", extent, c.FormulaName(o), tolerance(output)))
 	}
-	return fmt.Appendf(nil, frame, heading(m), meaning, libraryText("Statement"), problem, libraryText(libraryOrder...), certificate,
-		strings.Join(goals, "; ")), nil
+	return fmt.Appendf(nil, frame, quotedProblem(m), says, whichWeights(m), libraryText("Statement"), problem,
+		libraryText(libraryOrder...), certificate, strings.Join(goals, "; ")), warnings, nil
 }
 
 // NameWarnings says if coqc will refuse a file for its name, which becomes that of a module.
@@ -112,35 +115,13 @@ func tolerance(o statement.Output) string {
 	return "Both " + statement.Decimal(o.Eps) + " " + statement.Decimal(o.Rel)
 }
 
-// inComment keeps a user's text from opening or closing a comment, or a string within one.
-var inComment = strings.NewReplacer("(*", "( *", "*)", "* )", `"`, "'")
-
-func heading(m *model.Model) string {
-	lines := slices.Concat(claim.Quoted("formula", m.Formula), claim.Quoted("box", m.Box))
-	for _, condition := range m.Where {
-		lines = append(lines, claim.Quoted("where", condition)...)
-	}
-	// A replacement can bring two characters together again, as in "(*)".
-	return inComment.Replace(inComment.Replace(strings.Join(lines, "\n     ")))
-}
-
-// These are the two things that a theorem may say.
-const (
-	everywhere = `The theorem error_bound says: at every real point of the domain the formula is defined,
-   and the network is within the stated error of it.`
-	whereDefined = `The theorem error_bound says: at every real point of the domain at which the formula is defined,
-   the network is within the stated error of it.
-   As written, an output whose claim starts with "defined ... ->" has no value at some points, as sin(x)/x has none at 0. There epsnet
-   takes its limit. The network is continuous, so the bound passes to the limit, but that last step is not part of the theorem.`
-)
-
 const frame = `(* A theorem about a neural network, written by epsnet. Check it with coqc; it needs the library Interval.
 
      %s
 
    %s
-   The network has exactly its saved weights, and is taken in real arithmetic. Nothing is claimed of a run in floats, or of a side
-   or a range.
+   %s
+   It is taken in real arithmetic. Nothing is claimed of a run in floats, or of a side or a range.
 
    You need to read Part 1 and the last lines of the file. Coq checks the rest. *)
 

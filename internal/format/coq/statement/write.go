@@ -3,8 +3,8 @@ package statement
 import (
 	"fmt"
 	"math/big"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/epsnet/epsnet/network"
@@ -125,44 +125,29 @@ func (w *writer) defineFunctions(t *Term) error {
 // defineTerms names the inputs, the long terms that are used more than once, and the outputs' formulas.
 func (w *writer) defineTerms() {
 	const longestRepeated = 30 // characters
-	define := func(name string, t *Term) string {
-		name = w.unused(name)
-		w.line("Definition %s : term := %s.", name, t.text(sumLevel))
+	given := slices.Concat(w.Problem.InputNames(), w.Problem.OutputNames)
+	names := w.namesFor(given)
+	define := func(name string, t *Term, remark string) string {
+		w.line("Definition %s : term := %s.%s", name, t.text(sumLevel), remark)
 		return name
 	}
+	defineGiven := func(k int, t *Term) string {
+		if names[k] == given[k] {
+			return define(names[k], t, "")
+		}
+		return define(names[k], t, " (* stands for "+InComment(strconv.QuoteToASCII(given[k]))+" *)")
+	}
 	for k, input := range w.Inputs {
-		input.Name = define(w.Problem.Box[k].Name, input)
+		input.Name = defineGiven(k, input)
 	}
 	for _, t := range w.order {
 		if w.uses[t] > 1 && t.Kind != Number && len(t.text(sumLevel)) > longestRepeated && t.Name == "" {
-			t.Name = define("shared", t)
+			t.Name = define(w.unused("shared"), t, "")
 		}
 	}
 	for o, output := range w.Outputs {
-		w.formulaNames = append(w.formulaNames, define(w.Problem.OutputNames[o], output.Formula))
+		w.formulaNames = append(w.formulaNames, defineGiven(len(w.Inputs)+o, output.Formula))
 	}
-}
-
-// reserved are Coq's keywords, and the names that the module uses or that would mislead a reader if they meant something else.
-var reserved = strings.Fields(`_ Axiom CoFixpoint Definition Fixpoint Hypothesis Parameter Prop SProp Set Theorem Type Variable as at by cofix
-	else end exists exists2 fix for forall fun if in let match mod of return then using where with IF
-	Abs Add And Atan Cbrt Cos Div Erf Exp Forall IfPositive Input Layer Ln Max Mul Neg Neuron Number Or Pi Pow Q R Rabs Sin Sub Weight WholePower
-	claim condition defined domain holds layer list nat network output point term value`)
-
-var notInName = regexp.MustCompile(`[^A-Za-z0-9_]+`)
-
-// unused returns a Coq name that is like the given one, and new.
-func (w *writer) unused(name string) string {
-	name = strings.Trim(notInName.ReplaceAllString(name, "_"), "_")
-	if name == "" || name[0] <= '9' {
-		name = "x" + name
-	}
-	unused := name
-	for count := 1; w.taken[unused] || slices.Contains(reserved, unused); count++ {
-		unused = fmt.Sprint(name, "_", count)
-	}
-	w.taken[unused] = true
-	return unused
 }
 
 func (c Condition) text() string {
