@@ -45,7 +45,7 @@ export -f check
 for sample in "$root"/testdata/witness/accepted/*.json; do
 	"$EPSNET" export "$sample" -o "cases/step_$(basename "$sample" .json).v" >/dev/null
 done
-grep -v '^#' "$root/cmd/epsnet/testdata/theorems.txt" | while IFS='|' read -r name formula box flags; do
+grep -v '^#' "$root/cmd/epsnet/testdata/theorems.list" | while IFS='|' read -r name formula box flags; do
 	read -ra flags <<<"$flags"
 	"$EPSNET" compile --box "$box" "${flags[@]}" -o "cases/$name.v" -- "$formula" >/dev/null
 done

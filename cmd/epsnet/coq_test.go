@@ -38,7 +38,7 @@ func TestSampleTheoremsUseEveryStep(t *testing.T) {
 		for _, constructor := range regexp.MustCompile(`\| (\w+)`).FindAllStringSubmatch(definition[1], -1) {
 			name := constructor[1]
 			if name != "Skip" && name != "Then" && !regexp.MustCompile(`\b`+name+`\b`).MatchString(certificates) { // those two make up a list
-				t.Errorf("no sample uses %s; add one to testdata/theorems.txt", name)
+				t.Errorf("no sample uses %s; add one to testdata/theorems.list", name)
 			}
 		}
 	}
@@ -49,7 +49,7 @@ func sampleTheorems(t *testing.T) (commands [][]string) {
 	for _, path := range witnesses {
 		commands = append(commands, []string{"export", path})
 	}
-	for line := range strings.Lines(readText(t, "testdata/theorems.txt")) {
+	for line := range strings.Lines(readText(t, "testdata/theorems.list")) {
 		if fields := strings.Split(line, "|"); !strings.HasPrefix(line, "#") {
 			commands = append(commands, append([]string{"compile", fields[1], "--box", fields[2]}, strings.Fields(fields[3])...))
 		}

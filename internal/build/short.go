@@ -112,14 +112,14 @@ func (s *shortSearch) polyline(ctx context.Context) error {
 		if !s.Spec.HasTolerance() {
 			break
 		}
-		net, err := builder.Within(ctx, share)
+		net, _ := builder.Within(ctx, share) // if it gives none, the least error below says how near the format comes
 		if net == nil {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
 			break
 		}
-		if _, err = s.propose(ctx, driver.Candidate{Method: method, Network: net, ProveOverLimits: true}); err != nil || s.Best() != nil {
+		if _, err := s.propose(ctx, driver.Candidate{Method: method, Network: net, ProveOverLimits: true}); err != nil || s.Best() != nil {
 			return err
 		}
 		if s.overLimit != nil {
