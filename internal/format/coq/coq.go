@@ -18,6 +18,7 @@ import (
 	"github.com/epsnet/epsnet/internal/format/coq/statement"
 	"github.com/epsnet/epsnet/internal/formula"
 	"github.com/epsnet/epsnet/internal/model"
+	"github.com/epsnet/epsnet/internal/num/arith"
 	"github.com/epsnet/epsnet/network"
 )
 
@@ -96,6 +97,9 @@ func NameWarnings(stem string) []string {
 // certify follows the witness. A network of one input can do without.
 func certify(ctx context.Context, c *statement.Claim, m *model.Model, checked *formula.Problem) (text string, err error) {
 	err = errors.New("in more than one input, only a network with a witness has a proof in Coq; compile it with Options.Method structural")
+	if precision := m.Network.Precision(); arith.Of(precision).Short() {
+		err = fmt.Errorf("this %v network has no witness, which Coq needs in more than one input; use Options.Precision float32", precision)
+	}
 	if m.Witness != nil && !derive.IsQuickerWhole(c, m.Witness) {
 		text, err = derive.Certificate(ctx, c, checked, m.Witness)
 	}

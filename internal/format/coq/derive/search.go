@@ -209,7 +209,6 @@ func (d *deriver) enclose(s kernel.Search, r *rehearsal, ranges kernel.Ranges, g
 // search bounds a node in each cell of a partition, by its aim there or by what the checker finds if that is missed.
 func (d *deriver) search(s kernel.Search, on *Partition, aims []interval.Interval, maxCells int) {
 	const missedAimMargin = 0.002
-	const pastEdge = 1e-9                 // The checker cuts a cell at the edge of a condition. In Coq, some cell always reaches past it.
 	const moreCells, leastCells = 8, 1000 // than the witness allows, since the terms are spelt otherwise here
 	for _, v := range s.Variables {
 		d.refresh(v)
@@ -224,10 +223,8 @@ func (d *deriver) search(s kernel.Search, on *Partition, aims []interval.Interva
 		if ranges == nil {
 			continue
 		}
-		if len(r.guards) > 0 {
-			aim = interval.Interval{Lo: aim.Lo - pastEdge*math.Abs(aim.Lo), Hi: aim.Hi + pastEdge*math.Abs(aim.Hi)}
-			aims[k] = aim
-		}
+		aim = d.reachable(aim, s.Target, len(r.guards) > 0)
+		aims[k] = aim
 		goal := enclose.Goal{Within: &aim, Tolerance: missedAimMargin, MaxCells: maxCells}
 		found := d.enclose(s, r, ranges, goal).Enclosure
 		if !aim.Encloses(found) && len(r.guards) > 0 { // the inputs that only a condition reads may have used up the cells
@@ -259,6 +256,22 @@ func (d *deriver) search(s kernel.Search, on *Partition, aims []interval.Interva
 	}
 	d.EachCell(on, s, aims)
 	d.Join(on, s.Target)
+}
+
+// reachable widens an aim that the checker meets exactly, and Coq cannot.
+func (d *deriver) reachable(aim interval.Interval, target ID, hasConditions bool) interval.Interval {
+	const pastEdge = 1e-9    // The checker cuts a cell at the edge of a condition. In Coq, some cell always reaches past it.
+	const rounding = 0x1p-70 // of the terms that cancel in the target
+	if hasConditions {
+		aim = interval.Interval{Lo: aim.Lo - pastEdge*math.Abs(aim.Lo), Hi: aim.Hi + pastEdge*math.Abs(aim.Hi)}
+	}
+	if aim.Width() > 0 {
+		return aim
+	}
+	for _, n := range d.Nodes[target].Reads() {
+		aim = aim.Widen(rounding * d.refresh(n).Mag())
+	}
+	return aim
 }
 
 // degreeInOneVariable is low where each cell holds one piece of a polyline. It is high where smooth terms must cancel to many digits.
