@@ -8,8 +8,10 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
+	"io"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -157,7 +159,14 @@ func TestUsersTextStaysInComments(t *testing.T) {
 
 func TestGeneratedGoCompilesForEveryActivation(t *testing.T) {
 	files := token.NewFileSet()
-	checker, folder := types.Config{Importer: importer.ForCompiler(files, "source", nil)}, t.TempDir()
+	compiled := func(path string) (io.ReadCloser, error) { // a test built with -trimpath does not know where Go is, and the command does
+		file, err := exec.Command("go", "list", "-export", "-f", "{{.Export}}", path).Output()
+		if err != nil {
+			return nil, err
+		}
+		return os.Open(strings.TrimSpace(string(file)))
+	}
+	checker, folder := types.Config{Importer: importer.ForCompiler(files, "gc", compiled)}, t.TempDir()
 	if err := os.WriteFile(filepath.Join(folder, "doc.go"), []byte("package plant\n"), 0o666); err != nil {
 		t.Fatal(err)
 	}
