@@ -65,8 +65,11 @@ def go(module, *arguments):
 
 def sources(module):
     """Lists the files that the command is built from, on any machine."""
-    folders = go(module, "list", "-deps", "-f", "{{if and .Module .Module.Main}}{{.Dir}}{{end}}", "./cmd/epsnet").splitlines()
-    paths = [path for folder in folders if folder for path in Path(folder).iterdir()]
+    template = "{{if and .Module .Module.Main}}{{.Dir}}{{range .EmbedFiles}}\t{{.}}{{end}}{{end}}"
+    paths = []
+    for line in filter(None, go(module, "list", "-deps", "-f", template, "./cmd/epsnet").splitlines()):
+        folder, *embedded = line.split("\t")
+        paths += [*Path(folder).iterdir(), *(Path(folder, name) for name in embedded)]
     return [path for path in paths if path.is_file() and not path.name.endswith("_test.go") and is_source(path, module)]
 
 

@@ -207,7 +207,8 @@ def test_other_errors(monkeypatch):
 
 
 def test_progress_shows_and_an_interrupt_stops_the_command(tmp_path):
-    script = f"import epsnet; epsnet.compile(**{ENDLESS}, output='net.json', progress=True)"
+    script = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"  # a background job inherits none
+    script += f"import epsnet; epsnet.compile(**{ENDLESS}, output='net.json', progress=True)"
     environment = {**os.environ, "PYTHONPATH": str(Path(epsnet.__file__).parent.parent), "TMPDIR": str(tmp_path)}
     with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE, env=environment, start_new_session=True) as python:
         try:

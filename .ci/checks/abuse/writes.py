@@ -42,7 +42,8 @@ def prepare(arguments):
     assert finish(start(arguments))[0] == 0, arguments
     new = contents()
     for name in new:
-        (OUT / name).write_bytes(EARLIER)
+        mark = new[name].splitlines(keepends=True)[0] if name.endswith(".h") else b""  # a header without it is a user's, and is kept
+        (OUT / name).write_bytes(mark + EARLIER)
     return contents(), new
 
 
