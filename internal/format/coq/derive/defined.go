@@ -96,11 +96,16 @@ func (d *deriver) nonzeroByFactors(n ID) (Equation, bool) {
 		return Equation{}, false
 	}
 	d.solve(n, e)
+	d.nonzeroByMonomial(n, e)
+	return d.Nonzero(n)
+}
+
+// nonzeroByMonomial takes the equation that a node is one monomial, and notes that it is not 0 if no factor of that is.
+func (d *deriver) nonzeroByMonomial(n ID, e Equation) {
 	if indicators, raised := d.Raise(e, n.Var()[0], false, kernel.Whole(0)); raised {
 		r := kernel.Rewrite(kernel.Indicator(n)).Minus(indicators)
 		if d.dropIndicators(r); r.Value.Equal(kernel.One) {
 			d.NoteNonzero(n, d.Conclude(r))
 		}
 	}
-	return d.Nonzero(n)
 }

@@ -150,14 +150,8 @@ func (p *prover) showSign(n ID) {
 		return
 	}
 	p.solve(n, found.equation)
-	if _, known := p.Nonzero(n); known {
-		return
-	}
-	if indicators, raised := p.Raise(found.equation, n.Var()[0], false, kernel.Whole(0)); raised {
-		r := kernel.Rewrite(kernel.Indicator(n)).Minus(indicators)
-		if p.dropIndicators(r); r.Value.Equal(kernel.One) {
-			p.NoteNonzero(n, p.Conclude(r))
-		}
+	if _, known := p.Nonzero(n); !known {
+		p.nonzeroByMonomial(n, found.equation)
 	}
 }
 
@@ -266,9 +260,7 @@ func (p *prover) asMultiple(n, sum ID) (value, bool) {
 		return value{}, false
 	}
 	for _, m := range other.Polynomial {
-		inverse, _ := m.Raised(true, kernel.Whole(-1))
-		ratio := own.Polynomial[:1].Times(inverse)
-		ratio[0].Factors = slices.DeleteFunc(ratio[0].Factors, func(f Factor) bool { return f.Exponent.Sign() == 0 })
+		ratio := own.Polynomial[0].Over(m)
 		r := kernel.Rewrite(n.Var()).Minus(own.equation).Subtract(ratio.Neg(), other.equation)
 		p.orderSigns(r)
 		if p.dropIndicators(r); len(r.Value) == 1 {

@@ -239,6 +239,14 @@ func (m Monomial) Raised(odd bool, exponent *big.Rat) (Polynomial, bool) {
 	return Polynomial{raised}, true
 }
 
+// Over returns the quotient of two monomials, without the factors that cancel.
+func (m Monomial) Over(divisor Monomial) Polynomial {
+	inverse, _ := divisor.Raised(true, Whole(-1))
+	quotient := m.times(inverse[0])
+	quotient.Factors = slices.DeleteFunc(quotient.Factors, func(f Factor) bool { return f.Exponent.Sign() == 0 })
+	return quotient.Polynomial()
+}
+
 // Divide returns a quotient and a remainder with p = quotient·divisor + remainder. It divides by the divisor's largest monomial,
 // in the order of the exponents of the nodes from the first on, wherever that leaves whole powers.
 func (p Polynomial) Divide(divisor Polynomial) (quotient, remainder Polynomial) {
@@ -247,11 +255,9 @@ func (p Polynomial) Divide(divisor Polynomial) (quotient, remainder Polynomial) 
 		return nil, p
 	}
 	lead := slices.MaxFunc(divisor, compareDegrees)
-	inverse, _ := lead.Raised(true, Whole(-1))
 	for steps := 0; len(p) > 0 && steps < maxSteps; steps++ {
 		m := slices.MaxFunc(p, compareDegrees).Polynomial()
-		part := m.Times(inverse)
-		part[0].Factors = slices.DeleteFunc(part[0].Factors, func(f Factor) bool { return f.Exponent.Sign() == 0 })
+		part := m[0].Over(lead)
 		if !slices.ContainsFunc(part[0].Factors, func(f Factor) bool { return f.Count() == 0 }) && part.Times(lead.Polynomial()).Equal(m) {
 			quotient, p = quotient.Plus(part), p.Minus(part.Times(divisor))
 		} else {
